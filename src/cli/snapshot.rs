@@ -1,0 +1,47 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::input::Source;
+use super::{DONE, terminal};
+use crate::print::escape::pretty_json;
+use crate::probe::Plan;
+use crate::report::{Report, privacy};
+use crate::{files, host};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  clscope snapshot --anonymous -o gpu.json    One file to attach to a bug report
+  clscope snapshot --from paste.txt           A pasted report as JSON")]
+pub struct Arguments {
+    /// Write to this file in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Also blank UUIDs and serial numbers; user and host names are always left out
+    #[arg(long)]
+    anonymous: bool,
+    /// Print the format's JSON Schema instead
+    #[arg(long, conflicts_with_all = ["anonymous", "from"])]
+    schema: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
+    let json = if arguments.schema {
+        pretty_json(&schemars::schema_for!(Report))
+    } else {
+        let source = arguments.source.or(outer);
+        let report = source.report(&Plan { build_kernel: true, null_calls: true, ..Plan::default() })?;
+        // This machine's names mean nothing in a stranger's report.
+        let personal = if source.from.is_some() { privacy::Personal::default() } else { host::personal() };
+        let report = privacy::remove_names(report, &personal);
+        pretty_json(&if arguments.anonymous { privacy::remove_identities(report) } else { report })
+    };
+    match arguments.output.filter(|path| path.as_os_str() != "-") {
+        Some(path) => files::write_atomically(&path, json.as_bytes())?,
+        None => terminal::show_plain(&json)?,
+    }
+    Ok(DONE)
+}

@@ -1,0 +1,6 @@
+//! Being inside another program.
+
+pub mod fault;
+pub mod replay;
+mod shim;
+pub mod vendors;

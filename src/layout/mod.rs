@@ -1,0 +1,3 @@
+//! How other tools lay out their listings: the facts that a printer and a reader share.
+
+pub mod clinfo;

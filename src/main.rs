@@ -1,0 +1,34 @@
+//! clscope: what OpenCL a machine has, why it does not work, and what to do about it.
+
+// These three are the shim's, and are compiled into both sides.
+#[path = "../shim/calls.rs"]
+#[allow(dead_code, reason = "the shim uses the rest")]
+mod calls;
+#[path = "../shim/module.rs"]
+#[allow(unsafe_code)]
+mod module;
+#[path = "../shim/script.rs"]
+#[allow(dead_code, reason = "the shim uses the reading half")]
+mod script;
+
+mod cli;
+mod files;
+mod host;
+mod launch;
+mod layout;
+mod opencl;
+mod print;
+mod probe;
+mod read;
+mod report;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

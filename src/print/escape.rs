@@ -1,0 +1,38 @@
+//! Keeps text from a driver, a paste or a path from acting on whatever shows it.
+
+use std::borrow::Cow;
+
+/// Controls, and the marks that reverse the direction of text or end a line.
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+fn replace(text: &str, needs: impl Fn(char) -> bool, escaped: impl Fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(&needs) {
+        return text.into();
+    }
+    text.chars().map(|c| if needs(c) { escaped(c) } else { c.into() }).collect::<String>().into()
+}
+
+/// For one line of a terminal.
+pub fn terminal(text: &str) -> Cow<'_, str> {
+    replace(text, is_active, |c| c.escape_default().to_string())
+}
+
+/// For several lines of a terminal.
+pub fn terminal_lines(text: &str) -> Cow<'_, str> {
+    replace(text, |c| is_active(c) && c != '\n' && c != '\t', |c| c.escape_default().to_string())
+}
+
+/// JSON leaves the controls above ASCII as they are, and a terminal would obey them.
+fn harden_json(json: &str) -> String {
+    replace(json, |c| is_active(c) && c != '\n', |c| format!("\\u{:04x}", c as u32)).into_owned()
+}
+
+pub fn json(value: &(impl serde::Serialize + ?Sized)) -> String {
+    harden_json(&serde_json::to_string(value).expect("plain data"))
+}
+
+pub fn pretty_json(value: &impl serde::Serialize) -> String {
+    harden_json(&serde_json::to_string_pretty(value).expect("plain data")) + "\n"
+}

@@ -1,0 +1,224 @@
+//! Facts about a machine that need no driver. A list that could not be read is `null`, never empty.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+
+pub const NVIDIA: u16 = 0x10de;
+pub const AMD: u16 = 0x1002;
+pub const INTEL: u16 = 0x8086;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Host {
+    /// `linux`, `windows` or `macos`.
+    pub system: String,
+    pub architecture: String,
+    /// The distribution's id, then those that it is like.
+    pub distribution: Vec<String>,
+    pub kernel: Option<String>,
+    /// The variables that bear on OpenCL.
+    pub environment: BTreeMap<String, String>,
+    pub marks: Vec<Mark>,
+    /// Every `libOpenCL` in reach, the one that programs get first.
+    pub loaders: Vec<LoaderFile>,
+    /// What the name `libOpenCL.so` leads to.
+    pub loader_link: Option<String>,
+    /// Where that loader looks for `.icd` files.
+    pub vendors_folder: Option<Place>,
+    pub registrations: Vec<Registration>,
+    /// Driver libraries that are installed, registered or not.
+    pub installed_drivers: Vec<Library>,
+    /// Libraries that drivers open later, and whether each was found.
+    pub helpers: BTreeMap<String, bool>,
+    pub layers: Vec<String>,
+    pub gpus: Option<Vec<Gpu>>,
+    pub nodes: Option<Vec<Node>>,
+    /// The loaded kernel modules that drive GPUs.
+    pub modules: Option<Vec<String>>,
+    pub nvidia_module_version: Option<String>,
+    pub suspends: Option<u64>,
+    /// Lines of the kernel's log about GPUs.
+    pub kernel_log: Option<Vec<String>>,
+    pub pocl_cache: Option<Place>,
+    /// The process whose surroundings were examined, if not clscope's own.
+    pub service: Option<Service>,
+    /// What could not be read, and why.
+    pub unchecked: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mark {
+    Container,
+    Flatpak,
+    Snap,
+    Wsl,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    #[default]
+    Granted,
+    Missing,
+    Denied,
+    DanglingLink,
+    Failed(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Place {
+    pub path: String,
+    pub access: Access,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct LoaderFile {
+    /// With links resolved.
+    pub path: String,
+    pub is_ocl_icd: bool,
+    /// The variables whose names it holds.
+    pub reads: Vec<String>,
+    /// The vendors folder compiled into it.
+    pub default_folder: Option<String>,
+    /// The newest OpenCL version whose functions it exports.
+    pub version: Option<String>,
+}
+
+/// An `.icd` file, a variable's item or a registry value that names a driver.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Registration {
+    pub source: String,
+    pub access: Access,
+    /// A file's text, exactly.
+    pub content: Option<String>,
+    pub library: Option<Library>,
+    /// Why the loader does not look at it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ignored: Option<Ignored>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ignored {
+    /// It is in the system's folder, and the loader reads another.
+    OtherFolder,
+    UnreadVariable,
+    WrongSuffix,
+    /// A registry value other than 0.
+    Disabled,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Library {
+    pub name: String,
+    /// With links resolved.
+    pub path: Option<String>,
+    pub access: Access,
+    /// Absent for a file that is no library.
+    pub architecture: Option<String>,
+    pub role: Option<Role>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_dependencies: Vec<String>,
+    /// Where a missing library was found instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found_at: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Driver,
+    Loader,
+    OtherLibrary,
+    NoLibrary,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Gpu {
+    /// The PCI address or, on Windows, the adapter's name.
+    pub address: String,
+    pub vendor: u16,
+    pub device: u16,
+    pub kernel_driver: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Node {
+    pub path: String,
+    /// For reading and writing.
+    pub access: Access,
+    pub mode: u32,
+    pub group_id: u32,
+    /// Absent for a user's personal group.
+    pub group: Option<String>,
+    /// `/etc/group` lists the user, and the process predates that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub joined_since_login: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Service {
+    pub pid: u32,
+    pub unit: Option<String>,
+    /// Variables that clscope's own shell has and the process lacks or has otherwise.
+    pub shell_only: BTreeMap<String, String>,
+    /// Devices that clscope's own shell sees.
+    pub devices_in_shell: Option<usize>,
+}
+
+impl Host {
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.environment.get(name).map(String::as_str)
+    }
+
+    pub fn is_linux(&self) -> bool {
+        self.system == "linux"
+    }
+
+    pub fn has(&self, mark: Mark) -> bool {
+        self.marks.contains(&mark)
+    }
+
+    pub fn gpus(&self) -> &[Gpu] {
+        self.gpus.as_deref().unwrap_or_default()
+    }
+
+    /// Whether a node's path starts so. Unknown where `/dev` could not be read.
+    pub fn has_node(&self, prefix: &str) -> Option<bool> {
+        Some(self.nodes.as_ref()?.iter().any(|node| node.path.starts_with(prefix)))
+    }
+
+    /// The registrations at which the loader looks.
+    pub fn active(&self) -> impl Iterator<Item = &Registration> {
+        self.registrations.iter().filter(|registration| registration.ignored.is_none())
+    }
+
+    pub fn active_libraries(&self) -> impl Iterator<Item = (&Registration, &Library)> {
+        self.active().filter_map(|registration| Some((registration, registration.library.as_ref()?)))
+    }
+}
+
+impl LoaderFile {
+    pub fn reads(&self, variable: &str) -> bool {
+        self.reads.iter().any(|name| name == variable)
+    }
+}
+
+impl Gpu {
+    /// `0000:01:00.0 [10de:2204]`
+    pub fn label(&self) -> String {
+        format!("{} [{:04x}:{:04x}]", self.address, self.vendor, self.device)
+    }
+}

@@ -1,0 +1,270 @@
+//! The `Report` and its JSON. Plain data: no I/O and no FFI.
+
+mod answers;
+pub mod host;
+mod outcome;
+mod pci;
+pub mod privacy;
+mod value;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use answers::{Answer, Answers, Step};
+pub use outcome::{Driver, DriverOutcome, Ending, Fault, KernelTest, Listed, Setting, Site, Stage, Trial};
+pub use pci::PciAddress;
+pub use value::{NameVersion, QueueFamily, Value};
+
+pub const FORMAT: u64 = 1;
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// What OpenCL a machine has. Only `format` and `platforms` are required.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "clscope snapshot")]
+pub struct Report {
+    /// Version of this format.
+    pub format: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Source,
+    /// In the order that programs see them.
+    pub platforms: Vec<Platform>,
+    /// What `clGetPlatformIDs` returned, where it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub platforms_error: Option<i32>,
+    /// What happens in calls that name no platform.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub null_platform: Vec<NullCall>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub loader: Option<Loader>,
+    /// Each registered driver, and what became of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drivers: Vec<Driver>,
+    /// Calls from which a driver did not return.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
+    /// What drivers printed, or the lines of a paste that report trouble.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub log: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<host::Host>,
+    /// What the loader listed under other settings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trials: Vec<Trial>,
+}
+
+/// Where a report came from, and how far it can be trusted to be whole.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Source {
+    /// The release of clscope that asked the drivers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clscope: Option<String>,
+    /// The tool whose pasted output this was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialect: Option<String>,
+    /// Part of the text is missing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut: bool,
+    /// The number of platforms claimed, where it is not the number listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub platform_count: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Platform {
+    #[serde(flatten)]
+    pub answers: Answers,
+    /// `null` where the source does not say.
+    pub devices: Option<Vec<Device>>,
+    /// The number of devices claimed, where it is not the number listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device_count: Option<u64>,
+    /// What `clGetDeviceIDs` returned, where it failed for another reason than having no device.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub devices_error: Option<i32>,
+    /// AMD's compile-only targets, where they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offline_devices: Option<Vec<Device>>,
+    /// The platform's zero-based number, where a paste leaves out earlier ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub number: Option<usize>,
+    /// The driver's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub library: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Device {
+    #[serde(flatten)]
+    pub answers: Answers,
+    /// The compiler's output, where the test kernel did not build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build_log: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kernel_test: Option<KernelTest>,
+    /// What the pasted program said of the device, such as why it skipped it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
+}
+
+/// The library through which programs reach drivers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Loader {
+    #[serde(flatten)]
+    pub answers: Answers,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// Why it could not be opened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The newest OpenCL version whose functions it has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detected_version: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct NullCall {
+    /// The call, as clinfo labels it.
+    pub call: String,
+    /// What it returned. Absent where it was not made or did not return.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<i32>,
+    /// The platform that answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub platform_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub platform_suffix: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub device_names: Vec<String>,
+    /// Why there is no code, or why the result makes no sense.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+/// A device with its place in the report.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub platform_number: usize,
+    pub device_number: usize,
+    pub platform: &'a Platform,
+    pub device: &'a Device,
+}
+
+impl Default for Report {
+    fn default() -> Report {
+        Report {
+            format: FORMAT,
+            source: Source::default(),
+            platforms: Vec::new(),
+            platforms_error: None,
+            null_platform: Vec::new(),
+            loader: None,
+            drivers: Vec::new(),
+            faults: Vec::new(),
+            log: Vec::new(),
+            host: None,
+            trials: Vec::new(),
+        }
+    }
+}
+
+impl Report {
+    pub fn numbered_platforms(&self) -> impl Iterator<Item = (usize, &Platform)> {
+        self.platforms.iter().enumerate().map(|(index, platform)| (platform.number.unwrap_or(index), platform))
+    }
+
+    pub fn devices(&self) -> impl Iterator<Item = Placed<'_>> {
+        self.numbered_platforms().flat_map(|(platform_number, platform)| {
+            let devices = platform.devices().iter().enumerate();
+            devices.map(move |(device_number, device)| Placed { platform_number, device_number, platform, device })
+        })
+    }
+
+    pub fn answers_mut(&mut self) -> impl Iterator<Item = &mut Answers> {
+        let platforms = self.platforms.iter_mut().flat_map(|platform| {
+            let devices = platform.devices.iter_mut().chain(&mut platform.offline_devices).flatten();
+            std::iter::once(&mut platform.answers).chain(devices.map(|device| &mut device.answers))
+        });
+        platforms.chain(self.loader.iter_mut().map(|loader| &mut loader.answers))
+    }
+
+    pub fn loader_error(&self) -> Option<&str> {
+        self.loader.as_ref()?.error.as_deref()
+    }
+
+    /// Whether a device that is not listed is known to be absent.
+    pub fn lists_every_device(&self) -> bool {
+        !self.source.cut && self.platforms.iter().all(|platform| platform.devices.is_some())
+    }
+
+    pub fn listing(&self) -> Vec<Listed> {
+        let listed = |platform: &Platform| Listed {
+            platform: platform.title().to_owned(),
+            devices: platform.devices().iter().map(|device| device.title().to_owned()).collect(),
+        };
+        self.platforms.iter().map(listed).collect()
+    }
+}
+
+impl Platform {
+    /// The devices that are known.
+    pub fn devices(&self) -> &[Device] {
+        self.devices.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.devices.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.answers.text("CL_PLATFORM_NAME")
+    }
+
+    /// The name, or the best that a paste offers in its place.
+    pub fn title(&self) -> &str {
+        self.name().or(self.answers.text("CL_PLATFORM_VENDOR")).unwrap_or("unnamed platform")
+    }
+}
+
+impl Device {
+    pub fn name(&self) -> Option<&str> {
+        self.answers.text("CL_DEVICE_NAME")
+    }
+
+    pub fn title(&self) -> &str {
+        self.name().unwrap_or("unnamed device")
+    }
+
+    /// The title, with the product name where the driver gives only the chip's.
+    pub fn full_title(&self) -> String {
+        match self.answers.text("CL_DEVICE_BOARD_NAME_AMD").filter(|board| !board.is_empty() && *board != self.title())
+        {
+            Some(board) => format!("{board} ({})", self.title()),
+            None => self.title().to_owned(),
+        }
+    }
+}
+
+impl Placed<'_> {
+    /// `1:0 Quadro K620`
+    pub fn label(&self) -> String {
+        format!("{}:{} {}", self.platform_number, self.device_number, self.device.title())
+    }
+}
+
+impl std::ops::Deref for Placed<'_> {
+    type Target = Answers;
+
+    fn deref(&self) -> &Answers {
+        &self.device.answers
+    }
+}

@@ -1,0 +1,220 @@
+//! What became of drivers and of the calls made to them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Driver {
+    /// The `.icd` file, variable or registry key that names it.
+    pub registration: String,
+    /// The library, as written there.
+    pub library: String,
+    /// Through the loader, beside the others.
+    pub outcome: DriverOutcome,
+    /// Loaded by itself, without the loader.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alone: Option<DriverOutcome>,
+    /// What it listed by itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub platforms_alone: Vec<Listed>,
+    /// What it printed by itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub log: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", tag = "state", content = "error")]
+pub enum DriverOutcome {
+    #[default]
+    NotTried,
+    /// It gave a platform.
+    Listed,
+    /// It loads, and no platform came of it.
+    NoPlatform,
+    /// The dynamic linker's message.
+    LoadFailed(String),
+    /// It loads, but lacks a driver's entry points.
+    NotADriver,
+    /// It crashed, exited or hung before it gave a platform; see `faults`.
+    Faulted,
+}
+
+/// A platform and its devices, by name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Listed {
+    pub platform: String,
+    pub devices: Vec<String>,
+}
+
+/// One call into a driver.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Site {
+    /// An OpenCL function, `dlopen`, or `exit`.
+    pub call: String,
+    /// The query, or what else tells this call from others of the function.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub platform: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<usize>,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stage {
+    #[default]
+    Loading,
+    Listing,
+    Query,
+    OfflineDevices,
+    NullPlatform,
+    /// Making a context and building the test kernel.
+    Build,
+    Run,
+    /// Opening a driver that the loader left out, to learn why.
+    Recheck,
+    Exit,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fault {
+    #[serde(flatten)]
+    pub site: Site,
+    pub ending: Ending,
+    /// The culprit's library. Absent where no driver shows the fault by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub library: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub registration: Option<String>,
+    /// Nothing more was asked of the driver.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub given_up: bool,
+    /// The last lines printed before it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub log: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    /// By this signal or exception.
+    Crashed(String),
+    /// With this status.
+    Exited(i32),
+    /// For this many seconds.
+    Hung(f64),
+}
+
+/// How running a small kernel with a known result went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum KernelTest {
+    Passed,
+    Failed { call: String, code: i32 },
+    WrongResult { wrong: usize, of: usize, untouched: bool },
+}
+
+/// A change to a program's surroundings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Setting {
+    /// `null` unsets the variable.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub variables: BTreeMap<String, Option<String>>,
+    /// These libraries are the only drivers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drivers: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loader: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Trial {
+    pub setting: Setting,
+    pub platforms: Vec<Listed>,
+    /// The loader or a driver crashed or hung.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub faulted: bool,
+}
+
+impl Setting {
+    pub fn set(mut self, variable: &str, value: &str) -> Setting {
+        self.variables.insert(variable.to_owned(), Some(value.to_owned()));
+        self
+    }
+
+    pub fn unset(mut self, variable: &str) -> Setting {
+        self.variables.insert(variable.to_owned(), None);
+        self
+    }
+
+    pub fn only_drivers(libraries: impl IntoIterator<Item = String>) -> Setting {
+        Setting { drivers: Some(libraries.into_iter().collect()), ..Setting::default() }
+    }
+}
+
+impl Trial {
+    pub fn device_count(&self) -> usize {
+        self.platforms.iter().map(|platform| platform.devices.len()).sum()
+    }
+}
+
+impl Driver {
+    pub fn load_error(&self) -> Option<&str> {
+        self.alone.iter().chain([&self.outcome]).find_map(|outcome| match outcome {
+            DriverOutcome::LoadFailed(error) => Some(error.as_str()),
+            _ => None,
+        })
+    }
+
+    /// `libpocl.so.2 (/etc/OpenCL/vendors/pocl.icd)`
+    pub fn label(&self) -> String {
+        format!("{} ({})", self.library, self.registration)
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Ending::Crashed(signal) => write!(f, "crashed with {signal}"),
+            Ending::Exited(status) => write!(f, "ended the process with status {status}"),
+            Ending::Hung(seconds) => write!(f, "hung for {seconds} s"),
+        }
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (self.stage, &self.detail) {
+            (Stage::Exit, _) => write!(f, "its clean-up at exit"),
+            (Stage::Loading | Stage::Recheck, _) if self.call == "dlopen" => write!(f, "dlopen, while loading"),
+            (Stage::NullPlatform, _) => write!(f, "{} with no platform named", self.call),
+            (_, Some(detail)) => write!(f, "{}({detail})", self.call),
+            (_, None) => write!(f, "{}", self.call),
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.library, &self.registration) {
+            (Some(library), Some(registration)) => write!(f, "driver {library} ({registration})")?,
+            (Some(library), None) => write!(f, "driver {library}")?,
+            (None, _) => write!(f, "the loader, a layer or the drivers together")?,
+        }
+        write!(f, " {} in {}", self.ending, self.site)?;
+        match (self.site.platform, self.site.device) {
+            (Some(platform), Some(device)) => write!(f, " on device {platform}:{device}"),
+            _ => Ok(()),
+        }
+    }
+}

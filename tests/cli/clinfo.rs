@@ -1,0 +1,146 @@
+//! `info` against Debian's clinfo on the same drivers.
+
+use serde_json::json;
+
+use crate::support::*;
+
+/// Lines where clinfo prints a wrong value, or one that only a second release of it gets right.
+const CLINFO_BUGS: [&str; 7] = [
+    "Max planar YUV image size",
+    "  Capabilities  ",
+    "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL",
+    "Unified Shared Memory (USM)",
+    "Local Offset",
+    "CL_DEVICE_P2P_DEVICES_AMD\" : [",
+    "\"OpenCL C\" : {",
+];
+
+#[track_caller]
+fn assert_matches(machine: &Machine, flags: &[&str]) {
+    let lines = |output: Output| -> Vec<String> {
+        let text =
+            output.ok().out.replace("\" raw \"", "\"raw\"").replace(", \"CL_", "\n\"CL_").replace(" } ]", "\n } ]");
+        text.lines().filter(|line| !line.is_empty() && !line.starts_with('\t')).map(String::from).collect()
+    };
+    let theirs = lines(machine.program("clinfo", flags));
+    let ours = lines(machine.run(&[&["info"], flags].concat()));
+    assert!(!theirs.is_empty());
+    let mut remaining = ours.iter();
+    for line in theirs.iter().filter(|line| !CLINFO_BUGS.iter().any(|bug| line.contains(bug))) {
+        assert!(
+            remaining.any(|ours| ours == line),
+            "with {flags:?}, missing or out of order:\n{line}\n\n{}",
+            ours.join("\n")
+        );
+    }
+}
+
+#[test]
+fn real_drivers() {
+    let machine = Machine::new().real(POCL).real(CLOVER).real(RUSTICL);
+    assert_matches(&machine, &[]);
+    let machine = machine.variable("RUSTICL_ENABLE", "llvmpipe");
+    for flags in [
+        "",
+        "--raw",
+        "--json",
+        "-l",
+        "-l --raw",
+        "-a",
+        "-A",
+        "-A --raw",
+        "-d 1:0",
+        "--prop mem-size",
+        "--null-platform",
+    ] {
+        assert_matches(&machine, &flags.split_whitespace().collect::<Vec<_>>());
+    }
+    machine.run(&[]).ok().prints("llvmpipe").prints("Clover  OpenCL 1.1, no devices");
+}
+
+#[test]
+fn only_empty_platforms_or_none() {
+    for machine in [Machine::new(), Machine::new().real(CLOVER), Machine::new().real(CLOVER).real(RUSTICL)] {
+        ["--human", "--raw", "--json"].iter().for_each(|flag| assert_matches(&machine, &[flag]));
+    }
+}
+
+#[test]
+fn every_vendor_extension_and_bit() {
+    let machine = Machine::new().fake("all", &every_extension(), &[]);
+    for flags in ["", "-A", "--raw", "-A --raw", "--json", "--offline", "--offline --raw", "--offline -l"] {
+        assert_matches(&machine, &flags.split_whitespace().collect::<Vec<_>>());
+    }
+    let shown = machine
+        .run(&["info"])
+        .prints("4478x4479 pixels")
+        .prints("Global Size")
+        .prints("Local add")
+        .prints("kernel enqueue");
+    shown.never("CL_DEVICE_MAX_WORK_GROUP_SIZES");
+}
+
+#[test]
+fn older_versions_close_the_same_gates() {
+    for version in ["1.0", "1.1", "1.2", "2.0", "2.1"] {
+        let mut report = every_extension();
+        let platform = &mut report["platforms"][0];
+        platform["properties"]["CL_PLATFORM_VERSION"] = json!(format!("OpenCL {version} old"));
+        platform["devices"][0]["properties"]["CL_DEVICE_VERSION"] = json!(format!("OpenCL {version} old"));
+        platform["devices"][0]["properties"]["CL_DEVICE_EXTENSIONS"] = json!("cl_khr_il_program cl_amd_fp64");
+        let machine = Machine::new().fake("old", &report, &[]);
+        let device_rows = |output: Output| output.out.split("Number of devices").nth(1).map(String::from);
+        assert_eq!(device_rows(machine.run(&["info"])), device_rows(machine.program("clinfo", &[])), "{version}");
+    }
+}
+
+#[test]
+fn failures_get_the_same_placeholders() {
+    for fault in [
+        "clGetDeviceInfo:CL_DEVICE_NAME=-5",
+        "clCreateContext=209",
+        "clCreateContextFromType=-6",
+        "clBuildProgram=-43",
+        "clCreateKernel=-46",
+    ] {
+        assert_matches(&Machine::new().fake("a", &simple("A"), &[fault]), &[]);
+    }
+}
+
+#[test]
+fn json_is_valid_where_clinfos_is_not() {
+    let machine = Machine::new().fake("a", &simple("A"), &[]).fake("all", &every_extension(), &[]);
+    assert_eq!(machine.run(&["info", "--json", "-d", "1:0"]).json()["devices"].as_array().unwrap().len(), 1);
+    assert_eq!(machine.run(&["info", "--json", "-l"]).json()["platforms"].as_array().unwrap().len(), 2);
+    machine.run(&["info", "--prop", "image2d"]).ok().prints("CL_DEVICE_IMAGE2D_MAX_WIDTH");
+}
+
+#[test]
+fn under_the_name_clinfo() {
+    let machine = Machine::new().fake("a", &simple("A"), &[]);
+    let [clinfo, raw] = ["clinfo", "rawclinfo"].map(|name| machine.path(name));
+    [&clinfo, &raw].iter().for_each(|link| std::os::unix::fs::symlink(CLSCOPE, link).unwrap());
+    machine
+        .program(&clinfo, &["-la", "-l"])
+        .ok()
+        .warns("ignoring unknown command-line parameter -la")
+        .prints("`-- Device #0: A");
+    machine.program(&clinfo, &["--raw", "--human", "-d0:0junk"]).ok().prints("Device Name").never("Number of");
+    machine.program(&clinfo, &["-v", "-d"]).ok().prints("clinfo version");
+    machine.program(&raw, &[]).ok().prints("#PLATFORMS");
+    for bad in [&["-d"][..], &["-d", "x"], &["--prop"], &["--prop", "a b"]] {
+        machine.program(&clinfo, bad).status(1);
+        machine.run(&[&["info"], bad].concat()).status(2);
+    }
+    let failing = Machine::new().fake("a", &simple("A"), &["clGetDeviceIDs=-6"]);
+    failing.program(&clinfo, &[]).status(1);
+    failing.run(&["info"]).ok().warns("clGetDeviceIDs failed: CL_OUT_OF_HOST_MEMORY");
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
+    let machine = Machine::new().fake("a", &report(&[platform("A", &vec![gpu("A", json!({})); 64])]), &[]);
+    machine.program("sh", &["-c", "\"$0\" info > /dev/full", CLSCOPE]).status(2).warns("No space left");
+    let piped = machine.program("bash", &["-o", "pipefail", "-c", "\"$0\" info | head -1", CLSCOPE]).ok();
+    assert_eq!(piped.err, "");
+}
