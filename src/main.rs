@@ -12,6 +12,7 @@ mod module;
 mod script;
 
 mod cli;
+mod diff;
 mod files;
 mod host;
 mod launch;

@@ -8,6 +8,7 @@ use super::input::Source;
 use super::{DONE, FOUND, terminal};
 use crate::layout::clinfo::BUILD_LOG_HEADING;
 use crate::opencl::{KERNEL_MULTIPLE, all_queries};
+use crate::print;
 use crate::print::clinfo::{self, Gates, Layout, Options};
 use crate::probe::Plan;
 use crate::report::Report;
@@ -77,6 +78,32 @@ enum Format {
     Raw,
     Json,
     List,
+    /// As AMD's own clinfo
+    Amd,
+    /// As john --list=opencl-devices, with the numbers that --devices takes
+    John,
+    /// As hashcat -I, with the numbers that -d takes
+    Hashcat,
+    /// A summary for a bug report
+    Markdown,
+    /// One page with the devices side by side
+    Html,
+}
+
+/// A layout other than clinfo's, and what its reader should know.
+type Printer = (fn(&Report) -> String, Option<&'static str>);
+
+impl Format {
+    fn printer(self) -> Option<Printer> {
+        Some(match self {
+            Format::Clinfo | Format::Raw | Format::Json | Format::List => return None,
+            Format::Amd => (print::amd::print, None),
+            Format::John => (print::john::print, Some(print::john::CAVEAT)),
+            Format::Hashcat => (print::hashcat::print, Some(print::hashcat::CAVEAT)),
+            Format::Markdown => (print::markdown::print, None),
+            Format::Html => (print::html::print, None),
+        })
+    }
 }
 
 fn device(text: &str) -> Result<(usize, usize)> {
@@ -146,6 +173,26 @@ fn show(arguments: &Arguments) -> Result<Option<Report>> {
         return terminal::show_plain(&format!("{CLINFO_VERSION}\n")).map(|()| None);
     }
     let options = arguments.options();
+    if let Some((print, caveat)) = arguments.format.and_then(Format::printer) {
+        let is_filtered =
+            !options.is_whole() || options.layout != Layout::Human || options.offline || arguments.null_platform;
+        ensure!(
+            !is_filtered,
+            "clinfo's flags, such as -d and --prop, go only with its layouts: clinfo, raw, json and list"
+        );
+        let build_kernel = !matches!(arguments.format, Some(Format::John | Format::Hashcat));
+        let mut report = arguments.source.report(&Plan { build_kernel, null_calls: false, ..plan(&options) })?;
+        if matches!(arguments.format, Some(Format::Markdown | Format::Html)) {
+            report = arguments.source.fit_to_post(report);
+        }
+        if let Some(caveat) = caveat {
+            terminal::say(caveat);
+            if !report.lists_every_device() || !report.faults.is_empty() {
+                terminal::say("some devices are unknown, so the numbers after them may be too low");
+            }
+        }
+        return terminal::show_plain(&print(&report)).map(|()| Some(report));
+    }
     let report = arguments.source.report(&plan(&options))?;
     for log in report.devices().filter_map(|placed| placed.device.build_log.as_ref()) {
         terminal::relay(&format!("{BUILD_LOG_HEADING}\n{log}"));

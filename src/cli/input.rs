@@ -11,7 +11,7 @@ use crate::host::Surroundings;
 use crate::opencl::{errors, query};
 use crate::probe::{Plan, Prober};
 use crate::read;
-use crate::report::{DriverOutcome, Report};
+use crate::report::{DriverOutcome, Report, privacy};
 
 #[derive(clap::Args, Clone, Default)]
 pub struct Source {
@@ -59,6 +59,11 @@ impl Source {
 
     pub fn report(&self, plan: &Plan) -> Result<Report> {
         self.report_by(|prober| prober.machine(plan))
+    }
+
+    pub fn fit_to_post(&self, report: Report) -> Report {
+        // This machine's names mean nothing in a stranger's report.
+        privacy::remove_names(report, &if self.from.is_some() { Default::default() } else { crate::host::personal() })
     }
 
     pub fn report_by(&self, probe: impl FnOnce(&Prober) -> Result<Report>) -> Result<Report> {

@@ -1,5 +1,6 @@
 //! Arguments, exit statuses and the terminal. One file a command.
 
+mod diff;
 mod info;
 mod input;
 mod overview;
@@ -45,6 +46,8 @@ enum Command {
     Info(info::Arguments),
     /// Write the whole report as JSON
     Snapshot(snapshot::Arguments),
+    /// Show what differs between reports; with many, which machines are the odd ones out
+    Diff(diff::Arguments),
     /// Run a program that sees a reported machine instead of this one
     Replay(replay::Arguments),
 }
@@ -79,6 +82,7 @@ fn run(arguments: Vec<OsString>) -> Result<u8> {
         None => overview::run(&source),
         Some(Command::Info(arguments)) => info::run(arguments, source),
         Some(Command::Snapshot(arguments)) => snapshot::run(arguments, source),
+        Some(Command::Diff(arguments)) => diff::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
     }
 }

@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::input::Source;
 use super::{DONE, terminal};
+use crate::files;
 use crate::print::escape::pretty_json;
 use crate::probe::Plan;
 use crate::report::{Report, privacy};
-use crate::{files, host};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,9 +34,7 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
     } else {
         let source = arguments.source.or(outer);
         let report = source.report(&Plan { build_kernel: true, null_calls: true, ..Plan::default() })?;
-        // This machine's names mean nothing in a stranger's report.
-        let personal = if source.from.is_some() { privacy::Personal::default() } else { host::personal() };
-        let report = privacy::remove_names(report, &personal);
+        let report = source.fit_to_post(report);
         pretty_json(&if arguments.anonymous { privacy::remove_identities(report) } else { report })
     };
     match arguments.output.filter(|path| path.as_os_str() != "-") {

@@ -36,3 +36,9 @@ pub fn json(value: &(impl serde::Serialize + ?Sized)) -> String {
 pub fn pretty_json(value: &impl serde::Serialize) -> String {
     harden_json(&serde_json::to_string_pretty(value).expect("plain data")) + "\n"
 }
+
+/// For one cell or line of Markdown, where a forum would also act on mentions and bare addresses.
+pub fn markdown(text: &str) -> String {
+    let is_markup = |c: char| "\\`*_[]<>|#&!~@$".contains(c);
+    replace(&terminal(text), is_markup, |c| format!("\\{c}")).replace("://", ":\\/\\/").replace("www.", "www\\.")
+}

@@ -1,7 +1,13 @@
 //! `Report` to text. Pure functions; a driver's text is escaped for where it lands.
 
+pub mod amd;
 pub mod clinfo;
+pub mod diff;
 pub mod escape;
+pub mod hashcat;
+pub mod html;
+pub mod john;
+pub mod markdown;
 pub mod overview;
 pub mod style;
 pub mod units;

@@ -18,8 +18,13 @@ const CLINFO_BUGS: [&str; 7] = [
 #[track_caller]
 fn assert_matches(machine: &Machine, flags: &[&str]) {
     let lines = |output: Output| -> Vec<String> {
-        let text =
-            output.ok().out.replace("\" raw \"", "\"raw\"").replace(", \"CL_", "\n\"CL_").replace(" } ]", "\n } ]");
+        let text = output
+            .ok()
+            .out
+            .replace("\" raw \"", "\"raw\"")
+            .replace(", \"CL_DEVICE_", "\n\"CL_DEVICE_")
+            .replace(", \"CL_PLATFORM_", "\n\"CL_PLATFORM_")
+            .replace(" } ]", "\n } ]");
         text.lines().filter(|line| !line.is_empty() && !line.starts_with('\t')).map(String::from).collect()
     };
     let theirs = lines(machine.program("clinfo", flags));

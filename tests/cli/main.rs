@@ -2,6 +2,8 @@
 #![cfg(target_os = "linux")]
 
 mod clinfo;
+mod diff;
 mod faults;
+mod formats;
 mod snapshot;
 mod support;

@@ -249,3 +249,7 @@ pub fn simple(name: &str) -> Value {
 pub fn every_extension() -> Value {
     serde_json::from_str(&read(fixture("every-extension.json"))).unwrap()
 }
+
+pub fn is_root() -> bool {
+    std::os::unix::fs::MetadataExt::uid(&std::fs::metadata("/proc/self").unwrap()) == 0
+}
