@@ -13,7 +13,10 @@ mod script;
 
 mod cli;
 mod diff;
+mod doctor;
+mod explain;
 mod files;
+mod finding;
 mod host;
 mod launch;
 mod layout;

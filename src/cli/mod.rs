@@ -1,6 +1,8 @@
 //! Arguments, exit statuses and the terminal. One file a command.
 
 mod diff;
+mod doctor;
+mod explain;
 mod info;
 mod input;
 mod overview;
@@ -48,6 +50,10 @@ enum Command {
     Snapshot(snapshot::Arguments),
     /// Show what differs between reports; with many, which machines are the odd ones out
     Diff(diff::Arguments),
+    /// Find why OpenCL does not work, and how to fix it
+    Doctor(doctor::Arguments),
+    /// Say what an error code, a property or a finding means
+    Explain(explain::Arguments),
     /// Run a program that sees a reported machine instead of this one
     Replay(replay::Arguments),
 }
@@ -83,6 +89,8 @@ fn run(arguments: Vec<OsString>) -> Result<u8> {
         Some(Command::Info(arguments)) => info::run(arguments, source),
         Some(Command::Snapshot(arguments)) => snapshot::run(arguments, source),
         Some(Command::Diff(arguments)) => diff::run(arguments),
+        Some(Command::Doctor(arguments)) => doctor::run(arguments, source),
+        Some(Command::Explain(arguments)) => explain::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
     }
 }

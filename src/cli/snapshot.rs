@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::input::Source;
 use super::{DONE, terminal};
+use crate::doctor::examine::examine;
 use crate::files;
 use crate::print::escape::pretty_json;
 use crate::probe::Plan;
@@ -33,7 +34,8 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
         pretty_json(&schemars::schema_for!(Report))
     } else {
         let source = arguments.source.or(outer);
-        let report = source.report(&Plan { build_kernel: true, null_calls: true, ..Plan::default() })?;
+        let plan = Plan { build_kernel: true, null_calls: true, ..Plan::default() };
+        let report = source.report_by(|prober| examine(prober, &plan))?;
         let report = source.fit_to_post(report);
         pretty_json(&if arguments.anonymous { privacy::remove_identities(report) } else { report })
     };

@@ -88,6 +88,8 @@ pub fn changes(queries: &[Query], before: &Answers, after: &Answers, has_short_r
                     .max()
                     .map_or(1, |step| *step);
                 let shown = Some(amd::shown_bits(property)).filter(|bits| has_short_rows && *bits != 0).unwrap_or(!0);
+                // Most tools leave out whether a device is the default one.
+                let shown = if property == "CL_DEVICE_TYPE" { 0x1e } else { shown };
                 (old & shown).abs_diff(new & shown) < step
             }
             (Side::Value(Value::Numbers(old)), Side::Value(Value::Numbers(new))) if has_short_rows => {

@@ -92,6 +92,18 @@ impl Surroundings {
         })
     }
 
+    /// Whether a worker can run with this user and these groups.
+    pub fn can_be_assumed(&self) -> bool {
+        #[cfg(unix)]
+        return self.identity.as_ref().is_none_or(|identity| {
+            let own = rustix::process::getgroups().unwrap_or_default();
+            rustix::process::geteuid().is_root()
+                || own.iter().map(|group| group.as_raw()).eq(identity.groups.iter().copied())
+        });
+        #[cfg(not(unix))]
+        true
+    }
+
     pub fn is_this_machine(&self) -> bool {
         self.root == Path::new("/")
     }

@@ -42,3 +42,9 @@ pub fn markdown(text: &str) -> String {
     let is_markup = |c: char| "\\`*_[]<>|#&!~@$".contains(c);
     replace(&terminal(text), is_markup, |c| format!("\\{c}")).replace("://", ":\\/\\/").replace("www.", "www\\.")
 }
+
+/// One word of a suggested command. A home folder's `~` stays outside the quotes, where a shell expands it.
+pub fn shell(word: &str) -> String {
+    let (home, rest) = word.strip_prefix("~/").map_or(("", word), |rest| ("~/", rest));
+    format!("{home}{}", shlex::try_quote(&terminal(rest)).expect("NUL was escaped"))
+}

@@ -2,6 +2,7 @@
 
 pub mod amd;
 pub mod clinfo;
+pub mod diagnosis;
 pub mod diff;
 pub mod escape;
 pub mod hashcat;

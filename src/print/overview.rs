@@ -95,7 +95,7 @@ impl Summary {
 
 pub fn device_kind(answers: &Answers) -> Option<String> {
     let kinds = DEVICE_TYPE.set_in(answers.number("CL_DEVICE_TYPE")? & 0x1e).map(|name| name.label);
-    Some(kinds.collect::<Vec<_>>().join("/")).filter(|kind| !kind.is_empty())
+    Some(kinds.collect::<Vec<_>>().join(", ")).filter(|kind| !kind.is_empty())
 }
 
 /// Why a platform shows no device, or fewer than it claims.

@@ -12,6 +12,7 @@ pub struct Gathered {
     pub report: Report,
     /// Why the loader or the lone driver could not be used.
     pub not_opened: Option<DriverOutcome>,
+    pub unresolved: Option<String>,
     /// From a platform to its entry in `report.drivers`.
     registrations: BTreeMap<usize, usize>,
     null_calls: BTreeMap<usize, NullCall>,
@@ -33,6 +34,7 @@ impl Gathered {
                 let loader = report.loader.get_or_insert_default();
                 (loader.path, loader.detected_version) = (path, version);
             }
+            Event::Unresolved(error) => self.unresolved = Some(error),
             Event::NotOpened(outcome) => self.not_opened = Some(outcome),
             Event::Platforms(Ok(count)) => {
                 report.platforms.resize_with(count.listed.max(report.platforms.len()), Default::default);

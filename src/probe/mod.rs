@@ -68,6 +68,7 @@ impl Prober<'_> {
     fn alone(&self, plan: &Plan, driver: &mut Driver) -> Result<Report> {
         let mut gathered = self.persist(Entry::Driver(driver.library.clone()), plan, Gathered::default())?;
         let not_opened = gathered.not_opened.take();
+        driver.unresolved = gathered.unresolved.take();
         let mut report = gathered.finish();
         let file = host::find_library(&self.surroundings, &driver.library).unwrap_or_else(|| driver.library.clone());
         for platform in &mut report.platforms {
@@ -98,12 +99,21 @@ impl Prober<'_> {
     /// The folder must outlive the prober's use.
     fn with(&self, setting: &Setting) -> Result<(Prober<'_>, Option<VendorsFolder>)> {
         let mut prober = self.clone();
-        let folder = setting.drivers.as_deref().map(VendorsFolder::naming).transpose()?;
-        for (variable, value) in folder.iter().flat_map(VendorsFolder::variables) {
+        let is_fresh = |value: &Option<String>| value.as_deref() == Some(Setting::FRESH_FOLDER);
+        let needs_folder = setting.drivers.is_some() || setting.variables.values().any(is_fresh);
+        let folder =
+            needs_folder.then(|| VendorsFolder::naming(setting.drivers.as_deref().unwrap_or_default())).transpose()?;
+        #[cfg(unix)]
+        if let Some((folder, identity)) = folder.as_ref().zip(self.surroundings.identity.as_ref()) {
+            std::os::unix::fs::chown(folder.path(), Some(identity.user), None)?;
+        }
+        for (variable, value) in folder.iter().filter(|_| setting.drivers.is_some()).flat_map(VendorsFolder::variables)
+        {
             prober.surroundings.change(variable, value);
         }
         for (variable, value) in &setting.variables {
-            prober.surroundings.change(variable, value.clone().map(Into::into));
+            let fresh = folder.as_ref().filter(|_| is_fresh(value)).map(|folder| folder.path().into());
+            prober.surroundings.change(variable, fresh.or(value.clone().map(Into::into)));
         }
         if let Some(loader) = &setting.loader {
             prober.surroundings.change(host::LOADER_VARIABLE, Some(loader.into()));

@@ -95,6 +95,8 @@ pub enum Event {
         version: Option<String>,
     },
     NotOpened(DriverOutcome),
+    /// Why the driver does not load when every function is bound at once.
+    Unresolved(String),
     Platforms(Result<Count, i32>),
     Library {
         platform: usize,

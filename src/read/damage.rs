@@ -151,10 +151,10 @@ fn wrap_width(text: &str, measure: fn(&str) -> usize) -> Option<(usize, usize)> 
     let mut widths: Vec<_> =
         counts.iter().map(|(width, count)| (*width, *count)).filter(|(width, _)| *width >= MIN_WRAP_WIDTH).collect();
     widths.sort_unstable_by(|a, b| b.cmp(a));
-    let mut longer = 0;
+    let (total, mut longer) = (counts.values().sum(), 0);
     widths.into_iter().find(|&(width, count)| {
         let shorter: usize = (2..=4).filter_map(|less| counts.get(&(width - less))).sum();
-        let is_peak = count >= 6
+        let is_peak = (count >= 6 && count * 8 > total)
             || if USUAL_WIDTHS.contains(&width) { count > shorter } else { count >= 2 && count > 2 * shorter };
         // A few longer lines are the prose around the paste.
         let is_edge = longer * 3 <= count.min(30);

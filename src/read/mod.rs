@@ -20,6 +20,8 @@ mod value;
 
 use anyhow::{Result, bail};
 
+pub use scan::prefix;
+
 use crate::report::Report;
 
 pub const MAX_BYTES: usize = 16 << 20;

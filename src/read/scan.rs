@@ -206,7 +206,8 @@ fn is_foreign(line: &str) -> bool {
         |(?:^|\ )(?:[Tt]he|[Tt]his|that|is|was|are|of|I|[Mm]y|[Aa]ny|to|it|you|but|not|for\ [a-z]+|[Ww]hat|[Ww]hy|[Hh]ow|[Hh]ere)\b[\ ',?]
         |[?!]\s*$"
     );
-    (is_prompt(line) || message.is_match(line)) && !pattern!("HSTR:|commit #|Branch:|version: OpenCL").is_match(line)
+    (is_prompt(line) || message.is_match(line))
+        && !pattern!("HSTR:|commit #|Branch:|version: OpenCL|of order|out of$").is_match(line)
 }
 
 /// Without soft breaks, and with single spaces.

@@ -210,6 +210,23 @@ impl Host {
     }
 }
 
+impl Registration {
+    /// How a file's text differs from one name and a newline.
+    pub fn content_fault(&self) -> Option<&'static str> {
+        let content = self.content.as_deref()?;
+        let line = content.strip_suffix('\n').unwrap_or(content);
+        Some(match line {
+            _ if line.trim().is_empty() => "it names no library",
+            _ if line.starts_with('\u{feff}') || line.contains('\0') => "it has a byte-order mark, or is UTF-16",
+            _ if line.contains('\r') => "it has Windows line ends",
+            _ if line.starts_with('#') => "it begins with a comment",
+            _ if line.contains('\n') => "it has a second line",
+            _ if line.trim() != line => "it has a space beside the name",
+            _ => return None,
+        })
+    }
+}
+
 impl LoaderFile {
     pub fn reads(&self, variable: &str) -> bool {
         self.reads.iter().any(|name| name == variable)

@@ -20,6 +20,9 @@ pub struct Driver {
     /// Loaded by itself, without the loader.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alone: Option<DriverOutcome>,
+    /// A function that it needs and nothing defines. Only some loaders mind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unresolved: Option<String>,
     /// What it listed by itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub platforms_alone: Vec<Listed>,
@@ -147,6 +150,9 @@ pub struct Trial {
 }
 
 impl Setting {
+    /// As a variable's value, stands for a new temporary folder.
+    pub const FRESH_FOLDER: &str = "$(mktemp -d)";
+
     pub fn set(mut self, variable: &str, value: &str) -> Setting {
         self.variables.insert(variable.to_owned(), Some(value.to_owned()));
         self

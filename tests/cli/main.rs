@@ -3,7 +3,11 @@
 
 mod clinfo;
 mod diff;
+mod doctor;
+mod explain;
 mod faults;
 mod formats;
+mod rules;
 mod snapshot;
+mod stage;
 mod support;

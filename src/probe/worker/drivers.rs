@@ -32,6 +32,19 @@ fn open(name: &str) -> Result<&'static Library, String> {
     }
 }
 
+/// As the Khronos loader does, where ocl-icd binds each function at its first use. Returns the error.
+#[cfg(unix)]
+fn open_strictly(name: &str) -> Option<String> {
+    // SAFETY: as for `open`.
+    let opened = unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_NOW) };
+    opened.map(std::mem::forget).err()?.source().map(ToString::to_string)
+}
+
+#[cfg(windows)]
+fn open_strictly(_: &str) -> Option<String> {
+    None
+}
+
 #[cfg(unix)]
 fn already_loaded(name: &str) -> Option<Library> {
     // SAFETY: nothing is loaded, so nothing runs.
@@ -105,7 +118,11 @@ fn open_as_driver(name: &str) -> Result<(Api, usize), DriverOutcome> {
 
 pub fn open_driver(channel: &Channel, name: &str) -> Option<(Api, Vec<Handle>)> {
     let (exports, list_platforms) = channel
-        .guard(site("dlopen", Stage::Loading), || open_as_driver(name))?
+        .guard(site("dlopen", Stage::Loading), || {
+            let strict_error = open_strictly(name);
+            open_as_driver(name)
+                .inspect(|_| strict_error.into_iter().for_each(|error| channel.send(Event::Unresolved(error))))
+        })?
         .map_err(|outcome| channel.send(Event::NotOpened(outcome)))
         .ok()?;
     let lister = Api::new(|call| if call.slot == 0 { list_platforms } else { 0 });
