@@ -11,6 +11,7 @@ mod module;
 #[allow(dead_code, reason = "the shim uses the reading half")]
 mod script;
 
+mod check;
 mod cli;
 mod diff;
 mod doctor;

@@ -1,5 +1,6 @@
 //! Arguments, exit statuses and the terminal. One file a command.
 
+mod check;
 mod diff;
 mod doctor;
 mod explain;
@@ -54,6 +55,8 @@ enum Command {
     Doctor(doctor::Arguments),
     /// Say what an error code, a property or a finding means
     Explain(explain::Arguments),
+    /// Find faults in kernel source, without running it
+    Check(check::Arguments),
     /// Run a program that sees a reported machine instead of this one
     Replay(replay::Arguments),
 }
@@ -73,7 +76,7 @@ fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
     error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }
 
-fn run(arguments: Vec<OsString>) -> Result<u8> {
+fn run(mut arguments: Vec<OsString>) -> Result<u8> {
     let program = Path::new(arguments.first().map_or("".as_ref(), OsString::as_os_str));
     if let [_, marker, request] = &arguments[..]
         && marker == probe::WORKER_ARGUMENT
@@ -83,6 +86,7 @@ fn run(arguments: Vec<OsString>) -> Result<u8> {
     if program.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("clinfo")) {
         return info::run_as_clinfo(program, &arguments[1..]);
     }
+    check::protect_file_names(&mut arguments);
     let Cli { command, source } = Cli::parse_from(arguments);
     match command {
         None => overview::run(&source),
@@ -91,6 +95,7 @@ fn run(arguments: Vec<OsString>) -> Result<u8> {
         Some(Command::Diff(arguments)) => diff::run(arguments),
         Some(Command::Doctor(arguments)) => doctor::run(arguments, source),
         Some(Command::Explain(arguments)) => explain::run(arguments),
+        Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
     }
 }

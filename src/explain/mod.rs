@@ -17,8 +17,11 @@ use crate::read::pattern;
 
 const SUGGESTIONS: usize = 4;
 
-fn rule_sets() -> [(&'static str, Vec<&'static About>); 1] {
-    [("`clscope doctor`", crate::doctor::RULES.iter().map(|rule| &rule.about).collect())]
+fn rule_sets() -> [(&'static str, Vec<&'static About>); 2] {
+    [
+        ("`clscope doctor`", crate::doctor::RULES.iter().map(|rule| &rule.about).collect()),
+        ("`clscope check`", crate::check::rules::ALL.into()),
+    ]
 }
 
 /// Every name, with its topic.

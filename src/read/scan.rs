@@ -207,7 +207,8 @@ fn is_foreign(line: &str) -> bool {
         |[?!]\s*$"
     );
     (is_prompt(line) || message.is_match(line))
-        && !pattern!("HSTR:|commit #|Branch:|version: OpenCL|of order|out of$").is_match(line)
+        && !pattern!("HSTR:|commit #|Branch:|version: OpenCL|of order|out of$|(?:buffer|image) to|to (?:image|buffer)")
+            .is_match(line)
 }
 
 /// Without soft breaks, and with single spaces.

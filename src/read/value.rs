@@ -135,14 +135,10 @@ pub fn answer<T>(query: &Query, field: &Field<T>, is_human: bool) -> Option<Answ
         return Some(answer);
     }
     let is_free_text = matches!(query.kind, Kind::Text) && !query.name.ends_with("_EXTENSIONS");
-    let text = match query.kind {
-        // Their capabilities read like prose, and the list's own form shows where it ends.
-        Kind::QueueFamilies => field.all(),
-        _ if is_free_text => field.text(),
-        _ => field.block(),
-    };
+    let text = if is_free_text { field.text() } else { field.block() };
     let may_be_cut = field.is_open_ended()
         && (text.is_empty()
+            || matches!(query.kind, Kind::Flags(_))
             || text.starts_with('<')
             || (!matches!(query.kind, Kind::Text)
                 && text != "0"

@@ -1,6 +1,7 @@
 //! Runs the real binary, on real drivers and on the fake one. `scripts/test` installs what these need.
 #![cfg(target_os = "linux")]
 
+mod check;
 mod clinfo;
 mod diff;
 mod doctor;

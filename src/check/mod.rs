@@ -1,0 +1,105 @@
+//! Finds faults in kernel source without running it.
+
+pub mod clang;
+mod eval;
+mod flow;
+pub mod ir;
+pub mod rules;
+pub mod sources;
+pub mod target;
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use clang::Clang;
+use eval::Machine;
+use ir::Module;
+use rules::{Fault, local_memory_limit, missing_fp64, not_checked, work_group_limit};
+use sources::Sources;
+
+use crate::report::Report;
+
+/// The analysis recurses through nested calls and loops, each up to its limit.
+pub const STACK_BYTES: usize = 64 << 20;
+
+pub struct Checker<'a> {
+    pub clang: Clang,
+    pub flags: &'a [OsString],
+    pub target: Option<&'a Report>,
+}
+
+pub struct Checked {
+    pub faults: Vec<Fault>,
+    pub kernels: usize,
+    pub sources: Sources,
+}
+
+impl Checker<'_> {
+    pub fn check(&self, file: &Path) -> Result<Checked> {
+        let (text, is_wide) = sources::read(file)?;
+        let substitute = (is_wide || !file.is_file()).then_some(text.as_str());
+        let mut checked = Checked { faults: Vec::new(), kernels: 0, sources: Sources::default() };
+        for kind in target::kinds(self.target) {
+            let compile = |dialect| self.clang.compile(file, substitute, self.flags, dialect);
+            let compiled = match (compile(&kind.dialect)?, &kind.with_fp64) {
+                (Err(errors), Some((device, dialect))) => {
+                    compile(dialect)?.inspect(|_| checked.faults.extend(missing_fp64::judge(&errors, device)))
+                }
+                (compiled, _) => compiled,
+            };
+            match compiled {
+                Ok(ir) => checked.kernels = analyse(&ir, self.target, &mut checked.faults),
+                Err(errors) => bail!("{} does not compile:\n{errors}", file.display()),
+            }
+        }
+        let Checked { faults, sources, .. } = &mut checked;
+        for fault in faults.iter_mut() {
+            sources.take_in(fault, file, &text);
+            fault.choose_sign(sources.text(&fault.location.file));
+            fault.complete_finding();
+        }
+        let mut seen = HashSet::new();
+        faults.sort_by_key(|fault| {
+            (fault.location.file.clone(), fault.location.line, std::cmp::Reverse(fault.finding.severity))
+        });
+        let key = |fault: &Fault| {
+            (
+                fault.location.file.clone(),
+                fault.location.line,
+                fault.finding.id,
+                fault.label.is_empty().then(|| fault.finding.message.clone()),
+            )
+        };
+        faults.retain(|fault| !sources.silences(fault) && seen.insert(key(fault)));
+        Ok(checked)
+    }
+}
+
+/// Returns the number of kernels.
+pub fn analyse(ir: &str, target: Option<&Report>, faults: &mut Vec<Fault>) -> usize {
+    let module = Module::index(ir);
+    let mut machine = Machine::new(&module);
+    let kernels: Vec<_> =
+        (0..module.functions.len()).filter(|function| module.functions[*function].is_kernel()).collect();
+    for &kernel in &kernels {
+        machine.run_kernel(kernel);
+        if let Some(target) = target {
+            faults.extend(local_memory_limit::judge(&mut machine, kernel, target));
+            faults.extend(work_group_limit::judge(&module, kernel, target));
+        }
+    }
+    faults.extend(machine.gaps.iter().map(|(node, what)| not_checked::gap(what).placed(&module, *node, &[])));
+    faults.extend(
+        kernels
+            .is_empty()
+            .then(|| not_checked::gap("the file holds no kernel, and helpers are followed only from one")),
+    );
+    faults.append(&mut machine.faults);
+    kernels.len()
+}
+
+#[cfg(test)]
+mod tests;
