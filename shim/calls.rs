@@ -96,6 +96,10 @@ impl Call {
         CALLS.iter().find(|call| call.name == name)
     }
 
+    pub fn is_launch(&self) -> bool {
+        matches!(self.name, "clEnqueueNDRangeKernel" | "clEnqueueTask")
+    }
+
     pub fn position(&self, parameter: &str) -> Option<usize> {
         self.parameters.iter().position(|(name, _)| *name == parameter)
     }

@@ -6,6 +6,9 @@ mod arguments;
 #[allow(dead_code, reason = "clscope uses the rest")]
 mod calls;
 mod driver;
+mod layer;
 mod module;
+#[allow(dead_code, reason = "clscope uses the reading half")]
+mod record;
 #[allow(dead_code, reason = "clscope uses the writing half")]
 mod script;

@@ -40,7 +40,12 @@ pub struct Checked {
 impl Checker<'_> {
     pub fn check(&self, file: &Path) -> Result<Checked> {
         let (text, is_wide) = sources::read(file)?;
-        let substitute = (is_wide || !file.is_file()).then_some(text.as_str());
+        self.check_text(file, &text, !is_wide && file.is_file())
+    }
+
+    /// `is_on_disk` says that clang finds the same text in the file.
+    pub fn check_text(&self, file: &Path, text: &str, is_on_disk: bool) -> Result<Checked> {
+        let substitute = (!is_on_disk).then_some(text);
         let mut checked = Checked { faults: Vec::new(), kernels: 0, sources: Sources::default() };
         for kind in target::kinds(self.target) {
             let compile = |dialect| self.clang.compile(file, substitute, self.flags, dialect);
@@ -57,7 +62,7 @@ impl Checker<'_> {
         }
         let Checked { faults, sources, .. } = &mut checked;
         for fault in faults.iter_mut() {
-            sources.take_in(fault, file, &text);
+            sources.take_in(fault, file, text);
             fault.choose_sign(sources.text(&fault.location.file));
             fault.complete_finding();
         }

@@ -51,7 +51,7 @@ pub fn protect_file_names(arguments: &mut [OsString]) {
     }
 }
 
-pub fn check_all(checker: &Checker, files: &[PathBuf]) -> Result<Vec<Result<Checked>>> {
+fn check_all(checker: &Checker, files: &[PathBuf]) -> Result<Vec<Result<Checked>>> {
     let bar = if files.len() > 1 { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
     let next = AtomicUsize::new(0);
     let work = || {

@@ -4,12 +4,15 @@ mod check;
 mod diff;
 mod doctor;
 mod explain;
+mod generate;
 mod info;
 mod input;
 mod overview;
 mod replay;
+mod run;
 mod snapshot;
 mod terminal;
+mod trace;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -19,17 +22,26 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::launch::program::NotStarted;
 use crate::probe;
 
 const DONE: u8 = 0;
 /// An error was found, or a difference.
 const FOUND: u8 = 1;
 const BAD_INPUT: u8 = 2;
+const NOT_STARTED: u8 = 127;
 
 const EXAMPLES: &str = "\
 Examples:
   clscope                          What OpenCL does this machine have?
-  clscope snapshot -o gpu.json     One file to attach to a bug report";
+  clscope doctor                   Why does it not work, and what is the fix?
+  clscope doctor --from paste.txt  The same for a stranger's report
+  clscope snapshot -o gpu.json     One file to attach to a bug report
+  clscope trace -- ./my-program    Which call failed, and why?
+  clscope check blur.cl            Does this kernel leave its arrays?
+
+Exit status: 0 done, 1 an error or a difference was found, 2 bad input.
+run, replay and trace give the program's status, or 127 if it cannot be started.";
 
 /// Says what OpenCL a machine has, why it does not work, and what to do about it.
 ///
@@ -59,6 +71,12 @@ enum Command {
     Check(check::Arguments),
     /// Run a program that sees a reported machine instead of this one
     Replay(replay::Arguments),
+    /// Run a program that sees only the drivers that work
+    Run(run::Arguments),
+    /// Run a program, log its OpenCL calls, and explain the one that failed
+    Trace(trace::Arguments),
+    /// Print shell completions or the man page
+    Generate(generate::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -67,7 +85,7 @@ pub fn main() -> ExitCode {
         Err(error) if error.chain().any(is_closed_pipe) => DONE.into(),
         Err(error) => {
             terminal::say(&format!("{error:#}"));
-            BAD_INPUT.into()
+            if error.is::<NotStarted>() { NOT_STARTED.into() } else { BAD_INPUT.into() }
         }
     }
 }
@@ -97,5 +115,8 @@ fn run(mut arguments: Vec<OsString>) -> Result<u8> {
         Some(Command::Explain(arguments)) => explain::run(arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
+        Some(Command::Run(arguments)) => run::run(arguments, source.timeout),
+        Some(Command::Trace(arguments)) => trace::run(arguments),
+        Some(Command::Generate(arguments)) => generate::run(arguments),
     }
 }

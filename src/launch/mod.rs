@@ -1,6 +1,8 @@
 //! Being inside another program.
 
 pub mod fault;
+pub mod filling;
+pub mod program;
 pub mod replay;
-mod shim;
+pub mod shim;
 pub mod vendors;

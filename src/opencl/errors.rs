@@ -2,7 +2,6 @@
 
 pub const DEVICE_NOT_FOUND: i32 = -1;
 pub const DEVICE_NOT_AVAILABLE: i32 = -2;
-pub const INVALID_VALUE: i32 = -30;
 pub const INVALID_DEVICE_TYPE: i32 = -31;
 pub const INVALID_PLATFORM: i32 = -32;
 pub const PLATFORM_NOT_FOUND: i32 = -1001;

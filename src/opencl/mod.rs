@@ -4,6 +4,7 @@ pub mod errors;
 pub mod gate;
 pub mod minimums;
 pub mod names;
+pub mod object_queries;
 mod queries;
 mod query;
 mod version;

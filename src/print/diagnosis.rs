@@ -46,7 +46,7 @@ fn section(text: &mut String, label: &str, items: &[String]) {
 fn list(text: &mut String, heading: &str, items: &[String]) {
     if !items.is_empty() {
         let _ = writeln!(text, "{}", paint(STRONG, heading));
-        items.iter().for_each(|item| drop(writeln!(text, "  - {}", terminal(item))));
+        items.iter().for_each(|item| _ = writeln!(text, "  - {}", terminal(item)));
     }
 }
 

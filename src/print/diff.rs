@@ -54,7 +54,7 @@ fn change(text: &mut String, change: &Change, indent: &str) {
                 .iter()
                 .map(|item| paint(GOOD, &format!("+ {item}")))
                 .chain(lost.iter().map(|item| paint(ERROR, &format!("- {item}"))));
-            lines.for_each(|line| drop(writeln!(text, "{indent}    {line}")));
+            lines.for_each(|line| _ = writeln!(text, "{indent}    {line}"));
         }
     }
 }

@@ -26,7 +26,7 @@ pub fn print(report: &Report) -> String {
             markdown(&[&[platform.title().to_owned()], &remarks[..]].concat().join("; "))
         );
     }
-    notes(report).iter().for_each(|note| drop(writeln!(text, "- {}", markdown(note))));
+    notes(report).iter().for_each(|note| _ = writeln!(text, "- {}", markdown(note)));
     if report.devices().next().is_some() {
         let _ = writeln!(text, "\n| {} |\n|{}", COLUMNS.join(" | "), "---|".repeat(COLUMNS.len()));
     }

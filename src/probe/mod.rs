@@ -133,7 +133,7 @@ impl Prober<'_> {
                 &request,
                 Watch {
                     timeout: self.timeout,
-                    on_event: &mut |event| drop(gathered.borrow_mut().take(event)),
+                    on_event: &mut |event| _ = gathered.borrow_mut().take(event),
                     on_wait: &|site| (self.on_wait)(&waiting_for(site, &request.entry, &gathered.borrow())),
                 },
             )

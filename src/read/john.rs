@@ -87,7 +87,7 @@ pub fn read(text: &str) -> Option<Report> {
             }
             Label::Status => drop(sections.last_device().and_then(|device| status(&mut device.answers, &field.text()))),
             Label::Row(name, form) => {
-                drop(sections.last_device().and_then(|device| row(&mut device.answers, name, *form, &field)))
+                _ = sections.last_device().and_then(|device| row(&mut device.answers, name, *form, &field))
             }
             Label::PlatformRow(_) | Label::Other => {}
         }

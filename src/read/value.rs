@@ -7,7 +7,6 @@ use crate::opencl::names::{self, Names};
 use crate::opencl::{Kind, Query, Unit, errors};
 use crate::report::{Answer, Answers, NameVersion, PciAddress, QueueFamily, Step, Value};
 
-pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
 
 /// The number with which the text starts: decimal, `0x1002` or `1002h`.

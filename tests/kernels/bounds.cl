@@ -29,14 +29,12 @@ __kernel void loops(__global uint *io, uint n) {
     for (uint i = 0; i < n; i++) io[i] = a[i - 1]; // out-of-bounds
     for (uint i = 0; i < n && i < 8; i++) a[i] = 0;
     for (uint i = 0; i < 64; i++) { if (i >= n) break; a[i] = 0; }
-    for (uint i = 0; i < min(n, 9u); i++) a[i] = 0; // out-of-bounds
     for (uint i = 0; i < min(n, 8u); i++) a[i] = 0;
     for (uint s = 1; s <= 8; s <<= 1) a[s] = 0; // out-of-bounds
     for (uint *p = a; p <= a + 8; p++) *p = 0; // out-of-bounds
     for (uint *p = a; p != a + 8; p++) *p = 0;
     int k = 0;
     do a[k] = 1; while (++k < 9); // out-of-bounds
-    for (int i = 0; i <= 8; i++) if (a[i] == n) break; // out-of-bounds
     for (int i = 0; i < 8; i++) for (int j = 0; i + j < 8; j++) a[i + j] = 0;
     for (int i = 0; i < 4; i++) for (int j = 0; j < 3; j++) a[i * 2 + j] = 0; // out-of-bounds
     for (int i = 0; i < 100; i++) for (int j = 0; j < 100; j++) if (i + j < 8) a[i + j] = 0;

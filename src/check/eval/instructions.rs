@@ -149,6 +149,13 @@ impl<'a> Machine<'_, 'a> {
         node: Node,
     ) {
         let Value::Pointer(pointer) = address else { return };
+        // Clang lowers an access to the alignment that it can prove. Other compilers trust the type.
+        let align = match by {
+            Means::Pointer(kind) if !pointer.is_packed && !self.module.has_aligned_typedef => {
+                align.max(kind.natural_alignment())
+            }
+            _ => align,
+        };
         for judge in rules::ON_ACCESS {
             let fault = judge(
                 &Access { pointer, object: &self.objects[pointer.object], state, size, align, is_write, by },
@@ -169,7 +176,7 @@ impl<'a> Machine<'_, 'a> {
             .map(Value::Number)
             .or_else(|| state.recall(pointer, kind.size));
         let is_field = object.owner.is_some()
-            && pointer.window.as_ref().is_some_and(|window| window.size == kind.size)
+            && pointer.window.as_ref().map(|window| window.size).or(object.size) == Some(kind.size)
             && kind.is_integer();
         match as_type(state, known.unwrap_or(unknown), kind) {
             unknown @ Value::Unknown(_) if is_field => {

@@ -33,6 +33,8 @@ pub struct Pointer<'a> {
     pub object: ObjectId,
     pub offset: Number,
     pub window: Option<Window<'a>>,
+    /// Made from a field of a packed struct, for which compilers assume no alignment.
+    pub is_packed: bool,
 }
 
 /// The field or the row that a pointer was made from, and that it may not leave.
@@ -46,7 +48,7 @@ pub struct Window<'a> {
 
 impl<'a> Pointer<'a> {
     pub fn to(object: ObjectId) -> Rc<Pointer<'a>> {
-        Rc::new(Pointer { object, offset: 0.into(), window: None })
+        Rc::new(Pointer { object, offset: 0.into(), window: None, is_packed: false })
     }
 }
 
@@ -83,6 +85,7 @@ impl<'a> State<'a> {
                         !(reach.high.is_reached && reach.high.value + offset + field.size > outer.size)
                     });
                     pointer.offset = pointer.offset.shifted(*offset);
+                    pointer.is_packed |= kind.align < field.align;
                     // The last field of a struct in a buffer may stand for as many elements as were allocated.
                     let is_open = object.size.is_none() && number + 1 == fields.len();
                     // A struct that has left its own window keeps it, so that the access is caught.
@@ -102,7 +105,7 @@ impl<'a> State<'a> {
                         .as_ref()
                         .map(|window| window.size)
                         .or(object.size)
-                        .is_none_or(|outer| kind.size < outer);
+                        .map_or(position > 1, |outer| kind.size < outer);
                     if is_row
                         && !matches!(written, Operand::Integer(0))
                         && !address.name.is_empty()

@@ -231,6 +231,7 @@ impl<'a> Merger<'_, 'a> {
                     a.window.as_ref().zip(b.window.as_ref()).filter(|(a, b)| a.start == b.start && a.size == b.size);
                 Value::Pointer(Rc::new(Pointer {
                     object: a.object,
+                    is_packed: a.is_packed || b.is_packed,
                     offset: self.numbers(&a.offset, &b.offset),
                     window: window.map(|(own, _)| own.clone()),
                 }))

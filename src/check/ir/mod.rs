@@ -9,7 +9,7 @@ pub mod types;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-pub use body::{Address, Arithmetic, Block, Body, Cast, Instruction, Operand, Operation, Predicate, Terminator};
+pub use body::{Address, Arithmetic, Body, Cast, Instruction, Operand, Operation, Predicate, Terminator};
 use cursor::Cursor;
 use debug::{Debug, Node};
 use types::{Shape, Type, Types};
@@ -20,6 +20,8 @@ pub const LOCAL_SPACE: u64 = 3;
 pub struct Module<'a> {
     pub debug: Debug<'a>,
     pub functions: Vec<Function<'a>>,
+    /// A typedef may ask for less than its type's alignment.
+    pub has_aligned_typedef: bool,
     types: Types<'a>,
     /// Each global's name and the rest of its line.
     globals: Vec<(&'a str, &'a str)>,
@@ -57,6 +59,8 @@ impl<'a> Module<'a> {
         let mut module = Module {
             debug: Debug::default(),
             functions: Vec::new(),
+            has_aligned_typedef: memchr::memmem::find_iter(ir.as_bytes(), "DW_TAG_typedef")
+                .any(|at| ir[at..].lines().next().is_some_and(|line| line.contains(" align: "))),
             types: Types::new(),
             globals: Vec::new(),
             global_numbers: HashMap::new(),

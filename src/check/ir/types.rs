@@ -14,7 +14,7 @@ const MAX_SIZE: i64 = 1 << 40;
 pub struct Type {
     pub shape: Shape,
     pub size: i64,
-    align: i64,
+    pub align: i64,
 }
 
 #[derive(Debug)]
@@ -44,6 +44,10 @@ fn aligned(offset: i64, align: i64) -> i64 {
 }
 
 impl Type {
+    pub fn natural_alignment(&self) -> i64 {
+        if matches!(self.shape, Shape::Struct(_) | Shape::Array(_)) { 1 } else { self.align }
+    }
+
     /// The width of an integer; 64 for anything else.
     pub fn bits(&self) -> u32 {
         if let Shape::Integer(bits) = self.shape { bits.clamp(1, 64) } else { 64 }

@@ -1,0 +1,160 @@
+//! One process's live objects: their short names, and what later failures are explained with.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::{Seen, text_of};
+use crate::calls::Kind;
+use crate::record::words_of;
+
+#[rustfmt::skip]
+const NOUNS: [(Kind, &str); 9] = [
+    (Kind::Platform, "platform"), (Kind::Device, "device"), (Kind::Context, "context"), (Kind::Queue, "queue"),
+    (Kind::Mem, "mem"), (Kind::Program, "program"), (Kind::Kernel, "kernel"), (Kind::Event, "event"), (Kind::Sampler, "sampler"),
+];
+
+#[derive(Clone, PartialEq)]
+pub struct Source {
+    pub program: String,
+    pub text: Rc<[u8]>,
+    pub options: String,
+}
+
+#[derive(Clone)]
+pub struct Launch {
+    pub kernel: String,
+    /// Absent for a program made from a binary.
+    pub source: Option<Source>,
+}
+
+#[derive(Clone, Default)]
+pub struct Object {
+    pub name: String,
+    references: u64,
+    pub size: Option<u64>,
+    pub function: Option<String>,
+    pub set_arguments: BTreeSet<u64>,
+    source: Option<Source>,
+    /// For an event: its queue, and the launches made until then.
+    marks: Option<(u64, u64)>,
+}
+
+#[derive(Default)]
+pub struct Objects {
+    live: HashMap<(Kind, u64), Object>,
+    made: HashMap<Kind, u64>,
+    launches: u64,
+    /// By queue and kernel name, the number of the latest launch that nobody has waited for.
+    in_flight: BTreeMap<(u64, String), (u64, Launch)>,
+}
+
+pub fn is_object(kind: Kind) -> bool {
+    NOUNS.iter().any(|(known, _)| *known == kind)
+}
+
+impl Objects {
+    pub fn get(&self, kind: Kind, handle: u64) -> Option<&Object> {
+        self.live.get(&(kind, handle))
+    }
+
+    fn create(&mut self, kind: Kind, handle: u64, object: Object) {
+        let count = self.made.entry(kind).or_default();
+        *count += 1;
+        let noun = NOUNS.iter().find(|(known, _)| *known == kind).map_or("", |(_, noun)| noun);
+        self.live.insert((kind, handle), Object { name: format!("{noun}{count}"), references: 1, ..object });
+    }
+
+    pub fn name(&mut self, kind: Kind, handle: u64) -> String {
+        // These come from lists, and no call creates them.
+        if matches!(kind, Kind::Platform | Kind::Device) && handle != 0 && self.get(kind, handle).is_none() {
+            self.create(kind, handle, Object::default());
+        }
+        match self.get(kind, handle) {
+            Some(Object { name, function: Some(function), .. }) => format!("{name}:{function}"),
+            Some(object) => object.name.clone(),
+            None if handle == 0 => "NULL".into(),
+            None => format!("{handle:#x}"),
+        }
+    }
+
+    pub fn in_flight(&self) -> Vec<Launch> {
+        let mut launches: Vec<_> = self.in_flight.values().collect();
+        launches.sort_by_key(|(number, _)| *number);
+        launches.into_iter().map(|(_, launch)| launch.clone()).collect()
+    }
+
+    /// Takes in what the call made, so that its line can name it.
+    pub fn before(&mut self, seen: &Seen) {
+        let known = |kind| seen.of(kind).and_then(|handle| self.get(kind, handle)).cloned().unwrap_or_default();
+        let queue = seen.of(Kind::Queue).unwrap_or(0);
+        // A driver may run the kernel, and die of it, before the launch returns.
+        if seen.call.is_launch() && seen.code().is_none_or(|code| code == 0) {
+            let Object { function, source, .. } = known(Kind::Kernel);
+            let kernel = function.unwrap_or_else(|| "(unnamed)".into());
+            self.launches += 1;
+            self.in_flight.insert((queue, kernel.clone()), (self.launches, Launch { kernel, source }));
+        } else if let Some(handle) = seen.result().filter(|handle| *handle != 0 && is_object(seen.call.result)) {
+            let linked = seen.list("input_programs").first().and_then(|input| self.get(Kind::Program, *input));
+            let object = match seen.call.result {
+                Kind::Kernel if seen.of(Kind::Kernel).is_some() => known(Kind::Kernel),
+                Kind::Kernel => Object { function: seen.text("kernel_name"), ..known(Kind::Program) },
+                Kind::Mem => {
+                    Object { size: seen.named("size").or(seen.list("buffer_create_info").pop()), ..Object::default() }
+                }
+                _ => linked.cloned().unwrap_or_default(),
+            };
+            self.create(seen.call.result, handle, object);
+            if let Some((text, program)) = seen.fact("strings").zip(self.live.get_mut(&(Kind::Program, handle))) {
+                program.source =
+                    Some(Source { program: program.name.clone(), text: text.into(), options: String::new() });
+            }
+        }
+        for (fact, bytes) in seen.left.iter().flat_map(|left| &left.facts) {
+            match (fact.as_str(), words_of(bytes).first()) {
+                ("event", Some(event)) => {
+                    self.create(
+                        Kind::Event,
+                        *event,
+                        Object { marks: Some((queue, self.launches)), ..Object::default() },
+                    );
+                }
+                ("created", Some(kernel)) => {
+                    let program = self.get(Kind::Program, seen.entered.words[0]).cloned().unwrap_or_default();
+                    self.create(Kind::Kernel, *kernel, Object { function: Some(text_of(&bytes[8..])), ..program });
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Takes in what the call changed or ended.
+    pub fn after(&mut self, seen: &Seen) {
+        let (name, Some(0), Some((_, kind))) = (seen.call.name, seen.code(), seen.call.parameters.first()) else {
+            return;
+        };
+        let first = (*kind, seen.entered.words[0]);
+        let mut arguments = seen.call.parameters.iter().zip(&seen.entered.words);
+        if name == "clFinish" || arguments.any(|((parameter, _), word)| parameter.starts_with("blocking") && *word != 0)
+        {
+            self.in_flight.retain(|(queue, _), _| *queue != first.1);
+        }
+        for event in seen.list("event_list").into_iter().filter(|_| name == "clWaitForEvents") {
+            if let Some((own_queue, until)) = self.get(Kind::Event, event).and_then(|event| event.marks) {
+                self.in_flight.retain(|(queue, _), (number, _)| *queue != own_queue || *number > until);
+            }
+        }
+        let Some(object) = self.live.get_mut(&first).filter(|_| *kind != Kind::Device) else { return };
+        if name.starts_with("clRetain") {
+            object.references += 1;
+        } else if name.starts_with("clRelease") {
+            object.references -= 1;
+            if object.references == 0 {
+                self.live.remove(&first);
+            }
+        } else if name.starts_with("clSetKernelArg") {
+            object.set_arguments.extend(seen.named("arg_index"));
+        } else if let Some((source, options)) = object.source.as_mut().zip(seen.text("options")) {
+            source.options = options;
+        }
+    }
+}

@@ -1,0 +1,95 @@
+use serde_json::{Value, json};
+
+use crate::launch::mistakes;
+use crate::support::*;
+
+#[test]
+fn common_mistakes_are_explained() {
+    let machine = Machine::new().real(POCL).real(CLOVER);
+    let program = mistakes(&machine);
+    for (mistake, explanation) in [
+        ("group", "CL_INVALID_WORK_GROUP_SIZE: global size 1000 is not a multiple of local size 64."),
+        ("large", "makes 1048576 work-items a group, and the device allows"),
+        ("index", "CL_INVALID_ARG_INDEX: argument 5 of `blur`, which takes 1."),
+        ("unset", "CL_INVALID_KERNEL_ARGS: argument 1 of `scale` was never set."),
+        ("size", "argument 1 of `scale` was given 8 bytes"),
+        ("huge", "is above the allocation limit"),
+        ("outside", "4096 bytes at offset 8 lie outside mem1, which has 4096 bytes."),
+        ("build", "undeclared_thing"),
+        ("name", "no kernel `blurr`; it has blur, scale"),
+    ] {
+        let output = machine.run(&["trace", "-o", "log", "--", &program, mistake]).status(1);
+        output.warns(explanation).never("CL_DEVICE_NOT_FOUND");
+    }
+}
+
+#[test]
+fn a_healthy_program_computes_the_same_and_is_not_blamed() {
+    let machine = Machine::new().real(POCL).real(CLOVER);
+    let program = mistakes(&machine);
+    let output = machine.run(&["trace", "--sync", "--timeline", "t.json", "--", &program, "none"]).ok();
+    assert_eq!(output.out, "3069\n");
+    output.warns("kernel=kernel1:blur, work_dim=1").warns("only while it looked for devices");
+    let timeline: Value = serde_json::from_str(&read(machine.path("t.json"))).unwrap();
+    assert!(
+        timeline["traceEvents"].as_array().unwrap().iter().any(|event| event["name"] == "clEnqueueNDRangeKernel blur")
+    );
+    machine.run(&["trace", "--errors", "--", &program, "none"]).ok().warns("clGetDeviceIDs").never("clFinish");
+    machine.run(&["trace", "--", &program, "abort"]).status(134).warns("SIGABRT").warns("No kernel was in flight");
+    machine.run(&["trace", "--", &program, "first-empty"]).status(4).warns("clscope run");
+    machine.run(&["trace", "--", "true"]).ok().warns("No OpenCL call was seen");
+}
+
+#[test]
+fn every_thread_and_child_is_logged() {
+    let machine = Machine::new().fake("gpu", &simple("Card"), &[]);
+    let log = machine.run(&["trace", "--json", "--", &mistakes(&machine), "threads"]).ok().err;
+    let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let asked = lines.iter().filter(|line| line["arguments"]["param_name"] == "CL_DEVICE_MAX_COMPUTE_UNITS");
+    let threads: Vec<_> = asked.map(|line| (line["pid"].as_u64(), line["thread"].as_u64())).collect();
+    assert_eq!((threads.len(), std::collections::HashSet::<&_>::from_iter(&threads).len()), (4000, 8));
+    assert_eq!(lines.last().unwrap()["summary"]["calls"], json!(lines.len() - 1));
+}
+
+#[test]
+fn a_kernel_fault_leads_to_its_line() {
+    let source = fixture("wide-store.cl");
+    let late = Machine::new().fake("gpu", &simple("Card"), &["clEnqueueNDRangeKernel=0", "clFinish=-9999"]);
+    let output = late.run(&["trace", "--errors", "--", &mistakes(&late), "file", &source]).status(1);
+    output.warns("-9999").warns("Kernel in flight: `encrypt`").warns("program1.cl:8");
+
+    let real = Machine::new().real(POCL);
+    let wild =
+        real.write("wild.cl", "__kernel void encrypt(__global uint *io) {\n volatile uint a[4];\n a[FAR] = 1;\n}\n");
+    let output = real.run(&[
+        "trace",
+        "--errors",
+        "--sync",
+        "--",
+        &mistakes(&real),
+        "file",
+        &wild,
+        "-DFAR=(1L<<38) -cl-opt-disable",
+    ]);
+    output.status(139).warns("SIGSEGV").warns("Kernel in flight: `encrypt`").warns("program1.cl:3");
+}
+
+#[test]
+fn a_loader_without_layers_is_replaced() {
+    let machine = Machine::new().fake("gpu", &simple("Card"), &[]).variable("LD_LIBRARY_PATH", "{}/cuda");
+    machine.compile("cuda/libOpenCL.so.1", "int clGetPlatformIDs() { return -1001; }", &[]);
+    machine.run(&["trace", "--", "clinfo", "-l"]).ok().warns("has no layers").warns("clGetPlatformIDs(").prints("Card");
+}
+
+#[test]
+fn real_programs_are_followed() {
+    let machine = Machine::new().real(POCL);
+    let script = "import pyopencl as cl; cl.Buffer(cl.create_some_context(False), 1, 1 << 50)";
+    machine
+        .run(&["trace", "--errors", "--", "/usr/bin/python3", "-c", script])
+        .status(1)
+        .warns("above the allocation limit");
+    machine.run(&["trace", "--", "hashcat", "-I"]).ok().warns("CL_DEVICE_NAME");
+    machine.run(&["trace", "-o", "log", "--", "clpeak", "--kernel-latency"]).ok().prints("Kernel launch latency");
+    assert!(read(machine.path("log")).contains("clEnqueueNDRangeKernel(queue=queue1"));
+}
