@@ -111,6 +111,10 @@ fn limits(arguments: Arguments, result: u64, code: i32, note: &mut impl FnMut(&s
             let largest = handles("clGetContextInfo", of(Kind::Context), 0x1081).into_iter().filter_map(limit).max();
             note("CL_DEVICE_MAX_MEM_ALLOC_SIZE", largest.map(|size| bytes_of([size])));
         }
+        -4 if of(Kind::Queue) != 0 => {
+            let device = handles("clGetCommandQueueInfo", of(Kind::Queue), 0x1091).pop();
+            note("CL_DEVICE_MAX_MEM_ALLOC_SIZE", device.and_then(|device| ask("clGetDeviceInfo", &[device], 0x1010)));
+        }
         -46 => note("CL_PROGRAM_KERNEL_NAMES", ask("clGetProgramInfo", &[of(Kind::Program)], 0x1168)),
         -11 | -15 | -17 | -43 | -66 | -67 => {
             let program = if name == "clLinkProgram" { result } else { of(Kind::Program) };

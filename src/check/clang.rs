@@ -23,6 +23,7 @@ const FLAGS: [&str; 11] = [
 ];
 /// Options of other compilers, and those that would change what is analysed.
 const DROPPED: [&str; 7] = ["-cl-nv-", "-cl-intel-", "-cl-arm-", "-O", "-Werror", "-g", "-cl-ext"];
+const FULL_HEADER: [&str; 3] = ["-cl-no-stdinc", "-Xclang", "-finclude-default-header"];
 const VERSIONS: std::ops::RangeInclusive<u32> = 14..=40;
 
 pub struct Clang(PathBuf);
@@ -51,11 +52,11 @@ impl Clang {
         }
     }
 
-    /// The IR, or clang's errors. `text` stands in for a file that clang cannot read as it is.
+    /// The IR, or clang's errors. `source` stands in for a file that clang cannot read as it is.
     pub fn compile(
         &self,
         file: &Path,
-        text: Option<&str>,
+        source: Option<&str>,
         flags: &[OsString],
         dialect: &Dialect,
     ) -> Result<Result<String, String>> {
@@ -70,13 +71,13 @@ impl Clang {
         command.args(flags.iter().enumerate().filter(is_kept).map(|(_, flag)| flag)).args(FLAGS);
         // With `./` before it, no name is taken for an option.
         let path = Path::new(".").join(file);
-        match text {
+        match source {
             Some(_) => command.arg("-iquote").arg(path.parent().unwrap_or(&path)).arg("-"),
             None => command.arg(&path),
         };
         let run = |command: &mut Command| {
             let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-            let input = text.map_or(String::new(), |text| format!("#line 1 {:?}\n{text}", path.to_string_lossy()));
+            let input = source.map_or(String::new(), |text| format!("#line 1 {:?}\n{text}", path.to_string_lossy()));
             // Clang reads all of its input before it writes, and says itself why it did not.
             let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
             child.wait_with_output()
@@ -85,6 +86,15 @@ impl Clang {
         let text = |bytes: Vec<u8>| {
             String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
         };
-        Ok(if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) })
+        if output.status.success() {
+            return Ok(Ok(text(output.stdout)));
+        }
+        let errors = text(output.stderr);
+        // Clang 14's table of built-ins ties `vload_half` and its kin to cl_khr_fp16. Its slower header does not.
+        if errors.contains("_half") && !dialect.flags.iter().any(|flag| flag == FULL_HEADER[0]) {
+            let with_header = [dialect.flags.clone(), FULL_HEADER.map(String::from).into()].concat();
+            return self.compile(file, source, flags, &Dialect { flags: with_header, ..*dialect });
+        }
+        Ok(Err(errors))
     }
 }

@@ -73,7 +73,8 @@ pub fn skipped(target: Option<&Report>) -> Vec<String> {
     let Some(target) = target else {
         return vec!["local-memory-limit, work-group-limit and missing-fp64 were skipped: they need --target".into()];
     };
-    let needs: [(&str, fn(&Placed) -> bool); 3] = [
+    type IsKnown = fn(&Placed) -> bool;
+    let needs: [(&str, IsKnown); 3] = [
         ("local-memory-limit", |placed| placed.number(local_memory_limit::LIMIT).is_some()),
         ("work-group-limit", |placed| placed.number(work_group_limit::LIMIT).is_some()),
         ("missing-fp64", |placed| placed.has_fp64().is_some()),

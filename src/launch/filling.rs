@@ -4,6 +4,9 @@ use crate::opencl::minimums::minimum;
 use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, Kind, PLATFORM_QUERIES, Query, Version, gate, names};
 use crate::report::{Answers, Report, Value};
 
+const REQUIRED_EXTENSIONS: &str = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics \
+    cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics";
+
 /// Returns how many values it filled in. A reported error stays an error.
 pub fn fill(report: &mut Report) -> usize {
     let mut count = 0;
@@ -54,6 +57,7 @@ fn stand_in(query: &Query, answers: &Answers, version: Version) -> Option<Value>
         ("CL_PLATFORM_VERSION" | "CL_DEVICE_VERSION", _) => text(&format!("OpenCL {major}.{minor} ")),
         ("CL_DEVICE_OPENCL_C_VERSION", _) => text(&format!("OpenCL C 1.{} ", if major > 1 { 2 } else { minor })),
         ("CL_PLATFORM_PROFILE" | "CL_DEVICE_PROFILE", _) => text("FULL_PROFILE"),
+        ("CL_DEVICE_EXTENSIONS", _) if version >= Version(1, 1) && !answers.is_embedded() => text(REQUIRED_EXTENSIONS),
         ("CL_DRIVER_VERSION", _) => text("0.0"),
         ("CL_DEVICE_TYPE", _) => names::GPU.into(),
         ("CL_DEVICE_ADDRESS_BITS", _) => 64u64.into(),

@@ -60,11 +60,13 @@ impl Summary {
             let about = if answers.rounded.contains_key(query) { "~" } else { "" };
             answers.number(query).map(|count| format!("{about}{}", units::bytes(count)))
         };
-        let features = [
+        let mut features = [
             ("fp16", answers.has_fp16()),
             ("fp64", answers.has_fp64()),
             ("images", answers.flag("CL_DEVICE_IMAGE_SUPPORT")),
         ];
+        // In "no fp16, fp64" the "no" would seem to cover both.
+        features.sort_by_key(|(_, has)| *has != Some(true));
         Summary {
             name: device.full_title(),
             kind: device_kind(answers),

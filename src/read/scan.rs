@@ -236,6 +236,13 @@ impl<T> Field<'_, T> {
         flatten(prefix(self.rest, MAX_VALUE_BYTES))
     }
 
+    /// The same without other programs' lines, for a value that wrapping leaves with blank lines inside.
+    pub fn own_lines(&self) -> String {
+        flatten(
+            &prefix(self.rest, MAX_VALUE_BYTES).lines().filter(|line| !is_foreign(line)).collect::<Vec<_>>().join("\n"),
+        )
+    }
+
     /// The label's line and those that may continue it, for a value whose own form shows where it ends.
     pub fn block(&self) -> String {
         self.lines_while(|_, _, _| true)

@@ -186,7 +186,9 @@ fn hard_wrapped(text: &str, width: usize) -> String {
     each_line(text, |line| line.as_bytes().chunks(width).map(String::from_utf8_lossy).collect::<Vec<_>>().join("\n"))
 }
 
-const DAMAGES: [(&str, fn(&str) -> String); 12] = [
+type Damage = fn(&str) -> String;
+
+const DAMAGES: [(&str, Damage); 12] = [
     ("none", |text| text.into()),
     ("collapsed", |text| each_line(text, |line| line.split_whitespace().collect::<Vec<_>>().join(" "))),
     ("one line", |text| text.split_whitespace().collect::<Vec<_>>().join(" ") + "\n"),

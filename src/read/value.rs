@@ -134,7 +134,11 @@ pub fn answer<T>(query: &Query, field: &Field<T>, is_human: bool) -> Option<Answ
         return Some(answer);
     }
     let is_free_text = matches!(query.kind, Kind::Text) && !query.name.ends_with("_EXTENSIONS");
-    let text = if is_free_text { field.text() } else { field.block() };
+    let text = match query.kind {
+        Kind::QueueFamilies => field.own_lines(),
+        _ if is_free_text => field.text(),
+        _ => field.block(),
+    };
     let may_be_cut = field.is_open_ended()
         && (text.is_empty()
             || matches!(query.kind, Kind::Flags(_))

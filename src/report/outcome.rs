@@ -169,8 +169,11 @@ impl Setting {
 }
 
 impl Trial {
+    /// A driver that is registered under two names may be listed twice, and counts once.
     pub fn device_count(&self) -> usize {
-        self.platforms.iter().map(|platform| platform.devices.len()).sum()
+        let distinct: std::collections::BTreeSet<_> =
+            self.platforms.iter().map(|listed| (&listed.platform, &listed.devices)).collect();
+        distinct.iter().map(|(_, devices)| devices.len()).sum()
     }
 }
 

@@ -89,7 +89,7 @@ fn argument_index(seen: &Seen, objects: &Objects) -> Option<String> {
 
 fn unset_arguments(seen: &Seen, objects: &Objects) -> Option<String> {
     let set = &objects.get(Kind::Kernel, seen.of(Kind::Kernel)?)?.set_arguments;
-    let unset = (0..seen.number("CL_KERNEL_NUM_ARGS")?.min(1024)).filter(|index| !set.contains(index));
+    let unset = (0..seen.number("CL_KERNEL_NUM_ARGS")?.min(1024)).filter(|index| !set.contains_key(index));
     match &unset.map(|index| index.to_string()).collect::<Vec<_>>()[..] {
         [] => None,
         [one] => Some(format!("argument {one} of {} was never set", kernel(seen, objects))),
@@ -103,8 +103,10 @@ fn argument_size(seen: &Seen, objects: &Objects) -> Option<String> {
     Some(format!("argument {index} of {} was given {size}, which is not the size of {wanted}", kernel(seen, objects)))
 }
 
-fn buffer_size(seen: &Seen, _: &Objects) -> Option<String> {
-    let (size, limit) = (seen.named("size")?, seen.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE")?);
+fn buffer_size(seen: &Seen, objects: &Objects) -> Option<String> {
+    // NVIDIA's driver accepts any size, and fails when the buffer is first used.
+    let size = if seen.call.result == Kind::Mem { seen.named("size") } else { objects.largest_buffer_used_by(seen) }?;
+    let limit = seen.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE")?;
     match size {
         0 => Some("a buffer of 0 bytes was asked for".into()),
         _ => (size > limit).then(|| {

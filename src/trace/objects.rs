@@ -1,6 +1,6 @@
 //! One process's live objects: their short names, and what later failures are explained with.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::{Seen, text_of};
@@ -33,7 +33,8 @@ pub struct Object {
     references: u64,
     pub size: Option<u64>,
     pub function: Option<String>,
-    pub set_arguments: BTreeSet<u64>,
+    /// By index, the value if it is as wide as a handle, else 0.
+    pub set_arguments: BTreeMap<u64, u64>,
     source: Option<Source>,
     /// For an event: its queue, and the launches made until then.
     marks: Option<(u64, u64)>,
@@ -75,6 +76,13 @@ impl Objects {
             None if handle == 0 => "NULL".into(),
             None => format!("{handle:#x}"),
         }
+    }
+
+    pub fn largest_buffer_used_by(&self, seen: &Seen) -> Option<u64> {
+        let kernel = seen.of(Kind::Kernel).and_then(|kernel| self.get(Kind::Kernel, kernel));
+        let handles =
+            kernel.into_iter().flat_map(|kernel| kernel.set_arguments.values().copied()).chain(seen.of(Kind::Mem));
+        handles.filter_map(|handle| self.get(Kind::Mem, handle)?.size).max()
     }
 
     pub fn in_flight(&self) -> Vec<Launch> {
@@ -152,7 +160,9 @@ impl Objects {
                 self.live.remove(&first);
             }
         } else if name.starts_with("clSetKernelArg") {
-            object.set_arguments.extend(seen.named("arg_index"));
+            object
+                .set_arguments
+                .extend(seen.named("arg_index").map(|index| (index, seen.list("arg_value").pop().unwrap_or(0))));
         } else if let Some((source, options)) = object.source.as_mut().zip(seen.text("options")) {
             source.options = options;
         }

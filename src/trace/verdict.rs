@@ -48,7 +48,8 @@ pub fn judge(tracer: &Tracer, unfinished: &[Line], ending: &Ending, was_synchron
     let Verdict { paragraphs, suspects, .. } = &mut verdict;
     let end = match ending {
         Ending::Crashed(signal) => format!("The program was ended by {signal}."),
-        other => format!("The program {other}."),
+        Ending::Exited(status) => format!("The program ended with status {status}."),
+        hung => format!("The program {hung}."),
     };
     if tracer.calls == 0 {
         paragraphs.push(format!(

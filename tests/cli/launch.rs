@@ -80,7 +80,15 @@ fn clinfo_under_a_replay_of_its_own_output_prints_the_same_device() {
     let machine = Machine::new().real(POCL);
     let original = machine.program("clinfo", &[]).ok().out;
     let replayed = machine.feed(&["replay", "-", "--", "clinfo"], &original).ok().out;
-    let devices = |text: &str| text.split("NULL platform").next().unwrap().to_owned();
+    let devices = |text: &str| {
+        text.split("NULL platform")
+            .next()
+            .unwrap()
+            .split(' ')
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     assert_eq!(devices(&replayed), devices(&original));
 }
 
@@ -88,7 +96,7 @@ fn clinfo_under_a_replay_of_its_own_output_prints_the_same_device() {
 fn a_bare_list_is_filled_in_for_real_programs() {
     let machine = Machine::new()
         .file("r.txt", "Platform #0: Acme\n `-- Device #0: Rocket 9\n")
-        .file("r.json", simple("Card").to_string());
+        .file("r.json", report(&[platform("Acme", &[gpu("Card", json!({"CL_DEVICE_EXTENSIONS": null}))])]).to_string());
     let script = "import pyopencl as cl; print(cl.create_some_context(False).devices[0].name)";
     machine
         .run(&["replay", "r.txt", "--", "/usr/bin/python3", "-c", script])

@@ -141,7 +141,7 @@ impl Image {
     }
 
     /// Root passes every mode, so it runs a copy of clscope as nobody.
-    pub fn as_user(self) -> Output {
+    pub fn run_unprivileged(self) -> Output {
         let mut command = self.0.command(unprivileged_copy(&self.0));
         output(unprivileged(&mut command).args(["doctor", "--json", "--root", "root"]), b"")
     }

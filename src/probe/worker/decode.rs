@@ -59,7 +59,7 @@ pub fn numbers(bytes: &[u8], width: usize) -> Vec<u64> {
 
 fn decode(kind: Kind, bytes: &[u8]) -> Answer {
     let width = kind.width();
-    let fits = if kind.has_fixed_size() { bytes.len() == width } else { bytes.len() % width == 0 };
+    let fits = if kind.has_fixed_size() { bytes.len() == width } else { bytes.len().is_multiple_of(width) };
     let malformed = match kind {
         Kind::Text if std::str::from_utf8(before_nul(bytes)).is_err() => Some("not valid UTF-8"),
         Kind::Text if !bytes.is_empty() && !bytes.contains(&0) => Some("not terminated"),
