@@ -130,3 +130,12 @@ pub fn hide(case: &Case, source: &str) -> Vec<String> {
     let is_known = case.registered().iter().any(|found| found.source == source);
     lines.into_iter().chain(is_known.then(|| case.checked(&case.with_drivers(&[source], &[]))).flatten()).collect()
 }
+
+/// `clscope run` exists only on Linux. Each such command goes, with the line that leads up to it.
+pub fn drop_run_commands(fix: &mut Vec<String>) {
+    while let Some(at) =
+        fix.iter().position(|line| line.strip_prefix(PROMPT).is_some_and(|command| command.starts_with("clscope run ")))
+    {
+        fix.drain(at.saturating_sub(1)..=at);
+    }
+}

@@ -35,6 +35,10 @@ impl Case<'_> {
                 .fix("Update or reinstall that driver.")
                 .fix_all(source.iter().flat_map(|source| hide(self, source)))
                 .about(Family::of_library(library).topics()),
+            // No driver was named, and a fault this late hides no platform.
+            (None, _) if !matches!(first.site.stage, Stage::Loading | Stage::Listing | Stage::Exit) => {
+                finding.fix("Update or reinstall that device's driver, and the loader.").about(["one call"])
+            }
             (None, _) if !layers.is_empty() => finding
                 .saw(format!("each driver passes alone, and these layers are active: {}", layers.join(", ")))
                 .fix("Switch the layers off, here and in /etc/OpenCL/layers:")

@@ -41,7 +41,10 @@ pub fn diagnose(case: &Case) -> Vec<Diagnosis> {
             Check::Each(check) => check(case),
         };
         for finding in found {
-            let finding = Finding { id: rule.about.id, ..finding };
+            let mut finding = Finding { id: rule.about.id, ..finding };
+            if case.host().is_some_and(|host| !host.is_linux()) {
+                advice::drop_run_commands(&mut finding.fix);
+            }
             match diagnoses
                 .iter_mut()
                 .find(|(known, explains)| explains.contains(&finding.id) && accounts_for(&known.root, &finding))

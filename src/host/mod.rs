@@ -12,7 +12,7 @@ mod windows;
 use linux as system;
 #[cfg(target_os = "macos")]
 use macos as system;
-pub use surroundings::{Identity, Surroundings};
+pub use surroundings::Surroundings;
 pub use system::{HAS_VENDORS_FOLDER, facts, find_library, registered_drivers};
 #[cfg(windows)]
 use windows as system;

@@ -33,6 +33,7 @@ const RELEVANT: [&str; 22] = [
 
 /// The files, variables and user with which a program starts.
 #[derive(Clone)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux judges as another process"))]
 pub struct Surroundings {
     pub root: PathBuf,
     variables: BTreeMap<OsString, OsString>,

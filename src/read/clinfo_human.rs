@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::damage::SOFT_BREAK;
-use super::scan::{Field, Labels, flatten, prefix};
+use super::scan::{Field, Labels, flatten_own, prefix};
 use super::sections::{Sections, code_after_error};
 use super::{pattern, value};
 use crate::layout::clinfo::{self as layout, Merged, Shape, as_clinfo_spells};
@@ -92,7 +92,8 @@ fn fits(label: &Label, after: &str) -> bool {
         Label::Bit(_) => after.starts_with(['Y', 'N']) || after.is_empty(),
         // The same words stand inside each of Intel's queue families.
         Label::Device(query) if query.name == "CL_DEVICE_QUEUE_PROPERTIES" => {
-            !pattern!("^(?:Out-of-order execution|Profiling|,| )*Capabilities").is_match(&flatten(prefix(after, 200)))
+            !pattern!("^(?:Out-of-order execution|Profiling|,| )*Capabilities")
+                .is_match(&flatten_own(prefix(after, 400)))
         }
         Label::Device(query) if query.label.trim().len() <= 6 => is_numeric,
         // With a colon, it is another tool's label.

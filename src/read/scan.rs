@@ -220,6 +220,11 @@ pub fn flatten(text: &str) -> String {
     flat
 }
 
+/// The same, without other programs' lines.
+pub fn flatten_own(text: &str) -> String {
+    flatten(&text.lines().filter(|line| !is_foreign(line)).collect::<Vec<_>>().join("\n"))
+}
+
 impl<T> Field<'_, T> {
     /// The first number inside the label.
     pub fn label_number(&self) -> Option<usize> {
@@ -238,9 +243,7 @@ impl<T> Field<'_, T> {
 
     /// The same without other programs' lines, for a value that wrapping leaves with blank lines inside.
     pub fn own_lines(&self) -> String {
-        flatten(
-            &prefix(self.rest, MAX_VALUE_BYTES).lines().filter(|line| !is_foreign(line)).collect::<Vec<_>>().join("\n"),
-        )
+        flatten_own(prefix(self.rest, MAX_VALUE_BYTES))
     }
 
     /// The label's line and those that may continue it, for a value whose own form shows where it ends.

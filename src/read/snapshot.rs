@@ -33,11 +33,12 @@ pub fn pasted(text: &str) -> Result<Option<Report>> {
         return Ok(None);
     }
     let joined = text.replace(SOFT_BREAK, "");
-    let Some(found) = pattern!(r#"\{\s*"format"\s*:\s*([0-9]+)\s*,\s*"(source|platforms)""#).captures(&joined) else {
+    let Some(found) = pattern!(r#"\{\s*"format"\s*:\s*([^,\s]{1,24})\s*,\s*"(source|platforms)""#).captures(&joined)
+    else {
         return Ok(None);
     };
     let json = joined[found.get_match().start()..].replace(['\n', '\t'], " ");
-    accept(Report::deserialize(&mut serde_json::Deserializer::from_str(&json)), found[1].parse().unwrap_or(u64::MAX))
+    accept(Report::deserialize(&mut serde_json::Deserializer::from_str(&json)), found[1].parse().unwrap_or(FORMAT))
         .map(Some)
 }
 

@@ -135,7 +135,7 @@ pub fn answer<T>(query: &Query, field: &Field<T>, is_human: bool) -> Option<Answ
     }
     let is_free_text = matches!(query.kind, Kind::Text) && !query.name.ends_with("_EXTENSIONS");
     let text = match query.kind {
-        Kind::QueueFamilies => field.own_lines(),
+        Kind::QueueFamilies | Kind::NameVersions => field.own_lines(),
         _ if is_free_text => field.text(),
         _ => field.block(),
     };

@@ -128,3 +128,13 @@ fn an_unprivileged_user_with_a_read_only_home() {
         .prints("cache-dir-unwritable")
         .prints("checked: this gives 1 device");
 }
+
+#[test]
+fn advice_fits_the_system_and_a_late_crash_explains_no_other_platform() {
+    let mut snapshot = report(&[platform("A", &[gpu("Card", json!({}))]), platform("Hollow", &[])]);
+    snapshot["faults"] = json!([{"call": "clGetDeviceInfo", "platform": 0, "device": 0, "stage": "query", "ending": {"crashed": "exception 0xC0000005"}}]);
+    snapshot["host"] = json!({"system": "windows"});
+    snapshot["platforms"][1]["devices_error"] = json!(-6);
+    let output = Machine::new().feed(&["doctor", "--json", "--from", "-"], snapshot.to_string());
+    output.status(1).prints("icd-crashes").prints("device-listing-failed").never("clscope run").never("caused_by");
+}

@@ -139,7 +139,7 @@ rules! {
     }, Image::new().driver("libpocl.so.2").doctor();
     wsl_no_gpu_driver "warning": Image::new().driver(NVIDIA_DRIVER).file("proc/sys/kernel/osrelease", "5.4.72-microsoft-standard-WSL2\n").doctor(),
         Image::new().driver(NVIDIA_DRIVER).file("proc/sys/kernel/osrelease", "6.1.0-amd64\n").doctor();
-    icd_file_unreadable "warning" "chmod 644": Image::new().driver("a.so").mode("etc/OpenCL/vendors/a.so.icd", 0).run_unprivileged(), Image::new().driver("a.so").as_user();
+    icd_file_unreadable "warning" "chmod 644": Image::new().driver("a.so").mode("etc/OpenCL/vendors/a.so.icd", 0).run_unprivileged(), Image::new().driver("a.so").run_unprivileged();
     icd_file_malformed "error" "Windows line ends" "checked: this gives 1 device": listed(icd("LIBRARY\r\n")), listed(icd("LIBRARY"));
     icd_wrong_architecture "error" "aarch64": listed(with_header_byte(18, 0xb7)), listed(with_header_byte(19, 0));
     icd_not_a_driver "error": listed(icd("libm.so.6\n")), listed(Machine::new().fake("a", &nothing(), &[]));
@@ -159,7 +159,7 @@ rules! {
     loader_shadowed "error" "lists 1 device": listed(own_loader(EMPTY_LOADER).fake("a", &simple("A"), &[])), listed(fake(&[]));
     container_device_missing "error" "--device /dev/kfd": Image::new().gpu(1, "1002:744c", "amdgpu").file(".dockerenv", "").doctor(), amd("1002:744c").file(".dockerenv", "").doctor();
     kernel_driver_missing "error" "nouveau": Image::new().gpu(1, "10de:2204", "nouveau").driver(NVIDIA_DRIVER).doctor(), Image::nvidia().doctor();
-    device_node_permission "error" "/dev/kfd": amd("1002:744c").mode("dev/kfd", 0).run_unprivileged(), amd("1002:744c").mode("dev/kfd", 0o666).mode("dev/dri/renderD128", 0o666).as_user();
+    device_node_permission "error" "/dev/kfd": amd("1002:744c").mode("dev/kfd", 0).run_unprivileged(), amd("1002:744c").mode("dev/kfd", 0o666).mode("dev/dri/renderD128", 0o666).run_unprivileged();
     nvidia_version_mismatch "error" "550.90.07": nvidia_at("550.90.07").doctor(), nvidia_at("550.107.02").doctor();
     nvidia_uvm_missing "error" "nvidia-modprobe": Image::nvidia().without("dev/nvidia-uvm").showing(nothing()), Image::nvidia().showing(nothing());
     env_hides_devices "error" "checked: this gives 1 device": listed(Machine::new().real(POCL).variable("POCL_DEVICES", "cpu")),

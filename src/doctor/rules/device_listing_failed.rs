@@ -16,7 +16,8 @@ fn check(case: &Case) -> Vec<Finding> {
         Some(
             Finding::new(Error, format!("the platform {} cannot list its devices", platform.title()))
                 .saw(format!("clGetDeviceIDs returned {}", errors::describe(platform.devices_error?)))
-                .fix("Restart, then reinstall its driver. To let programs reach the other platforms:")
+                .fix("Restart, then reinstall its driver.")
+                .fix("To let programs reach the other platforms:")
                 .run("clscope run -- PROGRAM"),
         )
     };

@@ -1,4 +1,4 @@
-//! One file a rule. Each is a pure function of the evidence; `tests/cli/doctor.rs` stages it and a near miss.
+//! One file a rule. Each is a pure function of the evidence; `tests/cli/rules.rs` stages it and a near miss.
 
 mod prelude;
 

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rustix::fs::Access as Wanted;
 
-use crate::host::{Identity, Surroundings};
+use crate::host::surroundings::{Identity, Surroundings};
 use crate::report::host::Access;
 
 const MAX_LINKS: usize = 40;
