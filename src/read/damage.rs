@@ -138,6 +138,7 @@ fn columns(line: &str) -> usize {
 fn wrap_width(text: &str, measure: fn(&str) -> usize) -> Option<(usize, usize)> {
     let is_indented = text.lines().filter(|line| line.starts_with(' ')).count() * 2 > text.lines().count();
     let continues = |next: &str| {
+        let next = if next.starts_with('>') { next.trim_start_matches(['>', ' ']) } else { next };
         next.starts_with(|c: char| {
             c.is_ascii_lowercase() || c.is_ascii_digit() || c == '(' || (is_indented && c != ' ')
         })
