@@ -179,8 +179,7 @@ fn placeholder_length(text: &str) -> Option<usize> {
 impl Wrapping {
     fn of<T>(report: &str, fields: &[Field<T>]) -> Wrapping {
         let lines = || report.lines().filter(|line| line.trim().contains(' ') && !is_foreign(line));
-        let width =
-            lines().map(|line| line.trim_end().chars().count()).take_while(|_| !report.contains(SOFT_BREAK)).max();
+        let width = lines().map(|line| line.trim_end().chars().count()).max().filter(|_| !report.contains(SOFT_BREAK));
         let has_wrapped_list = || {
             pattern!(r"\n *cl_[a-z0-9_]+ +cl_").is_match(report)
                 || fields.iter().any(|field| field.label.contains('\n'))

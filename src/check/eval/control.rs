@@ -89,7 +89,9 @@ impl<'a> Machine<'_, 'a> {
             .guards
             .iter_mut()
             .filter(|guard| guard.site.0 == depth && is_loop_test(frame, header, guard.site.1))
-            .for_each(|guard| guard.doubt = Default::default());
+            .for_each(|guard| {
+                (guard.doubt, guard.counts_to_data) = (Default::default(), guard.taint.roots != super::number::LANES)
+            });
         frame.waiting[header] = Some(state);
         let was_repeating = std::mem::replace(&mut frame.is_repeating, false);
         self.run_region(frame, &found.blocks, Some(header));
@@ -108,6 +110,7 @@ impl<'a> Machine<'_, 'a> {
             }
         }
         let guard = |side| Guard {
+            counts_to_data: false,
             site: (depth, number),
             side,
             until: frame.code.flow.meeting[number],

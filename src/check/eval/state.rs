@@ -31,6 +31,8 @@ pub struct Test {
 /// A branch of unknown or divided outcome, in force until its paths meet again.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Guard {
+    /// It is the test of a loop that runs as often as data says.
+    pub counts_to_data: bool,
     /// The call depth and the block.
     pub site: (usize, usize),
     pub side: usize,

@@ -17,8 +17,12 @@ pub const ABOUT: About = About {
 /// The offset that is out of `0..limit`, and how sure that is.
 fn overrun(access: &Access, offset: &Number, limit: i64) -> Option<(i64, Severity)> {
     let range = access.state.range(offset);
-    let is_always = (range.low.value + access.size > limit && !range.low.is_far())
-        || (range.high.value < 0 && !range.high.is_far());
+    // Nothing shows that such a loop makes a second trip.
+    let counts_to_data = access.state.guards.iter().any(|guard| guard.counts_to_data)
+        && offset.terms.iter().any(|(_, symbol)| symbol.origin == Origin::Counter);
+    let is_always = !counts_to_data
+        && ((range.low.value + access.size > limit && !range.low.is_far())
+            || (range.high.value < 0 && !range.high.is_far()));
     let is_over = range.high.is_reached && range.high.value + access.size > limit;
     let worst = match (is_over, range.low.is_reached && range.low.value < 0) {
         (true, _) => range.high.value,
@@ -43,8 +47,10 @@ fn overrun(access: &Access, offset: &Number, limit: i64) -> Option<(i64, Severit
         Doubt::Everything => true,
     });
     // Without a required size, a group may be too small for its ids to get that high.
-    let is_sure =
-        |origin| origin == Origin::Counter || (!is_over && matches!(origin, Origin::LocalId(_) | Origin::GlobalId(_)));
+    let is_sure = |origin| {
+        (origin == Origin::Counter && !counts_to_data)
+            || (!is_over && matches!(origin, Origin::LocalId(_) | Origin::GlobalId(_)))
+    };
     let is_proved = is_always || offset.terms.iter().all(|(_, symbol)| is_sure(symbol.origin));
     (!is_doubted).then_some((worst, if is_proved { Severity::Error } else { Severity::Warning }))
 }
