@@ -131,5 +131,6 @@ __kernel void unsized(__global uint *io) {
 __kernel void blocks(__global uint *io, int length) {
     uint one_block[16] = {0};
     for (int done = 0, word = 0; done < length - 64; done += 64, word += 16) io[0] += one_block[word];
-    for (int i = 0; i < (length & 31); i++) io[1] += one_block[i]; // out-of-bounds
+    uint masked = io[2] & 31;
+    for (uint i = 0; i < masked; i++) io[1] += one_block[i]; // out-of-bounds
 }

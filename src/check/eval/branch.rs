@@ -135,6 +135,7 @@ impl<'a> State<'a> {
         if let Some(at) = self.guards.iter().position(|known| known.site == guard.site) {
             let earlier = self.guards.remove(at);
             guard.taint = guard.taint | earlier.taint;
+            guard.counts_to_data |= earlier.counts_to_data;
             guard.doubt = if guard.doubt == Doubt::None { earlier.doubt } else { guard.doubt };
         }
         self.guards.push(guard);
