@@ -137,7 +137,8 @@ fn a_driver_that_the_loader_drops_is_named() {
 fn killing_clscope_leaves_no_worker() {
     for signal in ["-INT", "-KILL"] {
         let machine = beside_a_healthy_driver(&["clGetDeviceInfo=hang"]);
-        let mut child = machine.command(CLSCOPE).spawn().unwrap();
+        // A shell starts background jobs with SIGINT ignored, and the tests may be one.
+        let mut child = machine.command("env").args(["--default-signal", CLSCOPE]).spawn().unwrap();
         eventually("a worker starts", || machine.processes().len() >= 2);
         Machine::new().program("kill", &[signal, &child.id().to_string()]).ok();
         assert!(!child.wait().unwrap().success());
