@@ -119,3 +119,11 @@ pub enum Event {
     Null(usize, NullCall),
     Done,
 }
+
+impl Event {
+    pub fn line(&self) -> Vec<u8> {
+        let mut line = serde_json::to_vec(self).expect("events are plain data");
+        line.push(b'\n');
+        line
+    }
+}

@@ -1,58 +1,73 @@
 //! The worker's line to clscope. It arrives as standard input, which no driver writes to.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use crate::probe::protocol::{Event, Request};
-use crate::report::Site;
+use crate::probe::protocol::{Event, Request, Target};
+use crate::report::{Answer, Site};
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 
 pub struct Channel {
     pub request: Request,
-    pipe: Mutex<File>,
+    pipe: Mutex<BufWriter<File>>,
     next_id: AtomicU64,
 }
 
 impl Channel {
     pub fn take_over(request: Request) -> io::Result<&'static Channel> {
-        let channel = Channel { request, pipe: Mutex::new(system::take_pipe()?), next_id: AtomicU64::new(0) };
+        let pipe = Mutex::new(BufWriter::new(system::take_pipe()?));
+        let channel = Channel { request, pipe, next_id: AtomicU64::new(0) };
         let channel: &Channel = Box::leak(Box::new(channel));
         // A write fails once clscope is gone, however it went.
         std::thread::Builder::new().spawn(|| {
             loop {
                 std::thread::sleep(HEARTBEAT);
-                channel.write(b"\n");
+                channel.write(b"\n", true);
             }
         })?;
         Ok(channel)
     }
 
-    fn write(&self, bytes: &[u8]) {
-        if self.pipe.lock().unwrap_or_else(PoisonError::into_inner).write_all(bytes).is_err() {
+    fn write(&self, bytes: &[u8], at_once: bool) {
+        let mut pipe = self.pipe.lock().unwrap_or_else(PoisonError::into_inner);
+        if pipe.write_all(bytes).is_err() || (at_once && pipe.flush().is_err()) {
             system::vanish_with_children();
         }
     }
 
     pub fn send(&self, event: Event) {
-        let mut line = serde_json::to_vec(&event).expect("events are plain data");
-        line.push(b'\n');
-        self.write(&line);
+        self.write(&event.line(), true);
     }
 
-    /// Announces a call and makes it, unless it has proved fatal before.
-    pub fn guard<T>(&self, site: Site, call: impl FnOnce() -> T) -> Option<T> {
+    fn enter(&self, site: Site) -> Option<u64> {
         if self.request.forbids(&site) {
             return None;
         }
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         self.send(Event::Enter(id, site));
+        Some(id)
+    }
+
+    /// Announces a call and makes it, unless it has proved fatal before.
+    pub fn guard<T>(&self, site: Site, call: impl FnOnce() -> T) -> Option<T> {
+        let id = self.enter(site)?;
         let result = call();
         self.send(Event::Leave(id));
         Some(result)
+    }
+
+    /// The same for a query. A write costs more than a query does, so the answer goes with the next announcement.
+    pub fn guard_query(&self, site: Site, target: Target, query: &str, ask: impl FnOnce() -> Answer) -> Option<Answer> {
+        let id = self.enter(site)?;
+        let answer = ask();
+        for event in [Event::Leave(id), Event::Answer(target, query.into(), answer.clone())] {
+            self.write(&event.line(), false);
+        }
+        Some(answer)
     }
 
     /// Ends the worker without unloading drivers, which is slow and where some crash.

@@ -77,20 +77,22 @@ pub fn exercise(session: &Session, machine: &[Seen]) {
 /// Returns the jobs that failed.
 fn side_by_side<'a, 'b>(session: &Session, jobs: &'a [Job<'b>], held: &Held) -> Vec<&'a Job<'b>> {
     session.channel.send(Event::SideBySide);
-    let next = AtomicUsize::new(0);
+    let threads = jobs.len().min(MAX_THREADS);
+    let next = AtomicUsize::new(1);
     let failed = Mutex::new(Vec::new());
-    let work = || {
-        while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            if !job(held) {
-                failed.lock().expect("no thread panics").push(job);
-            }
+    let attempt = |job: &'a Job<'b>| {
+        if !job(held) {
+            failed.lock().expect("no thread panics").push(job);
         }
     };
+    let work = || std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed))).for_each(attempt);
     std::thread::scope(|scope| {
-        for _ in 1..jobs.len().min(MAX_THREADS) {
+        for _ in 1..threads {
             // Where no more threads may be started, the others take the work.
             let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         }
+        // The first job is a build, if any is. It is quickest here, where the heap is warm.
+        attempt(&jobs[0]);
         work();
     });
     failed.into_inner().expect("no thread panics")

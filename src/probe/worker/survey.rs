@@ -148,12 +148,10 @@ impl Surveyor<'_> {
             _ => None,
         };
         let known_size = known_size.map(|count| count.saturating_mul(query.kind.width()));
-        let site = query_site(target, query.name);
-        if let Some(answer) =
-            self.session.channel.guard(site, || decode::ask(&self.session.api, subject, query, known_size))
+        let ask = || decode::ask(&self.session.api, subject, query, known_size);
+        if let Some(answer) = self.session.channel.guard_query(query_site(target, query.name), target, query.name, ask)
         {
-            known.record(query.name, answer.clone());
-            self.session.channel.send(Event::Answer(target, query.name.into(), answer));
+            known.record(query.name, answer);
         }
     }
 }
