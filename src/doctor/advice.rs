@@ -70,17 +70,21 @@ pub fn install(case: &Case, package: Package) -> Vec<String> {
     }
 }
 
-/// The drivers for the GPUs on the bus, or PoCL where there is none.
+/// The drivers for the GPUs on the bus, or PoCL where there is none. What is installed is not suggested as new.
 pub fn install_suitable_driver(case: &Case) -> Vec<String> {
     let mut families: Vec<_> = case.unserved_gpus().iter().filter_map(|gpu| Family::of_vendor(gpu.vendor)).collect();
     families.dedup();
+    let advice = |family: Family, introduction: Option<&str>| {
+        let lead = if case.is_registered(family) {
+            Some("The driver is installed already. This upgrades it, if there is a newer one:")
+        } else {
+            introduction
+        };
+        lead.map(String::from).into_iter().chain(install(case, Package::Driver(family))).collect::<Vec<_>>()
+    };
     match families.is_empty() {
-        true => [
-            vec!["Install the GPU vendor's OpenCL driver or, to use the CPU, PoCL:".into()],
-            install(case, Package::Driver(Family::Pocl)),
-        ]
-        .concat(),
-        false => families.into_iter().flat_map(|family| install(case, Package::Driver(family))).collect(),
+        true => advice(Family::Pocl, Some("Install the GPU vendor's OpenCL driver or, to use the CPU, PoCL:")),
+        false => families.into_iter().flat_map(|family| advice(family, None)).collect(),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::finding::Severity;
 use crate::opencl::{KERNEL_MULTIPLE, errors};
 use crate::print::units::counted;
 use crate::report::host::{Access, Gpu, Host, Ignored, Library, Mark, Registration};
-use crate::report::{Driver, DriverOutcome, KernelTest, Placed, Platform, Report, Setting, Step, Trial};
+use crate::report::{Driver, DriverOutcome, KernelTest, Listed, Placed, Platform, Report, Setting, Step, Trial};
 
 pub struct Case<'a> {
     pub report: &'a Report,
@@ -90,7 +90,8 @@ impl<'a> Case<'a> {
 
     /// Whether a setting gives more devices; unknown if it was not tried.
     pub fn helps(&self, setting: &Setting) -> Option<bool> {
-        self.trial(setting).map(|trial| !trial.faulted && trial.device_count() > self.device_count())
+        let now = || Listed::distinct_devices(&self.report.listing());
+        self.trial(setting).map(|trial| !trial.faulted && trial.device_count() > now())
     }
 
     /// The line that follows a fix which was tried.
@@ -120,6 +121,17 @@ impl<'a> Case<'a> {
 
     pub fn has_no_device(&self) -> bool {
         self.is_whole() && self.device_count() == 0
+    }
+
+    /// Mesa offers its platforms on any machine. They are not why a device is missing that another driver should give.
+    pub fn is_bystander(&self, family: Family) -> bool {
+        let is_mesa = |family| matches!(family, Family::Rusticl | Family::Clover);
+        let unserved = self.unserved_gpus();
+        let is_other_empty = |platform: &Platform| platform.is_empty() && !is_mesa(Family::of_platform(platform));
+        is_mesa(family)
+            && self.host().is_some()
+            && !unserved.iter().any(|gpu| family.vendors().contains(&gpu.vendor))
+            && (unserved.iter().any(|gpu| gpu.is_driven()) || self.report.platforms.iter().any(is_other_empty))
     }
 
     pub fn has_gpu(&self) -> bool {

@@ -234,6 +234,11 @@ impl LoaderFile {
 }
 
 impl Gpu {
+    /// Whether a kernel driver runs it for this machine, and not for a guest.
+    pub fn is_driven(&self) -> bool {
+        self.kernel_driver.as_deref().is_some_and(|driver| driver != "vfio-pci")
+    }
+
     /// `0000:01:00.0 [10de:2204]`
     pub fn label(&self) -> String {
         format!("{} [{:04x}:{:04x}]", self.address, self.vendor, self.device)

@@ -168,12 +168,18 @@ impl Setting {
     }
 }
 
-impl Trial {
+impl Listed {
     /// A driver that is registered under two names may be listed twice, and counts once.
-    pub fn device_count(&self) -> usize {
+    pub fn distinct_devices(platforms: &[Listed]) -> usize {
         let distinct: std::collections::BTreeSet<_> =
-            self.platforms.iter().map(|listed| (&listed.platform, &listed.devices)).collect();
+            platforms.iter().map(|listed| (&listed.platform, &listed.devices)).collect();
         distinct.iter().map(|(_, devices)| devices.len()).sum()
+    }
+}
+
+impl Trial {
+    pub fn device_count(&self) -> usize {
+        Listed::distinct_devices(&self.platforms)
     }
 }
 

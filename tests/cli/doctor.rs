@@ -138,3 +138,27 @@ fn advice_fits_the_system_and_a_late_crash_explains_no_other_platform() {
     let output = Machine::new().feed(&["doctor", "--json", "--from", "-"], snapshot.to_string());
     output.status(1).prints("icd-crashes").prints("device-listing-failed").never("clscope run").never("caused_by");
 }
+
+#[test]
+fn mesa_is_not_blamed_for_another_drivers_device() {
+    // Root passes every check of permissions, and still cannot make this folder.
+    let no_cache = Machine::new().real(POCL).real(RUSTICL).real(CLOVER).variable("POCL_CACHE_DIR", "/proc/pocl");
+    assert_eq!(roots(&listed(no_cache).status(1)), ["cache-dir-unwritable"]);
+    let mesa = report(&[platform("rusticl", &[]), platform("Clover", &[])]);
+    let no_driver = Image::new().gpu(1, "10de:2204", "nvidia").driver("libRusticlOpenCL.so.1").showing(mesa);
+    assert_eq!(roots(&no_driver.status(1)), ["gpu-without-driver"]);
+    assert_eq!(roots(&listed(Machine::new().real(RUSTICL)).status(1)), ["rusticl-not-enabled"]);
+}
+
+#[test]
+fn an_installed_driver_is_not_suggested_as_new() {
+    let empty = report(&[platform("Portable Computing Language", &[])]);
+    Image::new().driver("libpocl.so.2").showing(empty).prints("installed already").never("Install the");
+}
+
+#[test]
+fn a_driver_listed_twice_does_not_hide_a_fix() {
+    let twice = Machine::new().real(POCL).variable("POCL_DEVICES", "cpu");
+    let twice = twice.fake("a", &simple("A"), &[]).fake("b", &simple("A"), &[]);
+    listed(twice).prints("env-hides-devices").prints("checked: this gives 2 devices");
+}

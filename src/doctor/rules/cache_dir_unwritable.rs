@@ -13,16 +13,25 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let cache = case.linux()?.pocl_cache.as_ref().filter(|cache| cache.access != Access::Granted)?;
-    let fails = case.platforms(Family::Pocl).any(Platform::is_empty)
-        || case.failures(&[]).iter().any(|failure| failure.family() == Family::Pocl);
-    let why = if let Access::Failed(error) = &cache.access { error.as_str() } else { "permission denied" };
+    let cache = case.linux()?.pocl_cache.as_ref()?;
+    let cure = Setting::default().set("POCL_CACHE_DIR", Setting::FRESH_FOLDER);
+    let is_empty = case.platforms(Family::Pocl).any(Platform::is_empty);
+    let fails = is_empty || case.failures(&[]).iter().any(|failure| failure.family() == Family::Pocl);
+    let why = match &cache.access {
+        // Permissions do not show a full disk, nor anything at all to root.
+        Access::Granted if is_empty && case.helps(&cure)? => {
+            "PoCL has no device with this folder, and has with another"
+        }
+        Access::Granted => return None,
+        Access::Failed(error) => error,
+        _ => "permission denied",
+    };
     (fails || (!case.is_listed && case.is_registered(Family::Pocl))).then(|| {
         Finding::new(if fails { Error } else { Warning }, "PoCL cannot write its kernel cache")
             .saw(format!("{}: {why}", cache.path))
             .means("PoCL shows no device, or builds nothing, without a cache folder.")
             .fix("Make that folder writable, or name another:")
-            .fix_all(apply(case, &Setting::default().set("POCL_CACHE_DIR", Setting::FRESH_FOLDER)))
+            .fix_all(apply(case, &cure))
             .about(Family::Pocl.topics())
     })
 }

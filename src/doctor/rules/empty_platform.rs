@@ -35,7 +35,7 @@ fn judge(case: &Case, number: usize, platform: &Platform) -> Finding {
             .saw(format!("{} is on a later platform", later.label()))
             .means("Programs that stop at the first empty platform, such as John the Ripper 1.8, fail with CL_DEVICE_NOT_FOUND and never reach it.")
             .fix_all(hide_platform(case, platform, family)),
-        None if case.has_no_device() || has_hardware => finding(if case.has_no_device() { Error } else { Warning }, "")
+        None if has_hardware || (case.has_no_device() && !case.is_bystander(family)) => finding(if case.has_no_device() { Error } else { Warning }, "")
             .means("The driver loads, and finds no hardware that it supports and may open.")
             .fix_all(if case.host().is_some() { install_suitable_driver(case) } else { vec!["On that machine, `clscope doctor` checks permissions, variables and the GPU's age.".into()] }),
         None => Finding { evidence: Vec::new(), ..finding(Note, ", which is harmless unless you expected one there") },

@@ -13,8 +13,7 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Finding> {
     let finding = |vendor: u16| {
-        let is_bound = |gpu: &&Gpu| gpu.kernel_driver.as_deref().is_some_and(|driver| driver != "vfio-pci");
-        let gpus = any(case.bus_gpus(vendor).into_iter().filter(is_bound))
+        let gpus = any(case.bus_gpus(vendor).into_iter().filter(|gpu| gpu.is_driven()))
             .filter(|_| case.linux().is_some() && !case.has_driver_for(vendor))?;
         let evidence = gpus
             .iter()

@@ -22,11 +22,12 @@ fn check(case: &Case) -> Option<Finding> {
         .map(|(_, name)| name)
         .collect();
     let is_for_gpu = !wanted.is_empty();
+    let is_last_hope = case.has_no_device() && !case.is_bystander(Family::Rusticl);
     match case.host() {
         None if case.report.devices().all(|placed| placed.number("CL_DEVICE_TYPE") == Some(names::CPU)) => {
             wanted = vec!["radeonsi", "iris"]
         }
-        Some(_) if !is_for_gpu && (case.has_no_device() || current.is_some()) => wanted = vec!["llvmpipe"],
+        Some(_) if !is_for_gpu && (is_last_hope || current.is_some()) => wanted = vec!["llvmpipe"],
         _ => {}
     }
     let cure = Setting::default().set("RUSTICL_ENABLE", &any(wanted)?.join(","));
@@ -37,7 +38,7 @@ fn check(case: &Case) -> Option<Finding> {
             return None;
         }
         Some(true) if is_for_gpu => Error,
-        _ if is_for_gpu || case.has_no_device() => Warning,
+        _ if is_for_gpu || is_last_hope => Warning,
         _ => Note,
     };
     Some(
