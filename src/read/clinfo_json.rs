@@ -140,7 +140,8 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
             .map(|(_, error)| error)
             .or_else(|| value::typed(query, &text, false).map(Answer::of));
     }
-    let raw = |text: &str| value::number(&pattern!(r#"" ?raw ?" ?: ?([0-9]+)[ ,}]"#).captures(text)?[1]);
+    let raw = |text: &str| value::number(&pattern!(r#"" ?raw ?" ?: ?"?([0-9]+)(?:\.0+)?[ ,}"]"#).captures(text)?[1]);
+    let is_empty = pattern!(r"^[\[{] ?[\]}]").is_match(text);
     Some(Answer::of(match query.kind {
         Kind::NameVersions => {
             let item = |found: regex::Captures| {
@@ -148,15 +149,13 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
                 let suffix = format!(" {}", crate::opencl::Version::unpack(version));
                 Some(NameVersion { name: found[1].trim_end_matches(&suffix).to_owned(), version })
             };
-            Value::list(
-                pattern!(r#""([^"]*)" ?: ?(\{[^{}]*\})"#).captures_iter(text).filter_map(item).collect(),
-                Value::NameVersions,
-            )
+            let items = pattern!(r#""([^"]*)" ?: ?(\{[^{}]*\})"#).captures_iter(text).map(item);
+            value::list(items.collect::<Option<_>>()?, is_empty, Value::NameVersions)?
         }
         Kind::QueueFamilies => {
             let family = |found: regex::Captures| {
                 let field = |key: &str| found[2].split_once(key).map(|(_, after)| after);
-                let count = value::number(field("\"count\"")?.trim_start_matches([' ', ':']))?;
+                let count = value::number(field("\"count\"")?.trim_start_matches([' ', ':', '"']))?;
                 Some(QueueFamily {
                     name: found[1].to_owned(),
                     count,
@@ -165,7 +164,7 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
                 })
             };
             let families = pattern!(r#""([^"]*)" ?: ?\{((?:[^{}]*\{[^{}]*\}){2}[^{}]*)\}"#).captures_iter(text);
-            Value::list(families.filter_map(family).collect(), Value::QueueFamilies)
+            value::list(families.map(family).collect::<Option<_>>()?, is_empty, Value::QueueFamilies)?
         }
         Kind::Strings => Value::list(names(text), Value::Texts),
         _ if text.starts_with('{') => raw(text)?.into(),

@@ -178,8 +178,14 @@ fn placeholder_length(text: &str) -> Option<usize> {
 
 impl Wrapping {
     fn of<T>(report: &str, fields: &[Field<T>]) -> Wrapping {
-        let lines = || report.lines().filter(|line| line.trim().contains(' ') && !is_foreign(line));
-        let width = lines().map(|line| line.trim_end().chars().count()).max().filter(|_| !report.contains(SOFT_BREAK));
+        if report.contains(SOFT_BREAK) {
+            return Wrapping::default();
+        }
+        // Telling a foreign line is slow, and matters only for one that is the longest so far.
+        let width = report.lines().fold(None, |widest, line| {
+            let width = Some(line.trim_end().chars().count());
+            if width > widest && line.trim().contains(' ') && !is_foreign(line) { width } else { widest }
+        });
         let has_wrapped_list = || {
             pattern!(r"\n *cl_[a-z0-9_]+ +cl_").is_match(report)
                 || fields.iter().any(|field| field.label.contains('\n'))
@@ -219,9 +225,10 @@ pub fn flatten(text: &str) -> String {
     flat
 }
 
-/// The same, without other programs' lines.
+/// The same for what follows a label, without other programs' lines.
 pub fn flatten_own(text: &str) -> String {
-    flatten(&text.lines().filter(|line| !is_foreign(line)).collect::<Vec<_>>().join("\n"))
+    let own = text.lines().enumerate().filter(|(number, line)| *number == 0 || !is_foreign(line));
+    flatten(&own.map(|(_, line)| line).collect::<Vec<_>>().join("\n"))
 }
 
 impl<T> Field<'_, T> {

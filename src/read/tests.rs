@@ -165,6 +165,22 @@ fn names_split_by_a_wrap_are_mended() {
 }
 
 #[test]
+fn a_list_that_cannot_be_read_is_unknown() {
+    const LIST: &str = "0 PLATFORM_EXTENSIONS_WITH_VERSION";
+    let json = |list: &str| {
+        format!(r#"{{"platforms": [{{"CL_PLATFORM_NAME": "A", "CL_PLATFORM_EXTENSIONS_WITH_VERSION": {list}}}]}}"#)
+    };
+    for raw in ["4194304", "\"4194304\"", "4194304.0"] {
+        let text = json(&format!(r#"{{"cl_khr_icd": {{"raw": {raw}, "version": "1.0.0"}}}}"#));
+        assert_reads(&text, &[(LIST, json!([{"name": "cl_khr_icd", "version": 4194304}]))]);
+    }
+    assert_reads(&json("{}"), &[(LIST, json!([]))]);
+    assert_reads(&json(r#"{"cl_khr_icd": {"raw": null}}"#), &[(LIST, Json::Null)]);
+    let human = "Number of platforms 1\n  Platform Name  A\n  Platform Extensions with Version  [snip]\n";
+    assert_reads(human, &[(LIST, Json::Null)]);
+}
+
+#[test]
 fn only_the_first_of_two_reports_is_read_and_that_is_said() {
     for text in [&texts()[0], &texts()[3], &texts()[4], &texts()[6]] {
         let twice = read(format!("{text}\nand as root:\n{text}"));

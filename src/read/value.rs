@@ -167,8 +167,8 @@ pub fn typed(query: &Query, text: &str, is_human: bool) -> Option<Value> {
             text.split([',', '|']).filter(|group| !group.is_empty()).flat_map(group).collect::<Vec<_>>().into()
         }
         Kind::Enums(names) | Kind::Properties(names) | Kind::ExtProperties(names) => named_items(names, text).into(),
-        Kind::NameVersions => Value::list(name_versions(text), Value::NameVersions),
-        Kind::QueueFamilies => Value::list(queue_families(text), Value::QueueFamilies),
+        Kind::NameVersions => list(name_versions(text), text.is_empty(), Value::NameVersions)?,
+        Kind::QueueFamilies => list(queue_families(text), text.is_empty(), Value::QueueFamilies)?,
         Kind::Strings => Value::list(text.split_whitespace().map(String::from).collect(), Value::Texts),
         Kind::Uuid | Kind::Luid => pattern!("^[0-9a-f]{4,8}(?:-[0-9a-f]{4})*-[0-9a-f]{12}").find(text)?.as_str().into(),
         Kind::PciBusInfo | Kind::TopologyAmd if text.is_empty() => "".into(),
@@ -177,6 +177,11 @@ pub fn typed(query: &Query, text: &str, is_human: bool) -> Option<Value> {
         kind if kind.is_number_list() => Some(numbers(text)).filter(|list| !list.is_empty() || text.is_empty())?.into(),
         _ => number(text)?.into(),
     })
+}
+
+/// A list of which no item could be read is unknown, not empty.
+pub fn list<T>(items: Vec<T>, is_printed_empty: bool, wrap: fn(Vec<T>) -> Value) -> Option<Value> {
+    (is_printed_empty || !items.is_empty()).then(|| Value::list(items, wrap))
 }
 
 fn bit_positions(text: &str) -> u64 {
