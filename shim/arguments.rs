@@ -68,6 +68,7 @@ pub fn write_zeros(address: usize, length: usize) {
     }
 }
 
-pub fn bytes_of(words: &[usize]) -> Vec<u8> {
+/// As the program holds them. A record's words have 64 bits on every machine.
+pub fn native_bytes(words: &[usize]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_ne_bytes()).collect()
 }

@@ -1,5 +1,7 @@
 //! Every function of the dispatch table with its signature, written once for the shim and for clscope.
 
+pub const INVALID_VALUE: i32 = -30;
+
 /// What a parameter or a result means. Each has the machine type of the same name in `types`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {

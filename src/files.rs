@@ -1,22 +1,23 @@
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 /// Leaves the old contents in place unless all of the new were written.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
+pub fn write_atomically(path: &Path, mut contents: impl Read) -> Result<()> {
+    let mut write = || -> io::Result<()> {
         // A device or a pipe, such as /dev/stdout, cannot be replaced.
         let existing = path.metadata().ok();
         if existing.as_ref().is_some_and(|file| !file.is_file()) {
-            return std::fs::write(path, bytes);
+            return io::copy(&mut contents, &mut File::create(path)?).map(drop);
         }
         let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut draft = builder.prefix(".clscope-").tempfile_in(path.parent().unwrap_or(&path))?;
-        draft.write_all(bytes)?;
+        io::copy(&mut contents, &mut draft)?;
         if let Some(existing) = existing {
             draft.as_file().set_permissions(existing.permissions())?;
         }

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::sync::Once;
 
-use super::info::{self, INVALID_VALUE};
+use super::info;
 use super::objects::{Object, PLATFORMS};
 use super::{Outcome, function_named};
 use crate::arguments::{Arguments, read, read_text, write, write_zeros};
-use crate::calls::Kind;
+use crate::calls::{INVALID_VALUE, Kind};
 
 const DEVICE_NOT_FOUND: i32 = -1;
 const INVALID_PLATFORM: i32 = -32;

@@ -65,6 +65,9 @@ pub fn after(arguments: Arguments, result: u64, code: i32) -> Facts {
     let count = out(Kind::CountOut).and_then(|address| read::<u32>(address, 1).pop());
     note("event", out(Kind::EventOut).map(|address| sizes(address, 1)));
     note("count", count.map(|count| count.to_ne_bytes().into()));
+    if arguments.call.result == Kind::Queue && result != 0 {
+        note("CL_QUEUE_PROPERTIES", ask("clGetCommandQueueInfo", &[result], 0x1093));
+    }
     if arguments.call.name == "clCreateKernelsInProgram" && arguments.named("kernels") != 0 {
         let asked = || ask("clGetProgramInfo", &arguments.words[..1], 0x1167).and_then(|bytes| words_of(&bytes).pop());
         let made = count.map(u64::from).or_else(asked).unwrap_or(0) as usize;

@@ -9,11 +9,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::UNIX_EPOCH;
 
 use crate::arguments::{Arguments, read, write};
-use crate::calls::{CALLS, Kind, Word, types, with_calls};
+use crate::calls::{CALLS, INVALID_VALUE, Kind, Word, types, with_calls};
 use crate::record::{FILE_VARIABLE, Record, SYNC_VARIABLE};
 
 const LAYER_API_VERSION: u32 = 0x4240;
-const INVALID_VALUE: i32 = -30;
 
 struct Layer {
     /// The next layer's functions, or the loader's.

@@ -23,7 +23,7 @@ use sources::Sources;
 use crate::report::Report;
 
 /// The analysis recurses through nested calls and loops, each up to its limit.
-pub const STACK_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 64 << 20;
 
 pub struct Checker<'a> {
     pub clang: Clang,
@@ -56,7 +56,7 @@ impl Checker<'_> {
                 (compiled, _) => compiled,
             };
             match compiled {
-                Ok(ir) => checked.kernels = analyse(&ir, self.target, &mut checked.faults),
+                Ok(ir) => checked.kernels = on_a_large_stack(|| analyse(&ir, self.target, &mut checked.faults))?,
                 Err(errors) => bail!("{} does not compile:\n{errors}", file.display()),
             }
         }
@@ -81,6 +81,13 @@ impl Checker<'_> {
         faults.retain(|fault| !sources.silences(fault) && seen.insert(key(fault)));
         Ok(checked)
     }
+}
+
+pub fn on_a_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 /// Returns the number of kernels.

@@ -9,10 +9,11 @@ use serde_json::json;
 
 use super::{BAD_INPUT, DONE, FOUND, input, terminal};
 use crate::check::clang::Clang;
-use crate::check::{Checked, Checker, STACK_BYTES, target};
+use crate::check::{Checked, Checker, target};
 use crate::finding::Severity;
 use crate::print::units::counted;
 use crate::print::{escape, kernel_faults, sarif};
+use crate::probe::side_by_side;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -51,7 +52,7 @@ pub fn protect_file_names(arguments: &mut [OsString]) {
     }
 }
 
-fn check_all(checker: &Checker, files: &[PathBuf]) -> Result<Vec<Result<Checked>>> {
+fn check_all(checker: &Checker, files: &[PathBuf]) -> Vec<Result<Checked>> {
     let bar = if files.len() > 1 { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
     let next = AtomicUsize::new(0);
     let work = || {
@@ -60,19 +61,10 @@ fn check_all(checker: &Checker, files: &[PathBuf]) -> Result<Vec<Result<Checked>
         indices.map(|index| (index, checker.check(&files[index]))).inspect(|_| bar.inc(1)).collect::<Vec<_>>()
     };
     let count = std::thread::available_parallelism().map_or(1, usize::from).min(files.len());
-    let mut results = std::thread::scope(|scope| {
-        let threads = (0..count).map(|_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work));
-        let threads = threads.collect::<std::io::Result<Vec<_>>>()?;
-        anyhow::Ok(
-            threads
-                .into_iter()
-                .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect::<Vec<_>>(),
-        )
-    })?;
+    let mut results: Vec<_> = side_by_side((0..count).map(|_| work)).into_iter().flatten().collect();
     bar.finish_and_clear();
     results.sort_by_key(|(index, _)| *index);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 pub fn run(arguments: Arguments) -> Result<u8> {
@@ -89,7 +81,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let checker =
         Checker { clang: Clang::find(arguments.clang.as_deref())?, flags: &arguments.flags, target: report.as_ref() };
     let (mut files, mut failures, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    for (file, result) in arguments.files.iter().zip(check_all(&checker, &arguments.files)?) {
+    for (file, result) in arguments.files.iter().zip(check_all(&checker, &arguments.files)) {
         match result {
             Ok(mut checked) => {
                 // A fault in a header is the same fault in every file that includes it.

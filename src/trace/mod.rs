@@ -5,6 +5,7 @@ mod decode;
 pub mod formats;
 pub mod layer;
 mod objects;
+pub mod output;
 pub mod verdict;
 
 use std::collections::BTreeMap;

@@ -1,6 +1,7 @@
 //! One process's live objects: their short names, and what later failures are explained with.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::{Seen, text_of};
@@ -12,6 +13,8 @@ const NOUNS: [(Kind, &str); 9] = [
     (Kind::Platform, "platform"), (Kind::Device, "device"), (Kind::Context, "context"), (Kind::Queue, "queue"),
     (Kind::Mem, "mem"), (Kind::Program, "program"), (Kind::Kernel, "kernel"), (Kind::Event, "event"), (Kind::Sampler, "sampler"),
 ];
+
+const OUT_OF_ORDER: u64 = 1;
 
 #[derive(Clone, PartialEq)]
 pub struct Source {
@@ -36,8 +39,11 @@ pub struct Object {
     /// By index, the value if it is as wide as a handle, else 0.
     pub set_arguments: BTreeMap<u64, u64>,
     source: Option<Source>,
-    /// For an event: its queue, and the launches made until then.
-    marks: Option<(u64, u64)>,
+    is_out_of_order: bool,
+    /// For a queue: the launches made before its latest barrier.
+    barrier: u64,
+    /// For an event: its queue, and the numbers of the launches there that have ended when it has.
+    marks: Option<(u64, RangeInclusive<u64>)>,
 }
 
 #[derive(Default)]
@@ -51,6 +57,12 @@ pub struct Objects {
 
 pub fn is_object(kind: Kind) -> bool {
     NOUNS.iter().any(|(known, _)| *known == kind)
+}
+
+fn waits_for_all(seen: &Seen) -> bool {
+    let name = seen.call.name;
+    name == "clFinish"
+        || ((name.contains("Marker") || name.contains("Barrier")) && seen.named("wait_count").unwrap_or(0) == 0)
 }
 
 impl Objects {
@@ -91,6 +103,15 @@ impl Objects {
         launches.into_iter().map(|(_, launch)| launch.clone()).collect()
     }
 
+    /// The launches that have ended when this call's command has.
+    fn covered_by(&self, seen: &Seen, queue: u64) -> RangeInclusive<u64> {
+        match self.get(Kind::Queue, queue) {
+            Some(queue) if queue.is_out_of_order && seen.call.is_launch() => self.launches..=self.launches,
+            Some(queue) if queue.is_out_of_order && !waits_for_all(seen) => 0..=queue.barrier,
+            _ => 0..=self.launches,
+        }
+    }
+
     /// Takes in what the call made, so that its line can name it.
     pub fn before(&mut self, seen: &Seen) {
         let known = |kind| seen.of(kind).and_then(|handle| self.get(kind, handle)).cloned().unwrap_or_default();
@@ -109,6 +130,10 @@ impl Objects {
                 Kind::Mem => {
                     Object { size: seen.named("size").or(seen.list("buffer_create_info").pop()), ..Object::default() }
                 }
+                Kind::Queue => {
+                    let properties = seen.number("CL_QUEUE_PROPERTIES").unwrap_or(0);
+                    Object { is_out_of_order: properties & OUT_OF_ORDER != 0, ..Object::default() }
+                }
                 _ => linked.cloned().unwrap_or_default(),
             };
             self.create(seen.call.result, handle, object);
@@ -120,11 +145,8 @@ impl Objects {
         for (fact, bytes) in seen.left.iter().flat_map(|left| &left.facts) {
             match (fact.as_str(), words_of(bytes).first()) {
                 ("event", Some(event)) => {
-                    self.create(
-                        Kind::Event,
-                        *event,
-                        Object { marks: Some((queue, self.launches)), ..Object::default() },
-                    );
+                    let marks = Some((queue, self.covered_by(seen, queue)));
+                    self.create(Kind::Event, *event, Object { marks, ..Object::default() });
                 }
                 ("created", Some(kernel)) => {
                     let program = self.get(Kind::Program, seen.entered.words[0]).cloned().unwrap_or_default();
@@ -142,13 +164,13 @@ impl Objects {
         };
         let first = (*kind, seen.entered.words[0]);
         let mut arguments = seen.call.parameters.iter().zip(&seen.entered.words);
-        if name == "clFinish" || arguments.any(|((parameter, _), word)| parameter.starts_with("blocking") && *word != 0)
-        {
-            self.in_flight.retain(|(queue, _), _| *queue != first.1);
-        }
-        for event in seen.list("event_list").into_iter().filter(|_| name == "clWaitForEvents") {
-            if let Some((own_queue, until)) = self.get(Kind::Event, event).and_then(|event| event.marks) {
-                self.in_flight.retain(|(queue, _), (number, _)| *queue != own_queue || *number > until);
+        let blocks = arguments.any(|((parameter, _), word)| parameter.starts_with("blocking") && *word != 0);
+        if blocks || matches!(name, "clFinish" | "clWaitForEvents") {
+            let own = seen.of(Kind::Queue).map(|queue| (queue, self.covered_by(seen, queue)));
+            let events = [seen.list("event_list"), seen.list("wait_list")].concat();
+            let marks = events.into_iter().filter_map(|event| self.get(Kind::Event, event)?.marks.clone());
+            for (ended_queue, ended) in marks.chain(own).collect::<Vec<_>>() {
+                self.in_flight.retain(|(queue, _), (number, _)| *queue != ended_queue || !ended.contains(number));
             }
         }
         let Some(object) = self.live.get_mut(&first).filter(|_| *kind != Kind::Device) else { return };
@@ -159,6 +181,8 @@ impl Objects {
             if object.references == 0 {
                 self.live.remove(&first);
             }
+        } else if name.contains("Barrier") && waits_for_all(seen) {
+            object.barrier = self.launches;
         } else if name.starts_with("clSetKernelArg") {
             object
                 .set_arguments

@@ -93,3 +93,38 @@ fn real_programs_are_followed() {
     machine.run(&["trace", "-o", "log", "--", "clpeak", "--kernel-latency"]).ok().prints("Kernel launch latency");
     assert!(read(machine.path("log")).contains("clEnqueueNDRangeKernel(queue=queue1"));
 }
+
+#[test]
+fn a_blocking_read_ends_only_the_launches_that_it_waits_for() {
+    let machine = Machine::new().real(POCL);
+    let program = mistakes(&machine);
+    for (mistake, said) in [
+        ("read-abort", "No kernel was in flight"),
+        ("unordered-read-abort", "Kernel in flight: `blur`"),
+        ("unordered-barrier-read-abort", "No kernel was in flight"),
+        ("unordered-wait-read-abort", "No kernel was in flight"),
+    ] {
+        machine.run(&["trace", "--errors", "--", &program, mistake]).status(134).warns(said);
+    }
+}
+
+#[test]
+fn a_buffer_that_fails_only_at_its_first_use_is_named() {
+    let faults = ["clGetDeviceInfo:CL_DEVICE_MAX_MEM_ALLOC_SIZE=bytes:0004000000000000", "clEnqueueNDRangeKernel=-4"];
+    let late = Machine::new().fake("gpu", &simple("Card"), &faults);
+    let output = late.run(&["trace", "--errors", "--", &mistakes(&late), "none"]).status(1);
+    output.warns("4096 bytes (4 KiB) is above the allocation limit of 1024").warns("in clEnqueueNDRangeKernel");
+}
+
+#[test]
+fn a_timeline_is_replaced_only_by_a_whole_one() {
+    let machine = Machine::new().file("t.json", "earlier");
+    let output = machine.run(&["trace", "--timeline", "t.json", "--", "cat", "t.json"]).ok();
+    assert_eq!(output.out, "earlier");
+    assert!(serde_json::from_str::<Value>(&read(machine.path("t.json"))).unwrap()["traceEvents"].is_array());
+    machine
+        .run(&["trace", "--timeline", "none/t.json", "--", "echo", "ran"])
+        .status(2)
+        .warns("none/t.json")
+        .never("ran");
+}
