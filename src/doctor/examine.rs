@@ -16,6 +16,10 @@ pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
         (prober.machine(plan), alone.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let (mut report, alone) = (report?, alone?);
+    // A driver that admits one process at a time may have refused the loader for the other worker's sake.
+    if drivers.iter().any(|driver| report.seen_only_alone(driver).is_some()) {
+        report = prober.machine(plan)?;
+    }
     for (driver, alone) in drivers.into_iter().zip(alone) {
         if let Some(known) = report
             .drivers

@@ -213,6 +213,12 @@ impl Report {
         };
         self.platforms.iter().map(listed).collect()
     }
+
+    /// A platform with devices that the driver gave alone, and the loader does not.
+    pub fn seen_only_alone<'a>(&self, driver: &'a Driver) -> Option<&'a Listed> {
+        let is_absent = |alone: &&Listed| !alone.devices.is_empty() && !self.listing().contains(alone);
+        driver.platforms_alone.iter().find(is_absent).filter(|_| self.faults.is_empty())
+    }
 }
 
 impl Platform {

@@ -162,3 +162,27 @@ fn a_driver_listed_twice_does_not_hide_a_fix() {
     let twice = twice.fake("a", &simple("A"), &[]).fake("b", &simple("A"), &[]);
     listed(twice).prints("env-hides-devices").prints("checked: this gives 2 devices");
 }
+
+#[test]
+fn a_driver_that_admits_one_process_is_not_blamed_for_doctors_own_workers() {
+    // The worker that goes through the loader waits until the other holds the lock.
+    const EXCLUSIVE: &str = r#"#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <sys/file.h>
+#include <unistd.h>
+static int is_free;
+static int none(void) { return -1001; }
+__attribute__((constructor)) static void start(void) {
+    int has_loader = dlopen("libOpenCL.so.1", RTLD_NOLOAD | RTLD_LAZY) != 0;
+    while (has_loader && access("held", F_OK)) usleep(1000);
+    is_free = !flock(creat("lock", 0600), LOCK_EX | LOCK_NB);
+    creat(has_loader ? "tried" : "held", 0600);
+    while (access("tried", F_OK)) usleep(1000);
+}
+void *clGetExtensionFunctionAddress(const char *name) {
+    void *(*inner)(const char *) = dlsym(RTLD_NEXT, "clGetExtensionFunctionAddress");
+    return is_free || strcmp(name, "clIcdGetPlatformIDsKHR") ? inner(name) : none;
+}"#;
+    let output = wrapped(Machine::new(), "card", EXCLUSIVE).run(&["doctor", "--json", "--no-run"]).ok();
+    assert_eq!(roots(&output), [] as [&str; 0]);
+}

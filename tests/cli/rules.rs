@@ -67,6 +67,26 @@ fn needing_a_library(is_present: bool) -> Machine {
     if is_present { machine.variable("LD_LIBRARY_PATH", "{}/") } else { machine }
 }
 
+/// Two drivers, each with its own `libshared.so.1`. The second has version NEW of it, and needs that.
+fn sharing_a_library(first_version: &str) -> Machine {
+    let mut machine = Machine::new();
+    // ocl-icd loads in the folder's order, which is the file system's choice.
+    let mut files: Vec<_> = ["a", "b"].map(|name| machine.write(&format!("vendors/{name}.icd"), "")).into();
+    files.sort_by_key(|file| {
+        std::fs::read_dir(machine.path("vendors")).unwrap().position(|entry| entry.unwrap().path() == *file)
+    });
+    for (file, (name, version)) in files.iter().zip([("one", first_version), ("two", "NEW")]) {
+        let script = machine.write(&format!("{name}/versions"), format!("{version} {{ shared; }};"));
+        let flags = ["-Wl,-soname,libshared.so.1", &format!("-Wl,--version-script={script}")];
+        let shared = machine.compile(&format!("{name}/libshared.so.1"), "int shared;", &flags);
+        let inner = machine.install(&format!("{name}/inner"), &simple(name), &[]);
+        let flags = ["-Wl,--no-as-needed", &inner, &shared, "-Wl,-rpath,$ORIGIN"];
+        let library = machine.compile(&format!("{name}/driver.so"), "extern int shared; int *use = &shared;", &flags);
+        machine = machine.file(&format!("vendors/{}", file.rsplit('/').next().unwrap()), library);
+    }
+    machine
+}
+
 fn with_header_byte(at: usize, value: u8) -> Machine {
     let machine = icd("LIBRARY\n");
     let mut bytes = std::fs::read(machine.path("elsewhere/driver.so")).unwrap();
@@ -148,6 +168,7 @@ rules! {
     icd_library_missing "warning" "/opt/rocm-6/lib/libamdocl64.so": Image::new().file("etc/OpenCL/vendors/a.icd", "libamdocl64.so\n").file("opt/rocm-6/lib/libamdocl64.so", "").doctor(),
         listed(needing_a_library(false));
     driver_helper_missing "error": Image::nvidia().showing(failed_build("NVIDIA CUDA", "")), Image::nvidia().library("libnvidia-nvvm.so.4").showing(failed_build("NVIDIA CUDA", ""));
+    driver_conflict "warning" "works only without": listed(sharing_a_library("OLD")), listed(sharing_a_library("NEW"));
     icd_dependency_missing "error" "libneeded.so.5": listed(needing_a_library(false)), listed(needing_a_library(true));
     llvm_clash "error" "fail together": listed(wrapped(wrapped(Machine::new(), "one", CLASH), "two", CLASH)), listed(wrapped(fake(&[]), "one", CLASH));
     icd_crashes "error" "a.icd" "clGetDeviceIDs": listed(fake(&["clGetDeviceIDs=abort"]).real(CLOVER)), listed(fake(&["clGetDeviceIDs=-6"]));

@@ -55,15 +55,12 @@ fn judge(case: &Case, found: &Registered) -> Option<Finding> {
     let without_path = Setting::default().unset("LD_LIBRARY_PATH");
     let is_shadowed = case.host().is_some_and(|host| host.variable("LD_LIBRARY_PATH").is_some())
         && case.helps(&without_path) == Some(true);
-    let finding =
-        finding("needs a symbol that its libraries lack".into()).means(match found.had(&DriverOutcome::Listed) {
-            true => {
-                "ocl-icd loads it all the same, until that function is called; the Khronos and NVIDIA loaders skip it."
-            }
-            false => {
-                "An older copy of a library comes first in the search path, or the driver was built for a newer system."
-            }
-        });
+    let finding = finding("needs a symbol that its libraries lack".into()).means(match found.load_error().is_none() {
+        true => "ocl-icd loads it all the same, until that function is called; the Khronos and NVIDIA loaders skip it.",
+        false => {
+            "An older copy of a library comes first in the search path, or the driver was built for a newer system."
+        }
+    });
     Some(if is_shadowed {
         finding.fix_all(apply(case, &without_path))
     } else {

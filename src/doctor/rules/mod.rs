@@ -12,6 +12,7 @@ mod context_failed;
 mod cuda_error_leak;
 mod device_listing_failed;
 mod device_node_permission;
+mod driver_conflict;
 mod driver_helper_missing;
 mod duplicate_platform;
 mod empty_platform;
@@ -76,6 +77,7 @@ pub static RULES: &[super::Rule] = &[
     icd_not_a_driver::RULE,
     windows_icd_unregistered::RULE,
     icd_library_missing::RULE,
+    driver_conflict::RULE,
     driver_helper_missing::RULE,
     icd_dependency_missing::RULE,
     llvm_clash::RULE,
