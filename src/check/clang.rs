@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 /// Without `-fgnu89-inline`, a plain `inline` function has no body at `-O0`.
 const FLAGS: [&str; 11] = [
@@ -26,6 +26,17 @@ const DROPPED: [&str; 7] = ["-cl-nv-", "-cl-intel-", "-cl-arm-", "-O", "-Werror"
 const FULL_HEADER: [&str; 3] = ["-cl-no-stdinc", "-Xclang", "-finclude-default-header"];
 const VERSIONS: std::ops::RangeInclusive<u32> = 14..=40;
 
+/// Neither LLVM's installer for Windows nor Homebrew puts clang on the PATH.
+const USUAL_PLACE: &str =
+    if cfg!(windows) { r"C:\Program Files\LLVM\bin\clang.exe" } else { "/opt/homebrew/opt/llvm/bin/clang" };
+const INSTALL: &str = if cfg!(windows) {
+    "winget install LLVM.LLVM"
+} else if cfg!(target_os = "macos") {
+    "brew install llvm"
+} else {
+    "sudo apt install clang"
+};
+
 pub struct Clang(PathBuf);
 
 /// What a target device changes in the compilation.
@@ -42,14 +53,12 @@ impl Clang {
                 .map(Clang)
                 .with_context(|| format!("cannot run {}; install clang 14 or later", chosen.display()));
         }
-        let mut names =
-            ["clang".to_owned()].into_iter().chain(VERSIONS.rev().map(|version| format!("clang-{version}")));
-        match names.find_map(|name| which::which(name).ok()) {
-            Some(path) => Ok(Clang(path)),
-            None => bail!(
-                "checking kernels needs clang 14 or later: install it, as with `sudo apt install clang`, or name it with --clang"
-            ),
-        }
+        let names = ["clang".to_owned()].into_iter().chain(VERSIONS.rev().map(|version| format!("clang-{version}")));
+        names.chain([USUAL_PLACE.to_owned()]).find_map(|name| which::which(name).ok()).map(Clang).with_context(|| {
+            format!(
+                "checking kernels needs clang 14 or later: install it, as with `{INSTALL}`, or name it with --clang"
+            )
+        })
     }
 
     /// The IR, or clang's errors. `source` stands in for a file that clang cannot read as it is.

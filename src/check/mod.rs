@@ -95,7 +95,7 @@ pub fn analyse(ir: &str, target: Option<&Report>, faults: &mut Vec<Fault>) -> us
     let module = Module::index(ir);
     let mut machine = Machine::new(&module);
     let kernels: Vec<_> =
-        (0..module.functions.len()).filter(|function| module.functions[*function].is_kernel()).collect();
+        (0..module.functions.len()).filter(|function| module.functions[*function].is_kernel).collect();
     for &kernel in &kernels {
         machine.run_kernel(kernel);
         if let Some(target) = target {

@@ -59,6 +59,15 @@ fn with_clang_19() {
 }
 
 #[test]
+fn with_clang_22() {
+    assert_marked_lines_are_found("clang-22");
+    // Its stub for each kernel shows in no call chain and no count.
+    let printed =
+        |clang| Machine::new().run(&["check", "--clang", clang, &project_file("tests/kernels/bounds.cl")]).out;
+    assert_eq!(printed("clang-22"), printed("clang-19"));
+}
+
+#[test]
 fn a_vector_taken_for_a_narrow_integer() {
     let machine = Machine::new().file("cipher.cl", read(fixture("wide-store.cl")));
     insta::assert_snapshot!(machine.run(&["check", "cipher.cl"]).status(1).out);

@@ -6,7 +6,7 @@ mod cursor;
 pub mod debug;
 pub mod types;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub use body::{Address, Arithmetic, Body, Cast, Instruction, Operand, Operation, Predicate, Terminator};
@@ -16,6 +16,7 @@ use types::{Shape, Type, Types};
 
 pub const CONSTANT_SPACE: u64 = 2;
 pub const LOCAL_SPACE: u64 = 3;
+const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
 
 pub struct Module<'a> {
     pub debug: Debug<'a>,
@@ -31,6 +32,7 @@ pub struct Module<'a> {
 
 pub struct Function<'a> {
     pub name: &'a str,
+    pub is_kernel: bool,
     header: &'a str,
     text: &'a str,
 }
@@ -45,10 +47,6 @@ pub struct Global<'a> {
 }
 
 impl Function<'_> {
-    pub fn is_kernel(&self) -> bool {
-        self.header.contains(" spir_kernel ")
-    }
-
     pub fn node(&self) -> Node {
         Cursor(self.header).number_after("!dbg !").unwrap_or(0) as Node
     }
@@ -74,13 +72,29 @@ impl<'a> Module<'a> {
             {
                 let end = memchr::memmem::find(rest.as_bytes(), b"\n}").unwrap_or(rest.len());
                 module.function_numbers.insert(name, module.functions.len());
-                module.functions.push(Function { name: name[1..].trim_matches('"'), header: line, text: &rest[..end] });
+                let name = name[1..].trim_matches('"');
+                module.functions.push(Function { name, is_kernel: false, header: line, text: &rest[..end] });
                 rest = &rest[end..];
             } else if let Some((name, value)) = line.split_once(" = ") {
                 module.declare(name, value);
             }
         }
+        module.mark_kernels();
         module
+    }
+
+    /// Newer clangs make a kernel a stub, which calls a function of their own with the kernel's body and attributes.
+    fn mark_kernels(&mut self) {
+        let mut moved = HashSet::new();
+        for function in &mut self.functions {
+            if let Some(name) = function.name.strip_prefix(KERNEL_BODY_PREFIX) {
+                (function.name, function.is_kernel) = (name, true);
+                moved.insert(name);
+            }
+        }
+        for entry in self.functions.iter_mut().filter(|function| function.header.contains(" spir_kernel ")) {
+            entry.is_kernel = !moved.contains(entry.name);
+        }
     }
 
     fn declare(&mut self, name: &'a str, value: &'a str) {
