@@ -51,6 +51,10 @@ impl Finding {
         Finding { severity, message: message.into(), ..Finding::default() }
     }
 
+    pub fn mentions(&self, text: &str) -> bool {
+        self.evidence.iter().chain([&self.message]).any(|line| line.contains(text))
+    }
+
     pub fn saw(self, evidence: impl Into<String>) -> Finding {
         self.saw_all([evidence.into()])
     }

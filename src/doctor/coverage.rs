@@ -54,9 +54,10 @@ pub fn coverage(case: &Case, is_second_hand: bool) -> Coverage {
             coverage
                 .tested
                 .push(format!("{} and the environment", counted(host.active().count(), "driver registration")));
+            let place = if host.is_linux() { "the PCI bus" } else { "the display adapters" };
             coverage
                 .tested
-                .extend(host.gpus.as_ref().map(|gpus| format!("the PCI bus, with {}", counted(gpus.len(), "GPU"))));
+                .extend(host.gpus.as_ref().map(|gpus| format!("{place}, with {}", counted(gpus.len(), "GPU"))));
             coverage.tested.extend(
                 host.nodes
                     .as_ref()

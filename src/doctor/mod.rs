@@ -23,6 +23,8 @@ pub struct Rule {
 enum Check {
     One(fn(&Case) -> Option<Finding>),
     Each(fn(&Case) -> Vec<Finding>),
+    /// Also gets the findings so far, to report what they leave out.
+    Rest(fn(&Case, &[&Finding]) -> Vec<Finding>),
 }
 
 /// A root cause and its consequences.
@@ -39,6 +41,7 @@ pub fn diagnose(case: &Case) -> Vec<Diagnosis> {
         let found = match rule.check {
             Check::One(check) => check(case).into_iter().collect(),
             Check::Each(check) => check(case),
+            Check::Rest(check) => check(case, &flatten(diagnoses.iter().map(|(diagnosis, _)| diagnosis))),
         };
         for finding in found {
             let mut finding = Finding { id: rule.about.id, ..finding };
@@ -68,6 +71,9 @@ fn accounts_for(root: &Finding, other: &Finding) -> bool {
     root.severity > Severity::Note && root.id != other.id && is_related
 }
 
-pub fn flatten(diagnoses: &[Diagnosis]) -> Vec<&Finding> {
-    diagnoses.iter().flat_map(|diagnosis| std::iter::once(&diagnosis.root).chain(&diagnosis.consequences)).collect()
+pub fn flatten<'a>(diagnoses: impl IntoIterator<Item = &'a Diagnosis>) -> Vec<&'a Finding> {
+    diagnoses
+        .into_iter()
+        .flat_map(|diagnosis| std::iter::once(&diagnosis.root).chain(&diagnosis.consequences))
+        .collect()
 }

@@ -2,6 +2,8 @@
 
 mod fallback;
 mod gather;
+#[cfg(windows)]
+mod job;
 mod process;
 mod protocol;
 mod worker;

@@ -69,6 +69,8 @@ pub fn run(mut command: Command, request: &Request, watch: Watch) -> io::Result<
     command.stdin(channel).stdout(output.try_clone()?).stderr(output);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    super::job::hold_children();
     let mut child = command.spawn()?;
     drop(command);
     let log = Log::collect(printed)?;

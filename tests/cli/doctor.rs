@@ -186,3 +186,13 @@ void *clGetExtensionFunctionAddress(const char *name) {
     let output = wrapped(Machine::new(), "card", EXCLUSIVE).run(&["doctor", "--json", "--no-run"]).ok();
     assert_eq!(roots(&output), [] as [&str; 0]);
 }
+
+#[test]
+fn windows_load_errors_have_findings() {
+    for (error, id) in [("(os error 126)", "icd-dependency-missing"), ("(os error 998)", "icd-load-failed")] {
+        let host = json!({"system": "windows", "registrations": [{"source": "HKLM", "library": {"name": "b.dll"}}]});
+        let failed =
+            json!({"registration": "HKLM", "library": "b.dll", "outcome": {"state": "load-failed", "error": error}});
+        assert_eq!(roots(&pasted(with(with(simple("A"), "", "host", host), "", "drivers", json!([failed])))), [id]);
+    }
+}

@@ -87,6 +87,12 @@ fn sharing_a_library(first_version: &str) -> Machine {
     machine
 }
 
+fn too_much_thread_storage() -> Machine {
+    let code =
+        r#"__thread __attribute__((tls_model("initial-exec"))) char room[1 << 20]; char *use(void) { return room; }"#;
+    wrapped(Machine::new(), "greedy", code)
+}
+
 fn with_header_byte(at: usize, value: u8) -> Machine {
     let machine = icd("LIBRARY\n");
     let mut bytes = std::fs::read(machine.path("elsewhere/driver.so")).unwrap();
@@ -170,6 +176,7 @@ rules! {
     driver_helper_missing "error": Image::nvidia().showing(failed_build("NVIDIA CUDA", "")), Image::nvidia().library("libnvidia-nvvm.so.4").showing(failed_build("NVIDIA CUDA", ""));
     driver_conflict "warning" "works only without": listed(sharing_a_library("OLD")), listed(sharing_a_library("NEW"));
     icd_dependency_missing "error" "libneeded.so.5": listed(needing_a_library(false)), listed(needing_a_library(true));
+    icd_load_failed "error" "static TLS block": listed(too_much_thread_storage()), listed(needing_a_library(false));
     llvm_clash "error" "fail together": listed(wrapped(wrapped(Machine::new(), "one", CLASH), "two", CLASH)), listed(wrapped(fake(&[]), "one", CLASH));
     icd_crashes "error" "a.icd" "clGetDeviceIDs": listed(fake(&["clGetDeviceIDs=abort"]).real(CLOVER)), listed(fake(&["clGetDeviceIDs=-6"]));
     icd_hangs "error" "a.icd": listed(fake(&["clGetDeviceIDs=hang"])), listed(fake(&["clGetDeviceIDs=slow:50"]));

@@ -51,6 +51,14 @@ fn judge(case: &Case, found: &Registered) -> Option<Finding> {
             finding(format!("needs {library}, which is missing")).means("The loader skips this driver in silence.");
         return Some(finding.fix("Install the package with exactly that file:").fix(find_package_of(case, library)));
     }
+    // Windows says that a module, or a function, was not found, and not which.
+    let is_there = found.library().is_some_and(|library| library.access == Access::Granted);
+    if is_there && error.is_some_and(|error| error.ends_with("(os error 126)") || error.ends_with("(os error 127)")) {
+        let finding = finding("needs a library that is missing or too old".into());
+        return Some(
+            finding.means("The loader skips this driver in silence.").fix("Reinstall the driver, and restart."),
+        );
+    }
     error.filter(|error| error.contains("undefined symbol") || error.contains("not found (required by"))?;
     let without_path = Setting::default().unset("LD_LIBRARY_PATH");
     let is_shadowed = case.host().is_some_and(|host| host.variable("LD_LIBRARY_PATH").is_some())

@@ -29,6 +29,7 @@ mod icd_file_malformed;
 mod icd_file_unreadable;
 mod icd_hangs;
 mod icd_library_missing;
+mod icd_load_failed;
 mod icd_not_a_driver;
 mod icd_wrong_architecture;
 mod implausible_property;
@@ -80,6 +81,7 @@ pub static RULES: &[super::Rule] = &[
     driver_conflict::RULE,
     driver_helper_missing::RULE,
     icd_dependency_missing::RULE,
+    icd_load_failed::RULE,
     llvm_clash::RULE,
     icd_crashes::RULE,
     icd_hangs::RULE,
