@@ -93,8 +93,10 @@ pub fn open_loader(channel: &Channel, names: &[String]) -> Option<(Api, Vec<Hand
             return None;
         }
     };
-    let platforms =
-        report_platforms(channel, channel.guard(site("clGetPlatformIDs", Stage::Loading), || api.platforms())?);
+    let load = || api.platforms();
+    #[cfg(target_os = "linux")]
+    let load = || super::prefault::during(load);
+    let platforms = report_platforms(channel, channel.guard(site("clGetPlatformIDs", Stage::Loading), load)?);
     let describe =
         channel.guard(site(LOOKUP, Stage::Loading), || api.extension_function(c"clGetICDLoaderInfoOCLICD"))?;
     for query in LOADER_QUERIES.iter().filter(|_| describe != 0) {

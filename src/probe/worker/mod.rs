@@ -8,6 +8,8 @@ mod decode;
 mod drivers;
 mod kernel;
 mod null_platform;
+#[cfg(target_os = "linux")]
+mod prefault;
 mod survey;
 
 use api::Api;
