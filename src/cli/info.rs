@@ -203,7 +203,18 @@ fn show(arguments: &Arguments) -> Result<Option<Report>> {
 
 pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
     arguments.source = arguments.source.or(outer);
-    show(&arguments).map(|_| DONE)
+    let Some(report) = show(&arguments)? else { return Ok(DONE) };
+    for (platform, device) in &arguments.device {
+        if report.platforms.get(*platform).is_none_or(|found| *device >= found.devices().len()) {
+            terminal::say(&format!("no device {platform}:{device} is listed"));
+        }
+    }
+    for part in
+        arguments.prop.iter().filter(|part| !all_queries().any(|query| query.name.to_uppercase().contains(*part)))
+    {
+        terminal::say(&format!("no property's name holds {part}"));
+    }
+    Ok(DONE)
 }
 
 /// With clinfo's statuses, and its tolerance of unknown flags.

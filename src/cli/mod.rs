@@ -12,6 +12,7 @@ mod replay;
 mod run;
 mod snapshot;
 mod terminal;
+mod tips;
 mod trace;
 
 use std::ffi::OsString;
@@ -105,7 +106,12 @@ fn run(mut arguments: Vec<OsString>) -> Result<u8> {
         return info::run_as_clinfo(program, &arguments[1..]);
     }
     check::protect_file_names(&mut arguments);
-    let Cli { command, source } = Cli::parse_from(arguments);
+    let Cli { command, source } =
+        Cli::try_parse_from(&arguments).unwrap_or_else(|error| tips::add(error, &arguments).exit());
+    let takes_a_report = matches!(command, None | Some(Command::Info(_) | Command::Snapshot(_) | Command::Doctor(_)));
+    if source.from.is_some() && !takes_a_report {
+        terminal::say("--from is ignored: only the overview, info, snapshot and doctor take it");
+    }
     match command {
         None => overview::run(&source),
         Some(Command::Info(arguments)) => info::run(arguments, source),

@@ -74,7 +74,7 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
     }
     ensure!(
         !kept.is_empty() || arguments.only.is_empty(),
-        "no platform with a device matches --only {}",
+        "no platform with a device matches --only {}; `clscope info -l` gives the names",
         arguments.only.join(", ")
     );
     if kept.is_empty() {

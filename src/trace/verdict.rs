@@ -70,7 +70,11 @@ pub fn judge(tracer: &Tracer, unfinished: &[Line], ending: &Ending, was_synchron
     };
     paragraphs.push(format!("{}; {failed}. {end}", counted(tracer.calls as usize, "OpenCL call")));
     let has_succeeded = *ending == Ending::Exited(0);
-    if let Some(search) = tracer.empty_search.as_ref().filter(|_| !has_succeeded && !tracer.has_context) {
+    let has_crashed = matches!(ending, Ending::Crashed(signal) if FAULT_SIGNALS.contains(&signal.as_str()));
+    let was_interrupted = matches!(ending, Ending::Crashed(_)) && !has_crashed;
+    if let Some(search) =
+        tracer.empty_search.as_ref().filter(|_| !has_succeeded && !was_interrupted && !tracer.has_context)
+    {
         paragraphs.push(format!(
             "It made no context, and its last search for devices gave {}:\n  in {}\n\
              If another platform has a device, `clscope run` hides the empty ones.",
@@ -92,11 +96,10 @@ pub fn judge(tracer: &Tracer, unfinished: &[Line], ending: &Ending, was_synchron
         }
     }
     paragraphs.extend(unfinished.iter().map(|line| format!("Never returned: {}", formats::call(line))));
-    let has_crashed = matches!(ending, Ending::Crashed(signal) if FAULT_SIGNALS.contains(&signal.as_str()));
     if suspects.is_empty() && (has_crashed || (!has_succeeded && !unfinished.is_empty())) {
         *suspects = tracer.processes.values().flat_map(|objects| objects.in_flight()).collect();
         paragraphs.push(in_flight(suspects, was_synchronous));
-        if matches!(ending, Ending::Crashed(_)) && !has_crashed {
+        if was_interrupted {
             suspects.clear();
         }
     }

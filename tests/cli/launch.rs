@@ -29,17 +29,18 @@ fn streams_and_statuses_pass_through() {
 
 #[test]
 fn signals_reach_the_program_and_nothing_is_left() {
-    for (launcher, (signal, status)) in
-        LAUNCHERS.iter().flat_map(|launcher| [("-TERM", Some(143)), ("-KILL", None)].map(|case| (launcher, case)))
-    {
+    // A terminal sends Ctrl-C to the whole process group.
+    let cases = [("-TERM ", Some(143)), ("-INT -", Some(130)), ("-KILL ", None)];
+    for (launcher, (signal, status)) in LAUNCHERS.iter().flat_map(|launcher| cases.map(|case| (launcher, case))) {
         let machine = with_report();
-        let mut child =
-            machine.command(CLSCOPE).args(*launcher).args(["sleep", "600"]).stderr(Stdio::null()).spawn().unwrap();
+        let mut command = machine.command("env");
+        command.args(["--default-signal", CLSCOPE]).args(*launcher).args(["sleep", "600"]).stderr(Stdio::null());
+        let mut child = std::os::unix::process::CommandExt::process_group(&mut command, 0).spawn().unwrap();
         let is_janitor = |process: &std::path::PathBuf| {
             std::fs::read_to_string(process.join("cmdline")).is_ok_and(|line| line.contains("janitor"))
         };
         eventually("the program runs", || machine.processes().iter().any(is_janitor));
-        machine.program("sh", &["-c", &format!("kill {signal} {}", child.id())]).ok();
+        machine.program("sh", &["-c", &format!("kill {signal}{}", child.id())]).ok();
         assert_eq!(child.wait().unwrap().code(), status);
         eventually("all is gone", || machine.processes().is_empty() && machine.leftovers().is_empty());
     }

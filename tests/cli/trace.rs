@@ -37,6 +37,8 @@ fn a_healthy_program_computes_the_same_and_is_not_blamed() {
     machine.run(&["trace", "--errors", "--", &program, "none"]).ok().warns("clGetDeviceIDs").never("clFinish");
     machine.run(&["trace", "--", &program, "abort"]).status(134).warns("SIGABRT").warns("No kernel was in flight");
     machine.run(&["trace", "--", &program, "first-empty"]).status(4).warns("clscope run");
+    let interrupted = format!("{program} first-empty; kill -PIPE $$");
+    machine.run(&["trace", "--", "sh", "-c", &interrupted]).status(141).never("clscope run");
     machine.run(&["trace", "--", "true"]).ok().warns("No OpenCL call was seen");
 }
 
