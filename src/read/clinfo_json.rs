@@ -169,7 +169,8 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
         Kind::Strings => Value::list(names(text), Value::Texts),
         _ if text.starts_with('{') => raw(text)?.into(),
         _ if text.starts_with('[') => {
-            value::typed(query, text.split_once(']')?.0.replace('"', "").trim_end_matches(['[', ' ']), false)?
+            let items = pattern!(r#""|\.0+\b"#).replace_all(text.split_once(']')?.0, "");
+            value::typed(query, items.trim_end_matches(['[', ' ']), false)?
         }
         _ if field.is_open_ended() && !text.contains([',', '}']) => return None,
         Kind::Text => return None,

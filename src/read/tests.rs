@@ -174,6 +174,8 @@ fn a_list_that_cannot_be_read_is_unknown() {
         let text = json(&format!(r#"{{"cl_khr_icd": {{"raw": {raw}, "version": "1.0.0"}}}}"#));
         assert_reads(&text, &[(LIST, json!([{"name": "cl_khr_icd", "version": 4194304}]))]);
     }
+    let sizes = r#"{"platforms": [{}], "devices": [{"online": [{"CL_DEVICE_MAX_WORK_ITEM_SIZES": [8.0, 4.0]}]}]}"#;
+    assert_reads(sizes, &[("0:0 DEVICE_MAX_WORK_ITEM_SIZES", json!([8, 4]))]);
     assert_reads(&json("{}"), &[(LIST, json!([]))]);
     assert_reads(&json(r#"{"cl_khr_icd": {"raw": null}}"#), &[(LIST, Json::Null)]);
     let human = "Number of platforms 1\n  Platform Name  A\n  Platform Extensions with Version  [snip]\n";
