@@ -18,6 +18,14 @@ fn an_unknown_instruction_is_not_called_clean() {
     assert!(!faults.is_empty() && faults.iter().all(|fault| fault.finding.id == "not-checked"));
 }
 
+#[test]
+fn a_label_that_begins_no_block_is_refused() {
+    let ir = "define spir_kernel void @k() {\na:\n  switch i32 0, label %b [ ]\na:\na:\n  ]\nb:\n  ret void\n}\n";
+    let mut faults = Vec::new();
+    analyse(ir, None, &mut faults);
+    assert!(faults[0].finding.message.contains("not understood"), "{}", faults[0].finding.message);
+}
+
 proptest! {
     #![proptest_config(crate::seeded(200))]
 

@@ -212,7 +212,8 @@ impl<'a> Module<'a> {
                 None => parser.statement(line).ok_or(line)?,
             }
         }
-        let is_whole = !parser.body.blocks.is_empty() && parser.body.blocks.len() == parser.labels.len();
+        let count = parser.body.blocks.len();
+        let is_whole = count > 0 && count == parser.labels.len() && parser.labels.values().all(|block| *block < count);
         if is_whole { Ok(parser.body) } else { Err(function.header) }
     }
 }
