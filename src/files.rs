@@ -4,6 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
 /// Leaves the old contents in place unless all of the new were written.
 pub fn write_atomically(path: &Path, mut contents: impl Read) -> Result<()> {
     let mut write = || -> io::Result<()> {
@@ -23,5 +27,5 @@ pub fn write_atomically(path: &Path, mut contents: impl Read) -> Result<()> {
         }
         draft.persist(path).map(drop).map_err(|failed| failed.error)
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    write().with_context(|| cannot_write(path))
 }

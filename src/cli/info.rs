@@ -209,9 +209,7 @@ pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
             terminal::say(&format!("no device {platform}:{device} is listed"));
         }
     }
-    for part in
-        arguments.prop.iter().filter(|part| !all_queries().any(|query| query.name.to_uppercase().contains(*part)))
-    {
+    for part in arguments.prop.iter().filter(|part| !all_queries().any(|query| query.name_holds(part))) {
         terminal::say(&format!("no property's name holds {part}"));
     }
     Ok(DONE)

@@ -123,15 +123,19 @@ impl<'a> Case<'a> {
         self.is_whole() && self.device_count() == 0
     }
 
+    pub fn has_unserved_gpu_for(&self, family: Family) -> bool {
+        self.unserved_gpus().iter().any(|gpu| family.vendors().contains(&gpu.vendor))
+    }
+
     /// Mesa offers its platforms on any machine. They are not why a device is missing that another driver should give.
     pub fn is_bystander(&self, family: Family) -> bool {
         let is_mesa = |family| matches!(family, Family::Rusticl | Family::Clover);
-        let unserved = self.unserved_gpus();
         let is_other_empty = |platform: &Platform| platform.is_empty() && !is_mesa(Family::of_platform(platform));
         is_mesa(family)
             && self.host().is_some()
-            && !unserved.iter().any(|gpu| family.vendors().contains(&gpu.vendor))
-            && (unserved.iter().any(|gpu| gpu.is_driven()) || self.report.platforms.iter().any(is_other_empty))
+            && !self.has_unserved_gpu_for(family)
+            && (self.unserved_gpus().iter().any(|gpu| gpu.is_driven())
+                || self.report.platforms.iter().any(is_other_empty))
     }
 
     pub fn has_gpu(&self) -> bool {

@@ -19,7 +19,7 @@ pub fn private_folder() -> Result<TempDir> {
 
 pub fn register(folder: &Path, name: &str, library: &str) -> Result<()> {
     let file = folder.join(format!("{name}.icd"));
-    std::fs::write(&file, format!("{library}\n")).with_context(|| format!("cannot write {}", file.display()))
+    std::fs::write(&file, format!("{library}\n")).with_context(|| crate::files::cannot_write(&file))
 }
 
 impl VendorsFolder {

@@ -141,6 +141,11 @@ impl Query {
         std::iter::once(self.name).chain(self.aliases.iter().copied())
     }
 
+    /// As `--prop` matches. The part is in upper case.
+    pub fn name_holds(&self, part: &str) -> bool {
+        self.name.to_uppercase().contains(part)
+    }
+
     /// Many of the others belong to a later revision of their extension, which an older driver rightly refuses.
     pub fn is_known_to_clinfo(&self) -> bool {
         self.raw_row != 0 || self.name.ends_with("_NAME") || self.name == KERNEL_MULTIPLE

@@ -141,7 +141,7 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
             .or_else(|| value::typed(query, &text, false).map(Answer::of));
     }
     let raw = |text: &str| value::number(&pattern!(r#"" ?raw ?" ?: ?"?([0-9]+)(?:\.0+)?[ ,}"]"#).captures(text)?[1]);
-    let is_empty = pattern!(r"^[\[{] ?[\]}]").is_match(text);
+    let is_empty = || pattern!(r"^[\[{] ?[\]}]").is_match(text);
     Some(Answer::of(match query.kind {
         Kind::NameVersions => {
             let item = |found: regex::Captures| {
@@ -150,7 +150,7 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
                 Some(NameVersion { name: found[1].trim_end_matches(&suffix).to_owned(), version })
             };
             let items = pattern!(r#""([^"]*)" ?: ?(\{[^{}]*\})"#).captures_iter(text).map(item);
-            value::list(items.collect::<Option<_>>()?, is_empty, Value::NameVersions)?
+            value::list(items.collect::<Option<_>>()?, is_empty(), Value::NameVersions)?
         }
         Kind::QueueFamilies => {
             let family = |found: regex::Captures| {
@@ -164,7 +164,7 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
                 })
             };
             let families = pattern!(r#""([^"]*)" ?: ?\{((?:[^{}]*\{[^{}]*\}){2}[^{}]*)\}"#).captures_iter(text);
-            value::list(families.map(family).collect::<Option<_>>()?, is_empty, Value::QueueFamilies)?
+            value::list(families.map(family).collect::<Option<_>>()?, is_empty(), Value::QueueFamilies)?
         }
         Kind::Strings => Value::list(names(text), Value::Texts),
         _ if text.starts_with('{') => raw(text)?.into(),

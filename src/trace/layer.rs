@@ -23,7 +23,7 @@ pub struct Records {
 pub fn install(folder: &Path, waits_after_launch: bool, say: impl Fn(&str)) -> Result<(Variables, Records)> {
     let library = shim::unpack(folder, "layer")?;
     let path = library.with_file_name("records");
-    let file = File::create_new(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    let file = File::create_new(&path).with_context(|| crate::files::cannot_write(&path))?;
     let mut variables = vec![
         in_front(LAYERS_VARIABLE, &library),
         (FILE_VARIABLE, Some(path.into())),

@@ -7,17 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Line, formats};
-use crate::files::write_atomically;
+use crate::files::{cannot_write, write_atomically};
 
 /// Grows in place, so that it can be followed, and holds the last calls if the machine goes down.
 pub struct Log {
     /// Absent for standard error.
     file: Option<(File, PathBuf)>,
     error: Option<io::Error>,
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }
 
 impl Log {

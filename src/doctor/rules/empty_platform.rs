@@ -28,8 +28,7 @@ fn judge(case: &Case, number: usize, platform: &Platform) -> Finding {
     // darktable prints empty platforms first, whatever their order.
     let is_ordered = case.report.source.dialect.as_deref() != Some("darktable");
     let later = case.report.devices().find(|placed| placed.platform_number > number && is_ordered);
-    let has_hardware =
-        family == Family::Pocl || case.unserved_gpus().iter().any(|gpu| family.vendors().contains(&gpu.vendor));
+    let has_hardware = family == Family::Pocl || case.has_unserved_gpu_for(family);
     match later {
         Some(later) => finding(Warning, ", and comes before one that has")
             .saw(format!("{} is on a later platform", later.label()))

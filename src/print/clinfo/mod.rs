@@ -41,7 +41,7 @@ pub struct Options {
 
 impl Options {
     pub fn wants(&self, query: &Query) -> bool {
-        self.properties.is_empty() || self.properties.iter().any(|part| query.name.to_uppercase().contains(part))
+        self.properties.is_empty() || self.properties.iter().any(|part| query.name_holds(part))
     }
 
     /// Whether counts, blank lines and the closing sections are printed.
