@@ -19,7 +19,15 @@ fn main() {
         "--target",
         &target,
     ]);
-    rustc.args(["-Copt-level=2", "-Cpanic=abort", "-Clto", "-Cstrip=symbols", "-o"]).arg(&library);
+    rustc
+        .args([
+            "-Copt-level=2",
+            "-Cpanic=abort",
+            "-Clto",
+            "-Cstrip=symbols",
+            "-o",
+        ])
+        .arg(&library);
     if let Ok(linker) = var("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={linker}"));
     }
@@ -29,7 +37,8 @@ fn main() {
     }
     // `cargo check` for another system has no linker for it. A real build would fail at its own link.
     let errors = String::from_utf8_lossy(&output.stderr);
-    let lacks_linker = var("HOST").is_ok_and(|host| host != target) && errors.contains("error: link");
+    let lacks_linker =
+        var("HOST").is_ok_and(|host| host != target) && errors.contains("error: link");
     assert!(lacks_linker, "the shim does not compile:\n{errors}");
     println!("cargo::warning=no linker for {target}: the shim is left out");
     std::fs::write(library, []).expect("OUT_DIR is writable");

@@ -15,17 +15,23 @@ pub struct Arguments<'a> {
 impl Arguments<'_> {
     /// The named argument, or 0 if the function has none.
     pub fn named(&self, parameter: &str) -> usize {
-        self.call.position(parameter).map_or(0, |at| self.words[at] as usize)
+        self.call
+            .position(parameter)
+            .map_or(0, |at| self.words[at] as usize)
     }
 
     /// The first argument of a kind, or 0 if the function has none.
     pub fn of(&self, kind: Kind) -> usize {
-        self.call.position_of(kind).map_or(0, |at| self.words[at] as usize)
+        self.call
+            .position_of(kind)
+            .map_or(0, |at| self.words[at] as usize)
     }
 
     /// The list of handles of a kind.
     pub fn handles(&self, kind: Kind) -> Vec<usize> {
-        self.call.position_of(kind).map_or(Vec::new(), |at| read(self.words[at] as usize, self.words[at - 1] as usize))
+        self.call.position_of(kind).map_or(Vec::new(), |at| {
+            read(self.words[at] as usize, self.words[at - 1] as usize)
+        })
     }
 
     /// The strings of `clCreateProgramWithSource`, joined.
@@ -36,14 +42,20 @@ impl Arguments<'_> {
             None | Some(0) => read_text(address),
             Some(length) => read(address, *length),
         };
-        read::<usize>(self.of(Kind::Sources), count).into_iter().enumerate().flat_map(part).collect()
+        read::<usize>(self.of(Kind::Sources), count)
+            .into_iter()
+            .enumerate()
+            .flat_map(part)
+            .collect()
     }
 }
 
 pub fn read<T: Copy>(address: usize, count: usize) -> Vec<T> {
     let count = if address == 0 { 0 } else { count };
     // SAFETY: the signature promises `count` elements at the address.
-    (0..count).map(|index| unsafe { (address as *const T).add(index).read_unaligned() }).collect()
+    (0..count)
+        .map(|index| unsafe { (address as *const T).add(index).read_unaligned() })
+        .collect()
 }
 
 pub fn read_text(address: usize) -> Vec<u8> {
@@ -57,7 +69,13 @@ pub fn read_text(address: usize) -> Vec<u8> {
 pub fn write<T: Copy>(address: usize, values: &[T]) {
     if address != 0 {
         // SAFETY: the signature promises room at the address, and callers stay within the size that came with it.
-        unsafe { std::ptr::copy_nonoverlapping(values.as_ptr().cast::<u8>(), address as *mut u8, size_of_val(values)) }
+        unsafe {
+            std::ptr::copy_nonoverlapping(
+                values.as_ptr().cast::<u8>(),
+                address as *mut u8,
+                size_of_val(values),
+            )
+        }
     }
 }
 

@@ -103,7 +103,9 @@ impl Call {
     }
 
     pub fn position(&self, parameter: &str) -> Option<usize> {
-        self.parameters.iter().position(|(name, _)| *name == parameter)
+        self.parameters
+            .iter()
+            .position(|(name, _)| *name == parameter)
     }
 
     pub fn position_of(&self, wanted: Kind) -> Option<usize> {

@@ -13,7 +13,10 @@ pub fn file_holding(address: usize) -> Option<PathBuf> {
     }
     let mut info = [std::ptr::null(); 4];
     // SAFETY: dladdr takes any address, and on success the name is null or a C string that the linker keeps.
-    let name = unsafe { (dladdr(address as _, &mut info) != 0 && !info[0].is_null()).then(|| CStr::from_ptr(info[0])) };
+    let name = unsafe {
+        (dladdr(address as _, &mut info) != 0 && !info[0].is_null())
+            .then(|| CStr::from_ptr(info[0]))
+    };
     Some(OsStr::from_bytes(name?.to_bytes()).into())
 }
 

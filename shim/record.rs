@@ -19,7 +19,12 @@ pub struct Record {
 }
 
 pub fn words_of(bytes: &[u8]) -> Vec<u64> {
-    bytes.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word)).collect()
+    bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|word| u64::from_ne_bytes(*word))
+        .collect()
 }
 
 pub fn bytes_of(words: impl IntoIterator<Item = u64>) -> Vec<u8> {
@@ -34,16 +39,26 @@ fn put(into: &mut Vec<u8>, field: &[u8]) {
 /// Takes a length and that many bytes, if they are all there.
 pub fn take<'a>(from: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (length, rest) = from.split_first_chunk()?;
-    let (field, rest) = rest.split_at_checked(usize::try_from(u64::from_ne_bytes(*length)).ok()?)?;
+    let (field, rest) =
+        rest.split_at_checked(usize::try_from(u64::from_ne_bytes(*length)).ok()?)?;
     *from = rest;
     Some(field)
 }
 
 impl Record {
     pub fn encode(&self) -> Vec<u8> {
-        let head = [self.is_return.into(), self.slot as u64, self.process.into(), self.thread, self.nanoseconds];
+        let head = [
+            self.is_return.into(),
+            self.slot as u64,
+            self.process.into(),
+            self.thread,
+            self.nanoseconds,
+        ];
         let mut body = Vec::with_capacity(256);
-        put(&mut body, &bytes_of(head.into_iter().chain(self.words.iter().copied())));
+        put(
+            &mut body,
+            &bytes_of(head.into_iter().chain(self.words.iter().copied())),
+        );
         for (name, bytes) in &self.facts {
             put(&mut body, name.as_bytes());
             put(&mut body, bytes);
@@ -56,7 +71,12 @@ impl Record {
     pub fn decode(mut body: &[u8]) -> Option<Record> {
         let all = words_of(take(&mut body)?);
         let (&[is_return, slot, process, thread, nanoseconds], words) = all.split_first_chunk()?;
-        let fact = || Some((String::from_utf8_lossy(take(&mut body)?).into_owned(), take(&mut body)?.to_vec()));
+        let fact = || {
+            Some((
+                String::from_utf8_lossy(take(&mut body)?).into_owned(),
+                take(&mut body)?.to_vec(),
+            ))
+        };
         Some(Record {
             is_return: is_return != 0,
             slot: slot as usize,
@@ -69,6 +89,9 @@ impl Record {
     }
 
     pub fn fact(&self, name: &str) -> Option<&[u8]> {
-        self.facts.iter().find(|(known, _)| known == name).map(|(_, bytes)| &bytes[..])
+        self.facts
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, bytes)| &bytes[..])
     }
 }

@@ -64,7 +64,10 @@ pub fn to_hex(bytes: &[u8]) -> String {
 }
 
 pub fn from_hex(text: &str) -> Option<Vec<u8>> {
-    (0..text.len()).step_by(2).map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok()).collect()
+    (0..text.len())
+        .step_by(2)
+        .map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok())
+        .collect()
 }
 
 impl Fault {
@@ -81,7 +84,11 @@ impl Fault {
             Action::Answer(bytes) => format!("answer {}", to_hex(bytes)),
             Action::Race => "race ".into(),
         };
-        format!("fault {} {} {action}\n", self.call, self.query.map_or(String::new(), |query| query.to_string()))
+        format!(
+            "fault {} {} {action}\n",
+            self.call,
+            self.query.map_or(String::new(), |query| query.to_string())
+        )
     }
 
     fn decode(call: &str, query: &str, action: &str, operand: &str) -> Option<Fault> {
@@ -98,7 +105,11 @@ impl Fault {
             "race" => Action::Race,
             _ => return None,
         };
-        Some(Fault { call: call.to_owned(), query: query.parse().ok(), action })
+        Some(Fault {
+            call: call.to_owned(),
+            query: query.parse().ok(),
+            action,
+        })
     }
 }
 
@@ -109,7 +120,13 @@ impl Entity {
             *text += &match reply {
                 Reply::Bytes(bytes) => format!("bytes {query} {}\n", to_hex(bytes)),
                 Reply::Strings(strings) => {
-                    format!("strings {query} {}\n", strings.iter().map(|bytes| to_hex(bytes) + ",").collect::<String>())
+                    format!(
+                        "strings {query} {}\n",
+                        strings
+                            .iter()
+                            .map(|bytes| to_hex(bytes) + ",")
+                            .collect::<String>()
+                    )
                 }
                 Reply::Error(code) => format!("error {query} {code}\n"),
                 Reply::ValueError(code) => format!("value-error {query} {code}\n"),
@@ -147,9 +164,12 @@ impl Script {
                 [form, query, operand] => {
                     let reply = match form {
                         "bytes" => Reply::Bytes(from_hex(operand)?),
-                        "strings" => {
-                            Reply::Strings(operand.split_terminator(',').map(from_hex).collect::<Option<_>>()?)
-                        }
+                        "strings" => Reply::Strings(
+                            operand
+                                .split_terminator(',')
+                                .map(from_hex)
+                                .collect::<Option<_>>()?,
+                        ),
                         "error" => Reply::Error(operand.parse().ok()?),
                         "value-error" => Reply::ValueError(operand.parse().ok()?),
                         _ => return None,
@@ -164,6 +184,10 @@ impl Script {
 
     fn latest(&mut self) -> Option<&mut Entity> {
         let platform = self.platforms.last_mut()?;
-        if platform.devices.is_empty() { Some(platform) } else { platform.devices.last_mut() }
+        if platform.devices.is_empty() {
+            Some(platform)
+        } else {
+            platform.devices.last_mut()
+        }
     }
 }

@@ -20,7 +20,9 @@ pub fn write_atomically(path: &Path, mut contents: impl Read) -> Result<()> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut draft = builder.prefix(".clscope-").tempfile_in(path.parent().unwrap_or(&path))?;
+        let mut draft = builder
+            .prefix(".clscope-")
+            .tempfile_in(path.parent().unwrap_or(&path))?;
         io::copy(&mut contents, &mut draft)?;
         if let Some(existing) = existing {
             draft.as_file().set_permissions(existing.permissions())?;

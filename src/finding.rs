@@ -48,11 +48,18 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(severity: Severity, message: impl Into<String>) -> Finding {
-        Finding { severity, message: message.into(), ..Finding::default() }
+        Finding {
+            severity,
+            message: message.into(),
+            ..Finding::default()
+        }
     }
 
     pub fn mentions(&self, text: &str) -> bool {
-        self.evidence.iter().chain([&self.message]).any(|line| line.contains(text))
+        self.evidence
+            .iter()
+            .chain([&self.message])
+            .any(|line| line.contains(text))
     }
 
     pub fn saw(self, evidence: impl Into<String>) -> Finding {
@@ -65,7 +72,10 @@ impl Finding {
     }
 
     pub fn means(self, meaning: impl Into<String>) -> Finding {
-        Finding { meaning: Some(meaning.into()), ..self }
+        Finding {
+            meaning: Some(meaning.into()),
+            ..self
+        }
     }
 
     pub fn fix(self, advice: impl Into<String>) -> Finding {

@@ -18,12 +18,21 @@ pub fn paste(bytes: &[u8]) {
 pub fn snapshot(bytes: &[u8]) {
     // Broken JSON would go on to the paste readers, which have their own fuzzer.
     let json = serde_json::from_slice::<serde::de::IgnoredAny>(bytes).ok();
-    let Some(mut report) = json.and_then(|_| read::report(bytes).ok()) else { return };
-    let stored = read::report(print::escape::json(&report).as_bytes()).expect("what is stored opens");
-    black_box(print::diff::differences(&diff::compare(&report, &stored), ""));
+    let Some(mut report) = json.and_then(|_| read::report(bytes).ok()) else {
+        return;
+    };
+    let stored =
+        read::report(print::escape::json(&report).as_bytes()).expect("what is stored opens");
+    black_box(print::diff::differences(
+        &diff::compare(&report, &stored),
+        "",
+    ));
 
     let case = Case::new(&report, true, Some(&stored));
-    let mut texts = vec![print::diagnosis::diagnoses(&doctor::diagnose(&case), &coverage(&case, true))];
+    let mut texts = vec![print::diagnosis::diagnoses(
+        &doctor::diagnose(&case),
+        &coverage(&case, true),
+    )];
     let printers = [
         print::overview::overview,
         print::amd::print,
@@ -33,7 +42,13 @@ pub fn snapshot(bytes: &[u8]) {
     ];
     texts.extend(printers.map(|print| print(&report)));
     for layout in [Layout::Human, Layout::Raw, Layout::Json] {
-        texts.push(print::clinfo::print(&report, &print::clinfo::Options { layout, ..Default::default() }));
+        texts.push(print::clinfo::print(
+            &report,
+            &print::clinfo::Options {
+                layout,
+                ..Default::default()
+            },
+        ));
     }
     for text in texts {
         assert!(
@@ -41,11 +56,18 @@ pub fn snapshot(bytes: &[u8]) {
             "a control character reaches the terminal: {text:?}"
         );
     }
-    black_box((print::html::print(&stored), check::target::kinds(Some(&stored))));
-    black_box(privacy::remove_identities(privacy::remove_names(stored, &Default::default())));
+    black_box((
+        print::html::print(&stored),
+        check::target::kinds(Some(&stored)),
+    ));
+    black_box(privacy::remove_identities(privacy::remove_names(
+        stored,
+        &Default::default(),
+    )));
     launch::filling::fill(&mut report);
 }
 
 pub fn ir(text: &str) {
-    check::on_a_large_stack(|| check::analyse(text, None, &mut Vec::new())).expect("a thread starts");
+    check::on_a_large_stack(|| check::analyse(text, None, &mut Vec::new()))
+        .expect("a thread starts");
 }

@@ -15,15 +15,27 @@ use crate::script::Action;
 pub fn strike(arguments: Arguments) -> Option<Outcome> {
     let subject = Object::subject(arguments).and_then(|object| object.entity());
     let query = arguments.of(Kind::Info) as u32;
-    let mut faults = SCRIPT.faults.iter().chain(subject.into_iter().flat_map(|entity| &entity.faults));
+    let mut faults = SCRIPT
+        .faults
+        .iter()
+        .chain(subject.into_iter().flat_map(|entity| &entity.faults));
     faults.find_map(|fault| {
-        let applies = fault.call == arguments.call.name && fault.query.is_none_or(|wanted| wanted == query);
-        if applies { act(&fault.action, arguments) } else { None }
+        let applies =
+            fault.call == arguments.call.name && fault.query.is_none_or(|wanted| wanted == query);
+        if applies {
+            act(&fault.action, arguments)
+        } else {
+            None
+        }
     })
 }
 
 pub fn strike_outside_calls(moment: &str) {
-    SCRIPT.faults.iter().filter(|fault| fault.call == moment).for_each(|fault| disturb(&fault.action));
+    SCRIPT
+        .faults
+        .iter()
+        .filter(|fault| fault.call == moment)
+        .for_each(|fault| disturb(&fault.action));
 }
 
 fn act(action: &Action, arguments: Arguments) -> Option<Outcome> {
@@ -34,7 +46,10 @@ fn act(action: &Action, arguments: Arguments) -> Option<Outcome> {
         Action::Claim(claimed) => {
             let outcome = serve::call(arguments);
             write(arguments.of(Kind::CountOut), &[*claimed as u32]);
-            write(arguments.named("param_value_size_ret"), &[*claimed as usize]);
+            write(
+                arguments.named("param_value_size_ret"),
+                &[*claimed as usize],
+            );
             Some(outcome)
         }
         other => {

@@ -22,7 +22,11 @@ pub fn reply(arguments: Arguments, bytes: &[u8]) -> Outcome {
 }
 
 fn scripted(entity: Option<&'static Entity>, query: u32) -> Option<&'static Reply> {
-    entity?.replies.iter().find(|(known, _)| *known == query).map(|(_, reply)| reply)
+    entity?
+        .replies
+        .iter()
+        .find(|(known, _)| *known == query)
+        .map(|(_, reply)| reply)
 }
 
 /// A device's number, whatever its width.
@@ -36,9 +40,15 @@ pub fn number(device: usize, query: u32) -> Option<u64> {
 fn serve_scripted(arguments: Arguments, entity: Option<&'static Entity>, query: u32) -> Outcome {
     match scripted(entity, query).ok_or(INVALID_VALUE)? {
         Reply::Bytes(bytes) => reply(arguments, bytes),
-        Reply::Strings(strings) => {
-            reply(arguments, &native_bytes(&strings.iter().map(|text| text.as_ptr() as usize).collect::<Vec<_>>()))
-        }
+        Reply::Strings(strings) => reply(
+            arguments,
+            &native_bytes(
+                &strings
+                    .iter()
+                    .map(|text| text.as_ptr() as usize)
+                    .collect::<Vec<_>>(),
+            ),
+        ),
         Reply::ValueError(_) if arguments.named("param_value") == 0 => reply(arguments, &[]),
         Reply::Error(code) | Reply::ValueError(code) => Err(*code),
     }
@@ -59,13 +69,17 @@ pub fn serve(arguments: Arguments) -> Outcome {
             return serve_scripted(arguments, subject, query);
         }
         // CL_KERNEL_WORK_GROUP_SIZE
-        (Kind::Kernel, 0x11B0) => return serve_scripted(arguments, subject, DEVICE_MAX_WORK_GROUP_SIZE),
+        (Kind::Kernel, 0x11B0) => {
+            return serve_scripted(arguments, subject, DEVICE_MAX_WORK_GROUP_SIZE);
+        }
         // Reference counts
         (_, 0x1080 | 0x1092 | 0x1105 | 0x1150 | 0x1160 | 0x1192 | 0x11D2) => uint(1),
         // The owning context or program
         (_, 0x1090 | 0x1106 | 0x1151 | 0x1161 | 0x1194 | 0x11D4) => native_bytes(&[object.owner]),
         // CL_KERNEL_CONTEXT
-        (Kind::Kernel, 0x1193) => native_bytes(&[Object::at(object.owner).map_or(0, |program| program.owner)]),
+        (Kind::Kernel, 0x1193) => {
+            native_bytes(&[Object::at(object.owner).map_or(0, |program| program.owner)])
+        }
         // Devices, and their number
         (_, 0x1081 | 0x1091 | 0x1163) => native_bytes(&object.devices),
         (_, 0x1083 | 0x1162) => uint(object.devices.len()),

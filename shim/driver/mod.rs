@@ -41,7 +41,11 @@ fn enter(arguments: Arguments) -> u64 {
     let outcome = faults::strike(arguments).unwrap_or_else(|| serve::call(arguments));
     let code = outcome.err().unwrap_or(0);
     write(arguments.of(Kind::CodeOut), &[code]);
-    if arguments.call.result == Kind::Code { code.to_word() } else { outcome.unwrap_or(0).to_word() }
+    if arguments.call.result == Kind::Code {
+        code.to_word()
+    } else {
+        outcome.unwrap_or(0).to_word()
+    }
 }
 
 fn function_named(name: usize) -> usize {
@@ -62,7 +66,10 @@ extern "system" fn clGetExtensionFunctionAddress(name: usize) -> usize {
 #[used]
 #[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
 #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
-#[cfg_attr(not(any(windows, target_os = "macos")), unsafe(link_section = ".init_array"))]
+#[cfg_attr(
+    not(any(windows, target_os = "macos")),
+    unsafe(link_section = ".init_array")
+)]
 static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {

@@ -29,7 +29,14 @@ pub static PLATFORMS: LazyLock<Vec<usize>> = LazyLock::new(|| {
     let platform = |entity: &'static Entity| {
         let platform = Arc::new_cyclic(|platform: &std::sync::Weak<Object>| {
             let owner = platform.as_ptr() as usize;
-            let device = |entity| Object { entity: Some(entity), owner, ..Object::new(Kind::Device) }.into_handle();
+            let device = |entity| {
+                Object {
+                    entity: Some(entity),
+                    owner,
+                    ..Object::new(Kind::Device)
+                }
+                .into_handle()
+            };
             Object {
                 entity: Some(entity),
                 devices: entity.devices.iter().map(device).collect(),
@@ -59,7 +66,11 @@ impl Object {
     /// An object for the same devices as `owner`.
     pub fn owned_by(kind: Kind, owner: usize) -> Object {
         let devices = Object::at(owner).map_or(Vec::new(), |owner| owner.devices.clone());
-        Object { devices, owner, ..Object::new(kind) }
+        Object {
+            devices,
+            owner,
+            ..Object::new(kind)
+        }
     }
 
     pub fn with_text(self, text: Vec<u8>) -> Object {
@@ -85,14 +96,22 @@ impl Object {
 
     /// The device or platform that a call concerns.
     pub fn subject<'a>(arguments: Arguments) -> Option<&'a Object> {
-        let mut named = Object::at(arguments.of(Kind::Device)).or(Object::at(arguments.of(Kind::Platform)));
+        let mut named =
+            Object::at(arguments.of(Kind::Device)).or(Object::at(arguments.of(Kind::Platform)));
         if named.is_none() && arguments.call.name == "clCreateContext" {
             named = Object::at(*arguments.handles(Kind::Devices).first()?);
         }
         named.or_else(|| {
             let first = arguments.call.parameters.first()?.1;
-            let is_object = matches!(first, Kind::Context | Kind::Queue | Kind::Program | Kind::Kernel);
-            Object::at(*Object::at(arguments.of(first) * usize::from(is_object))?.devices.first()?)
+            let is_object = matches!(
+                first,
+                Kind::Context | Kind::Queue | Kind::Program | Kind::Kernel
+            );
+            Object::at(
+                *Object::at(arguments.of(first) * usize::from(is_object))?
+                    .devices
+                    .first()?,
+            )
         })
     }
 
@@ -102,7 +121,9 @@ impl Object {
 
     /// Only leaves are counted and freed: other objects point to platforms, devices, contexts and programs.
     pub fn count(handle: usize, retain: bool) {
-        if Object::at(handle).is_some_and(|object| matches!(object.kind, Kind::Mem | Kind::Event | Kind::Kernel)) {
+        if Object::at(handle)
+            .is_some_and(|object| matches!(object.kind, Kind::Mem | Kind::Event | Kind::Kernel))
+        {
             // SAFETY: the handle came from `Arc::into_raw`, and OpenCL's counting rules are those of `Arc`.
             unsafe {
                 if retain {
@@ -123,10 +144,13 @@ impl Object {
     }
 
     pub fn take_back(&self, address: usize) {
-        self.lent().retain(|memory| memory.as_ptr() as usize != address);
+        self.lent()
+            .retain(|memory| memory.as_ptr() as usize != address);
     }
 
     fn lent(&self) -> MutexGuard<'_, Vec<Vec<u8>>> {
-        self.lent.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+        self.lent
+            .lock()
+            .unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 }

@@ -59,18 +59,36 @@ fn append(slot: usize, is_return: bool, at: u64, words: &[u64], facts: facts::Fa
     static THREADS: AtomicU64 = AtomicU64::new(1);
     thread_local!(static THREAD: u64 = THREADS.fetch_add(1, Ordering::Relaxed));
     let (process, thread) = (std::process::id(), THREAD.with(|thread| *thread));
-    let record = Record { is_return, slot, process, thread, nanoseconds: at, words: words.to_vec(), facts };
+    let record = Record {
+        is_return,
+        slot,
+        process,
+        thread,
+        nanoseconds: at,
+        words: words.to_vec(),
+        facts,
+    };
     // A full disk must not stop the program.
-    let _ = LAYER.get().map(|layer| (&layer.file).write_all(&record.encode()));
+    let _ = LAYER
+        .get()
+        .map(|layer| (&layer.file).write_all(&record.encode()));
 }
 
 fn now() -> u64 {
-    UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as u64)
+    UNIX_EPOCH
+        .elapsed()
+        .map_or(0, |time| time.as_nanos() as u64)
 }
 
 fn enter(slot: usize, words: &mut [u64]) -> u64 {
     let call = &CALLS[slot];
-    append(slot, false, now(), words, facts::before(Arguments { call, words }));
+    append(
+        slot,
+        false,
+        now(),
+        words,
+        facts::before(Arguments { call, words }),
+    );
     let mut own_code = 0i32;
     if let Some(at) = call.position_of(Kind::CodeOut).filter(|at| words[*at] == 0) {
         words[at] = &raw mut own_code as u64;
@@ -81,7 +99,13 @@ fn enter(slot: usize, words: &mut [u64]) -> u64 {
         Kind::Code => result as i32,
         _ => read(arguments.of(Kind::CodeOut), 1).pop().unwrap_or(0),
     };
-    append(slot, true, ended, &[result, code.to_word()], facts::after(arguments, result, code));
+    append(
+        slot,
+        true,
+        ended,
+        &[result, code.to_word()],
+        facts::after(arguments, result, code),
+    );
     if code == 0 && call.is_launch() && LAYER.get().is_some_and(|layer| layer.waits_after_launch) {
         enter(facts::slot_of("clFinish"), &mut words[..1]);
     }
@@ -101,13 +125,33 @@ extern "system" fn clGetLayerInfo(query: u32, size: usize, value: usize, size_ou
 
 // SAFETY: as above.
 #[unsafe(no_mangle)]
-extern "system" fn clInitLayer(count: u32, table: usize, count_out: usize, table_out: usize) -> i32 {
-    let file = std::env::var_os(FILE_VARIABLE).and_then(|path| File::options().append(true).open(path).ok());
-    let Some(file) = file else { return INVALID_VALUE };
+extern "system" fn clInitLayer(
+    count: u32,
+    table: usize,
+    count_out: usize,
+    table_out: usize,
+) -> i32 {
+    let file = std::env::var_os(FILE_VARIABLE)
+        .and_then(|path| File::options().append(true).open(path).ok());
+    let Some(file) = file else {
+        return INVALID_VALUE;
+    };
     let below: Vec<usize> = read(table, CALLS.len().min(count as usize));
-    let own = entries().into_iter().zip(&below).map(|(own, below)| if *below == 0 { 0 } else { own }).collect();
+    let own = entries()
+        .into_iter()
+        .zip(&below)
+        .map(|(own, below)| if *below == 0 { 0 } else { own })
+        .collect();
     // A second loader in the same process is refused: its calls would be sent to the first.
-    if LAYER.set(Layer { below, own, file, waits_after_launch: std::env::var_os(SYNC_VARIABLE).is_some() }).is_err() {
+    if LAYER
+        .set(Layer {
+            below,
+            own,
+            file,
+            waits_after_launch: std::env::var_os(SYNC_VARIABLE).is_some(),
+        })
+        .is_err()
+    {
         return INVALID_VALUE;
     }
     let own = LAYER.get().map_or(&[][..], |layer| &layer.own);

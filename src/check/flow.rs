@@ -37,7 +37,8 @@ pub struct Step {
 }
 
 fn reverse_postorder(successors: &[Vec<usize>], start: usize) -> Vec<usize> {
-    let (mut order, mut seen, mut stack) = (Vec::new(), vec![false; successors.len()], vec![(start, 0)]);
+    let (mut order, mut seen, mut stack) =
+        (Vec::new(), vec![false; successors.len()], vec![(start, 0)]);
     seen[start] = true;
     while let Some((block, next)) = stack.pop() {
         match successors[block].iter().rev().nth(next) {
@@ -56,16 +57,20 @@ fn reverse_postorder(successors: &[Vec<usize>], start: usize) -> Vec<usize> {
 
 fn reversed(successors: &[Vec<usize>]) -> Vec<Vec<usize>> {
     let mut predecessors = vec![Vec::new(); successors.len()];
-    successors
-        .iter()
-        .enumerate()
-        .for_each(|(block, targets)| targets.iter().for_each(|target| predecessors[*target].push(block)));
+    successors.iter().enumerate().for_each(|(block, targets)| {
+        targets
+            .iter()
+            .for_each(|target| predecessors[*target].push(block))
+    });
     predecessors
 }
 
 fn ranks(order: &[usize], count: usize) -> Vec<usize> {
     let mut ranks = vec![usize::MAX; count];
-    order.iter().enumerate().for_each(|(rank, block)| ranks[*block] = rank);
+    order
+        .iter()
+        .enumerate()
+        .for_each(|(rank, block)| ranks[*block] = rank);
     ranks
 }
 
@@ -84,7 +89,11 @@ fn dominators(order: &[usize], predecessors: &[Vec<usize>]) -> Vec<Option<usize>
                 }
                 a
             };
-            let parent = predecessors[block].iter().copied().filter(|before| parents[*before].is_some()).reduce(common);
+            let parent = predecessors[block]
+                .iter()
+                .copied()
+                .filter(|before| parents[*before].is_some())
+                .reduce(common);
             has_changed |= std::mem::replace(&mut parents[block], parent) != parent;
         }
     }
@@ -101,15 +110,26 @@ impl Flow {
     pub fn of(body: &Body) -> Option<Flow> {
         let end = body.blocks.len();
         let targets = |terminator: &Terminator| {
-            if matches!(terminator, Terminator::Return(_)) { vec![end] } else { terminator.successors() }
+            if matches!(terminator, Terminator::Return(_)) {
+                vec![end]
+            } else {
+                terminator.successors()
+            }
         };
-        let successors: Vec<_> =
-            body.blocks.iter().map(|block| targets(&block.terminator)).chain([Vec::new()]).collect();
+        let successors: Vec<_> = body
+            .blocks
+            .iter()
+            .map(|block| targets(&block.terminator))
+            .chain([Vec::new()])
+            .collect();
         let (predecessors, mut order) = (reversed(&successors), reverse_postorder(&successors, 0));
         let (rank, above) = (ranks(&order, end + 1), dominators(&order, &predecessors));
         order.retain(|block| *block != end);
         let dominates = |upper: usize, lower: usize| {
-            std::iter::successors(Some(lower), |block| above[*block].filter(|_| rank[*block] > rank[upper])).last()
+            std::iter::successors(Some(lower), |block| {
+                above[*block].filter(|_| rank[*block] > rank[upper])
+            })
+            .last()
                 == Some(upper)
         };
         let meeting = dominators(&reverse_postorder(&predecessors, end), &successors)
@@ -136,7 +156,10 @@ impl Flow {
             if latches.is_empty() {
                 continue;
             }
-            latches.iter().all(|latch| dominates(header, *latch)).then_some(())?;
+            latches
+                .iter()
+                .all(|latch| dominates(header, *latch))
+                .then_some(())?;
             let (mut members, mut pending) = (HashSet::from([header]), latches.clone());
             while let Some(block) = pending.pop() {
                 if rank[block] != usize::MAX && members.insert(block) {
@@ -146,13 +169,24 @@ impl Flow {
             let mut blocks: Vec<_> = members.into_iter().collect();
             blocks.sort_by_key(|block| rank[*block]);
             let parent = flow.innermost[header];
-            blocks.iter().for_each(|block| flow.innermost[*block] = Some(header));
-            flow.loops.insert(header, Loop { blocks, parent, assigned: HashMap::new(), writes_memory: false });
+            blocks
+                .iter()
+                .for_each(|block| flow.innermost[*block] = Some(header));
+            flow.loops.insert(
+                header,
+                Loop {
+                    blocks,
+                    parent,
+                    assigned: HashMap::new(),
+                    writes_memory: false,
+                },
+            );
             latches_of.push((header, latches));
         }
         for (header, latches) in latches_of {
             let runs_once = |block: usize| {
-                flow.innermost[block] == Some(header) && latches.iter().all(|latch| dominates(block, *latch))
+                flow.innermost[block] == Some(header)
+                    && latches.iter().all(|latch| dominates(block, *latch))
             };
             let effects = effects(body, &flow, &flow.loops[&header].blocks, &runs_once);
             let found = flow.loops.get_mut(&header)?;
@@ -167,7 +201,9 @@ fn slots(body: &Body) -> (Vec<Option<usize>>, usize, Vec<bool>) {
     let mut sizes = vec![None; body.register_names.len()];
     for instruction in instructions() {
         sizes[instruction.result] = match &instruction.operation {
-            Operation::Alloca { kind, .. } if !matches!(kind.shape, Shape::Array(_) | Shape::Struct(_)) => {
+            Operation::Alloca { kind, .. }
+                if !matches!(kind.shape, Shape::Array(_) | Shape::Struct(_)) =>
+            {
                 Some(kind.size)
             }
             Operation::Phi(_) => Some(0),
@@ -176,8 +212,16 @@ fn slots(body: &Body) -> (Vec<Option<usize>>, usize, Vec<bool>) {
     }
     for operation in instructions().map(|instruction| &instruction.operation) {
         // With opaque pointers, a cast of a variable's address leaves no instruction, only an access of another size.
-        if let Operation::Load { kind, address: Operand::Register(register), .. }
-        | Operation::Store { kind, address: Operand::Register(register), .. } = operation
+        if let Operation::Load {
+            kind,
+            address: Operand::Register(register),
+            ..
+        }
+        | Operation::Store {
+            kind,
+            address: Operand::Register(register),
+            ..
+        } = operation
         {
             sizes[*register].take_if(|size| *size != kind.size && *size != 0);
         }
@@ -189,7 +233,14 @@ fn slots(body: &Body) -> (Vec<Option<usize>>, usize, Vec<bool>) {
     }
     let mut count = 0..;
     let is_phi = sizes.iter().map(|size| *size == Some(0)).collect();
-    (sizes.into_iter().map(|size| size.and_then(|_| count.next())).collect(), count.start, is_phi)
+    (
+        sizes
+            .into_iter()
+            .map(|size| size.and_then(|_| count.next()))
+            .collect(),
+        count.start,
+        is_phi,
+    )
 }
 
 fn effects(
@@ -203,7 +254,11 @@ fn effects(
         let instructions = &body.blocks[block].instructions;
         for (index, instruction) in instructions.iter().enumerate() {
             let slot_of = |operand: &Operand| {
-                if let Operand::Register(register) = operand { flow.variable(*register) } else { None }
+                if let Operand::Register(register) = operand {
+                    flow.variable(*register)
+                } else {
+                    None
+                }
             };
             match &instruction.operation {
                 Operation::Store { address, value, .. } => match slot_of(address) {
@@ -220,16 +275,21 @@ fn effects(
                     None => writes_memory = true,
                 },
                 Operation::Call { arguments, .. } => {
-                    writes_memory |= arguments.iter().any(|(_, kind, _)| matches!(kind.shape, Shape::Pointer))
+                    writes_memory |= arguments
+                        .iter()
+                        .any(|(_, kind, _)| matches!(kind.shape, Shape::Pointer))
                 }
                 _ => {}
             }
         }
     }
     let changing: HashSet<_> = assigned.keys().copied().collect();
-    assigned
-        .values_mut()
-        .for_each(|step| _ = step.take_if(|step| step.variable.is_some_and(|variable| changing.contains(&variable))));
+    assigned.values_mut().for_each(|step| {
+        _ = step.take_if(|step| {
+            step.variable
+                .is_some_and(|variable| changing.contains(&variable))
+        })
+    });
     (assigned, writes_memory)
 }
 
@@ -241,19 +301,32 @@ fn step_of<'i, 'a: 'i>(
     slot_of: &dyn Fn(&Operand) -> Option<usize>,
 ) -> Option<Step> {
     let uncast = |operand: &Operand| match definition(operand)? {
-        Operation::Cast { operand, from: 32.., to: 32.., cast } if *cast != Cast::PointerToInteger => {
-            definition(operand)
-        }
+        Operation::Cast {
+            operand,
+            from: 32..,
+            to: 32..,
+            cast,
+        } if *cast != Cast::PointerToInteger => definition(operand),
         other => Some(other),
     };
     let loaded = |operand: &Operand| {
-        if let Operation::Load { address, .. } = uncast(operand)? { slot_of(address) } else { None }
+        if let Operation::Load { address, .. } = uncast(operand)? {
+            slot_of(address)
+        } else {
+            None
+        }
     };
     let (own, amount, factor) = match uncast(value)? {
-        Operation::Arithmetic { operator: Arithmetic::Add, operands: [own, amount], bits: 32.. } => (own, amount, 1),
-        Operation::Arithmetic { operator: Arithmetic::Subtract, operands: [own, amount], bits: 32.. } => {
-            (own, amount, -1)
-        }
+        Operation::Arithmetic {
+            operator: Arithmetic::Add,
+            operands: [own, amount],
+            bits: 32..,
+        } => (own, amount, 1),
+        Operation::Arithmetic {
+            operator: Arithmetic::Subtract,
+            operands: [own, amount],
+            bits: 32..,
+        } => (own, amount, -1),
         Operation::Address(address) if address.indices.len() == 1 => {
             (&address.base, &address.indices[0], address.kind.size)
         }
@@ -261,7 +334,13 @@ fn step_of<'i, 'a: 'i>(
     };
     (loaded(own)? == slot).then_some(())?;
     Some(match amount {
-        Operand::Integer(amount) => Step { factor: factor.checked_mul(*amount)?, variable: None },
-        _ => Step { factor, variable: Some(loaded(amount)?) },
+        Operand::Integer(amount) => Step {
+            factor: factor.checked_mul(*amount)?,
+            variable: None,
+        },
+        _ => Step {
+            factor,
+            variable: Some(loaded(amount)?),
+        },
     })
 }

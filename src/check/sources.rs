@@ -27,7 +27,10 @@ pub fn read(path: &Path) -> Result<(String, bool)> {
         MAX_BYTES >> 20
     );
     let (text, encoding, _) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((text.replace("\r\n", "\n").replace('\r', "\n"), encoding != encoding_rs::UTF_8))
+    Ok((
+        text.replace("\r\n", "\n").replace('\r', "\n"),
+        encoding != encoding_rs::UTF_8,
+    ))
 }
 
 impl Sources {
@@ -37,30 +40,46 @@ impl Sources {
 
     /// Gives the fault's files the names that the user knows, and reads them.
     pub fn take_in(&mut self, fault: &mut Fault, main: &Path, main_text: &str) {
-        let (here, absolute_main) = (std::env::current_dir().unwrap_or_default(), std::path::absolute(main).ok());
-        let places =
-            fault.related.iter_mut().map(|(place, _)| place).chain(fault.chain.iter_mut().flat_map(|(_, call)| call));
+        let (here, absolute_main) = (
+            std::env::current_dir().unwrap_or_default(),
+            std::path::absolute(main).ok(),
+        );
+        let places = fault
+            .related
+            .iter_mut()
+            .map(|(place, _)| place)
+            .chain(fault.chain.iter_mut().flat_map(|(_, call)| call));
         for Location { file, .. } in places.chain([&mut fault.location]) {
             let absolute = std::path::absolute(&file).ok();
             let is_main = absolute.is_none() || absolute == absolute_main;
-            *file = absolute
-                .filter(|_| !is_main)
-                .map_or(main.into(), |path| path.strip_prefix(&here).unwrap_or(&path).into());
-            let text =
-                || if is_main { main_text.to_owned() } else { read(file).map_or(String::new(), |(text, _)| text) };
+            *file = absolute.filter(|_| !is_main).map_or(main.into(), |path| {
+                path.strip_prefix(&here).unwrap_or(&path).into()
+            });
+            let text = || {
+                if is_main {
+                    main_text.to_owned()
+                } else {
+                    read(file).map_or(String::new(), |(text, _)| text)
+                }
+            };
             self.0.entry(file.clone()).or_insert_with(text);
         }
     }
 
     /// `// clscope: allow(ID)`, at the end of the line or alone on the one before.
     pub fn silences(&self, fault: &Fault) -> bool {
-        let line = |number: u32| self.text(&fault.location.file).lines().nth(number.checked_sub(1)? as usize);
-        let before =
-            line(fault.location.line.saturating_sub(1)).filter(|line| line.trim_start().starts_with(['/', '*']));
+        let line = |number: u32| {
+            self.text(&fault.location.file)
+                .lines()
+                .nth(number.checked_sub(1)? as usize)
+        };
+        let before = line(fault.location.line.saturating_sub(1))
+            .filter(|line| line.trim_start().starts_with(['/', '*']));
         let ids = [line(fault.location.line), before]
             .into_iter()
             .flatten()
             .filter_map(|line| line.split_once("clscope: allow(")?.1.split(')').next());
-        ids.flat_map(|ids| ids.split(',')).any(|id| id.trim() == fault.finding.id)
+        ids.flat_map(|ids| ids.split(','))
+            .any(|id| id.trim() == fault.finding.id)
     }
 }

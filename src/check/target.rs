@@ -32,27 +32,52 @@ pub struct Kind {
 }
 
 fn dialect(placed: &Placed, has_fp64: bool) -> Dialect {
-    let has_32_bit_pointers = placed.number("CL_DEVICE_ADDRESS_BITS").is_some_and(|bits| bits as u32 == 32);
+    let has_32_bit_pointers = placed
+        .number("CL_DEVICE_ADDRESS_BITS")
+        .is_some_and(|bits| bits as u32 == 32);
     let lacking = BUILT_IN
         .iter()
         .filter(|(name, _)| placed.extensions().is_some() && !placed.has_extension(name))
         .flat_map(|(name, feature)| [Some(*name), *feature]);
     let off: Vec<_> = lacking
         .flatten()
-        .chain(["cl_khr_fp64", "__opencl_c_fp64"].into_iter().filter(|_| !has_fp64))
+        .chain(
+            ["cl_khr_fp64", "__opencl_c_fp64"]
+                .into_iter()
+                .filter(|_| !has_fp64),
+        )
         .map(|name| format!("-{name}"))
         .collect();
     // The report may be a stranger's, so only plain names reach the command line.
-    let is_name =
-        |name: &&str| name.starts_with("cl_") && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let mut flags: Vec<_> =
-        placed.extensions().into_iter().flatten().filter(is_name).take(512).map(|name| format!("-D{name}=1")).collect();
+    let is_name = |name: &&str| {
+        name.starts_with("cl_")
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    let mut flags: Vec<_> = placed
+        .extensions()
+        .into_iter()
+        .flatten()
+        .filter(is_name)
+        .take(512)
+        .map(|name| format!("-D{name}=1"))
+        .collect();
     flags.sort();
-    flags.extend((placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true)).then(|| "-D__IMAGE_SUPPORT__=1".into()));
     flags.extend(
-        (!off.is_empty()).then(|| ["-Xclang".into(), format!("-cl-ext={}", off.join(","))]).into_iter().flatten(),
+        (placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true))
+            .then(|| "-D__IMAGE_SUPPORT__=1".into()),
     );
-    Dialect { flags, has_32_bit_pointers }
+    flags.extend(
+        (!off.is_empty())
+            .then(|| ["-Xclang".into(), format!("-cl-ext={}", off.join(","))])
+            .into_iter()
+            .flatten(),
+    );
+    Dialect {
+        flags,
+        has_32_bit_pointers,
+    }
 }
 
 pub fn kinds(target: Option<&Report>) -> Vec<Kind> {
@@ -61,10 +86,16 @@ pub fn kinds(target: Option<&Report>) -> Vec<Kind> {
         let has_fp64 = placed.has_fp64() != Some(false);
         let own = dialect(&placed, has_fp64);
         if kinds.len() <= MAX_KINDS && kinds.iter().all(|kind| kind.dialect != own) {
-            kinds.push(Kind { dialect: own, with_fp64: (!has_fp64).then(|| (placed.label(), dialect(&placed, true))) });
+            kinds.push(Kind {
+                dialect: own,
+                with_fp64: (!has_fp64).then(|| (placed.label(), dialect(&placed, true))),
+            });
         }
     }
-    kinds.extend(kinds.is_empty().then(|| Kind { dialect: Dialect::default(), with_fp64: None }));
+    kinds.extend(kinds.is_empty().then(|| Kind {
+        dialect: Dialect::default(),
+        with_fp64: None,
+    }));
     kinds
 }
 
@@ -75,15 +106,24 @@ pub fn skipped(target: Option<&Report>) -> Vec<String> {
     };
     type IsKnown = fn(&Placed) -> bool;
     let needs: [(&str, IsKnown); 3] = [
-        ("local-memory-limit", |placed| placed.number(local_memory_limit::LIMIT).is_some()),
-        ("work-group-limit", |placed| placed.number(work_group_limit::LIMIT).is_some()),
+        ("local-memory-limit", |placed| {
+            placed.number(local_memory_limit::LIMIT).is_some()
+        }),
+        ("work-group-limit", |placed| {
+            placed.number(work_group_limit::LIMIT).is_some()
+        }),
         ("missing-fp64", |placed| placed.has_fp64().is_some()),
     ];
     let unknown = |(rule, is_known): &(&str, fn(&Placed) -> bool)| {
         target
             .devices()
             .find(|placed| !is_known(placed))
-            .map(|placed| format!("{rule} was skipped for {}: the target does not say", placed.label()))
+            .map(|placed| {
+                format!(
+                    "{rule} was skipped for {}: the target does not say",
+                    placed.label()
+                )
+            })
     };
     needs.iter().filter_map(unknown).collect()
 }

@@ -7,8 +7,15 @@ use super::clang::{Clang, Dialect};
 use super::{Checker, analyse};
 
 static IR: LazyLock<String> = LazyLock::new(|| {
-    let file = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernels/alignment.cl"));
-    Clang::find(None).unwrap().compile(file, None, &[], &Dialect::default()).unwrap().unwrap()
+    let file = Path::new(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/kernels/alignment.cl"
+    ));
+    Clang::find(None)
+        .unwrap()
+        .compile(file, None, &[], &Dialect::default())
+        .unwrap()
+        .unwrap()
 });
 
 #[test]
@@ -23,7 +30,11 @@ fn a_label_that_begins_no_block_is_refused() {
     let ir = "define spir_kernel void @k() {\na:\n  switch i32 0, label %b [ ]\na:\na:\n  ]\nb:\n  ret void\n}\n";
     let mut faults = Vec::new();
     analyse(ir, None, &mut faults);
-    assert!(faults[0].finding.message.contains("not understood"), "{}", faults[0].finding.message);
+    assert!(
+        faults[0].finding.message.contains("not understood"),
+        "{}",
+        faults[0].finding.message
+    );
 }
 
 proptest! {

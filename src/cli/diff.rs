@@ -26,8 +26,17 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<u8> {
     let Arguments { reports, json } = &arguments;
-    ensure!(reports.iter().filter(|path| path.as_os_str() == "-").count() < 2, "standard input can be read only once");
-    let [before, after] = &reports[..] else { return fleet(reports, *json) };
+    ensure!(
+        reports
+            .iter()
+            .filter(|path| path.as_os_str() == "-")
+            .count()
+            < 2,
+        "standard input can be read only once"
+    );
+    let [before, after] = &reports[..] else {
+        return fleet(reports, *json);
+    };
     let found = diff::compare(&input::load(before)?, &input::load(after)?);
     match (json, found.is_empty()) {
         (true, _) => terminal::show_plain(&pretty_json(&json!({"differences": found})))?,
@@ -57,7 +66,12 @@ fn fleet(paths: &[PathBuf], json: bool) -> Result<u8> {
     let fleet = probe::side_by_side((0..threads).map(|first| move || share(first)))
         .into_iter()
         .fold(Fleet::default(), Fleet::merge);
-    let groups = fleet.groups(&paths.iter().map(|path| path.to_string_lossy().into_owned()).collect::<Vec<_>>());
+    let groups = fleet.groups(
+        &paths
+            .iter()
+            .map(|path| path.to_string_lossy().into_owned())
+            .collect::<Vec<_>>(),
+    );
     match json {
         true => terminal::show_plain(&pretty_json(&json!({"groups": groups})))?,
         false => terminal::show(&print::diff::groups(&groups))?,

@@ -53,7 +53,10 @@ struct Verdict<'a> {
 pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
     let source = arguments.source.or(outer);
     let expected = arguments.expect.as_deref().map(input::load).transpose()?;
-    let surroundings = arguments.root.as_deref().map_or(Ok(Surroundings::own()), Surroundings::below)?;
+    let surroundings = arguments
+        .root
+        .as_deref()
+        .map_or(Ok(Surroundings::own()), Surroundings::below)?;
     let surroundings = match arguments.pid {
         Some(pid) => surroundings.of_process(pid)?,
         None => surroundings,
@@ -64,11 +67,16 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
         "--root lists no devices, so --expect needs --from as well"
     );
     let report = match &source.from {
-        Some(path) if is_image || arguments.pid.is_some() => {
-            Report { host: Some(host::facts(&surroundings, true)), trials: Vec::new(), ..input::load(path)? }
-        }
+        Some(path) if is_image || arguments.pid.is_some() => Report {
+            host: Some(host::facts(&surroundings, true)),
+            trials: Vec::new(),
+            ..input::load(path)?
+        },
         Some(path) => input::load(path)?,
-        None if is_image => Report { host: Some(host::facts(&surroundings, true)), ..Report::default() },
+        None if is_image => Report {
+            host: Some(host::facts(&surroundings, true)),
+            ..Report::default()
+        },
         None => {
             let plan = Plan {
                 build_kernel: !arguments.no_run,
@@ -76,15 +84,34 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
                 unload: true,
                 ..Plan::default()
             };
-            source.timeout.probing(surroundings, |prober| examine(prober, &plan))?
+            source
+                .timeout
+                .probing(surroundings, |prober| examine(prober, &plan))?
         }
     };
-    let case = Case::new(&report, !is_image || source.from.is_some(), expected.as_ref());
-    let (diagnoses, coverage) = (doctor::diagnose(&case), coverage(&case, source.from.is_some()));
+    let case = Case::new(
+        &report,
+        !is_image || source.from.is_some(),
+        expected.as_ref(),
+    );
+    let (diagnoses, coverage) = (
+        doctor::diagnose(&case),
+        coverage(&case, source.from.is_some()),
+    );
     let findings = doctor::flatten(&diagnoses);
-    let status = if findings.iter().any(|finding| finding.severity == Severity::Error) { FOUND } else { DONE };
+    let status = if findings
+        .iter()
+        .any(|finding| finding.severity == Severity::Error)
+    {
+        FOUND
+    } else {
+        DONE
+    };
     match arguments.json {
-        true => terminal::show_plain(&print::escape::pretty_json(&Verdict { findings, coverage: &coverage }))?,
+        true => terminal::show_plain(&print::escape::pretty_json(&Verdict {
+            findings,
+            coverage: &coverage,
+        }))?,
         false => terminal::show(&print::diagnosis::diagnoses(&diagnoses, &coverage))?,
     }
     Ok(status)

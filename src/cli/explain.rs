@@ -12,7 +12,11 @@ Examples:
   clscope explain 'clWaitForEvents(): CL_UNKNOWN_ERROR'")]
 pub struct Arguments {
     /// An error's number or name, a whole error line, a property, or a finding's id
-    #[arg(value_name = "WORD", allow_hyphen_values = true, required_unless_present = "findings")]
+    #[arg(
+        value_name = "WORD",
+        allow_hyphen_values = true,
+        required_unless_present = "findings"
+    )]
     words: Vec<String>,
     /// List every finding, as Markdown
     #[arg(long, conflicts_with = "words")]

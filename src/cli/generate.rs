@@ -28,7 +28,9 @@ enum Wanted {
 pub fn run(arguments: Arguments) -> Result<u8> {
     let (mut command, mut bytes) = (Cli::command(), Vec::new());
     match arguments.wanted {
-        Wanted::Completions { shell } => clap_complete::generate(shell, &mut command, "clscope", &mut bytes),
+        Wanted::Completions { shell } => {
+            clap_complete::generate(shell, &mut command, "clscope", &mut bytes)
+        }
         Wanted::Man => man_page(command, &mut bytes)?,
     }
     terminal::show_plain(&String::from_utf8(bytes)?).map(|()| DONE)
@@ -50,16 +52,37 @@ fn man_page(command: clap::Command, page: &mut Vec<u8>) -> Result<()> {
         Man::render_description_section,
         Man::render_options_section,
     ];
-    sections.into_iter().try_for_each(|section| section(&main, page))?;
+    sections
+        .into_iter()
+        .try_for_each(|section| section(&main, page))?;
     for subcommand in command.get_subcommands() {
-        let (name, about) = (subcommand.get_name(), subcommand.get_about().cloned().unwrap_or_default());
+        let (name, about) = (
+            subcommand.get_name(),
+            subcommand.get_about().cloned().unwrap_or_default(),
+        );
         let man = Man::new(subcommand.clone().bin_name(format!("clscope {name}")));
         let heading = format!(".SH \"CLSCOPE {}\"\n{about}.\n.PP", name.to_uppercase());
-        page.extend(rendered(&man, Man::render_synopsis_section)?.replacen(".SH SYNOPSIS", &heading, 1).bytes());
-        page.extend(rendered(&man, Man::render_options_section)?.replacen(".SH OPTIONS", ".PP", 1).bytes());
-        page.extend(rendered(&man, Man::render_extra_section)?.replacen(".SH EXTRA", ".PP\n.nf", 1).bytes());
+        page.extend(
+            rendered(&man, Man::render_synopsis_section)?
+                .replacen(".SH SYNOPSIS", &heading, 1)
+                .bytes(),
+        );
+        page.extend(
+            rendered(&man, Man::render_options_section)?
+                .replacen(".SH OPTIONS", ".PP", 1)
+                .bytes(),
+        );
+        page.extend(
+            rendered(&man, Man::render_extra_section)?
+                .replacen(".SH EXTRA", ".PP\n.nf", 1)
+                .bytes(),
+        );
         page.extend(b".fi\n");
     }
-    page.extend(rendered(&main, Man::render_extra_section)?.replacen(".SH EXTRA", ".SH NOTES\n.nf", 1).bytes());
+    page.extend(
+        rendered(&main, Man::render_extra_section)?
+            .replacen(".SH EXTRA", ".SH NOTES\n.nf", 1)
+            .bytes(),
+    );
     Ok(())
 }

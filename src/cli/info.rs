@@ -109,9 +109,17 @@ impl Format {
 fn device(text: &str) -> Result<(usize, usize)> {
     let numbers = || {
         let (platform, rest) = text.split_once(':')?;
-        Some((platform.parse().ok()?, rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?))
+        Some((
+            platform.parse().ok()?,
+            rest.split(|c: char| !c.is_ascii_digit())
+                .next()?
+                .parse()
+                .ok()?,
+        ))
     };
-    numbers().with_context(|| format!("invalid device specification '{text}': expected PLATFORM:DEVICE, such as 0:1"))
+    numbers().with_context(|| {
+        format!("invalid device specification '{text}': expected PLATFORM:DEVICE, such as 0:1")
+    })
 }
 
 fn property(text: &str) -> Result<String> {
@@ -153,12 +161,23 @@ impl Arguments {
 
 /// Asks only what will be printed.
 fn plan(options: &Options) -> Plan {
-    let mut plan = if options.list || !options.properties.is_empty() { Plan::names_only() } else { Plan::default() };
+    let mut plan = if options.list || !options.properties.is_empty() {
+        Plan::names_only()
+    } else {
+        Plan::default()
+    };
     if let Some(queries) = plan.queries.as_mut().filter(|_| !options.list) {
-        queries.extend(all_queries().filter(|query| options.wants(query)).map(|query| query.name.to_owned()));
+        queries.extend(
+            all_queries()
+                .filter(|query| options.wants(query))
+                .map(|query| query.name.to_owned()),
+        );
     }
     Plan {
-        build_kernel: plan.queries.as_ref().is_none_or(|queries| queries.iter().any(|name| name == KERNEL_MULTIPLE)),
+        build_kernel: plan
+            .queries
+            .as_ref()
+            .is_none_or(|queries| queries.iter().any(|name| name == KERNEL_MULTIPLE)),
         ignore_gates: options.gates != Gates::Obey,
         devices: options.devices.clone(),
         null_calls: options.is_whole() && options.layout == Layout::Human,
@@ -174,14 +193,20 @@ fn show(arguments: &Arguments) -> Result<Option<Report>> {
     }
     let options = arguments.options();
     if let Some((print, caveat)) = arguments.format.and_then(Format::printer) {
-        let is_filtered =
-            !options.is_whole() || options.layout != Layout::Human || options.offline || arguments.null_platform;
+        let is_filtered = !options.is_whole()
+            || options.layout != Layout::Human
+            || options.offline
+            || arguments.null_platform;
         ensure!(
             !is_filtered,
             "clinfo's flags, such as -d and --prop, go only with its layouts: clinfo, raw, json and list"
         );
         let build_kernel = !matches!(arguments.format, Some(Format::John | Format::Hashcat));
-        let mut report = arguments.source.report(&Plan { build_kernel, null_calls: false, ..plan(&options) })?;
+        let mut report = arguments.source.report(&Plan {
+            build_kernel,
+            null_calls: false,
+            ..plan(&options)
+        })?;
         if matches!(arguments.format, Some(Format::Markdown | Format::Html)) {
             report = arguments.source.fit_to_post(report);
         }
@@ -194,7 +219,10 @@ fn show(arguments: &Arguments) -> Result<Option<Report>> {
         return terminal::show_plain(&print(&report)).map(|()| Some(report));
     }
     let report = arguments.source.report(&plan(&options))?;
-    for log in report.devices().filter_map(|placed| placed.device.build_log.as_ref()) {
+    for log in report
+        .devices()
+        .filter_map(|placed| placed.device.build_log.as_ref())
+    {
         terminal::relay(&format!("{BUILD_LOG_HEADING}\n{log}"));
     }
     terminal::show_plain(&clinfo::print(&report, &options))?;
@@ -203,13 +231,23 @@ fn show(arguments: &Arguments) -> Result<Option<Report>> {
 
 pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
     arguments.source = arguments.source.or(outer);
-    let Some(report) = show(&arguments)? else { return Ok(DONE) };
+    let Some(report) = show(&arguments)? else {
+        return Ok(DONE);
+    };
     for (platform, device) in &arguments.device {
-        if report.platforms.get(*platform).is_none_or(|found| *device >= found.devices().len()) {
+        if report
+            .platforms
+            .get(*platform)
+            .is_none_or(|found| *device >= found.devices().len())
+        {
             terminal::say(&format!("no device {platform}:{device} is listed"));
         }
     }
-    for part in arguments.prop.iter().filter(|part| !all_queries().any(|query| query.name_holds(part))) {
+    for part in arguments
+        .prop
+        .iter()
+        .filter(|part| !all_queries().any(|query| query.name_holds(part)))
+    {
         terminal::say(&format!("no property's name holds {part}"));
     }
     Ok(DONE)
@@ -217,15 +255,22 @@ pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
 
 /// With clinfo's statuses, and its tolerance of unknown flags.
 pub fn run_as_clinfo(program: &Path, words: &[OsString]) -> Result<u8> {
-    let outcome =
-        clinfo_arguments(program, words).and_then(|arguments| arguments.map_or(Ok(None), |arguments| show(&arguments)));
+    let outcome = clinfo_arguments(program, words)
+        .and_then(|arguments| arguments.map_or(Ok(None), |arguments| show(&arguments)));
     match outcome {
         Ok(report) => {
             let failed = |report: Report| {
                 report.platforms_error.is_some()
-                    || report.platforms.iter().any(|platform| platform.devices_error.is_some())
+                    || report
+                        .platforms
+                        .iter()
+                        .any(|platform| platform.devices_error.is_some())
             };
-            Ok(if report.is_some_and(failed) { FOUND } else { DONE })
+            Ok(if report.is_some_and(failed) {
+                FOUND
+            } else {
+                DONE
+            })
         }
         Err(error) if error.chain().any(super::is_closed_pipe) => {
             #[cfg(unix)]
@@ -243,39 +288,66 @@ pub fn run_as_clinfo(program: &Path, words: &[OsString]) -> Result<u8> {
 fn clinfo_arguments(program: &Path, words: &[OsString]) -> Result<Option<Arguments>> {
     use clap::{Args, FromArgMatches};
     let mut command = Arguments::augment_args(
-        clap::Command::new("clinfo").about("Shows every property of every OpenCL platform and device"),
+        clap::Command::new("clinfo")
+            .about("Shows every property of every OpenCL platform and device"),
     );
     let mut kept: Vec<OsString> = vec!["clinfo".into()];
-    kept.extend(program.to_string_lossy().contains("raw").then(|| "--raw".into()));
+    kept.extend(
+        program
+            .to_string_lossy()
+            .contains("raw")
+            .then(|| "--raw".into()),
+    );
     let mut words = words.iter();
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
         let is_named = |argument: &&clap::Arg| {
-            argument.get_long().is_some_and(|long| text == format!("--{long}"))
-                || argument.get_short().is_some_and(|short| text == format!("-{short}"))
+            argument
+                .get_long()
+                .is_some_and(|long| text == format!("--{long}"))
+                || argument
+                    .get_short()
+                    .is_some_and(|short| text == format!("-{short}"))
         };
-        let known = command
-            .get_arguments()
-            .find(is_named)
-            .map(|argument| (argument.get_long().unwrap_or_default(), argument.get_action().takes_values()));
+        let known = command.get_arguments().find(is_named).map(|argument| {
+            (
+                argument.get_long().unwrap_or_default(),
+                argument.get_action().takes_values(),
+            )
+        });
         match (&*text, known) {
             ("-h" | "-?" | "--help", _) => {
-                return terminal::show_plain(&format!("{CLINFO_VERSION}\n{}", command.render_help())).map(|()| None);
+                return terminal::show_plain(&format!(
+                    "{CLINFO_VERSION}\n{}",
+                    command.render_help()
+                ))
+                .map(|()| None);
             }
-            ("-v" | "--version", _) => return Ok(Some(Arguments { version: true, ..Arguments::default() })),
+            ("-v" | "--version", _) => {
+                return Ok(Some(Arguments {
+                    version: true,
+                    ..Arguments::default()
+                }));
+            }
             (_, Some((long, true))) => {
                 let mut pair = OsString::from(format!("--{long}="));
-                pair.push(words.next().with_context(|| format!("{text} needs a value"))?);
+                pair.push(
+                    words
+                        .next()
+                        .with_context(|| format!("{text} needs a value"))?,
+                );
                 kept.push(pair);
             }
             (_, Some(_)) => kept.push(word.clone()),
             (_, None) if text.starts_with("-d") => kept.push(word.clone()),
-            (_, None) => terminal::relay(&format!("ignoring unknown command-line parameter {text}")),
+            (_, None) => {
+                terminal::relay(&format!("ignoring unknown command-line parameter {text}"))
+            }
         }
     }
-    let matches = command
-        .try_get_matches_from_mut(kept)
-        .map_err(|error| anyhow::anyhow!("{}", error.to_string().lines().next().unwrap_or_default()))?;
+    let matches = command.try_get_matches_from_mut(kept).map_err(|error| {
+        anyhow::anyhow!("{}", error.to_string().lines().next().unwrap_or_default())
+    })?;
     let arguments = Arguments::from_arg_matches(&matches)?;
     ensure!(
         arguments.device.len().max(arguments.prop.len()) <= MAX_SELECTIONS,

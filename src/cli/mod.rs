@@ -86,13 +86,19 @@ pub fn main() -> ExitCode {
         Err(error) if error.chain().any(is_closed_pipe) => DONE.into(),
         Err(error) => {
             terminal::say(&format!("{error:#}"));
-            if error.is::<NotStarted>() { NOT_STARTED.into() } else { BAD_INPUT.into() }
+            if error.is::<NotStarted>() {
+                NOT_STARTED.into()
+            } else {
+                BAD_INPUT.into()
+            }
         }
     }
 }
 
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
-    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }
 
 fn run(mut arguments: Vec<OsString>) -> Result<u8> {
@@ -102,13 +108,19 @@ fn run(mut arguments: Vec<OsString>) -> Result<u8> {
     {
         return probe::worker_main(&request.to_string_lossy()).map(|()| DONE);
     }
-    if program.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("clinfo")) {
+    if program
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().to_lowercase().contains("clinfo"))
+    {
         return info::run_as_clinfo(program, &arguments[1..]);
     }
     check::protect_file_names(&mut arguments);
     let Cli { command, source } =
         Cli::try_parse_from(&arguments).unwrap_or_else(|error| tips::add(error, &arguments).exit());
-    let takes_a_report = matches!(command, None | Some(Command::Info(_) | Command::Snapshot(_) | Command::Doctor(_)));
+    let takes_a_report = matches!(
+        command,
+        None | Some(Command::Info(_) | Command::Snapshot(_) | Command::Doctor(_))
+    );
     if source.from.is_some() && !takes_a_report {
         terminal::say("--from is ignored: only the overview, info, snapshot and doctor take it");
     }

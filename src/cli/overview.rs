@@ -15,15 +15,21 @@ pub fn run(source: &Source) -> Result<u8> {
         std::thread::scope(|scope| {
             let facts = scope.spawn(|| host::facts(&prober.surroundings, false));
             let report = prober.machine(&Plan::of(&QUERIES))?;
-            Ok(Report { host: facts.join().ok(), ..report })
+            Ok(Report {
+                host: facts.join().ok(),
+                ..report
+            })
         })
     })?;
-    let from = source
-        .from
-        .as_ref()
-        .map_or(String::new(), |path| format!(" --from {}", escape::shell(&path.to_string_lossy())));
+    let from = source.from.as_ref().map_or(String::new(), |path| {
+        format!(" --from {}", escape::shell(&path.to_string_lossy()))
+    });
     let diagnoses = doctor::diagnose(&Case::new(&report, true, None));
-    let hint = diagnosis::hint(&diagnoses, &format!("clscope doctor{from}"), report.devices().next().is_some());
+    let hint = diagnosis::hint(
+        &diagnoses,
+        &format!("clscope doctor{from}"),
+        report.devices().next().is_some(),
+    );
     terminal::show(&(overview(&report) + &hint))?;
     Ok(DONE)
 }

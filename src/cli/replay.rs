@@ -33,7 +33,13 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     if let Some(file) = &arguments.install {
         let file = std::path::absolute(file)?;
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        return replay::install(&report, arguments.fault, file.parent().unwrap_or(&file), &name).map(|()| DONE);
+        return replay::install(
+            &report,
+            arguments.fault,
+            file.parent().unwrap_or(&file),
+            &name,
+        )
+        .map(|()| DONE);
     }
     ensure_supported("replay")?;
     let filled = filling::fill(&mut report);
@@ -47,6 +53,11 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let folder = VendorsFolder::naming(&[])?;
     replay::install(&report, arguments.fault, folder.path(), "replay")?;
     let mut variables = folder.variables();
-    variables.extend([("OCL_ICD_PLATFORM_SORT", Some("none".into())), ("OCL_ICD_DEFAULT_PLATFORM", None)]);
-    Running::start(&arguments.program, variables, folder.path())?.wait().map(shell_status)
+    variables.extend([
+        ("OCL_ICD_PLATFORM_SORT", Some("none".into())),
+        ("OCL_ICD_DEFAULT_PLATFORM", None),
+    ]);
+    Running::start(&arguments.program, variables, folder.path())?
+        .wait()
+        .map(shell_status)
 }

@@ -28,19 +28,36 @@ pub struct Arguments {
 }
 
 fn is_chosen(platform: &Platform, only: &[String]) -> bool {
-    only.is_empty() || only.iter().any(|text| platform.title().to_lowercase().contains(&text.to_lowercase()))
+    only.is_empty()
+        || only.iter().any(|text| {
+            platform
+                .title()
+                .to_lowercase()
+                .contains(&text.to_lowercase())
+        })
 }
 
 fn reason_to_hide(driver: &Driver, alone: &Report, only: &[String]) -> Option<String> {
-    let names = alone.platforms.iter().map(Platform::title).collect::<Vec<_>>().join(", ");
-    let mut usable = alone.platforms.iter().filter(|platform| !platform.devices().is_empty()).peekable();
+    let names = alone
+        .platforms
+        .iter()
+        .map(Platform::title)
+        .collect::<Vec<_>>()
+        .join(", ");
+    let mut usable = alone
+        .platforms
+        .iter()
+        .filter(|platform| !platform.devices().is_empty())
+        .peekable();
     Some(match (&driver.alone, alone.faults.first()) {
         (Some(DriverOutcome::LoadFailed(error)), _) => format!("it does not load: {error}"),
         (Some(DriverOutcome::NotADriver), _) => "it is not an OpenCL driver".into(),
         (_, Some(fault)) => fault.to_string(),
         _ if alone.platforms.is_empty() => "it gives no platform".into(),
         _ if usable.peek().is_none() => format!("{names} has no device"),
-        _ if !usable.any(|platform| is_chosen(platform, only)) => format!("{names} does not match --only"),
+        _ if !usable.any(|platform| is_chosen(platform, only)) => {
+            format!("{names} does not match --only")
+        }
         _ => return None,
     })
 }
@@ -49,19 +66,26 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
     ensure_supported("run")?;
     let mut drivers = host::registered_drivers(&Surroundings::own());
     let timeout = arguments.timeout.or(outer);
-    let reports =
-        timeout.probing(Surroundings::own(), |prober| prober.each_alone(&Plan::names_only(), &mut drivers))?;
+    let reports = timeout.probing(Surroundings::own(), |prober| {
+        prober.each_alone(&Plan::names_only(), &mut drivers)
+    })?;
     let say = |text: String| terminal::say(&escape::terminal(&text));
     let (mut kept, mut files) = (Vec::new(), Vec::new());
     for (driver, alone) in drivers.iter().zip(&reports) {
-        let file = alone.platforms.first().and_then(|platform| std::fs::canonicalize(platform.library.as_ref()?).ok());
-        let repeated = (file.is_some() && files.contains(&file)).then(|| "it is registered twice".to_owned());
+        let file = alone
+            .platforms
+            .first()
+            .and_then(|platform| std::fs::canonicalize(platform.library.as_ref()?).ok());
+        let repeated =
+            (file.is_some() && files.contains(&file)).then(|| "it is registered twice".to_owned());
         if let Some(reason) = reason_to_hide(driver, alone, &arguments.only).or(repeated) {
             say(format!("hiding {}: {reason}", driver.label()));
             continue;
         }
-        for platform in
-            alone.platforms.iter().filter(|platform| platform.is_empty() || !is_chosen(platform, &arguments.only))
+        for platform in alone
+            .platforms
+            .iter()
+            .filter(|platform| platform.is_empty() || !is_chosen(platform, &arguments.only))
         {
             say(format!(
                 "{} stays visible, since it shares {} with a platform that is kept",
@@ -78,10 +102,15 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
         arguments.only.join(", ")
     );
     if kept.is_empty() {
-        say("no driver has a device, so the program will see none; `clscope doctor` says why".into());
+        say(
+            "no driver has a device, so the program will see none; `clscope doctor` says why"
+                .into(),
+        );
     } else if kept.len() == drivers.len() {
         say("nothing to hide: every driver loads and has a device".into());
     }
     let folder = VendorsFolder::naming(&kept)?;
-    Running::start(&arguments.program, folder.variables(), folder.path())?.wait().map(shell_status)
+    Running::start(&arguments.program, folder.variables(), folder.path())?
+        .wait()
+        .map(shell_status)
 }

@@ -34,10 +34,18 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
         pretty_json(&schemars::schema_for!(Report))
     } else {
         let source = arguments.source.or(outer);
-        let plan = Plan { build_kernel: true, null_calls: true, ..Plan::default() };
+        let plan = Plan {
+            build_kernel: true,
+            null_calls: true,
+            ..Plan::default()
+        };
         let report = source.report_by(|prober| examine(prober, &plan))?;
         let report = source.fit_to_post(report);
-        pretty_json(&if arguments.anonymous { privacy::remove_identities(report) } else { report })
+        pretty_json(&if arguments.anonymous {
+            privacy::remove_identities(report)
+        } else {
+            report
+        })
     };
     match arguments.output.filter(|path| path.as_os_str() != "-") {
         Some(path) => files::write_atomically(&path, json.as_bytes())?,

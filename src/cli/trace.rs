@@ -49,14 +49,28 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     ensure_supported("trace")?;
     let folder = private_folder()?;
     let mut log = Log::open(arguments.output.as_deref())?;
-    let mut timeline = arguments.timeline.as_deref().map(|path| Timeline::open(path, folder.path())).transpose()?;
+    let mut timeline = arguments
+        .timeline
+        .as_deref()
+        .map(|path| Timeline::open(path, folder.path()))
+        .transpose()?;
     let (variables, mut records) = layer::install(folder.path(), arguments.sync, terminal::say)?;
     let program = Running::start(&arguments.program, variables, folder.path())?;
     log.begin();
     let mut write = |lines: &[Line]| {
-        let shown = lines.iter().filter(|line| !arguments.errors || line.code != Some(0));
-        log.write(shown.map(|line| if arguments.json { escape::json(line) } else { formats::text(line) }));
-        timeline.iter_mut().for_each(|timeline| timeline.write(lines));
+        let shown = lines
+            .iter()
+            .filter(|line| !arguments.errors || line.code != Some(0));
+        log.write(shown.map(|line| {
+            if arguments.json {
+                escape::json(line)
+            } else {
+                formats::text(line)
+            }
+        }));
+        timeline
+            .iter_mut()
+            .for_each(|timeline| timeline.write(lines));
     };
 
     let (sender, ended) = std::sync::mpsc::channel();
@@ -79,7 +93,11 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let findings = check_suspects(&mut verdict);
     let text = verdict.paragraphs.join("\n");
     if arguments.json {
-        let kernels: Vec<_> = verdict.suspects.iter().map(|launch| &launch.kernel).collect();
+        let kernels: Vec<_> = verdict
+            .suspects
+            .iter()
+            .map(|launch| &launch.kernel)
+            .collect();
         log.write([escape::json(&json!({"summary": {
             "calls": verdict.calls, "failed": verdict.failed, "status": shell_status(status),
             "explanation": verdict.paragraphs, "kernels_in_flight": kernels, "findings": findings,
@@ -87,7 +105,10 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     } else if arguments.output.is_some() {
         log.write([text.clone()]);
     }
-    for error in [log.close(), timeline.map_or(Ok(()), Timeline::close)].into_iter().filter_map(Result::err) {
+    for error in [log.close(), timeline.map_or(Ok(()), Timeline::close)]
+        .into_iter()
+        .filter_map(Result::err)
+    {
         terminal::say(&format!("{error:#}"));
     }
     if !arguments.json || arguments.output.is_some() {
@@ -119,9 +140,20 @@ fn check_suspects(verdict: &mut Verdict) -> Vec<Value> {
 }
 
 fn check_source(source: &Source, findings: &mut Vec<Value>) -> Result<String> {
-    let (name, text) = (format!("{}.cl", source.program), String::from_utf8_lossy(&source.text));
-    let flags: Vec<OsString> = shlex::split(&source.options).unwrap_or_default().into_iter().map(Into::into).collect();
-    let checker = Checker { clang: Clang::find(None)?, flags: &flags, target: None };
+    let (name, text) = (
+        format!("{}.cl", source.program),
+        String::from_utf8_lossy(&source.text),
+    );
+    let flags: Vec<OsString> = shlex::split(&source.options)
+        .unwrap_or_default()
+        .into_iter()
+        .map(Into::into)
+        .collect();
+    let checker = Checker {
+        clang: Clang::find(None)?,
+        flags: &flags,
+        target: None,
+    };
     let checked = checker.check_text(Path::new(&name), text.trim_end_matches('\0'), false)?;
     findings.extend(checked.faults.iter().map(|fault| json!(fault.finding)));
     Ok(anstream::adapter::strip_str(&kernel_faults::print(&checked)).to_string())

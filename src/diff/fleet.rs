@@ -36,15 +36,22 @@ fn machine_fingerprint(report: &Report) -> u64 {
         hasher.finish()
     };
     let platforms = report.platforms.iter().map(|platform| {
-        let devices = platform
-            .devices
-            .as_ref()
-            .map(|devices| sorted(devices.iter().map(|device| fingerprint(&device.answers)).collect()));
+        let devices = platform.devices.as_ref().map(|devices| {
+            sorted(
+                devices
+                    .iter()
+                    .map(|device| fingerprint(&device.answers))
+                    .collect(),
+            )
+        });
         hash(&|hasher| (fingerprint(&platform.answers), &devices).hash(hasher))
     });
     let (platforms, loader) = (
         sorted(platforms.collect()),
-        report.loader.as_ref().map(|loader| (fingerprint(&loader.answers), loader.error.is_some())),
+        report
+            .loader
+            .as_ref()
+            .map(|loader| (fingerprint(&loader.answers), loader.error.is_some())),
     );
     hash(&|hasher| (&platforms, loader, report.source.cut).hash(hasher))
 }
@@ -55,34 +62,58 @@ impl Fleet {
     }
 
     pub fn merge(mut self, other: Fleet) -> Fleet {
-        other.kinds.into_iter().for_each(|(print, (members, report))| self.join(print, members, report));
+        other
+            .kinds
+            .into_iter()
+            .for_each(|(print, (members, report))| self.join(print, members, report));
         self
     }
 
     fn join(&mut self, print: u64, members: Vec<usize>, report: Report) {
-        self.kinds.entry(print).or_insert((Vec::new(), report)).0.extend(members);
+        self.kinds
+            .entry(print)
+            .or_insert((Vec::new(), report))
+            .0
+            .extend(members);
     }
 
     pub fn groups(self, names: &[String]) -> Vec<Group> {
         let mut kinds: Vec<_> = self.kinds.into_values().collect();
         // A report that knows more goes first, or a bare list of names would absorb machines that differ.
         let known = |report: &Report| {
-            report.devices().map(|placed| placed.properties.len()).max().unwrap_or(usize::MAX).min(32)
+            report
+                .devices()
+                .map(|placed| placed.properties.len())
+                .max()
+                .unwrap_or(usize::MAX)
+                .min(32)
         };
         kinds.sort_by_cached_key(|(members, report)| {
-            (std::cmp::Reverse((!report.source.cut, known(report), members.len())), members.iter().min().copied())
+            (
+                std::cmp::Reverse((!report.source.cut, known(report), members.len())),
+                members.iter().min().copied(),
+            )
         });
         let mut merged: Vec<(Vec<usize>, Report)> = Vec::new();
         for (members, report) in kinds {
-            match merged.iter_mut().take(MERGE_REACH).find(|(_, other)| compare(other, &report).is_empty()) {
+            match merged
+                .iter_mut()
+                .take(MERGE_REACH)
+                .find(|(_, other)| compare(other, &report).is_empty())
+            {
                 Some((others, _)) => others.extend(members),
                 None => merged.push((members, report)),
             }
         }
-        merged.iter_mut().for_each(|(members, _)| members.sort_unstable());
+        merged
+            .iter_mut()
+            .for_each(|(members, _)| members.sort_unstable());
         merged.sort_by_key(|(members, _)| (std::cmp::Reverse(members.len()), members[0]));
         let group = |(members, report): &(Vec<usize>, Report)| Group {
-            reports: members.iter().map(|position| names[*position].clone()).collect(),
+            reports: members
+                .iter()
+                .map(|position| names[*position].clone())
+                .collect(),
             differences: compare(&merged[0].1, report),
         };
         merged.iter().map(group).collect()

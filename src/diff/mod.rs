@@ -28,18 +28,32 @@ pub enum Subject {
 }
 
 pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
-    let has_short_rows = [before, after].iter().any(|report| report.source.dialect.as_deref() == Some("amd"));
+    let has_short_rows = [before, after]
+        .iter()
+        .any(|report| report.source.dialect.as_deref() == Some("amd"));
     let changes = |queries, old, new| properties::changes(queries, old, new, has_short_rows);
     let mut found = Vec::new();
     let mut add = |subject, before: Option<String>, after: Option<String>, changes: Vec<Change>| {
         if before.is_none() || after.is_none() || !changes.is_empty() {
-            found.push(Difference { subject, before, after, changes });
+            found.push(Difference {
+                subject,
+                before,
+                after,
+                changes,
+            });
         }
     };
     if let (Some(old), Some(new)) = (&before.loader, &after.loader) {
-        let label = |loader: &crate::report::Loader| loader.error.is_none().then(|| "OpenCL loader".to_owned());
+        let label = |loader: &crate::report::Loader| {
+            loader.error.is_none().then(|| "OpenCL loader".to_owned())
+        };
         if old.error.is_none() || new.error.is_none() {
-            add(Subject::Loader, label(old), label(new), changes(LOADER_QUERIES, &old.answers, &new.answers));
+            add(
+                Subject::Loader,
+                label(old),
+                label(new),
+                changes(LOADER_QUERIES, &old.answers, &new.answers),
+            );
         }
     }
     let devices = pairing::devices(before, after);
@@ -52,13 +66,21 @@ pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
             _ => true,
         };
         if is_known {
-            let changed =
-                old.zip(new).map(|((_, old), (_, new))| changes(PLATFORM_QUERIES, &old.answers, &new.answers));
-            add(Subject::Platform, old.map(label), new.map(label), changed.unwrap_or_default());
+            let changed = old
+                .zip(new)
+                .map(|((_, old), (_, new))| changes(PLATFORM_QUERIES, &old.answers, &new.answers));
+            add(
+                Subject::Platform,
+                old.map(label),
+                new.map(label),
+                changed.unwrap_or_default(),
+            );
         }
     }
     let twin = |placed: Placed, is_old: bool| {
-        let mut pairs = platforms.iter().map(|&(old, new)| if is_old { (old, new) } else { (new, old) });
+        let mut pairs = platforms
+            .iter()
+            .map(|&(old, new)| if is_old { (old, new) } else { (new, old) });
         pairs
             .find(|(own, _)| own.is_some_and(|(_, own)| std::ptr::eq(own, placed.platform)))
             .and_then(|(_, twin)| Some(twin?.1))
@@ -70,24 +92,40 @@ pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
             _ => true,
         };
         if is_known {
-            let changed =
-                old.zip(new).map(|(old, new)| changes(DEVICE_QUERIES, &old.device.answers, &new.device.answers));
-            add(Subject::Device, old.map(|old| old.label()), new.map(|new| new.label()), changed.unwrap_or_default());
+            let changed = old.zip(new).map(|(old, new)| {
+                changes(DEVICE_QUERIES, &old.device.answers, &new.device.answers)
+            });
+            add(
+                Subject::Device,
+                old.map(|old| old.label()),
+                new.map(|new| new.label()),
+                changed.unwrap_or_default(),
+            );
         }
     }
     found
 }
 
 fn is_boinc(report: &Report) -> bool {
-    report.source.dialect.as_deref().is_some_and(|dialect| dialect.starts_with("boinc"))
+    report
+        .source
+        .dialect
+        .as_deref()
+        .is_some_and(|dialect| dialect.starts_with("boinc"))
 }
 
 /// A text that is cut inside a device may still have named every platform.
 fn names_every_platform(report: &Report) -> bool {
-    let is_counted = matches!(report.source.dialect.as_deref(), Some("clinfo" | "clinfo-raw" | "amd"))
-        && report.source.platform_count.is_none();
+    let is_counted = matches!(
+        report.source.dialect.as_deref(),
+        Some("clinfo" | "clinfo-raw" | "amd")
+    ) && report.source.platform_count.is_none();
     !report.source.cut
-        || (is_counted && report.platforms.iter().all(|platform| platform.answers.mentions("CL_PLATFORM_VENDOR")))
+        || (is_counted
+            && report
+                .platforms
+                .iter()
+                .all(|platform| platform.answers.mentions("CL_PLATFORM_VENDOR")))
 }
 
 fn would_list_platform(report: &Report, platform: &Platform) -> bool {
@@ -99,10 +137,19 @@ fn would_list_device(report: &Report, platform: Option<&Platform>, device: Place
     match platform {
         // BOINC's log mentions a CPU only where it would use it.
         _ if is_boinc(report) && !device.is_gpu() => false,
-        Some(platform) if matches!(report.source.dialect.as_deref(), Some("clinfo" | "clinfo-raw" | "amd")) => {
-            platform.devices.is_some() && platform.device_count.is_none() && names_every_platform(report)
+        Some(platform)
+            if matches!(
+                report.source.dialect.as_deref(),
+                Some("clinfo" | "clinfo-raw" | "amd")
+            ) =>
+        {
+            platform.devices.is_some()
+                && platform.device_count.is_none()
+                && names_every_platform(report)
         }
-        Some(platform) => platform.devices.is_some() && platform.device_count.is_none() && !report.source.cut,
+        Some(platform) => {
+            platform.devices.is_some() && platform.device_count.is_none() && !report.source.cut
+        }
         None => names_every_platform(report),
     }
 }

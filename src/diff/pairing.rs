@@ -14,7 +14,11 @@ fn pair<T: Copy>(before: Vec<T>, after: Vec<T>, keys: &[Key<T>]) -> Vec<Pair<T>>
     let mut left: Vec<Option<T>> = after.into_iter().map(Some).collect();
     for key in keys {
         let mut waiting: HashMap<String, VecDeque<usize>> = HashMap::new();
-        for (index, key) in left.iter().enumerate().filter_map(|(index, new)| Some((index, key(new.as_ref()?, 1)?))) {
+        for (index, key) in left
+            .iter()
+            .enumerate()
+            .filter_map(|(index, new)| Some((index, key(new.as_ref()?, 1)?)))
+        {
             waiting.entry(key).or_default().push_back(index);
         }
         for (old, new) in pairs.iter_mut().filter(|(_, new)| new.is_none()) {
@@ -30,23 +34,46 @@ pub fn folded(text: &str) -> String {
 }
 
 pub fn devices<'a>(before: &'a Report, after: &'a Report) -> Vec<Pair<Placed<'a>>> {
-    let join =
-        |parts: &[Option<String>]| parts.iter().cloned().collect::<Option<Vec<_>>>().map(|parts| parts.join("\n"));
+    let join = |parts: &[Option<String>]| {
+        parts
+            .iter()
+            .cloned()
+            .collect::<Option<Vec<_>>>()
+            .map(|parts| parts.join("\n"))
+    };
     let platform = |placed: &Placed| placed.platform.name().map(folded);
-    let vendor = |placed: &Placed| placed.platform.answers.text("CL_PLATFORM_VENDOR").map(folded);
+    let vendor = |placed: &Placed| {
+        placed
+            .platform
+            .answers
+            .text("CL_PLATFORM_VENDOR")
+            .map(folded)
+    };
     let name = |placed: &Placed| placed.device.name().map(folded);
-    let board = |placed: &Placed| placed.text("CL_DEVICE_BOARD_NAME_AMD").map(folded).or(name(placed));
+    let board = |placed: &Placed| {
+        placed
+            .text("CL_DEVICE_BOARD_NAME_AMD")
+            .map(folded)
+            .or(name(placed))
+    };
     let address = |placed: &Placed| placed.pci_address().map(|address| address.short());
     let uuid = |placed: &Placed| {
-        placed.text("CL_DEVICE_UUID_KHR").filter(|uuid| uuid.contains(|c| c != '0' && c != '-')).map(String::from)
+        placed
+            .text("CL_DEVICE_UUID_KHR")
+            .filter(|uuid| uuid.contains(|c| c != '0' && c != '-'))
+            .map(String::from)
     };
-    let kind = |placed: &Placed| Some(placed.number("CL_DEVICE_TYPE")? & 0x1e).map(|kind| kind.to_string());
+    let kind = |placed: &Placed| {
+        Some(placed.number("CL_DEVICE_TYPE")? & 0x1e).map(|kind| kind.to_string())
+    };
     // With one device of a kind on each machine, those two are what the user wants to compare.
     let count_of = |report: &Report| {
-        report.devices().fold(HashMap::new(), |mut counts: HashMap<_, usize>, placed| {
-            *counts.entry(kind(&placed)).or_default() += 1;
-            counts
-        })
+        report
+            .devices()
+            .fold(HashMap::new(), |mut counts: HashMap<_, usize>, placed| {
+                *counts.entry(kind(&placed)).or_default() += 1;
+                counts
+            })
     };
     let counts = [count_of(before), count_of(after)];
     let keys: [Key<Placed>; 9] = [
@@ -72,7 +99,9 @@ pub fn platforms<'a>(
     after: &'a Report,
     devices: &[Pair<Placed>],
 ) -> Vec<Pair<(usize, &'a Platform)>> {
-    let same_name = |(old, new): &(Placed, Placed)| old.device.name().map(folded) == new.device.name().map(folded);
+    let same_name = |(old, new): &(Placed, Placed)| {
+        old.device.name().map(folded) == new.device.name().map(folded)
+    };
     let shared: HashMap<_, _> = devices
         .iter()
         .filter_map(|&(old, new)| old.zip(new))
@@ -84,14 +113,26 @@ pub fn platforms<'a>(
         &|(_, platform), _| {
             Some(format!(
                 "{:?}",
-                (text(platform, "CL_PLATFORM_NAME")?, text(platform, "CL_PLATFORM_VERSION")?, platform.is_empty())
+                (
+                    text(platform, "CL_PLATFORM_NAME")?,
+                    text(platform, "CL_PLATFORM_VERSION")?,
+                    platform.is_empty()
+                )
             ))
         },
         &|(_, platform), _| text(platform, "CL_PLATFORM_NAME"),
         &|(number, _), side| {
-            if side == 0 { shared.get(number).map(usize::to_string) } else { Some(number.to_string()) }
+            if side == 0 {
+                shared.get(number).map(usize::to_string)
+            } else {
+                Some(number.to_string())
+            }
         },
         &|(_, platform), _| text(platform, "CL_PLATFORM_VENDOR"),
     ];
-    pair(before.numbered_platforms().collect(), after.numbered_platforms().collect(), &keys)
+    pair(
+        before.numbered_platforms().collect(),
+        after.numbered_platforms().collect(),
+        &keys,
+    )
 }

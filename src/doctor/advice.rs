@@ -23,42 +23,101 @@ const SYSTEMS: [(&str, &str, &str); 3] = [
 
 /// In the order of `SYSTEMS`.
 const PACKAGES: [(Package, [&str; 3]); 9] = [
-    (Package::Loader, ["ocl-icd-libopencl1", "ocl-icd", "ocl-icd"]),
-    (Package::LoaderLink, ["ocl-icd-opencl-dev", "ocl-icd-devel", "ocl-icd"]),
-    (Package::NvidiaModprobe, ["nvidia-modprobe", "xorg-x11-drv-nvidia-cuda", "nvidia-utils"]),
-    (Package::Driver(Family::Nvidia), ["nvidia-opencl-icd", "xorg-x11-drv-nvidia-cuda", "opencl-nvidia"]),
+    (
+        Package::Loader,
+        ["ocl-icd-libopencl1", "ocl-icd", "ocl-icd"],
+    ),
+    (
+        Package::LoaderLink,
+        ["ocl-icd-opencl-dev", "ocl-icd-devel", "ocl-icd"],
+    ),
+    (
+        Package::NvidiaModprobe,
+        [
+            "nvidia-modprobe",
+            "xorg-x11-drv-nvidia-cuda",
+            "nvidia-utils",
+        ],
+    ),
+    (
+        Package::Driver(Family::Nvidia),
+        [
+            "nvidia-opencl-icd",
+            "xorg-x11-drv-nvidia-cuda",
+            "opencl-nvidia",
+        ],
+    ),
     // Debian 12 and Ubuntu 24.04 have no ROCm OpenCL, and Mesa serves the same cards.
-    (Package::Driver(Family::Amd), ["mesa-opencl-icd", "rocm-opencl", "rocm-opencl-runtime"]),
-    (Package::Driver(Family::IntelGpu), ["intel-opencl-icd", "intel-compute-runtime", "intel-compute-runtime"]),
-    (Package::Driver(Family::Rusticl), ["mesa-opencl-icd", "mesa-libOpenCL", "opencl-mesa"]),
-    (Package::Driver(Family::Clover), ["mesa-opencl-icd", "mesa-libOpenCL", "opencl-mesa"]),
-    (Package::Driver(Family::Pocl), ["pocl-opencl-icd", "pocl", "pocl"]),
+    (
+        Package::Driver(Family::Amd),
+        ["mesa-opencl-icd", "rocm-opencl", "rocm-opencl-runtime"],
+    ),
+    (
+        Package::Driver(Family::IntelGpu),
+        [
+            "intel-opencl-icd",
+            "intel-compute-runtime",
+            "intel-compute-runtime",
+        ],
+    ),
+    (
+        Package::Driver(Family::Rusticl),
+        ["mesa-opencl-icd", "mesa-libOpenCL", "opencl-mesa"],
+    ),
+    (
+        Package::Driver(Family::Clover),
+        ["mesa-opencl-icd", "mesa-libOpenCL", "opencl-mesa"],
+    ),
+    (
+        Package::Driver(Family::Pocl),
+        ["pocl-opencl-icd", "pocl", "pocl"],
+    ),
 ];
 
 fn system_of(case: &Case) -> Option<usize> {
-    let known = |id: &String| SYSTEMS.iter().position(|(name, ..)| name == id || (*name == "debian" && id == "ubuntu"));
+    let known = |id: &String| {
+        SYSTEMS
+            .iter()
+            .position(|(name, ..)| name == id || (*name == "debian" && id == "ubuntu"))
+    };
     case.host()?.distribution.iter().find_map(known)
 }
 
 pub fn install(case: &Case, package: Package) -> Vec<String> {
-    let Some((_, names)) = PACKAGES.iter().find(|(known, _)| *known == package) else { return Vec::new() };
-    let on_windows = "On Windows, install the GPU vendor's own display driver, which includes OpenCL.".to_owned();
+    let Some((_, names)) = PACKAGES.iter().find(|(known, _)| *known == package) else {
+        return Vec::new();
+    };
+    let on_windows =
+        "On Windows, install the GPU vendor's own display driver, which includes OpenCL."
+            .to_owned();
     match (case.host(), system_of(case)) {
         (Some(host), _) if host.system == "windows" => vec![on_windows],
-        (Some(host), _) if host.system == "macos" => vec!["OpenCL is part of macOS: update the system.".into()],
+        (Some(host), _) if host.system == "macos" => {
+            vec!["OpenCL is part of macOS: update the system.".into()]
+        }
         (Some(host), _)
-            if package == Package::Driver(Family::Nvidia) && host.distribution.iter().any(|id| id == "ubuntu") =>
+            if package == Package::Driver(Family::Nvidia)
+                && host.distribution.iter().any(|id| id == "ubuntu") =>
         {
-            let series = host.nvidia_module_version.as_deref().and_then(|version| version.split('.').next());
+            let series = host
+                .nvidia_module_version
+                .as_deref()
+                .and_then(|version| version.split('.').next());
             vec![match series {
-                Some(series) => format!("{PROMPT}sudo apt install {}", shell(&format!("libnvidia-compute-{series}"))),
+                Some(series) => format!(
+                    "{PROMPT}sudo apt install {}",
+                    shell(&format!("libnvidia-compute-{series}"))
+                ),
                 None => format!("{PROMPT}sudo ubuntu-drivers install"),
             }]
         }
         (_, Some(system)) => {
-            let alternative = (system == 0 && package == Package::Driver(Family::Amd))
-                .then(|| "For ROCm instead, use AMD's installer: amdgpu-install --usecase=opencl".to_owned());
-            std::iter::once(format!("{PROMPT}{} {}", SYSTEMS[system].2, names[system])).chain(alternative).collect()
+            let alternative = (system == 0 && package == Package::Driver(Family::Amd)).then(|| {
+                "For ROCm instead, use AMD's installer: amdgpu-install --usecase=opencl".to_owned()
+            });
+            std::iter::once(format!("{PROMPT}{} {}", SYSTEMS[system].2, names[system]))
+                .chain(alternative)
+                .collect()
         }
         (host, None) => {
             let each = SYSTEMS
@@ -72,7 +131,11 @@ pub fn install(case: &Case, package: Package) -> Vec<String> {
 
 /// The drivers for the GPUs on the bus, or PoCL where there is none. What is installed is not suggested as new.
 pub fn install_suitable_driver(case: &Case) -> Vec<String> {
-    let mut families: Vec<_> = case.unserved_gpus().iter().filter_map(|gpu| Family::of_vendor(gpu.vendor)).collect();
+    let mut families: Vec<_> = case
+        .unserved_gpus()
+        .iter()
+        .filter_map(|gpu| Family::of_vendor(gpu.vendor))
+        .collect();
     families.dedup();
     let advice = |family: Family, introduction: Option<&str>| {
         let lead = if case.is_registered(family) {
@@ -80,18 +143,30 @@ pub fn install_suitable_driver(case: &Case) -> Vec<String> {
         } else {
             introduction
         };
-        lead.map(String::from).into_iter().chain(install(case, Package::Driver(family))).collect::<Vec<_>>()
+        lead.map(String::from)
+            .into_iter()
+            .chain(install(case, Package::Driver(family)))
+            .collect::<Vec<_>>()
     };
     match families.is_empty() {
-        true => advice(Family::Pocl, Some("Install the GPU vendor's OpenCL driver or, to use the CPU, PoCL:")),
-        false => families.into_iter().flat_map(|family| advice(family, None)).collect(),
+        true => advice(
+            Family::Pocl,
+            Some("Install the GPU vendor's OpenCL driver or, to use the CPU, PoCL:"),
+        ),
+        false => families
+            .into_iter()
+            .flat_map(|family| advice(family, None))
+            .collect(),
     }
 }
 
 pub fn find_package_of(case: &Case, library: &str) -> String {
     let pattern = shell(&format!("/{}", file_name(library)));
     match system_of(case) {
-        Some(1) => format!("{PROMPT}dnf provides {}", shell(&format!("*/{}", file_name(library)))),
+        Some(1) => format!(
+            "{PROMPT}dnf provides {}",
+            shell(&format!("*/{}", file_name(library)))
+        ),
         Some(2) => format!("{PROMPT}pacman -F -- {}", shell(file_name(library))),
         _ => format!("{PROMPT}apt-file search {pattern}"),
     }
@@ -100,17 +175,28 @@ pub fn find_package_of(case: &Case, library: &str) -> String {
 /// Takes a driver out of the loader's sight, reversibly.
 pub fn disable(source: &str) -> String {
     match source.to_lowercase().ends_with(".icd") {
-        true => format!("{PROMPT}sudo mv -- {} {}", shell(source), shell(&format!("{source}.disabled"))),
+        true => format!(
+            "{PROMPT}sudo mv -- {} {}",
+            shell(source),
+            shell(&format!("{source}.disabled"))
+        ),
         false => format!("Remove it from {source}."),
     }
 }
 
 pub fn write_icd(file: &str, library: &str) -> String {
-    format!("{PROMPT}printf '%s\\n' {} | sudo tee -- {}", shell(library), shell(file))
+    format!(
+        "{PROMPT}printf '%s\\n' {} | sudo tee -- {}",
+        shell(library),
+        shell(file)
+    )
 }
 
 pub fn register(name: &str, library: &str) -> [String; 2] {
-    [format!("{PROMPT}sudo mkdir -p {SYSTEM_VENDORS}"), write_icd(&format!("{SYSTEM_VENDORS}/{name}.icd"), library)]
+    [
+        format!("{PROMPT}sudo mkdir -p {SYSTEM_VENDORS}"),
+        write_icd(&format!("{SYSTEM_VENDORS}/{name}.icd"), library),
+    ]
 }
 
 /// The commands for a setting's variables, and what trying it gave.
@@ -120,7 +206,12 @@ pub fn apply(case: &Case, setting: &Setting) -> Vec<String> {
         Some(value) => format!("{PROMPT}export {}={}", shell(name), shell(value)),
         None => format!("{PROMPT}unset {}", shell(name)),
     };
-    setting.variables.iter().map(command).chain(case.checked(setting)).collect()
+    setting
+        .variables
+        .iter()
+        .map(command)
+        .chain(case.checked(setting))
+        .collect()
 }
 
 /// Both cures for a driver that is in the way: for one run, and for good.
@@ -132,14 +223,22 @@ pub fn hide(case: &Case, source: &str) -> Vec<String> {
         disable(source),
     ];
     let is_known = case.registered().iter().any(|found| found.source == source);
-    lines.into_iter().chain(is_known.then(|| case.checked(&case.with_drivers(&[source], &[]))).flatten()).collect()
+    lines
+        .into_iter()
+        .chain(
+            is_known
+                .then(|| case.checked(&case.with_drivers(&[source], &[])))
+                .flatten(),
+        )
+        .collect()
 }
 
 /// `clscope run` exists only on Linux. Each such command goes, with the line that leads up to it.
 pub fn drop_run_commands(fix: &mut Vec<String>) {
-    while let Some(at) =
-        fix.iter().position(|line| line.strip_prefix(PROMPT).is_some_and(|command| command.starts_with("clscope run ")))
-    {
+    while let Some(at) = fix.iter().position(|line| {
+        line.strip_prefix(PROMPT)
+            .is_some_and(|command| command.starts_with("clscope run "))
+    }) {
         fix.drain(at.saturating_sub(1)..=at);
     }
 }

@@ -8,7 +8,9 @@ use crate::finding::Severity;
 use crate::opencl::{KERNEL_MULTIPLE, errors};
 use crate::print::units::counted;
 use crate::report::host::{Access, Gpu, Host, Ignored, Library, Mark, Registration};
-use crate::report::{Driver, DriverOutcome, KernelTest, Listed, Placed, Platform, Report, Setting, Step, Trial};
+use crate::report::{
+    Driver, DriverOutcome, KernelTest, Listed, Placed, Platform, Report, Setting, Step, Trial,
+};
 
 pub struct Case<'a> {
     pub report: &'a Report,
@@ -49,18 +51,25 @@ impl<'a> Registered<'a> {
     }
 
     pub fn had(&self, outcome: &DriverOutcome) -> bool {
-        self.driver.is_some_and(|driver| driver.outcome == *outcome || driver.alone.as_ref() == Some(outcome))
+        self.driver.is_some_and(|driver| {
+            driver.outcome == *outcome || driver.alone.as_ref() == Some(outcome)
+        })
     }
 
     /// The evidence, if programs here cannot load it for its architecture.
     pub fn wrong_architecture(&self, case: &Case) -> Option<String> {
         let by_header = || {
             let (built_for, host) = (self.library()?.architecture.as_ref()?, case.host()?);
-            (*built_for != host.architecture && !self.has_loaded())
-                .then(|| format!("it is for {built_for}, and programs here are {}", host.architecture))
+            (*built_for != host.architecture && !self.has_loaded()).then(|| {
+                format!(
+                    "it is for {built_for}, and programs here are {}",
+                    host.architecture
+                )
+            })
         };
-        let by_linker =
-            self.load_error().filter(|error| error.starts_with(self.name) && error.contains("wrong ELF class"));
+        let by_linker = self
+            .load_error()
+            .filter(|error| error.starts_with(self.name) && error.contains("wrong ELF class"));
         by_header().or(by_linker.map(String::from))
     }
 
@@ -72,7 +81,12 @@ impl<'a> Registered<'a> {
 
 impl<'a> Case<'a> {
     pub fn new(report: &'a Report, is_listed: bool, expected: Option<&'a Report>) -> Case<'a> {
-        Case { report, is_listed, expected, wishes: RefCell::default() }
+        Case {
+            report,
+            is_listed,
+            expected,
+            wishes: RefCell::default(),
+        }
     }
 
     pub fn into_wishes(self) -> Vec<Setting> {
@@ -81,7 +95,11 @@ impl<'a> Case<'a> {
 
     /// What the loader lists under a setting. On a live machine, asking is what gets it tried.
     pub fn trial(&self, setting: &Setting) -> Option<&'a Trial> {
-        let known = self.report.trials.iter().find(|trial| trial.setting == *setting);
+        let known = self
+            .report
+            .trials
+            .iter()
+            .find(|trial| trial.setting == *setting);
         if known.is_none() && !self.wishes.borrow().contains(setting) {
             self.wishes.borrow_mut().push(setting.clone());
         }
@@ -91,14 +109,18 @@ impl<'a> Case<'a> {
     /// Whether a setting gives more devices; unknown if it was not tried.
     pub fn helps(&self, setting: &Setting) -> Option<bool> {
         let now = || Listed::distinct_devices(&self.report.listing());
-        self.trial(setting).map(|trial| !trial.faulted && trial.device_count() > now())
+        self.trial(setting)
+            .map(|trial| !trial.faulted && trial.device_count() > now())
     }
 
     /// The line that follows a fix which was tried.
     pub fn checked(&self, setting: &Setting) -> Option<String> {
         self.trial(setting).map(|trial| match trial.faulted {
             true => "checked: this alone is not enough; loading still crashes or hangs".to_owned(),
-            false => format!("checked: this gives {}", counted(trial.device_count(), "device")),
+            false => format!(
+                "checked: this gives {}",
+                counted(trial.device_count(), "device")
+            ),
         })
     }
 
@@ -124,13 +146,16 @@ impl<'a> Case<'a> {
     }
 
     pub fn has_unserved_gpu_for(&self, family: Family) -> bool {
-        self.unserved_gpus().iter().any(|gpu| family.vendors().contains(&gpu.vendor))
+        self.unserved_gpus()
+            .iter()
+            .any(|gpu| family.vendors().contains(&gpu.vendor))
     }
 
     /// Mesa offers its platforms on any machine. They are not why a device is missing that another driver should give.
     pub fn is_bystander(&self, family: Family) -> bool {
         let is_mesa = |family| matches!(family, Family::Rusticl | Family::Clover);
-        let is_other_empty = |platform: &Platform| platform.is_empty() && !is_mesa(Family::of_platform(platform));
+        let is_other_empty =
+            |platform: &Platform| platform.is_empty() && !is_mesa(Family::of_platform(platform));
         is_mesa(family)
             && self.host().is_some()
             && !self.has_unserved_gpu_for(family)
@@ -144,41 +169,71 @@ impl<'a> Case<'a> {
 
     /// For a GPU that cannot be used. Beside one that can, it is often a spare that nobody wants.
     pub fn severity_of_lost_gpu(&self) -> Severity {
-        if self.has_gpu() { Severity::Warning } else { Severity::Error }
+        if self.has_gpu() {
+            Severity::Warning
+        } else {
+            Severity::Error
+        }
     }
 
     pub fn platforms(&self, family: Family) -> impl Iterator<Item = &'a Platform> {
-        self.report.platforms.iter().filter(move |platform| Family::of_platform(platform) == family)
+        self.report
+            .platforms
+            .iter()
+            .filter(move |platform| Family::of_platform(platform) == family)
     }
 
     /// How many of a vendor's GPUs OpenCL shows, not counting one twice for two platforms.
     pub fn shown_gpus(&self, vendor: u16) -> usize {
-        let own: Vec<_> = self.report.devices().filter(|placed| gpu_vendor(placed) == Some(vendor)).collect();
-        let by_platform =
-            own.chunk_by(|a, b| a.platform_number == b.platform_number).map(<[_]>::len).max().unwrap_or(0);
-        by_platform.max(own.iter().filter_map(|placed| Some(placed.pci_address()?.bus)).collect::<HashSet<_>>().len())
+        let own: Vec<_> = self
+            .report
+            .devices()
+            .filter(|placed| gpu_vendor(placed) == Some(vendor))
+            .collect();
+        let by_platform = own
+            .chunk_by(|a, b| a.platform_number == b.platform_number)
+            .map(<[_]>::len)
+            .max()
+            .unwrap_or(0);
+        by_platform.max(
+            own.iter()
+                .filter_map(|placed| Some(placed.pci_address()?.bus))
+                .collect::<HashSet<_>>()
+                .len(),
+        )
     }
 
     pub fn bus_gpus(&self, vendor: u16) -> Vec<&'a Gpu> {
-        self.host().map_or(&[][..], Host::gpus).iter().filter(|gpu| gpu.vendor == vendor).collect()
+        self.host()
+            .map_or(&[][..], Host::gpus)
+            .iter()
+            .filter(|gpu| gpu.vendor == vendor)
+            .collect()
     }
 
     /// The GPUs on the bus of every vendor of which OpenCL is not known to show all.
     pub fn unserved_gpus(&self) -> Vec<&'a Gpu> {
-        let short =
-            super::family::known_vendors().filter(|vendor| self.shown_gpus(*vendor) < self.bus_gpus(*vendor).len());
-        short.flat_map(|vendor| self.bus_gpus(vendor)).filter(|gpu| !self.is_shown(gpu)).collect()
+        let short = super::family::known_vendors()
+            .filter(|vendor| self.shown_gpus(*vendor) < self.bus_gpus(*vendor).len());
+        short
+            .flat_map(|vendor| self.bus_gpus(vendor))
+            .filter(|gpu| !self.is_shown(gpu))
+            .collect()
     }
 
     /// Drivers disagree on the rest of a PCI address, so the bus decides.
     pub fn is_shown(&self, gpu: &Gpu) -> bool {
-        let Some(address) = crate::report::PciAddress::parse(&gpu.address) else { return false };
-        let is_at = |placed: &Placed| {
-            placed
-                .pci_address()
-                .is_some_and(|own| own.bus == address.bus && (own.domain == address.domain || own.domain == 0))
+        let Some(address) = crate::report::PciAddress::parse(&gpu.address) else {
+            return false;
         };
-        self.report.devices().any(|placed| gpu_vendor(&placed) == Some(gpu.vendor) && is_at(&placed))
+        let is_at = |placed: &Placed| {
+            placed.pci_address().is_some_and(|own| {
+                own.bus == address.bus && (own.domain == address.domain || own.domain == 0)
+            })
+        };
+        self.report
+            .devices()
+            .any(|placed| gpu_vendor(&placed) == Some(gpu.vendor) && is_at(&placed))
     }
 
     /// Every library that the loader is told of.
@@ -192,9 +247,9 @@ impl<'a> Case<'a> {
                 source: &registration.source,
                 name: &library.name,
                 registration: Some(registration),
-                driver: drivers
-                    .iter()
-                    .find(|driver| driver.registration == registration.source && driver.library == library.name),
+                driver: drivers.iter().find(|driver| {
+                    driver.registration == registration.source && driver.library == library.name
+                }),
             })
             .collect();
         if self.host().is_none() {
@@ -209,63 +264,111 @@ impl<'a> Case<'a> {
     }
 
     pub fn is_registered(&self, family: Family) -> bool {
-        self.registered().iter().any(|found| found.family() == family) || self.platforms(family).next().is_some()
+        self.registered()
+            .iter()
+            .any(|found| found.family() == family)
+            || self.platforms(family).next().is_some()
     }
 
     /// Whether any registered driver is one for this vendor's GPUs.
     pub fn has_driver_for(&self, vendor: u16) -> bool {
         let by_library = self.registered().into_iter().map(|found| found.family());
         // Intel's CPU runtime has the platform name of its GPU runtime.
-        let by_platform = self.report.platforms.iter().filter(|platform| platform.is_empty()).map(Family::of_platform);
-        self.shown_gpus(vendor) > 0 || by_library.chain(by_platform).any(|family| family.vendors().contains(&vendor))
+        let by_platform = self
+            .report
+            .platforms
+            .iter()
+            .filter(|platform| platform.is_empty())
+            .map(Family::of_platform);
+        self.shown_gpus(vendor) > 0
+            || by_library
+                .chain(by_platform)
+                .any(|family| family.vendors().contains(&vendor))
     }
 
     /// Whether nothing seen keeps drivers from the GPUs, so that a driver which finds none is itself in question.
     pub fn can_reach_gpus(&self) -> bool {
         self.host().is_none_or(|host| {
-            let is_barred = host.nodes.iter().flatten().any(|node| node.access == Access::Denied);
-            let is_shut_out = host.has(Mark::Container) && host.nodes.as_ref().is_some_and(Vec::is_empty);
+            let is_barred = host
+                .nodes
+                .iter()
+                .flatten()
+                .any(|node| node.access == Access::Denied);
+            let is_shut_out =
+                host.has(Mark::Container) && host.nodes.as_ref().is_some_and(Vec::is_empty);
             !is_barred && !is_shut_out && self.report.loader_error().is_none()
         })
     }
 
     /// Drivers that the loader overlooks for this reason, and does not get another way.
     pub fn unread_registrations(&self, reason: Ignored) -> Vec<(&'a Registration, &'a Library)> {
-        let Some(host) = self.host() else { return Vec::new() };
+        let Some(host) = self.host() else {
+            return Vec::new();
+        };
         let is_active = |library: &Library| {
             host.active_libraries().any(|(_, active)| {
-                active.name == library.name || (active.path.is_some() && active.path == library.path)
+                active.name == library.name
+                    || (active.path.is_some() && active.path == library.path)
             })
         };
-        let unread = host.registrations.iter().filter(|registration| registration.ignored == Some(reason));
+        let unread = host
+            .registrations
+            .iter()
+            .filter(|registration| registration.ignored == Some(reason));
         unread
             .filter_map(|registration| {
-                Some((registration, registration.library.as_ref().filter(|library| !is_active(library))?))
+                Some((
+                    registration,
+                    registration
+                        .library
+                        .as_ref()
+                        .filter(|library| !is_active(library))?,
+                ))
             })
             .collect()
     }
 
     /// Libraries that a paste says could not be opened, with the line that says so.
     pub fn unloadable_in_log(&self) -> Vec<(String, String)> {
-        let library = |line: String| Some((line.split_once(": cannot open")?.0.rsplit(' ').next()?.to_owned(), line));
-        self.logged(&["cannot open shared object"]).into_iter().filter_map(library).collect()
+        let library = |line: String| {
+            Some((
+                line.split_once(": cannot open")?
+                    .0
+                    .rsplit(' ')
+                    .next()?
+                    .to_owned(),
+                line,
+            ))
+        };
+        self.logged(&["cannot open shared object"])
+            .into_iter()
+            .filter_map(library)
+            .collect()
     }
 
     /// Programs complain of libraries that they can do without, so a complaint counts only where nothing works.
     pub fn severity_of_logged(&self) -> Severity {
-        if self.device_count() == 0 { Severity::Warning } else { Severity::Note }
+        if self.device_count() == 0 {
+            Severity::Warning
+        } else {
+            Severity::Note
+        }
     }
 
     /// Small positive codes are CUDA's only if NVIDIA's driver is there to return them.
     pub fn is_cuda_leak(&self, code: i32) -> bool {
         code == errors::NVIDIA_KERNEL_FAULT
-            || (errors::cuda_error(code).is_some() && (code >= 100 || self.platforms(Family::Nvidia).next().is_some()))
+            || (errors::cuda_error(code).is_some()
+                && (code >= 100 || self.platforms(Family::Nvidia).next().is_some()))
     }
 
     /// The registered drivers, less some and plus others.
     pub fn with_drivers(&self, without: &[&str], with: &[&str]) -> Setting {
-        let kept =
-            self.registered().into_iter().filter(|found| !without.contains(&found.source)).map(|found| found.name);
+        let kept = self
+            .registered()
+            .into_iter()
+            .filter(|found| !without.contains(&found.source))
+            .map(|found| found.name);
         Setting::only_drivers(kept.chain(with.iter().copied()).map(String::from))
     }
 
@@ -278,25 +381,48 @@ impl<'a> Case<'a> {
             .iter()
             .chain(report.drivers.iter().flat_map(|driver| &driver.log))
             .chain(report.faults.iter().flat_map(|fault| &fault.log));
-        let kernel = self.host().into_iter().flat_map(|host| &host.kernel_log).flatten();
-        let built = report.devices().filter_map(|placed| placed.device.build_log.as_deref()).flat_map(str::lines);
+        let kernel = self
+            .host()
+            .into_iter()
+            .flat_map(|host| &host.kernel_log)
+            .flatten();
+        let built = report
+            .devices()
+            .filter_map(|placed| placed.device.build_log.as_deref())
+            .flat_map(str::lines);
         let mut seen = HashSet::new();
         let lines = printed
             .chain(kernel)
             .map(String::as_str)
             .chain(built)
             .filter(|line| marks.iter().any(|mark| line.contains(mark)));
-        lines.filter(|line| seen.insert(*line)).take(MAX_LINES).map(|line| format!("logged: {}", line.trim())).collect()
+        lines
+            .filter(|line| seen.insert(*line))
+            .take(MAX_LINES)
+            .map(|line| format!("logged: {}", line.trim()))
+            .collect()
     }
 
     /// Calls that failed while the test kernel was built or run.
     pub fn failures(&self, calls: &[&str]) -> Vec<Failure<'a>> {
         let failure = |placed: Placed<'a>| match &placed.device.kernel_test {
-            Some(KernelTest::Failed { call, code }) => Some(Failure { placed, call, code: *code }),
+            Some(KernelTest::Failed { call, code }) => Some(Failure {
+                placed,
+                call,
+                code: *code,
+            }),
             _ => {
                 let answers = &placed.device.answers;
-                let step = answers.error_steps.get(KERNEL_MULTIPLE).copied().unwrap_or(Step::KernelInfo);
-                Some(Failure { placed, call: step.call(), code: *answers.errors.get(KERNEL_MULTIPLE)? })
+                let step = answers
+                    .error_steps
+                    .get(KERNEL_MULTIPLE)
+                    .copied()
+                    .unwrap_or(Step::KernelInfo);
+                Some(Failure {
+                    placed,
+                    call: step.call(),
+                    code: *answers.errors.get(KERNEL_MULTIPLE)?,
+                })
             }
         };
         self.report
@@ -308,26 +434,49 @@ impl<'a> Case<'a> {
 
     /// Every error code in the report, with where it came from.
     pub fn error_codes(&self) -> Vec<(String, i32)> {
-        let of_tests = self
-            .failures(&[])
-            .into_iter()
-            .map(|failure| (format!("{} on {}", failure.call, failure.placed.label()), failure.code));
+        let of_tests = self.failures(&[]).into_iter().map(|failure| {
+            (
+                format!("{} on {}", failure.call, failure.placed.label()),
+                failure.code,
+            )
+        });
         let of_queries = self.report.devices().flat_map(|placed| {
-            let errors = placed.device.answers.errors.iter().filter(|(name, _)| *name != KERNEL_MULTIPLE);
+            let errors = placed
+                .device
+                .answers
+                .errors
+                .iter()
+                .filter(|(name, _)| *name != KERNEL_MULTIPLE);
             errors.map(move |(name, code)| (format!("{name} on {}", placed.label()), *code))
         });
-        let of_listing =
-            self.report.platforms.iter().filter_map(|platform| {
-                Some((format!("clGetDeviceIDs on {}", platform.title()), platform.devices_error?))
-            });
-        let of_null = self.report.null_platform.iter().filter_map(|call| Some((call.call.clone(), call.code?)));
-        of_tests.chain(of_queries).chain(of_listing).chain(of_null).filter(|(_, code)| *code != 0).collect()
+        let of_listing = self.report.platforms.iter().filter_map(|platform| {
+            Some((
+                format!("clGetDeviceIDs on {}", platform.title()),
+                platform.devices_error?,
+            ))
+        });
+        let of_null = self
+            .report
+            .null_platform
+            .iter()
+            .filter_map(|call| Some((call.call.clone(), call.code?)));
+        of_tests
+            .chain(of_queries)
+            .chain(of_listing)
+            .chain(of_null)
+            .filter(|(_, code)| *code != 0)
+            .collect()
     }
 }
 
 impl Failure<'_> {
     pub fn describe(&self) -> String {
-        format!("{}: {} returned {}", self.placed.label(), self.call, errors::describe(self.code))
+        format!(
+            "{}: {} returned {}",
+            self.placed.label(),
+            self.call,
+            errors::describe(self.code)
+        )
     }
 
     pub fn family(&self) -> Family {

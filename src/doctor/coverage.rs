@@ -17,17 +17,31 @@ pub struct Coverage {
 
 pub fn coverage(case: &Case, is_second_hand: bool) -> Coverage {
     let (report, mut coverage) = (case.report, Coverage::default());
-    let count = |test: &dyn Fn(&crate::report::Placed) -> bool| report.devices().filter(test).count();
-    if let Some(path) = report.loader.as_ref().and_then(|loader| loader.path.as_ref()) {
+    let count =
+        |test: &dyn Fn(&crate::report::Placed) -> bool| report.devices().filter(test).count();
+    if let Some(path) = report
+        .loader
+        .as_ref()
+        .and_then(|loader| loader.path.as_ref())
+    {
         coverage.tested.push(format!("the loader, {path}"));
     }
-    match report.drivers.iter().filter(|driver| driver.alone.is_some()).count() {
+    match report
+        .drivers
+        .iter()
+        .filter(|driver| driver.alone.is_some())
+        .count()
+    {
         0 => {}
-        drivers => {
-            coverage.tested.push(format!("{}, each loaded alone and through the loader", counted(drivers, "driver")))
-        }
+        drivers => coverage.tested.push(format!(
+            "{}, each loaded alone and through the loader",
+            counted(drivers, "driver")
+        )),
     }
-    let (devices, built) = (case.device_count(), count(&|placed| placed.get(KERNEL_MULTIPLE).is_some()));
+    let (devices, built) = (
+        case.device_count(),
+        count(&|placed| placed.get(KERNEL_MULTIPLE).is_some()),
+    );
     let (ran, passed) = (
         count(&|placed| placed.device.kernel_test.is_some()),
         count(&|placed| placed.device.kernel_test == Some(KernelTest::Passed)),
@@ -39,15 +53,25 @@ pub fn coverage(case: &Case, is_second_hand: bool) -> Coverage {
             counted(report.platforms.len(), "platform")
         ));
     } else {
-        coverage.not_checked.push("whether the drivers load and list devices: none is run from an image".into());
+        coverage
+            .not_checked
+            .push("whether the drivers load and list devices: none is run from an image".into());
     }
     if passed > 0 {
-        coverage.tested.push(format!("a kernel built and run on {}, with the right result", counted(passed, "device")));
+        coverage.tested.push(format!(
+            "a kernel built and run on {}, with the right result",
+            counted(passed, "device")
+        ));
     } else if built > 0 {
-        coverage.tested.push(format!("a kernel built on {}", counted(built, "device")));
+        coverage
+            .tested
+            .push(format!("a kernel built on {}", counted(built, "device")));
     }
     if ran < devices {
-        coverage.not_checked.push(format!("running a kernel, on {}", counted(devices - ran, "device")));
+        coverage.not_checked.push(format!(
+            "running a kernel, on {}",
+            counted(devices - ran, "device")
+        ));
     }
     match case.host() {
         Some(host) => {
@@ -71,7 +95,9 @@ pub fn coverage(case: &Case, is_second_hand: bool) -> Coverage {
             .push("the machine itself: driver files, permissions, environment and the GPUs on the PCI bus".into()),
     }
     if report.source.cut {
-        coverage.not_checked.push("whatever the cut-off part of the report held".into());
+        coverage
+            .not_checked
+            .push("whatever the cut-off part of the report held".into());
     }
     if is_second_hand {
         coverage.ask = questions(case);
@@ -81,13 +107,18 @@ pub fn coverage(case: &Case, is_second_hand: bool) -> Coverage {
 
 fn questions(case: &Case) -> Vec<String> {
     let lines: &[&str] = match (case.host(), case.report.source.cut) {
-        (Some(_), _) => &["the output of `clscope doctor`, which also runs a kernel on each device"],
+        (Some(_), _) => {
+            &["the output of `clscope doctor`, which also runs a kernel on each device"]
+        }
         (None, false) => &[SNAPSHOT, BY_HAND],
-        (None, true) => &[SNAPSHOT, "or at least the whole output of `clinfo`, as an attached file", BY_HAND],
+        (None, true) => &[
+            SNAPSHOT,
+            "or at least the whole output of `clinfo`, as an attached file",
+            BY_HAND,
+        ],
     };
     lines.iter().map(|line| line.to_string()).collect()
 }
 
-const SNAPSHOT: &str =
-    "the file from `clscope snapshot --anonymous -o opencl.json`, run as the user whose program fails";
+const SNAPSHOT: &str = "the file from `clscope snapshot --anonymous -o opencl.json`, run as the user whose program fails";
 const BY_HAND: &str = "without clscope, on Linux: `lspci -nnk`, `head /etc/OpenCL/vendors/*`, `ls -l /dev/dri /dev/kfd /dev/nvidia*` and `id`";

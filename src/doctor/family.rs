@@ -18,18 +18,36 @@ pub enum Family {
 
 /// Parts of library names, the start of the platform's name, and the PCI vendors served.
 const FAMILIES: [(Family, &[&str], &str, &[u16]); 8] = [
-    (Family::Nvidia, &["libnvidia-opencl", "nvopencl"], "NVIDIA", &[NVIDIA]),
+    (
+        Family::Nvidia,
+        &["libnvidia-opencl", "nvopencl"],
+        "NVIDIA",
+        &[NVIDIA],
+    ),
     (Family::Amd, &["amdocl"], "AMD Accelerated", &[AMD]),
-    (Family::IntelGpu, &["igdrcl", "beignet"], "Intel(R) OpenCL", &[INTEL]),
+    (
+        Family::IntelGpu,
+        &["igdrcl", "beignet"],
+        "Intel(R) OpenCL",
+        &[INTEL],
+    ),
     (Family::IntelCpu, &["intelocl"], "Intel(R) FPGA", &[]),
-    (Family::Rusticl, &["libRusticlOpenCL"], "rusticl", &[AMD, INTEL]),
+    (
+        Family::Rusticl,
+        &["libRusticlOpenCL"],
+        "rusticl",
+        &[AMD, INTEL],
+    ),
     (Family::Clover, &["libMesaOpenCL"], "Clover", &[AMD]),
     (Family::Pocl, &["pocl"], "Portable Computing Language", &[]),
     (Family::Mali, &["libmali"], "ARM Platform", &[]),
 ];
 
-const VENDORS: [(u16, &str, Family); 3] =
-    [(NVIDIA, "NVIDIA", Family::Nvidia), (AMD, "AMD", Family::Amd), (INTEL, "Intel", Family::IntelGpu)];
+const VENDORS: [(u16, &str, Family); 3] = [
+    (NVIDIA, "NVIDIA", Family::Nvidia),
+    (AMD, "AMD", Family::Amd),
+    (INTEL, "Intel", Family::IntelGpu),
+];
 
 /// Variables that choose among a driver's devices.
 pub const DEVICE_FILTERS: [(&str, Family); 5] = [
@@ -53,8 +71,15 @@ impl Family {
     }
 
     pub fn of_platform(platform: &Platform) -> Family {
-        let by_name = FAMILIES.iter().find(|(_, _, start, _)| platform.title().starts_with(start)).map(|row| row.0);
-        let by_library = platform.library.as_deref().map(Family::of_library).filter(|family| *family != Family::Other);
+        let by_name = FAMILIES
+            .iter()
+            .find(|(_, _, start, _)| platform.title().starts_with(start))
+            .map(|row| row.0);
+        let by_library = platform
+            .library
+            .as_deref()
+            .map(Family::of_library)
+            .filter(|family| *family != Family::Other);
         by_library.or(by_name).unwrap_or(Family::Other)
     }
 
@@ -64,18 +89,31 @@ impl Family {
     }
 
     pub fn vendors(self) -> &'static [u16] {
-        FAMILIES.iter().find(|row| row.0 == self).map_or(&[], |row| row.3)
+        FAMILIES
+            .iter()
+            .find(|row| row.0 == self)
+            .map_or(&[], |row| row.3)
     }
 
     /// For `Finding::about`: the vendors whose GPUs it serves, or its own name.
     pub fn topics(self) -> Vec<&'static str> {
-        let own = FAMILIES.iter().find(|row| row.0 == self).map_or("other", |row| row.2);
-        self.vendors().iter().map(|vendor| vendor_name(*vendor)).chain([own]).collect()
+        let own = FAMILIES
+            .iter()
+            .find(|row| row.0 == self)
+            .map_or("other", |row| row.2);
+        self.vendors()
+            .iter()
+            .map(|vendor| vendor_name(*vendor))
+            .chain([own])
+            .collect()
     }
 }
 
 pub fn vendor_name(vendor: u16) -> &'static str {
-    VENDORS.iter().find(|row| row.0 == vendor).map_or("other", |row| row.1)
+    VENDORS
+        .iter()
+        .find(|row| row.0 == vendor)
+        .map_or("other", |row| row.1)
 }
 
 pub fn known_vendors() -> impl Iterator<Item = u16> {
@@ -87,11 +125,17 @@ pub fn gpu_vendor(placed: &Placed) -> Option<u16> {
     if placed.mentions("CL_DEVICE_TYPE") && !placed.is_gpu() {
         return None;
     }
-    let by_id = known_vendors().find(|vendor| placed.number("CL_DEVICE_VENDOR_ID") == Some(u64::from(*vendor)));
-    let texts = [placed.text("CL_DEVICE_VENDOR"), placed.device.name(), Some(placed.platform.title())];
+    let by_id = known_vendors()
+        .find(|vendor| placed.number("CL_DEVICE_VENDOR_ID") == Some(u64::from(*vendor)));
+    let texts = [
+        placed.text("CL_DEVICE_VENDOR"),
+        placed.device.name(),
+        Some(placed.platform.title()),
+    ];
     let by_name = |text: &str| {
         known_vendors().find(|vendor| {
-            text.contains(vendor_name(*vendor)) || (*vendor == AMD && text.starts_with("Advanced Micro"))
+            text.contains(vendor_name(*vendor))
+                || (*vendor == AMD && text.starts_with("Advanced Micro"))
         })
     };
     by_id.or_else(|| texts.into_iter().flatten().find_map(by_name))

@@ -41,27 +41,44 @@ pub fn diagnose(case: &Case) -> Vec<Diagnosis> {
         let found = match rule.check {
             Check::One(check) => check(case).into_iter().collect(),
             Check::Each(check) => check(case),
-            Check::Rest(check) => check(case, &flatten(diagnoses.iter().map(|(diagnosis, _)| diagnosis))),
+            Check::Rest(check) => check(
+                case,
+                &flatten(diagnoses.iter().map(|(diagnosis, _)| diagnosis)),
+            ),
         };
         for finding in found {
-            let mut finding = Finding { id: rule.about.id, ..finding };
+            let mut finding = Finding {
+                id: rule.about.id,
+                ..finding
+            };
             if case.host().is_some_and(|host| !host.is_linux()) {
                 advice::drop_run_commands(&mut finding.fix);
             }
-            match diagnoses
-                .iter_mut()
-                .find(|(known, explains)| explains.contains(&finding.id) && accounts_for(&known.root, &finding))
-            {
+            match diagnoses.iter_mut().find(|(known, explains)| {
+                explains.contains(&finding.id) && accounts_for(&known.root, &finding)
+            }) {
                 Some((known, _)) => {
                     known.root.severity = known.root.severity.max(finding.severity);
-                    known.consequences.push(Finding { caused_by: Some(known.root.id), ..finding });
+                    known.consequences.push(Finding {
+                        caused_by: Some(known.root.id),
+                        ..finding
+                    });
                 }
-                None => diagnoses.push((Diagnosis { root: finding, consequences: Vec::new() }, rule.explains)),
+                None => diagnoses.push((
+                    Diagnosis {
+                        root: finding,
+                        consequences: Vec::new(),
+                    },
+                    rule.explains,
+                )),
             }
         }
     }
     diagnoses.sort_by_key(|(diagnosis, _)| std::cmp::Reverse(diagnosis.root.severity));
-    diagnoses.into_iter().map(|(diagnosis, _)| diagnosis).collect()
+    diagnoses
+        .into_iter()
+        .map(|(diagnosis, _)| diagnosis)
+        .collect()
 }
 
 fn accounts_for(root: &Finding, other: &Finding) -> bool {

@@ -24,14 +24,17 @@ pub enum Topic {
 
 impl Topic {
     pub fn of_code(code: i32) -> Option<Topic> {
-        (code == NVIDIA_KERNEL_FAULT || opencl_error(code).or(cuda_error(code)).is_some()).then_some(Topic::Code(code))
+        (code == NVIDIA_KERNEL_FAULT || opencl_error(code).or(cuda_error(code)).is_some())
+            .then_some(Topic::Code(code))
     }
 
     pub fn title(&self) -> String {
         match *self {
             Topic::Code(code) => opencl_error(code)
                 .or(cuda_error(code))
-                .map_or(format!("{code}, from NVIDIA's driver"), |error| format!("{} ({code})", error.name)),
+                .map_or(format!("{code}, from NVIDIA's driver"), |error| {
+                    format!("{} ({code})", error.name)
+                }),
             Topic::HashcatUnknown => "CL_UNKNOWN_ERROR, from hashcat".into(),
             Topic::Query(query) => format!("{} ({:#06x})", query.name, query.value),
             Topic::Rule(about) => about.id.into(),
@@ -57,8 +60,15 @@ impl Topic {
     }
 
     pub fn describe(&self) -> String {
-        let lines = self.paragraphs().into_iter().flat_map(|paragraph| wrapped(&paragraph, WIDTH));
-        format!("{}\n{}", paint(STRONG, &self.title()), lines.map(|line| format!("  {line}\n")).collect::<String>())
+        let lines = self
+            .paragraphs()
+            .into_iter()
+            .flat_map(|paragraph| wrapped(&paragraph, WIDTH));
+        format!(
+            "{}\n{}",
+            paint(STRONG, &self.title()),
+            lines.map(|line| format!("  {line}\n")).collect::<String>()
+        )
     }
 }
 
@@ -75,17 +85,34 @@ fn query_paragraphs(query: &Query) -> Vec<String> {
         Unit::Epoch => "ns since 1970",
         Unit::Suffix(suffix) => suffix.trim(),
     };
-    let symbols =
-        query.kind.names().map(|names| names.items.iter().map(|name| name.symbol).collect::<Vec<_>>().join(", "));
+    let symbols = query.kind.names().map(|names| {
+        names
+            .items
+            .iter()
+            .map(|name| name.symbol)
+            .collect::<Vec<_>>()
+            .join(", ")
+    });
     let rows = [
         ("Type", query.kind.c_type().to_owned()),
         ("Unit", unit.to_owned()),
         ("Values", symbols.unwrap_or_default()),
         ("Needs", query.gate.replace('|', "or").replace('&', "and")),
         ("Also named", query.aliases.join(", ")),
-        ("In clinfo", if query.is_known_to_clinfo() { query.label.trim().to_owned() } else { String::new() }),
+        (
+            "In clinfo",
+            if query.is_known_to_clinfo() {
+                query.label.trim().to_owned()
+            } else {
+                String::new()
+            },
+        ),
     ];
-    let rows =
-        rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(label, value)| format!("{label}: {value}"));
-    std::iter::once(query.meaning.to_owned()).chain(rows).collect()
+    let rows = rows
+        .into_iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(label, value)| format!("{label}: {value}"));
+    std::iter::once(query.meaning.to_owned())
+        .chain(rows)
+        .collect()
 }

@@ -7,7 +7,10 @@ use crate::report::host::{Host, Library, Registration};
 pub const HAS_VENDORS_FOLDER: bool = false;
 pub const LOADER_NAMES: [&str; 1] = ["/System/Library/Frameworks/OpenCL.framework/OpenCL"];
 /// Where Homebrew's loader keeps the drivers that Apple's framework does not list.
-const OTHER_VENDORS: [&str; 2] = ["/opt/homebrew/etc/OpenCL/vendors/*.icd", "/usr/local/etc/OpenCL/vendors/*.icd"];
+const OTHER_VENDORS: [&str; 2] = [
+    "/opt/homebrew/etc/OpenCL/vendors/*.icd",
+    "/usr/local/etc/OpenCL/vendors/*.icd",
+];
 
 pub fn registered_drivers(_: &Surroundings) -> Vec<Driver> {
     Vec::new()
@@ -23,9 +26,10 @@ pub fn facts(surroundings: &Surroundings, deep: bool) -> Host {
     }
     let registration = |path: std::path::PathBuf| Registration {
         source: path.to_string_lossy().into_owned(),
-        library: std::fs::read_to_string(&path)
-            .ok()
-            .map(|name| Library { name: name.trim().into(), ..Library::default() }),
+        library: std::fs::read_to_string(&path).ok().map(|name| Library {
+            name: name.trim().into(),
+            ..Library::default()
+        }),
         ignored: Some(crate::report::host::Ignored::OtherFolder),
         ..Registration::default()
     };

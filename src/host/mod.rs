@@ -37,7 +37,11 @@ const VERSION_MARKS: [(&str, &str); 6] = [
 ];
 
 pub fn loader_version(has_function: impl Fn(&str) -> bool) -> String {
-    VERSION_MARKS.iter().rfind(|(function, _)| has_function(function)).map_or("1.0", |(_, version)| version).to_owned()
+    VERSION_MARKS
+        .iter()
+        .rfind(|(function, _)| has_function(function))
+        .map_or("1.0", |(_, version)| version)
+        .to_owned()
 }
 
 pub fn loader_names(surroundings: &Surroundings) -> Vec<String> {
@@ -53,10 +57,15 @@ pub fn is_loader_name(file_name: &str) -> bool {
 
 /// Forgets the libraries of `OCL_ICD_FILENAMES` where the loader that was opened turns out not to read it.
 pub fn drop_unread_registrations(report: &mut Report) {
-    let loader = report.loader.as_ref().and_then(|loader| loader.path.as_ref());
+    let loader = report
+        .loader
+        .as_ref()
+        .and_then(|loader| loader.path.as_ref());
     let is_unread = || {
         let bytes = loader.and_then(|path| std::fs::read(path).ok());
-        bytes.is_some_and(|bytes| memchr::memmem::find(&bytes, FILENAMES_VARIABLE.as_bytes()).is_none())
+        bytes.is_some_and(|bytes| {
+            memchr::memmem::find(&bytes, FILENAMES_VARIABLE.as_bytes()).is_none()
+        })
     };
     let is_doubtful = |driver: &crate::report::Driver| {
         driver.registration == FILENAMES_VARIABLE && driver.outcome != DriverOutcome::Listed
@@ -67,7 +76,12 @@ pub fn drop_unread_registrations(report: &mut Report) {
 }
 
 pub fn personal() -> Personal {
-    let variables = |names: &[&str]| names.iter().filter_map(|name| std::env::var(name).ok()).collect::<Vec<_>>();
+    let variables = |names: &[&str]| {
+        names
+            .iter()
+            .filter_map(|name| std::env::var(name).ok())
+            .collect::<Vec<_>>()
+    };
     let mut personal = Personal {
         homes: variables(&["HOME", "USERPROFILE"]),
         users: variables(&["USER", "LOGNAME", "USERNAME", "SUDO_USER"]),
@@ -75,8 +89,11 @@ pub fn personal() -> Personal {
     };
     #[cfg(unix)]
     linux::add_personal(&mut personal);
-    let short_names: Vec<_> =
-        personal.hosts.iter().filter_map(|host| Some(host.split_once('.')?.0.to_owned())).collect();
+    let short_names: Vec<_> = personal
+        .hosts
+        .iter()
+        .filter_map(|host| Some(host.split_once('.')?.0.to_owned()))
+        .collect();
     personal.hosts.extend(short_names);
     personal
 }

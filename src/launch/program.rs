@@ -20,14 +20,22 @@ impl std::fmt::Display for NotStarted {
 impl std::error::Error for NotStarted {}
 
 pub fn ensure_supported(command: &str) -> Result<()> {
-    ensure!(cfg!(target_os = "linux"), "`{command}` works only on Linux, where it can steer the OpenCL loader");
+    ensure!(
+        cfg!(target_os = "linux"),
+        "`{command}` works only on Linux, where it can steer the OpenCL loader"
+    );
     Ok(())
 }
 
 /// A list such as `LD_LIBRARY_PATH`, with one more entry in front.
 pub fn in_front(variable: &'static str, entry: &Path) -> (&'static str, Option<OsString>) {
     let mut list = OsString::from(entry);
-    list.extend(std::env::var_os(variable).filter(|old| !old.is_empty()).into_iter().flat_map(|old| [":".into(), old]));
+    list.extend(
+        std::env::var_os(variable)
+            .filter(|old| !old.is_empty())
+            .into_iter()
+            .flat_map(|old| [":".into(), old]),
+    );
     (variable, Some(list))
 }
 
@@ -45,14 +53,25 @@ impl Janitor {
         ]);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        Janitor(command.arg(folder).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok())
+        Janitor(
+            command
+                .arg(folder)
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .ok(),
+        )
     }
 }
 
 impl Drop for Janitor {
     fn drop(&mut self) {
         if let Some(janitor) = &mut self.0 {
-            let _ = janitor.stdin.take().map(|mut input| std::io::Write::write_all(&mut input, b"\n"));
+            let _ = janitor
+                .stdin
+                .take()
+                .map(|mut input| std::io::Write::write_all(&mut input, b"\n"));
             let _ = janitor.wait();
         }
     }
@@ -75,7 +94,10 @@ impl Running {
                 None => command.env_remove(name),
             };
         }
-        let child = command.args(&words[1..]).spawn().map_err(|error| NotStarted(words[0].clone(), error))?;
+        let child = command
+            .args(&words[1..])
+            .spawn()
+            .map_err(|error| NotStarted(words[0].clone(), error))?;
         Ok(Running {
             // Only now, so that the program inherits what `nohup` set.
             #[cfg(target_os = "linux")]
@@ -99,13 +121,18 @@ fn forward_signals(child: &Child) -> Result<signal_hook::iterator::Handle> {
     use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     use signal_hook::iterator::{SignalsInfo, exfiltrator::WithRawSiginfo};
 
-    let mut signals =
-        SignalsInfo::<WithRawSiginfo>::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM])?;
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new([
+        SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM,
+    ])?;
     let (handle, program) = (signals.handle(), Pid::from_child(child));
     std::thread::spawn(move || {
         // A terminal sends Ctrl-C to the program as well.
-        for sent in signals.forever().filter(|sent| sent.si_code != libc::SI_KERNEL || sent.si_signo == SIGHUP) {
-            let _ = Signal::from_named_raw(sent.si_signo).map(|signal| kill_process(program, signal));
+        for sent in signals
+            .forever()
+            .filter(|sent| sent.si_code != libc::SI_KERNEL || sent.si_signo == SIGHUP)
+        {
+            let _ =
+                Signal::from_named_raw(sent.si_signo).map(|signal| kill_process(program, signal));
         }
     });
     Ok(handle)

@@ -13,7 +13,10 @@ pub struct VendorsFolder(TempDir);
 pub fn private_folder() -> Result<TempDir> {
     let made = tempfile::Builder::new().prefix("clscope-").tempdir();
     made.with_context(|| {
-        format!("cannot make a folder in {}; set TMPDIR to a writable one", std::env::temp_dir().display())
+        format!(
+            "cannot make a folder in {}; set TMPDIR to a writable one",
+            std::env::temp_dir().display()
+        )
     })
 }
 
@@ -37,6 +40,9 @@ impl VendorsFolder {
 
     /// What to set or unset so that a loader sees these drivers alone. NVIDIA's needs the closing slash.
     pub fn variables(&self) -> Vec<(&'static str, Option<OsString>)> {
-        vec![(VENDORS_VARIABLE, Some(self.path().join("").into())), (FILENAMES_VARIABLE, None)]
+        vec![
+            (VENDORS_VARIABLE, Some(self.path().join("").into())),
+            (FILENAMES_VARIABLE, None),
+        ]
     }
 }

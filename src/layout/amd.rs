@@ -152,6 +152,12 @@ pub fn shown_bits(query: &str) -> u64 {
     DEVICE_ROWS
         .iter()
         .filter(|row| row.query == query)
-        .map(|row| if let Form::Bit(bit) = row.form { bit } else { 0 })
+        .map(|row| {
+            if let Form::Bit(bit) = row.form {
+                bit
+            } else {
+                0
+            }
+        })
         .sum()
 }

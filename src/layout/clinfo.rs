@@ -1,6 +1,8 @@
 //! clinfo's rows beyond one label for one query.
 
-use crate::opencl::errors::{DEVICE_NOT_AVAILABLE, DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM};
+use crate::opencl::errors::{
+    DEVICE_NOT_AVAILABLE, DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM,
+};
 use crate::opencl::names::{ACCELERATOR, ALL_TYPES, CPU, CUSTOM, GPU};
 use crate::report::Step;
 
@@ -56,7 +58,11 @@ pub const HEADINGS: [(&str, &str, usize); 4] = [
     (PARTITION_HEADING, "CL_DEVICE_PARTITION_MAX_SUB_DEVICES", 5),
     (VECTORS_HEADING, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR", 14),
     (USM_HEADING, "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL", 5),
-    (ATOMICS_HEADING, "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT", 3),
+    (
+        ATOMICS_HEADING,
+        "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT",
+        3,
+    ),
 ];
 
 /// Stands under the host's queue properties, and says only that the device has the extension.
@@ -73,8 +79,14 @@ pub const NULL_NAME: &str = "clGetPlatformInfo(NULL, CL_PLATFORM_NAME, ...)";
 pub const NULL_DEVICES: &str = "clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, ...)";
 pub const NULL_DEFAULT: &str = "clCreateContext(NULL, ...) [default]";
 pub const NULL_OTHER: &str = "clCreateContext(NULL, ...) [other]";
-pub const NULL_CONTEXT_TYPES: [(&str, u64); 6] =
-    [("DEFAULT", 1), ("CPU", CPU), ("GPU", GPU), ("ACCELERATOR", ACCELERATOR), ("CUSTOM", CUSTOM), ("ALL", ALL_TYPES)];
+pub const NULL_CONTEXT_TYPES: [(&str, u64); 6] = [
+    ("DEFAULT", 1),
+    ("CPU", CPU),
+    ("GPU", GPU),
+    ("ACCELERATOR", ACCELERATOR),
+    ("CUSTOM", CUSTOM),
+    ("ALL", ALL_TYPES),
+];
 
 pub fn null_context_of_type(name: &str) -> String {
     format!("clCreateContextFromType(NULL, CL_DEVICE_TYPE_{name})")
@@ -102,9 +114,15 @@ const MISSPELLINGS: [(&str, &str); 5] = [
     ("Controlled Failure", "Controlled Failurure"),
     ("CL_EGL_DISPLAY_KHR", "CL_EGL_DISPALY_KHR"),
     (OFFLINE_COUNT, "Number of offine devices (AMD)"),
-    ("error: no devices in non-default platforms", "error: no devices in non-default plaforms"),
+    (
+        "error: no devices in non-default platforms",
+        "error: no devices in non-default plaforms",
+    ),
 ];
 
 pub fn as_clinfo_spells(text: &str) -> &str {
-    MISSPELLINGS.iter().find(|(right, _)| *right == text).map_or(text, |(_, wrong)| wrong)
+    MISSPELLINGS
+        .iter()
+        .find(|(right, _)| *right == text)
+        .map_or(text, |(_, wrong)| wrong)
 }

@@ -153,7 +153,10 @@ pub fn cuda_error(code: i32) -> Option<&'static ErrorCode> {
 }
 
 pub fn code_named(name: &str) -> Option<i32> {
-    OPENCL_ERRORS.iter().find(|error| error.name == name).map(|error| error.code)
+    OPENCL_ERRORS
+        .iter()
+        .find(|error| error.name == name)
+        .map(|error| error.code)
 }
 
 /// `CL_INVALID_VALUE (-30)`, or `error 209, which OpenCL does not define`.

@@ -22,14 +22,20 @@ pub const PREREQUISITES: [&str; 6] = [
 
 pub fn is_open(gate: &str, subject: &impl Subject, platform: &impl Subject) -> bool {
     let holds = |term: &str| {
-        term_holds(term.trim(), subject, platform).expect("every term in the query table is known; a test holds that")
+        term_holds(term.trim(), subject, platform)
+            .expect("every term in the query table is known; a test holds that")
     };
-    gate.is_empty() || gate.split('|').any(|alternative| alternative.split('&').all(holds))
+    gate.is_empty()
+        || gate
+            .split('|')
+            .any(|alternative| alternative.split('&').all(holds))
 }
 
 /// The queries whose answers a gate reads, beyond the prerequisites.
 pub fn inputs(gate: &str) -> impl Iterator<Item = &'static str> {
-    gate.split(['|', '&']).filter_map(|term| bit_test(term.trim())).map(|(query, _)| query)
+    gate.split(['|', '&'])
+        .filter_map(|term| bit_test(term.trim()))
+        .map(|(query, _)| query)
 }
 
 fn bit_test(term: &str) -> Option<(&'static str, u64)> {
@@ -74,7 +80,11 @@ mod tests {
         let nothing = Answers::default();
         for query in all_queries().filter(|query| !query.gate.is_empty()) {
             for term in query.gate.split(['|', '&']) {
-                assert!(term_holds(term.trim(), &nothing, &nothing).is_some(), "{}: {term}", query.name);
+                assert!(
+                    term_holds(term.trim(), &nothing, &nothing).is_some(),
+                    "{}: {term}",
+                    query.name
+                );
             }
         }
     }

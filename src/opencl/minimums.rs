@@ -32,6 +32,8 @@ const MINIMUMS: &[(&str, Version, u64, u64)] = &[
 ];
 
 pub fn minimum(query: &str, version: Version, embedded: bool) -> Option<u64> {
-    let (_, _, full, small) = MINIMUMS.iter().rfind(|(name, since, ..)| *name == query && version >= *since)?;
+    let (_, _, full, small) = MINIMUMS
+        .iter()
+        .rfind(|(name, since, ..)| *name == query && version >= *since)?;
     Some(if embedded { *small } else { *full })
 }

@@ -48,7 +48,9 @@ impl Names {
     }
 
     pub fn unnamed_in(&self, bits: u64) -> u64 {
-        self.items.iter().fold(bits, |rest, name| rest & !name.value)
+        self.items
+            .iter()
+            .fold(bits, |rest, name| rest & !name.value)
     }
 }
 

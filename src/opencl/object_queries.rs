@@ -20,5 +20,8 @@ const RUNS: &[(u64, &str, &str)] = &[
 
 pub fn name(value: u64) -> Option<String> {
     let (first, start, ends) = RUNS.iter().rfind(|(first, ..)| *first <= value)?;
-    Some(format!("CL_{start}_{}", ends.split(' ').nth(usize::try_from(value - first).ok()?)?))
+    Some(format!(
+        "CL_{start}_{}",
+        ends.split(' ').nth(usize::try_from(value - first).ok()?)?
+    ))
 }

@@ -84,16 +84,26 @@ impl Kind {
 
     pub fn is_number(self) -> bool {
         use Kind::*;
-        matches!(self, Uint | Ulong | Size | Version | Flags(_) | Enum(_) | Handle)
+        matches!(
+            self,
+            Uint | Ulong | Size | Version | Flags(_) | Enum(_) | Handle
+        )
     }
 
     pub fn is_number_list(self) -> bool {
         use Kind::*;
-        matches!(self, Uints | Ulongs | Sizes | Enums(_) | Properties(_) | ExtProperties(_) | Handles)
+        matches!(
+            self,
+            Uints | Ulongs | Sizes | Enums(_) | Properties(_) | ExtProperties(_) | Handles
+        )
     }
 
     pub fn is_list(self) -> bool {
-        self.is_number_list() || matches!(self, Kind::NameVersions | Kind::Strings | Kind::QueueFamilies)
+        self.is_number_list()
+            || matches!(
+                self,
+                Kind::NameVersions | Kind::Strings | Kind::QueueFamilies
+            )
     }
 
     pub fn has_fixed_size(self) -> bool {
@@ -103,7 +113,8 @@ impl Kind {
     pub fn names(self) -> Option<&'static Names> {
         use Kind::*;
         match self {
-            Flags(names) | Enum(names) | Enums(names) | Properties(names) | ExtProperties(names) => Some(names),
+            Flags(names) | Enum(names) | Enums(names) | Properties(names)
+            | ExtProperties(names) => Some(names),
             _ => None,
         }
     }
@@ -153,17 +164,27 @@ impl Query {
 
     /// The label, or the name of a query that has none.
     pub fn title(&self) -> &'static str {
-        if self.label.is_empty() { self.name } else { self.label.trim_start() }
+        if self.label.is_empty() {
+            self.name
+        } else {
+            self.label.trim_start()
+        }
     }
 }
 
 pub fn all_queries() -> impl Iterator<Item = &'static Query> {
-    PLATFORM_QUERIES.iter().chain(DEVICE_QUERIES).chain(LOADER_QUERIES)
+    PLATFORM_QUERIES
+        .iter()
+        .chain(DEVICE_QUERIES)
+        .chain(LOADER_QUERIES)
 }
 
 /// The row for a name or an alias.
 pub fn query(name: &str) -> Option<&'static Query> {
-    static BY_NAME: LazyLock<HashMap<&str, &Query>> =
-        LazyLock::new(|| all_queries().flat_map(|query| query.names().map(move |name| (name, query))).collect());
+    static BY_NAME: LazyLock<HashMap<&str, &Query>> = LazyLock::new(|| {
+        all_queries()
+            .flat_map(|query| query.names().map(move |name| (name, query)))
+            .collect()
+    });
     BY_NAME.get(name).copied()
 }

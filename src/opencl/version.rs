@@ -6,7 +6,10 @@ pub struct Version(pub u32, pub u32);
 impl Version {
     /// Reads the start of `3.0`, `OpenCL 3.0 …` or `OpenCL C 3.0 …`.
     pub fn parse(text: &str) -> Option<Version> {
-        let text = text.trim_start().trim_start_matches("OpenCL ").trim_start_matches("C ");
+        let text = text
+            .trim_start()
+            .trim_start_matches("OpenCL ")
+            .trim_start_matches("C ");
         let (major, rest) = text.split_once('.')?;
         let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
         Some(Version(major.parse().ok()?, minor.parse().ok()?))
@@ -19,7 +22,12 @@ impl Version {
 
     /// `major.minor.patch` of a `cl_version`.
     pub fn unpack(packed: u64) -> String {
-        format!("{}.{}.{}", packed >> 22, packed >> 12 & 0x3ff, packed & 0xfff)
+        format!(
+            "{}.{}.{}",
+            packed >> 22,
+            packed >> 12 & 0x3ff,
+            packed & 0xfff
+        )
     }
 }
 

@@ -18,16 +18,30 @@ fn line(text: &mut String, label: &str, value: &str) {
 
 pub fn print(report: &Report) -> String {
     if report.platforms.is_empty() {
-        return format!("ERROR: clGetPlatformIDs({})\n", report.platforms_error.unwrap_or(PLATFORM_NOT_FOUND));
+        return format!(
+            "ERROR: clGetPlatformIDs({})\n",
+            report.platforms_error.unwrap_or(PLATFORM_NOT_FOUND)
+        );
     }
     let mut text = String::new();
-    line(&mut text, PLATFORM_COUNT, &report.platforms.len().to_string());
+    line(
+        &mut text,
+        PLATFORM_COUNT,
+        &report.platforms.len().to_string(),
+    );
     for platform in &report.platforms {
         rows(&mut text, PLATFORM_ROWS, &platform.answers);
     }
     for platform in &report.platforms {
         text += "\n\n";
-        line(&mut text, "  Platform Name:", platform.answers.verbatim("CL_PLATFORM_NAME").unwrap_or_default());
+        line(
+            &mut text,
+            "  Platform Name:",
+            platform
+                .answers
+                .verbatim("CL_PLATFORM_NAME")
+                .unwrap_or_default(),
+        );
         if let Some(code) = platform.devices_error {
             let _ = writeln!(text, "ERROR: clGetDeviceIDs({code})");
         } else if let Some(devices) = &platform.devices {
@@ -71,7 +85,10 @@ fn cell(row: &Row, answers: &Answers) -> Option<String> {
         Form::CacheType | Form::LocalMemoryType => value::text(query, known, Words::Human),
         Form::Topology => {
             let address = PciAddress::parse(answers.text(row.query)?)?;
-            format!("PCI[ B#{}, D#{}, F#{} ]", address.bus, address.device, address.function)
+            format!(
+                "PCI[ B#{}, D#{}, F#{} ]",
+                address.bus, address.device, address.function
+            )
         }
     })
 }

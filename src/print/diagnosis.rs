@@ -20,14 +20,22 @@ fn headline(finding: &Finding) -> String {
     };
     format!(
         "{}: {}",
-        paint(style, &format!("{}[{}]", finding.severity.name(), finding.id)),
+        paint(
+            style,
+            &format!("{}[{}]", finding.severity.name(), finding.id)
+        ),
         paint(STRONG, &finding.message)
     )
 }
 
 pub fn wrapped(text: &str, width: usize) -> Vec<String> {
-    let options = textwrap::Options::new(width).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(text, options).into_iter().map(String::from).collect()
+    let options = textwrap::Options::new(width)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options)
+        .into_iter()
+        .map(String::from)
+        .collect()
 }
 
 /// A command is never wrapped, so that it can be copied.
@@ -38,7 +46,11 @@ fn section(text: &mut String, label: &str, items: &[String]) {
         prose => wrapped(&terminal(prose), WIDTH - INDENT),
     });
     for (index, line) in lines.enumerate() {
-        let label = if index == 0 { paint(FAINT, &format!("  {label:<0$}", INDENT - 2)) } else { " ".repeat(INDENT) };
+        let label = if index == 0 {
+            paint(FAINT, &format!("  {label:<0$}", INDENT - 2))
+        } else {
+            " ".repeat(INDENT)
+        };
         let _ = writeln!(text, "{label}{line}");
     }
 }
@@ -46,13 +58,19 @@ fn section(text: &mut String, label: &str, items: &[String]) {
 fn list(text: &mut String, heading: &str, items: &[String]) {
     if !items.is_empty() {
         let _ = writeln!(text, "{}", paint(STRONG, heading));
-        items.iter().for_each(|item| _ = writeln!(text, "  - {}", terminal(item)));
+        items
+            .iter()
+            .for_each(|item| _ = writeln!(text, "  - {}", terminal(item)));
     }
 }
 
 pub fn diagnoses(all: &[Diagnosis], coverage: &Coverage) -> String {
     let mut text = String::new();
-    let count = |severity| all.iter().filter(|diagnosis| diagnosis.root.severity == severity).count();
+    let count = |severity| {
+        all.iter()
+            .filter(|diagnosis| diagnosis.root.severity == severity)
+            .count()
+    };
     let is_clear = count(Severity::Note) == all.len();
     for Diagnosis { root, consequences } in all {
         let _ = writeln!(text, "{}", headline(root));
@@ -61,7 +79,10 @@ pub fn diagnoses(all: &[Diagnosis], coverage: &Coverage) -> String {
         section(
             &mut text,
             "causes",
-            &consequences.iter().map(|effect| format!("{} [{}]", effect.message, effect.id)).collect::<Vec<_>>(),
+            &consequences
+                .iter()
+                .map(|effect| format!("{} [{}]", effect.message, effect.id))
+                .collect::<Vec<_>>(),
         );
         section(&mut text, "fix", &root.fix);
         text.push('\n');
@@ -84,10 +105,27 @@ pub fn diagnoses(all: &[Diagnosis], coverage: &Coverage) -> String {
 
 /// The overview's line on what is wrong and, where nothing works, what to do.
 pub fn hint(all: &[Diagnosis], command: &str, has_devices: bool) -> String {
-    let Some(first) = all.first().filter(|first| first.root.severity > Severity::Note) else { return String::new() };
-    let more = all.iter().skip(1).filter(|other| other.root.severity > Severity::Note).count();
-    let more = if more > 0 { format!(", and {more} more") } else { String::new() };
-    let mut text = format!("\n{}{more}; see `{}`\n", headline(&first.root), terminal(command));
+    let Some(first) = all
+        .first()
+        .filter(|first| first.root.severity > Severity::Note)
+    else {
+        return String::new();
+    };
+    let more = all
+        .iter()
+        .skip(1)
+        .filter(|other| other.root.severity > Severity::Note)
+        .count();
+    let more = if more > 0 {
+        format!(", and {more} more")
+    } else {
+        String::new()
+    };
+    let mut text = format!(
+        "\n{}{more}; see `{}`\n",
+        headline(&first.root),
+        terminal(command)
+    );
     if !has_devices {
         section(&mut text, "fix", &first.root.fix);
     }

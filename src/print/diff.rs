@@ -15,25 +15,47 @@ const NAMES_SHOWN: usize = 6;
 pub fn differences(found: &[Difference], indent: &str) -> String {
     let mut text = String::new();
     // The eight GPUs of a server change alike.
-    for alike in found.chunk_by(|a, b| a.subject == b.subject && !a.changes.is_empty() && a.changes == b.changes) {
-        let Difference { subject, before, after, changes } = &alike[0];
+    for alike in found
+        .chunk_by(|a, b| a.subject == b.subject && !a.changes.is_empty() && a.changes == b.changes)
+    {
+        let Difference {
+            subject,
+            before,
+            after,
+            changes,
+        } = &alike[0];
         let subject = format!("{subject:?}");
         let heading = match (before, after) {
             (Some(gone), None) => paint(ERROR, &format!("- {subject} {gone} is missing")),
             (None, Some(new)) => paint(GOOD, &format!("+ {subject} {new} is new")),
-            (Some(old), Some(new)) if old != new => paint(STRONG, &format!("{subject} {old} → {new}")),
-            _ => paint(STRONG, &format!("{subject} {}", before.as_deref().unwrap_or_default())),
+            (Some(old), Some(new)) if old != new => {
+                paint(STRONG, &format!("{subject} {old} → {new}"))
+            }
+            _ => paint(
+                STRONG,
+                &format!("{subject} {}", before.as_deref().unwrap_or_default()),
+            ),
         };
-        let others = if alike.len() > 1 { format!(", and {} more alike", alike.len() - 1) } else { String::new() };
+        let others = if alike.len() > 1 {
+            format!(", and {} more alike", alike.len() - 1)
+        } else {
+            String::new()
+        };
         let _ = writeln!(text, "{indent}{heading}{others}");
-        changes.iter().for_each(|found| change(&mut text, found, indent));
+        changes
+            .iter()
+            .for_each(|found| change(&mut text, found, indent));
     }
     text
 }
 
 fn change(text: &mut String, change: &Change, indent: &str) {
     match change {
-        Change::Value { property, before, after } => {
+        Change::Value {
+            property,
+            before,
+            after,
+        } => {
             let side = |side: &Side| match (side, query(property)) {
                 (Side::Value(known), Some(query)) => Some(value::text(query, known, Words::Human))
                     .filter(|text| !text.is_empty())
@@ -48,7 +70,11 @@ fn change(text: &mut String, change: &Change, indent: &str) {
                 terminal(side(after).trim())
             );
         }
-        Change::List { property, gained, lost } => {
+        Change::List {
+            property,
+            gained,
+            lost,
+        } => {
             let _ = writeln!(text, "{indent}  {property}:");
             let lines = gained
                 .iter()
@@ -69,13 +95,21 @@ pub fn groups(groups: &[Group]) -> String {
             (0, _) => (format!("{count} in the largest group:"), NAMES_SHOWN),
             _ => (format!("{count} unlike it:"), usize::MAX),
         };
-        let names = group.reports.iter().take(shown).cloned().collect::<Vec<_>>().join(", ");
+        let names = group
+            .reports
+            .iter()
+            .take(shown)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(", ");
         let more = group
             .reports
             .len()
             .checked_sub(shown)
             .filter(|more| *more > 0)
-            .map_or(String::new(), |more| paint(FAINT, &format!(" and {more} more")));
+            .map_or(String::new(), |more| {
+                paint(FAINT, &format!(" and {more} more"))
+            });
         let _ = writeln!(
             text,
             "{}{} {}{more}",

@@ -29,7 +29,11 @@ pub fn print(report: &Report) -> String {
     let mut ids = 1..;
     for (number, platform) in report.numbered_platforms() {
         let _ = writeln!(text, "OpenCL Platform ID #{}", number.saturating_add(1));
-        let rows = [("Vendor", "CL_PLATFORM_VENDOR"), ("Name", "CL_PLATFORM_NAME"), ("Version", "CL_PLATFORM_VERSION")];
+        let rows = [
+            ("Vendor", "CL_PLATFORM_VENDOR"),
+            ("Name", "CL_PLATFORM_NAME"),
+            ("Version", "CL_PLATFORM_VERSION"),
+        ];
         block(
             &mut text,
             "  ",
@@ -50,7 +54,10 @@ fn block(
     width: usize,
     rows: impl IntoIterator<Item = (&'static str, Option<String>)>,
 ) {
-    for (label, value) in rows.into_iter().filter_map(|(label, value)| Some((label, value?))) {
+    for (label, value) in rows
+        .into_iter()
+        .filter_map(|(label, value)| Some((label, value?)))
+    {
         let _ = writeln!(text, "{indent}{label:.<width$}: {}", terminal(&value));
     }
     text.push('\n');
@@ -59,16 +66,30 @@ fn block(
 fn device_rows(answers: &Answers) -> [(&'static str, Option<String>); 12] {
     let text = |query| answers.verbatim(query).map(String::from);
     let number = |query| answers.number(query).map(|number| number.to_string());
-    let code =
-        |vendor| VENDOR_CODES.iter().find(|(names, _)| names.contains(&vendor)).map_or(OTHER_VENDOR, |(_, code)| *code);
+    let code = |vendor| {
+        VENDOR_CODES
+            .iter()
+            .find(|(names, _)| names.contains(&vendor))
+            .map_or(OTHER_VENDOR, |(_, code)| *code)
+    };
     // hashcat halves the limit where memory is shared with the host.
-    let halving = answers.number("CL_DEVICE_HOST_UNIFIED_MEMORY").map_or(0, |shared| shared.min(1));
-    let limit = answers
-        .number("CL_DEVICE_MAX_MEM_ALLOC_SIZE")
-        .map(|bytes| format!(" (limited to {} MB allocatable in one block)", bytes >> (20 + halving)));
+    let halving = answers
+        .number("CL_DEVICE_HOST_UNIFIED_MEMORY")
+        .map_or(0, |shared| shared.min(1));
+    let limit = answers.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE").map(|bytes| {
+        format!(
+            " (limited to {} MB allocatable in one block)",
+            bytes >> (20 + halving)
+        )
+    });
     [
         ("Type", device_kind(answers)),
-        ("Vendor.ID", answers.text("CL_DEVICE_VENDOR").map(|vendor| code(vendor).to_string())),
+        (
+            "Vendor.ID",
+            answers
+                .text("CL_DEVICE_VENDOR")
+                .map(|vendor| code(vendor).to_string()),
+        ),
         ("Vendor", text("CL_DEVICE_VENDOR")),
         ("Name", text("CL_DEVICE_NAME")),
         ("Version", text("CL_DEVICE_VERSION")),
@@ -80,9 +101,17 @@ fn device_rows(answers: &Answers) -> [(&'static str, Option<String>); 12] {
                 .number("CL_DEVICE_GLOBAL_MEM_SIZE")
                 .map(|bytes| format!("{} MB{}", bytes >> 20, limit.unwrap_or_default())),
         ),
-        ("Local.Memory", answers.number("CL_DEVICE_LOCAL_MEM_SIZE").map(|bytes| format!("{} KB", bytes >> 10))),
+        (
+            "Local.Memory",
+            answers
+                .number("CL_DEVICE_LOCAL_MEM_SIZE")
+                .map(|bytes| format!("{} KB", bytes >> 10)),
+        ),
         ("OpenCL.Version", text("CL_DEVICE_OPENCL_C_VERSION")),
         ("Driver.Version", text("CL_DRIVER_VERSION")),
-        ("PCI.Addr.BDF", answers.pci_address().map(|address| address.short())),
+        (
+            "PCI.Addr.BDF",
+            answers.pci_address().map(|address| address.short()),
+        ),
     ]
 }

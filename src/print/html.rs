@@ -34,13 +34,23 @@ impl Row {
     fn new(label: &str, name: &str, cells: Vec<Option<String>>) -> Option<Row> {
         let first = cells.iter().flatten().next()?;
         let differs = cells.iter().flatten().any(|cell| cell != first);
-        let cells = cells.into_iter().map(|cell| cell.map(|text| terminal(&text).into_owned())).collect();
-        Some(Row { label: terminal(label).into_owned(), name: name.into(), cells, differs })
+        let cells = cells
+            .into_iter()
+            .map(|cell| cell.map(|text| terminal(&text).into_owned()))
+            .collect();
+        Some(Row {
+            label: terminal(label).into_owned(),
+            name: name.into(),
+            cells,
+            differs,
+        })
     }
 }
 
 fn table(title: &'static str, queries: &[Query], columns: Vec<(String, &Answers)>) -> Table {
-    let cells = |cell: &dyn Fn(&Answers) -> Option<String>| columns.iter().map(|(_, answers)| cell(answers)).collect();
+    let cells = |cell: &dyn Fn(&Answers) -> Option<String>| {
+        columns.iter().map(|(_, answers)| cell(answers)).collect()
+    };
     let shown = queries.iter().filter(|query| {
         !query.label.is_empty()
             && !query.name.ends_with("_EXTENSIONS")
@@ -48,16 +58,32 @@ fn table(title: &'static str, queries: &[Query], columns: Vec<(String, &Answers)
     });
     let property = |query: &Query| {
         let cell = |answers: &Answers| {
-            let about = if answers.rounded.contains_key(query.name) { "about " } else { "" };
-            answers.mentions(query.name).then(|| format!("{about}{}", value::of(query, answers, Words::Human)))
+            let about = if answers.rounded.contains_key(query.name) {
+                "about "
+            } else {
+                ""
+            };
+            answers
+                .mentions(query.name)
+                .then(|| format!("{about}{}", value::of(query, answers, Words::Human)))
         };
         Row::new(query.title(), query.name, cells(&cell))
     };
-    let extensions: std::collections::BTreeSet<_> =
-        columns.iter().flat_map(|(_, answers)| answers.extensions()).flatten().collect();
+    let extensions: std::collections::BTreeSet<_> = columns
+        .iter()
+        .flat_map(|(_, answers)| answers.extensions())
+        .flatten()
+        .collect();
     let extension = |name: &str| {
         let cell = |answers: &Answers| {
-            answers.extensions().map(|_| if answers.has_extension(name) { "Yes" } else { "No" }.to_owned())
+            answers.extensions().map(|_| {
+                if answers.has_extension(name) {
+                    "Yes"
+                } else {
+                    "No"
+                }
+                .to_owned()
+            })
         };
         Row::new(name, "extension", cells(&cell))
     };
@@ -65,21 +91,45 @@ fn table(title: &'static str, queries: &[Query], columns: Vec<(String, &Answers)
     const MAX_EXTENSION_ROWS: usize = 400;
     let extension_rows: Vec<_> = match extensions.len() <= MAX_EXTENSION_ROWS {
         true => extensions.into_iter().filter_map(extension).collect(),
-        false => queries.iter().filter(|query| query.name.ends_with("_EXTENSIONS")).filter_map(property).collect(),
+        false => queries
+            .iter()
+            .filter(|query| query.name.ends_with("_EXTENSIONS"))
+            .filter_map(property)
+            .collect(),
     };
     let rows = shown.filter_map(property).chain(extension_rows).collect();
-    Table { title, columns: columns.iter().map(|(heading, _)| terminal(heading).into_owned()).collect(), rows }
+    Table {
+        title,
+        columns: columns
+            .iter()
+            .map(|(heading, _)| terminal(heading).into_owned())
+            .collect(),
+        rows,
+    }
 }
 
 pub fn print(report: &Report) -> String {
-    let devices = report.devices().map(|placed| (placed.label(), &placed.device.answers)).collect();
+    let devices = report
+        .devices()
+        .map(|placed| (placed.label(), &placed.device.answers))
+        .collect();
     let platforms = report.numbered_platforms().map(|(number, platform)| {
-        let remark = missing_devices(platform).map_or(String::new(), |remark| format!(" ({remark})"));
-        (format!("{number} {}{remark}", platform.title()), &platform.answers)
+        let remark =
+            missing_devices(platform).map_or(String::new(), |remark| format!(" ({remark})"));
+        (
+            format!("{number} {}{remark}", platform.title()),
+            &platform.answers,
+        )
     });
     let page = Page {
-        notes: super::markdown::notes(report).iter().map(|note| terminal(note).into_owned()).collect(),
-        tables: [table("Devices", DEVICE_QUERIES, devices), table("Platforms", PLATFORM_QUERIES, platforms.collect())],
+        notes: super::markdown::notes(report)
+            .iter()
+            .map(|note| terminal(note).into_owned())
+            .collect(),
+        tables: [
+            table("Devices", DEVICE_QUERIES, devices),
+            table("Platforms", PLATFORM_QUERIES, platforms.collect()),
+        ],
         snapshot: json(report).replace('<', "\\u003c").replace('&', "\\u0026"),
     };
     page.render().expect("writing to a string cannot fail") + "\n"

@@ -15,7 +15,10 @@ pub fn print(report: &Report) -> String {
     let mut text = String::new();
     let has_devices = report.devices().next().is_some();
     let mut numbers = 1..;
-    for (number, platform) in report.numbered_platforms().filter(|(_, platform)| !has_devices || !platform.is_empty()) {
+    for (number, platform) in report
+        .numbered_platforms()
+        .filter(|(_, platform)| !has_devices || !platform.is_empty())
+    {
         let version = platform
             .answers
             .verbatim("CL_PLATFORM_VERSION")
@@ -32,7 +35,10 @@ pub fn print(report: &Report) -> String {
                 format!("Device #{index} ({number}) name:"),
                 terminal(device.name().unwrap_or_default())
             );
-            for (label, name, form) in ROWS.iter().filter(|(_, name, _)| *name != "CL_DEVICE_EXTENSIONS") {
+            for (label, name, form) in ROWS
+                .iter()
+                .filter(|(_, name, _)| *name != "CL_DEVICE_EXTENSIONS")
+            {
                 if let Some(value) = cell(&device.answers, name, *form) {
                     let _ = writeln!(text, "    {label:<23} {}", terminal(&value));
                 }
@@ -41,44 +47,74 @@ pub fn print(report: &Report) -> String {
         }
     }
     if !has_devices && report.lists_every_device() {
-        let what = if report.platforms.is_empty() { "platforms" } else { "devices" };
-        let _ = writeln!(text, "Error: No OpenCL-capable {what} were detected by the installed OpenCL driver.");
+        let what = if report.platforms.is_empty() {
+            "platforms"
+        } else {
+            "devices"
+        };
+        let _ = writeln!(
+            text,
+            "Error: No OpenCL-capable {what} were detected by the installed OpenCL driver."
+        );
     }
     text
 }
 
 /// At most four digits, rounded down.
 fn size(bytes: u64) -> String {
-    let step = (0..4).find(|step| bytes >> (10 * step) < 10_000).unwrap_or(4);
-    format!("{} {}", bytes >> (10 * step), ["B", "KiB", "MiB", "GiB", "TiB"][step])
+    let step = (0..4)
+        .find(|step| bytes >> (10 * step) < 10_000)
+        .unwrap_or(4);
+    format!(
+        "{} {}",
+        bytes >> (10 * step),
+        ["B", "KiB", "MiB", "GiB", "TiB"][step]
+    )
 }
 
 fn cell(answers: &Answers, name: &str, form: Form) -> Option<String> {
     let words = |name| Some(value::text(query(name)?, answers.get(name)?, Words::Human));
-    let bracketed = |remark: Option<&str>| remark.map_or(String::new(), |remark| format!(" ({remark})"));
+    let bracketed =
+        |remark: Option<&str>| remark.map_or(String::new(), |remark| format!(" ({remark})"));
     Some(match form {
         Form::Plain => value::text(query(name)?, answers.get(name)?, Words::Symbols),
         Form::Type => {
             words(name)?
                 + &bracketed(
-                    answers.flag("CL_DEVICE_ENDIAN_LITTLE").map(|is_little| if is_little { "LE" } else { "BE" }),
+                    answers
+                        .flag("CL_DEVICE_ENDIAN_LITTLE")
+                        .map(|is_little| if is_little { "LE" } else { "BE" }),
                 )
         }
         Form::Size => {
-            let has_ecc =
-                name == "CL_DEVICE_GLOBAL_MEM_SIZE" && answers.flag("CL_DEVICE_ERROR_CORRECTION_SUPPORT") == Some(true);
+            let has_ecc = name == "CL_DEVICE_GLOBAL_MEM_SIZE"
+                && answers.flag("CL_DEVICE_ERROR_CORRECTION_SUPPORT") == Some(true);
             size(answers.number(name)?) + &bracketed(has_ecc.then_some("ECC"))
         }
-        Form::LocalMemory => size(answers.number(name)?) + &bracketed(words("CL_DEVICE_LOCAL_MEM_TYPE").as_deref()),
+        Form::LocalMemory => {
+            size(answers.number(name)?) + &bracketed(words("CL_DEVICE_LOCAL_MEM_TYPE").as_deref())
+        }
         Form::Nanoseconds => format!("{} ns", answers.number(name)?),
         Form::YesNo => words(name)?.to_lowercase(),
         Form::Topology => answers.pci_address()?.short(),
         Form::VectorWidths => {
-            let width = |kind: &&str| Some(format!("{kind} {}", answers.number(&vector_query(name, kind))?));
-            VECTOR_TYPES.iter().map(width).collect::<Option<Vec<_>>>()?.join(", ")
+            let width = |kind: &&str| {
+                Some(format!(
+                    "{kind} {}",
+                    answers.number(&vector_query(name, kind))?
+                ))
+            };
+            VECTOR_TYPES
+                .iter()
+                .map(width)
+                .collect::<Option<Vec<_>>>()?
+                .join(", ")
         }
         Form::ComputeCapability => {
-            let (major, minor) = (answers.number(name)?, answers.number("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")?);
+            let (major, minor) = (
+                answers.number(name)?,
+                answers.number("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")?,
+            );
             format!("{major}.{minor} (sm_{major}{minor})")
         }
     })

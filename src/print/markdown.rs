@@ -7,8 +7,18 @@ use super::overview::{Summary, missing_devices};
 use super::units;
 use crate::report::Report;
 
-const COLUMNS: [&str; 10] =
-    ["#", "Device", "Type", "OpenCL", "Driver", "Units", "Clock", "Memory", "Largest allocation", "Features"];
+const COLUMNS: [&str; 10] = [
+    "#",
+    "Device",
+    "Type",
+    "OpenCL",
+    "Driver",
+    "Units",
+    "Clock",
+    "Memory",
+    "Largest allocation",
+    "Features",
+];
 
 pub fn print(report: &Report) -> String {
     let mut text = String::from("### OpenCL\n\n");
@@ -23,19 +33,36 @@ pub fn print(report: &Report) -> String {
         let _ = writeln!(
             text,
             "- Platform {number}: {}",
-            markdown(&[&[platform.title().to_owned()], &remarks[..]].concat().join("; "))
+            markdown(
+                &[&[platform.title().to_owned()], &remarks[..]]
+                    .concat()
+                    .join("; ")
+            )
         );
     }
-    notes(report).iter().for_each(|note| _ = writeln!(text, "- {}", markdown(note)));
+    notes(report)
+        .iter()
+        .for_each(|note| _ = writeln!(text, "- {}", markdown(note)));
     if report.devices().next().is_some() {
-        let _ = writeln!(text, "\n| {} |\n|{}", COLUMNS.join(" | "), "---|".repeat(COLUMNS.len()));
+        let _ = writeln!(
+            text,
+            "\n| {} |\n|{}",
+            COLUMNS.join(" | "),
+            "---|".repeat(COLUMNS.len())
+        );
     }
     for (number, platform) in report.numbered_platforms() {
         for (summary, devices) in Summary::grouped(platform) {
             let features: Vec<_> = summary
                 .features
                 .iter()
-                .map(|(name, has)| if *has { name.to_string() } else { format!("no {name}") })
+                .map(|(name, has)| {
+                    if *has {
+                        name.to_string()
+                    } else {
+                        format!("no {name}")
+                    }
+                })
                 .collect();
             let cells = [
                 Some(format!("{number}:{}", units::ranges(devices, ","))),
@@ -49,7 +76,13 @@ pub fn print(report: &Report) -> String {
                 summary.allocation,
                 Some(features.join(", ")),
             ];
-            let _ = writeln!(text, "| {} |", cells.map(|cell| markdown(cell.as_deref().unwrap_or("?"))).join(" | "));
+            let _ = writeln!(
+                text,
+                "| {} |",
+                cells
+                    .map(|cell| markdown(cell.as_deref().unwrap_or("?")))
+                    .join(" | ")
+            );
         }
     }
     text
@@ -58,17 +91,35 @@ pub fn print(report: &Report) -> String {
 /// What a reader needs beyond the devices.
 pub fn notes(report: &Report) -> Vec<String> {
     let loader = report.loader.as_ref().and_then(|loader| {
-        let name = loader.answers.text("CL_ICDL_NAME").or(loader.path.as_deref());
-        let described =
-            name.map(|name| format!("{name} {}", loader.answers.text("CL_ICDL_VERSION").unwrap_or_default()));
-        loader.error.clone().or(described).map(|text| format!("Loader: {}", text.trim_end()))
+        let name = loader
+            .answers
+            .text("CL_ICDL_NAME")
+            .or(loader.path.as_deref());
+        let described = name.map(|name| {
+            format!(
+                "{name} {}",
+                loader.answers.text("CL_ICDL_VERSION").unwrap_or_default()
+            )
+        });
+        loader
+            .error
+            .clone()
+            .or(described)
+            .map(|text| format!("Loader: {}", text.trim_end()))
     });
-    let unloaded = report
-        .drivers
-        .iter()
-        .filter_map(|driver| Some(format!("Driver {} does not load: {}", driver.label(), driver.load_error()?)));
-    let none = (report.platforms.is_empty() && !report.source.cut).then(|| "No OpenCL platform".to_owned());
-    let cut = report.source.cut.then(|| "The report is cut off; what it lacks is unknown".to_owned());
+    let unloaded = report.drivers.iter().filter_map(|driver| {
+        Some(format!(
+            "Driver {} does not load: {}",
+            driver.label(),
+            driver.load_error()?
+        ))
+    });
+    let none = (report.platforms.is_empty() && !report.source.cut)
+        .then(|| "No OpenCL platform".to_owned());
+    let cut = report
+        .source
+        .cut
+        .then(|| "The report is cut off; what it lacks is unknown".to_owned());
     none.into_iter()
         .chain(loader)
         .chain(unloaded)

@@ -57,8 +57,14 @@ impl Summary {
     fn of(device: &Device) -> Summary {
         let answers = &device.answers;
         let size = |query| {
-            let about = if answers.rounded.contains_key(query) { "~" } else { "" };
-            answers.number(query).map(|count| format!("{about}{}", units::bytes(count)))
+            let about = if answers.rounded.contains_key(query) {
+                "~"
+            } else {
+                ""
+            };
+            answers
+                .number(query)
+                .map(|count| format!("{about}{}", units::bytes(count)))
         };
         let mut features = [
             ("fp16", answers.has_fp16()),
@@ -73,10 +79,15 @@ impl Summary {
             version: answers.version().map(|version| version.to_string()),
             driver: answers.text("CL_DRIVER_VERSION").map(String::from),
             compute_units: answers.number("CL_DEVICE_MAX_COMPUTE_UNITS"),
-            clock: answers.number("CL_DEVICE_MAX_CLOCK_FREQUENCY").map(|clock| format!("{clock} MHz")),
+            clock: answers
+                .number("CL_DEVICE_MAX_CLOCK_FREQUENCY")
+                .map(|clock| format!("{clock} MHz")),
             memory: size("CL_DEVICE_GLOBAL_MEM_SIZE"),
             allocation: size("CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
-            features: features.into_iter().filter_map(|(name, has)| Some((name, has?))).collect(),
+            features: features
+                .into_iter()
+                .filter_map(|(name, has)| Some((name, has?)))
+                .collect(),
         }
     }
 
@@ -86,7 +97,12 @@ impl Summary {
         // Looking only a little way back keeps a paste of many different devices linear.
         const REACH: usize = 16;
         for (number, summary) in platform.devices().iter().map(Summary::of).enumerate() {
-            match groups.iter_mut().rev().take(REACH).find(|(known, _)| *known == summary) {
+            match groups
+                .iter_mut()
+                .rev()
+                .take(REACH)
+                .find(|(known, _)| *known == summary)
+            {
                 Some((_, numbers)) => numbers.push(number),
                 None => groups.push((summary, vec![number])),
             }
@@ -96,15 +112,27 @@ impl Summary {
 }
 
 pub fn device_kind(answers: &Answers) -> Option<String> {
-    let kinds = DEVICE_TYPE.set_in(answers.number("CL_DEVICE_TYPE")? & 0x1e).map(|name| name.label);
+    let kinds = DEVICE_TYPE
+        .set_in(answers.number("CL_DEVICE_TYPE")? & 0x1e)
+        .map(|name| name.label);
     Some(kinds.collect::<Vec<_>>().join(", ")).filter(|kind| !kind.is_empty())
 }
 
 /// Why a platform shows no device, or fewer than it claims.
 pub fn missing_devices(platform: &Platform) -> Option<String> {
-    match (&platform.devices, platform.devices_error, platform.device_count) {
-        (_, Some(code), _) => Some(format!("listing its devices failed: {}", errors::describe(code))),
-        (_, _, Some(count)) => Some(format!("claims {count} devices, {} known", platform.devices().len())),
+    match (
+        &platform.devices,
+        platform.devices_error,
+        platform.device_count,
+    ) {
+        (_, Some(code), _) => Some(format!(
+            "listing its devices failed: {}",
+            errors::describe(code)
+        )),
+        (_, _, Some(count)) => Some(format!(
+            "claims {count} devices, {} known",
+            platform.devices().len()
+        )),
         (None, ..) => Some("devices unknown".into()),
         (Some(devices), ..) => devices.is_empty().then(|| "no devices".into()),
     }
@@ -113,14 +141,27 @@ pub fn missing_devices(platform: &Platform) -> Option<String> {
 pub fn overview(report: &Report) -> String {
     let mut text = String::new();
     for (number, platform) in report.numbered_platforms() {
-        let version = platform.answers.version().map(|version| format!("OpenCL {version}"));
-        let remarks: Vec<_> = version.into_iter().chain(missing_devices(platform)).collect();
-        let remarks =
-            if remarks.is_empty() { String::new() } else { paint(FAINT, &format!("  {}", remarks.join(", "))) };
+        let version = platform
+            .answers
+            .version()
+            .map(|version| format!("OpenCL {version}"));
+        let remarks: Vec<_> = version
+            .into_iter()
+            .chain(missing_devices(platform))
+            .collect();
+        let remarks = if remarks.is_empty() {
+            String::new()
+        } else {
+            paint(FAINT, &format!("  {}", remarks.join(", ")))
+        };
         if !platform.devices().is_empty() && !text.is_empty() && !text.ends_with("\n\n") {
             text.push('\n');
         }
-        let _ = writeln!(text, "Platform {number}: {}{remarks}", paint(STRONG, platform.title()));
+        let _ = writeln!(
+            text,
+            "Platform {number}: {}{remarks}",
+            paint(STRONG, platform.title())
+        );
         for (summary, devices) in Summary::grouped(platform) {
             group(&mut text, number, platform, &summary, &devices);
         }
@@ -129,29 +170,57 @@ pub fn overview(report: &Report) -> String {
         }
     }
     if report.platforms.is_empty() {
-        text += if report.source.cut { "The text names no platform.\n" } else { "No OpenCL platform.\n" };
+        text += if report.source.cut {
+            "The text names no platform.\n"
+        } else {
+            "No OpenCL platform.\n"
+        };
     }
     text.trim_end().to_owned() + "\n"
 }
 
-fn group(text: &mut String, platform_number: usize, platform: &Platform, summary: &Summary, devices: &[usize]) {
-    let numbers = format!("{platform_number}:{}", units::ranges(devices.iter().copied(), ","));
+fn group(
+    text: &mut String,
+    platform_number: usize,
+    platform: &Platform,
+    summary: &Summary,
+    devices: &[usize],
+) {
+    let numbers = format!(
+        "{platform_number}:{}",
+        units::ranges(devices.iter().copied(), ",")
+    );
     let indent = " ".repeat(numbers.len().min(8) + 4);
-    let times = if devices.len() > 1 { format!("{} × ", devices.len()) } else { String::new() };
-    let _ = writeln!(text, "  {}  {times}{}", paint(NUMBER, &numbers), paint(STRONG, &summary.name));
+    let times = if devices.len() > 1 {
+        format!("{} × ", devices.len())
+    } else {
+        String::new()
+    };
+    let _ = writeln!(
+        text,
+        "  {}  {times}{}",
+        paint(NUMBER, &numbers),
+        paint(STRONG, &summary.name)
+    );
     let mut line = |parts: Vec<String>| {
         if !parts.is_empty() {
             let _ = writeln!(text, "{indent}{}", parts.join(" · "));
         }
     };
     let labelled = |before: &str, value: &Option<String>, after: &str| {
-        value.as_ref().map(|value| format!("{before}{}{after}", terminal(value)))
+        value
+            .as_ref()
+            .map(|value| format!("{before}{}{after}", terminal(value)))
     };
-    let features = summary
-        .features
-        .iter()
-        .map(|(name, has)| if *has { paint(GOOD, name) } else { paint(FAINT, &format!("no {name}")) });
-    let features = Some(features.collect::<Vec<_>>().join(", ")).filter(|features| !features.is_empty());
+    let features = summary.features.iter().map(|(name, has)| {
+        if *has {
+            paint(GOOD, name)
+        } else {
+            paint(FAINT, &format!("no {name}"))
+        }
+    });
+    let features =
+        Some(features.collect::<Vec<_>>().join(", ")).filter(|features| !features.is_empty());
     line(
         [
             summary.kind.clone(),
@@ -163,7 +232,9 @@ fn group(text: &mut String, platform_number: usize, platform: &Platform, summary
         .flatten()
         .collect(),
     );
-    let units = summary.compute_units.map(|count| counted(count as usize, "compute unit"));
+    let units = summary
+        .compute_units
+        .map(|count| counted(count as usize, "compute unit"));
     line(
         [
             units,
@@ -176,11 +247,24 @@ fn group(text: &mut String, platform_number: usize, platform: &Platform, summary
         .collect(),
     );
 
-    let addresses: Vec<_> =
-        devices.iter().filter_map(|device| platform.devices()[*device].answers.pci_address()).collect();
-    let mut shown: Vec<_> = addresses.iter().take(MAX_ADDRESSES).map(ToString::to_string).collect();
-    shown.extend((addresses.len() > MAX_ADDRESSES).then(|| format!("and {} more", addresses.len() - MAX_ADDRESSES)));
+    let addresses: Vec<_> = devices
+        .iter()
+        .filter_map(|device| platform.devices()[*device].answers.pci_address())
+        .collect();
+    let mut shown: Vec<_> = addresses
+        .iter()
+        .take(MAX_ADDRESSES)
+        .map(ToString::to_string)
+        .collect();
+    shown.extend(
+        (addresses.len() > MAX_ADDRESSES)
+            .then(|| format!("and {} more", addresses.len() - MAX_ADDRESSES)),
+    );
     for (row, addresses) in shown.chunks((WIDTH - indent.len() - 4) / 13).enumerate() {
-        line(vec![format!("{} {}", if row == 0 { "PCI" } else { "   " }, addresses.join(" "))]);
+        line(vec![format!(
+            "{} {}",
+            if row == 0 { "PCI" } else { "   " },
+            addresses.join(" ")
+        )]);
     }
 }

@@ -6,7 +6,9 @@ use crate::check::ir::debug::Location;
 use crate::check::rules::{ALL, Fault};
 
 fn uri(file: &std::path::Path) -> String {
-    let path = file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let path = file
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
     let escape = |byte: u8| {
         if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
             char::from(byte).to_string()
@@ -15,7 +17,11 @@ fn uri(file: &std::path::Path) -> String {
         }
     };
     let escaped: String = path.bytes().map(escape).collect();
-    if file.is_absolute() { format!("file:///{}", escaped.trim_start_matches('/')) } else { escaped }
+    if file.is_absolute() {
+        format!("file:///{}", escaped.trim_start_matches('/'))
+    } else {
+        escaped
+    }
 }
 
 fn location(place: &Location) -> Value {
@@ -24,7 +30,9 @@ fn location(place: &Location) -> Value {
 
 fn result(fault: &Fault) -> Value {
     let finding = &fault.finding;
-    let parts = std::iter::once(&finding.message).chain(&finding.evidence).chain(&finding.fix);
+    let parts = std::iter::once(&finding.message)
+        .chain(&finding.evidence)
+        .chain(&finding.fix);
     // In a SARIF message, square brackets would make a link.
     let text = |text: &str| json!({"text": text.replace('[', "\\[").replace(']', "\\]")});
     let related = fault
@@ -43,7 +51,10 @@ fn result(fault: &Fault) -> Value {
 
 pub fn print(faults: &[&Fault], notices: &[String], is_complete: bool) -> String {
     let rules = ALL.map(|about| json!({"id": about.id, "shortDescription": {"text": about.summary}, "fullDescription": {"text": about.details}}));
-    let notices: Vec<_> = notices.iter().map(|text| json!({"level": "note", "message": {"text": text}})).collect();
+    let notices: Vec<_> = notices
+        .iter()
+        .map(|text| json!({"level": "note", "message": {"text": text}}))
+        .collect();
     super::escape::pretty_json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::protocol::{Count, Event, Target};
 use crate::opencl::KERNEL_MULTIPLE;
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
-use crate::report::{Answer, Answers, Device, Driver, DriverOutcome, Ending, Fault, NullCall, Report, Site, Stage};
+use crate::report::{
+    Answer, Answers, Device, Driver, DriverOutcome, Ending, Fault, NullCall, Report, Site, Stage,
+};
 
 #[derive(Default)]
 pub struct Gathered {
@@ -24,7 +26,13 @@ fn disputed(count: Count) -> Option<u64> {
 
 impl Gathered {
     pub fn new(drivers: Vec<Driver>) -> Gathered {
-        Gathered { report: Report { drivers, ..Report::default() }, ..Gathered::default() }
+        Gathered {
+            report: Report {
+                drivers,
+                ..Report::default()
+            },
+            ..Gathered::default()
+        }
     }
 
     pub fn take(&mut self, event: Event) -> Option<()> {
@@ -37,26 +45,50 @@ impl Gathered {
             Event::Unresolved(error) => self.unresolved = Some(error),
             Event::NotOpened(outcome) => self.not_opened = Some(outcome),
             Event::Platforms(Ok(count)) => {
-                report.platforms.resize_with(count.listed.max(report.platforms.len()), Default::default);
+                report
+                    .platforms
+                    .resize_with(count.listed.max(report.platforms.len()), Default::default);
                 report.source.platform_count = disputed(count);
             }
             Event::Platforms(Err(code)) => {
                 report.platforms_error = Some(code).filter(|code| *code != PLATFORM_NOT_FOUND)
             }
-            Event::Library { platform, path } => report.platforms.get_mut(platform)?.library = Some(path),
-            Event::Driver { index, outcome, platforms } => {
-                report.drivers.get_mut(index)?.outcome = outcome;
-                self.registrations.extend(platforms.into_iter().map(|platform| (platform, index)));
+            Event::Library { platform, path } => {
+                report.platforms.get_mut(platform)?.library = Some(path)
             }
-            Event::Devices { platform, offline, count } => {
+            Event::Driver {
+                index,
+                outcome,
+                platforms,
+            } => {
+                report.drivers.get_mut(index)?.outcome = outcome;
+                self.registrations
+                    .extend(platforms.into_iter().map(|platform| (platform, index)));
+            }
+            Event::Devices {
+                platform,
+                offline,
+                count,
+            } => {
                 let platform = report.platforms.get_mut(platform)?;
-                let devices = if offline { &mut platform.offline_devices } else { &mut platform.devices };
+                let devices = if offline {
+                    &mut platform.offline_devices
+                } else {
+                    &mut platform.devices
+                };
                 match count {
-                    Ok(Count { listed: 0, claimed: 1.. }) | Err(_) => {}
-                    Ok(count) => devices.get_or_insert_default().resize_with(count.listed, Device::default),
+                    Ok(Count {
+                        listed: 0,
+                        claimed: 1..,
+                    })
+                    | Err(_) => {}
+                    Ok(count) => devices
+                        .get_or_insert_default()
+                        .resize_with(count.listed, Device::default),
                 }
                 if !offline {
-                    (platform.device_count, platform.devices_error) = (count.ok().and_then(disputed), count.err());
+                    (platform.device_count, platform.devices_error) =
+                        (count.ok().and_then(disputed), count.err());
                 }
             }
             Event::Answer(target, query, answer) => {
@@ -68,7 +100,8 @@ impl Gathered {
             Event::BuildLog(target, log) => self.device(target)?.build_log = Some(log),
             Event::KernelTest(target, outcome) => self.device(target)?.kernel_test = Some(outcome),
             // A row that was answered before its driver was given up stands.
-            Event::Null(row, call) if call.code.is_none() && self.null_calls.contains_key(&row) => {}
+            Event::Null(row, call) if call.code.is_none() && self.null_calls.contains_key(&row) => {
+            }
             Event::Null(row, call) => drop(self.null_calls.insert(row, call)),
             Event::Enter(..) | Event::Leave(_) | Event::SideBySide | Event::Done => {}
         }
@@ -77,12 +110,20 @@ impl Gathered {
 
     fn device(&mut self, target: Target) -> Option<&mut Device> {
         match target {
-            Target::Device(platform, device) => {
-                self.report.platforms.get_mut(platform)?.devices.as_mut()?.get_mut(device)
-            }
-            Target::OfflineDevice(platform, device) => {
-                self.report.platforms.get_mut(platform)?.offline_devices.as_mut()?.get_mut(device)
-            }
+            Target::Device(platform, device) => self
+                .report
+                .platforms
+                .get_mut(platform)?
+                .devices
+                .as_mut()?
+                .get_mut(device),
+            Target::OfflineDevice(platform, device) => self
+                .report
+                .platforms
+                .get_mut(platform)?
+                .offline_devices
+                .as_mut()?
+                .get_mut(device),
             Target::Loader | Target::Platform(_) => None,
         }
     }
@@ -104,12 +145,18 @@ impl Gathered {
     fn driver_at(&self, site: &Site) -> Option<&Driver> {
         match site.platform {
             Some(platform) => self.report.drivers.get(*self.registrations.get(&platform)?),
-            None => self.report.drivers.iter().find(|driver| site.detail.as_ref() == Some(&driver.library)),
+            None => self
+                .report
+                .drivers
+                .iter()
+                .find(|driver| site.detail.as_ref() == Some(&driver.library)),
         }
     }
 
     pub fn library_at(&self, site: &Site) -> Option<String> {
-        let seen = site.platform.and_then(|platform| self.report.platforms.get(platform)?.library.clone());
+        let seen = site
+            .platform
+            .and_then(|platform| self.report.platforms.get(platform)?.library.clone());
         seen.or_else(|| Some(self.driver_at(site)?.library.clone()))
     }
 
@@ -126,13 +173,29 @@ impl Gathered {
                 (Some(device), _) => Target::Device(platform, device),
                 (None, _) => Target::Platform(platform),
             };
-            if let Some(answers) = self.answers(target).filter(|answers| !answers.errors.contains_key(query)) {
-                answers.record(query, Answer::Unanswered(format!("the driver {ending} in {}", site.call)));
+            if let Some(answers) = self
+                .answers(target)
+                .filter(|answers| !answers.errors.contains_key(query))
+            {
+                answers.record(
+                    query,
+                    Answer::Unanswered(format!("the driver {ending} in {}", site.call)),
+                );
             }
         }
-        let (library, registration) =
-            (self.library_at(&site), self.driver_at(&site).map(|driver| driver.registration.clone()));
-        self.report.faults.push(Fault { site, ending, library, registration, given_up: false, log });
+        let (library, registration) = (
+            self.library_at(&site),
+            self.driver_at(&site)
+                .map(|driver| driver.registration.clone()),
+        );
+        self.report.faults.push(Fault {
+            site,
+            ending,
+            library,
+            registration,
+            given_up: false,
+            log,
+        });
     }
 
     pub fn finish(mut self) -> Report {

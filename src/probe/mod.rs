@@ -52,8 +52,14 @@ impl Prober<'_> {
     }
 
     fn through_loader(&self, plan: &Plan, drivers: Vec<Driver>) -> Result<Report> {
-        let libraries = drivers.iter().map(|driver| driver.library.clone()).collect();
-        let entry = Entry::Loader { names: host::loader_names(&self.surroundings), drivers: libraries };
+        let libraries = drivers
+            .iter()
+            .map(|driver| driver.library.clone())
+            .collect();
+        let entry = Entry::Loader {
+            names: host::loader_names(&self.surroundings),
+            drivers: libraries,
+        };
         let mut gathered = self.persist(entry, plan, Gathered::new(drivers))?;
         if let Some(DriverOutcome::LoadFailed(error)) = gathered.not_opened.take() {
             gathered.report.loader.get_or_insert_default().error = Some(error);
@@ -63,24 +69,44 @@ impl Prober<'_> {
 
     /// Each driver in a worker of its own, side by side, without the loader. Fills in `Driver::alone`.
     pub fn each_alone(&self, plan: &Plan, drivers: &mut [Driver]) -> Result<Vec<Report>> {
-        let plan = &Plan { null_calls: false, null_as_platform: false, devices: Vec::new(), ..plan.clone() };
-        side_by_side(drivers.iter_mut().map(|driver| move || self.alone(plan, driver))).into_iter().collect()
+        let plan = &Plan {
+            null_calls: false,
+            null_as_platform: false,
+            devices: Vec::new(),
+            ..plan.clone()
+        };
+        side_by_side(
+            drivers
+                .iter_mut()
+                .map(|driver| move || self.alone(plan, driver)),
+        )
+        .into_iter()
+        .collect()
     }
 
     fn alone(&self, plan: &Plan, driver: &mut Driver) -> Result<Report> {
-        let mut gathered = self.persist(Entry::Driver(driver.library.clone()), plan, Gathered::default())?;
+        let mut gathered = self.persist(
+            Entry::Driver(driver.library.clone()),
+            plan,
+            Gathered::default(),
+        )?;
         let not_opened = gathered.not_opened.take();
         driver.unresolved = gathered.unresolved.take();
         let mut report = gathered.finish();
-        let file = host::find_library(&self.surroundings, &driver.library).unwrap_or_else(|| driver.library.clone());
+        let file = host::find_library(&self.surroundings, &driver.library)
+            .unwrap_or_else(|| driver.library.clone());
         for platform in &mut report.platforms {
             platform.library = Some(file.clone());
         }
         for fault in &mut report.faults {
-            (fault.library, fault.registration) = (Some(file.clone()), Some(driver.registration.clone()));
+            (fault.library, fault.registration) =
+                (Some(file.clone()), Some(driver.registration.clone()));
         }
         driver.alone = Some(not_opened.unwrap_or(
-            match (report.platforms.is_empty(), report.faults.iter().any(is_insurmountable)) {
+            match (
+                report.platforms.is_empty(),
+                report.faults.iter().any(is_insurmountable),
+            ) {
                 (false, _) => DriverOutcome::Listed,
                 (true, true) => DriverOutcome::Faulted,
                 (true, false) => DriverOutcome::NoPlatform,
@@ -95,7 +121,11 @@ impl Prober<'_> {
     pub fn trial(&self, setting: &Setting) -> Result<Trial> {
         let (prober, _folder) = self.with(setting)?;
         let report = prober.through_loader(&Plan::names_only(), Vec::new())?;
-        Ok(Trial { setting: setting.clone(), platforms: report.listing(), faulted: !report.faults.is_empty() })
+        Ok(Trial {
+            setting: setting.clone(),
+            platforms: report.listing(),
+            faulted: !report.faults.is_empty(),
+        })
     }
 
     /// The folder must outlive the prober's use.
@@ -103,30 +133,46 @@ impl Prober<'_> {
         let mut prober = self.clone();
         let is_fresh = |value: &Option<String>| value.as_deref() == Some(Setting::FRESH_FOLDER);
         let needs_folder = setting.drivers.is_some() || setting.variables.values().any(is_fresh);
-        let folder =
-            needs_folder.then(|| VendorsFolder::naming(setting.drivers.as_deref().unwrap_or_default())).transpose()?;
+        let folder = needs_folder
+            .then(|| VendorsFolder::naming(setting.drivers.as_deref().unwrap_or_default()))
+            .transpose()?;
         #[cfg(unix)]
         if let Some((folder, identity)) = folder.as_ref().zip(self.surroundings.identity.as_ref()) {
             std::os::unix::fs::chown(folder.path(), Some(identity.user), None)?;
         }
-        for (variable, value) in folder.iter().filter(|_| setting.drivers.is_some()).flat_map(VendorsFolder::variables)
+        for (variable, value) in folder
+            .iter()
+            .filter(|_| setting.drivers.is_some())
+            .flat_map(VendorsFolder::variables)
         {
             prober.surroundings.change(variable, value);
         }
         for (variable, value) in &setting.variables {
-            let fresh = folder.as_ref().filter(|_| is_fresh(value)).map(|folder| folder.path().into());
-            prober.surroundings.change(variable, fresh.or(value.clone().map(Into::into)));
+            let fresh = folder
+                .as_ref()
+                .filter(|_| is_fresh(value))
+                .map(|folder| folder.path().into());
+            prober
+                .surroundings
+                .change(variable, fresh.or(value.clone().map(Into::into)));
         }
         if let Some(loader) = &setting.loader {
-            prober.surroundings.change(host::LOADER_VARIABLE, Some(loader.into()));
+            prober
+                .surroundings
+                .change(host::LOADER_VARIABLE, Some(loader.into()));
         }
         Ok((prober, folder))
     }
 
     /// Runs workers, each avoiding the calls that ended the ones before, until one finishes or none can.
     fn persist(&self, entry: Entry, plan: &Plan, gathered: Gathered) -> Result<Gathered> {
-        let mut request =
-            Request { entry, plan: plan.clone(), serial: false, fatal: Vec::new(), abandoned_platforms: Vec::new() };
+        let mut request = Request {
+            entry,
+            plan: plan.clone(),
+            serial: false,
+            fatal: Vec::new(),
+            abandoned_platforms: Vec::new(),
+        };
         let gathered = RefCell::new(gathered);
         let mut unexplained = None;
         loop {
@@ -136,7 +182,9 @@ impl Prober<'_> {
                 Watch {
                     timeout: self.timeout,
                     on_event: &mut |event| _ = gathered.borrow_mut().take(event),
-                    on_wait: &|site| (self.on_wait)(&waiting_for(site, &request.entry, &gathered.borrow())),
+                    on_wait: &|site| {
+                        (self.on_wait)(&waiting_for(site, &request.entry, &gathered.borrow()))
+                    },
                 },
             )
             .context("cannot start a worker process")?;
@@ -149,8 +197,9 @@ impl Prober<'_> {
             if is_ambiguous(&death) {
                 request.serial = true;
                 let ending = death.ending;
-                unexplained =
-                    Some(format!("a driver {ending} when devices were probed side by side, and not one at a time"));
+                unexplained = Some(format!(
+                    "a driver {ending} when devices were probed side by side, and not one at a time"
+                ));
                 continue;
             }
             unexplained = None;
@@ -174,15 +223,28 @@ fn is_insurmountable(fault: &Fault) -> bool {
 
 /// Returns whether another worker can get further.
 fn record_death(death: Death, request: &mut Request, gathered: &mut Gathered) -> bool {
-    let between_calls = || Site { call: "a thread of its own".into(), ..Site::default() };
-    let site = death.in_flight.into_iter().next().unwrap_or_else(between_calls);
+    let between_calls = || Site {
+        call: "a thread of its own".into(),
+        ..Site::default()
+    };
+    let site = death
+        .in_flight
+        .into_iter()
+        .next()
+        .unwrap_or_else(between_calls);
     let log = &gathered.report.log;
     let log = log[log.len().saturating_sub(FAULT_LOG_LINES)..].to_vec();
     gathered.blame(site.clone(), death.ending, log);
     let faults = &mut gathered.report.faults;
     if let Some(platform) = site.platform {
-        let own: Vec<_> = faults.iter().filter(|fault| fault.site.platform == site.platform).collect();
-        let hangs = own.iter().filter(|fault| matches!(fault.ending, Ending::Hung(_))).count();
+        let own: Vec<_> = faults
+            .iter()
+            .filter(|fault| fault.site.platform == site.platform)
+            .collect();
+        let hangs = own
+            .iter()
+            .filter(|fault| matches!(fault.ending, Ending::Hung(_)))
+            .count();
         if hangs >= MAX_HANGS || own.len() >= MAX_FAULTS {
             request.abandoned_platforms.push(platform);
             faults.last_mut().expect("one was just added").given_up = true;
@@ -197,7 +259,9 @@ fn waiting_for(site: &Site, entry: &Entry, gathered: &Gathered) -> String {
     match (entry, gathered.library_at(site)) {
         (Entry::Driver(library), _) => format!("{site} in {library}"),
         (_, Some(library)) => format!("{site} in {library}"),
-        (Entry::Loader { drivers, .. }, None) => format!("{site}: the loader is starting {}", drivers.join(", ")),
+        (Entry::Loader { drivers, .. }, None) => {
+            format!("{site}: the loader is starting {}", drivers.join(", "))
+        }
     }
 }
 
@@ -207,7 +271,11 @@ pub fn side_by_side<T: Send>(jobs: impl IntoIterator<Item = impl FnOnce() -> T +
         let threads: Vec<_> = jobs.into_iter().map(|job| scope.spawn(job)).collect();
         threads
             .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .map(|thread| {
+                thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .collect()
     })
 }

@@ -40,7 +40,11 @@ pub struct Watch<'a> {
 /// clscope again, in the given surroundings.
 pub fn command(surroundings: &Surroundings) -> io::Result<Command> {
     #[cfg(target_os = "linux")]
-    if let Some(identity) = surroundings.identity.clone().filter(|_| rustix::process::geteuid().is_root()) {
+    if let Some(identity) = surroundings
+        .identity
+        .clone()
+        .filter(|_| rustix::process::geteuid().is_root())
+    {
         // By this name the other user needs no access to the folders above the binary.
         let mut command = Command::new("/proc/self/exe");
         surroundings.apply(&mut command);
@@ -52,7 +56,11 @@ pub fn command(surroundings: &Surroundings) -> io::Result<Command> {
                 let changed = libc::setgroups(identity.groups.len(), identity.groups.as_ptr()) == 0
                     && libc::setgid(identity.group) == 0
                     && libc::setuid(identity.user) == 0;
-                if changed { Ok(()) } else { Err(io::Error::last_os_error()) }
+                if changed {
+                    Ok(())
+                } else {
+                    Err(io::Error::last_os_error())
+                }
             });
         }
         return Ok(command);
@@ -65,8 +73,13 @@ pub fn command(surroundings: &Surroundings) -> io::Result<Command> {
 pub fn run(mut command: Command, request: &Request, watch: Watch) -> io::Result<Finished> {
     let (events, channel) = io::pipe()?;
     let (printed, output) = io::pipe()?;
-    command.arg(WORKER_ARGUMENT).arg(serde_json::to_string(request)?);
-    command.stdin(channel).stdout(output.try_clone()?).stderr(output);
+    command
+        .arg(WORKER_ARGUMENT)
+        .arg(serde_json::to_string(request)?);
+    command
+        .stdin(channel)
+        .stdout(output.try_clone()?)
+        .stderr(output);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]
@@ -79,14 +92,22 @@ pub fn run(mut command: Command, request: &Request, watch: Watch) -> io::Result<
     if death.is_some() {
         wait_briefly(&mut child);
     }
-    Ok(Finished { death, log: log.lines() })
+    Ok(Finished {
+        death,
+        log: log.lines(),
+    })
 }
 
 fn receive(pipe: PipeReader) -> io::Result<Receiver<Event>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
         let (mut pipe, mut line) = (BufReader::new(pipe), Vec::new());
-        while pipe.by_ref().take(MAX_EVENT_BYTES).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+        while pipe
+            .by_ref()
+            .take(MAX_EVENT_BYTES)
+            .read_until(b'\n', &mut line)
+            .is_ok_and(|length| length > 0)
+        {
             // Heartbeats, and anything that a driver wrote to a descriptor not its own, are no events.
             if serde_json::from_slice(&line).is_ok_and(|event| sender.send(event).is_err()) {
                 break;
@@ -97,7 +118,12 @@ fn receive(pipe: PipeReader) -> io::Result<Receiver<Event>> {
     Ok(receiver)
 }
 
-fn follow(child: &mut Child, events: &Receiver<Event>, waits_for_exit: bool, watch: Watch) -> Option<Death> {
+fn follow(
+    child: &mut Child,
+    events: &Receiver<Event>,
+    waits_for_exit: bool,
+    watch: Watch,
+) -> Option<Death> {
     let mut in_flight: BTreeMap<u64, (Instant, Site)> = BTreeMap::new();
     let (mut last_heard, mut side_by_side, mut done) = (Instant::now(), false, false);
     let mut status = None;
@@ -116,7 +142,9 @@ fn follow(child: &mut Child, events: &Receiver<Event>, waits_for_exit: bool, wat
                 continue;
             }
             // A driver's own child can keep the pipe open, so a quiet spell after the exit ends it too.
-            Err(RecvTimeoutError::Timeout) if status.is_none() => status = child.try_wait().ok().flatten(),
+            Err(RecvTimeoutError::Timeout) if status.is_none() => {
+                status = child.try_wait().ok().flatten()
+            }
             Err(_) => match status.or_else(|| wait_briefly(child)) {
                 Some(status) if done && status.success() => return None,
                 Some(status) => break ending_of(status),
@@ -124,7 +152,9 @@ fn follow(child: &mut Child, events: &Receiver<Event>, waits_for_exit: bool, wat
             },
         }
         let oldest = in_flight.values().next();
-        if oldest.map_or(last_heard, |(since, _)| *since).elapsed() > watch.timeout && status.is_none() {
+        if oldest.map_or(last_heard, |(since, _)| *since).elapsed() > watch.timeout
+            && status.is_none()
+        {
             break Ending::Hung(watch.timeout.as_secs_f64());
         }
         if let Some((_, site)) = oldest {
@@ -132,8 +162,15 @@ fn follow(child: &mut Child, events: &Receiver<Event>, waits_for_exit: bool, wat
         }
     };
     let in_flight: Vec<_> = in_flight.into_values().map(|(_, site)| site).collect();
-    let side_by_side = side_by_side && !in_flight.iter().any(|site| matches!(site.stage, Stage::Exit | Stage::Recheck));
-    Some(Death { ending, in_flight, side_by_side })
+    let side_by_side = side_by_side
+        && !in_flight
+            .iter()
+            .any(|site| matches!(site.stage, Stage::Exit | Stage::Recheck));
+    Some(Death {
+        ending,
+        in_flight,
+        side_by_side,
+    })
 }
 
 fn wait_briefly(child: &mut Child) -> Option<ExitStatus> {
@@ -149,7 +186,10 @@ fn wait_briefly(child: &mut Child) -> Option<ExitStatus> {
 
 fn kill(child: &mut Child) {
     #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    let _ = rustix::process::kill_process_group(
+        rustix::process::Pid::from_child(child),
+        rustix::process::Signal::KILL,
+    );
     let _ = child.kill();
 }
 
@@ -157,7 +197,8 @@ pub fn ending_of(status: ExitStatus) -> Ending {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return Ending::Crashed(
-            signal_hook::low_level::signal_name(signal).map_or(format!("signal {signal}"), String::from),
+            signal_hook::low_level::signal_name(signal)
+                .map_or(format!("signal {signal}"), String::from),
         );
     }
     match status.code().unwrap_or(0) {
@@ -195,6 +236,9 @@ impl Log {
         let _ = self.closed.recv_timeout(TICK);
         let mut tail = self.tail.lock().expect("no thread panics");
         let text = String::from_utf8_lossy(tail.make_contiguous());
-        text.lines().filter(|line| !line.trim().is_empty()).map(String::from).collect()
+        text.lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(String::from)
+            .collect()
     }
 }

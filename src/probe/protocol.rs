@@ -23,11 +23,18 @@ pub struct Plan {
 
 impl Plan {
     pub fn names_only() -> Plan {
-        Plan::of(&["CL_PLATFORM_NAME", "CL_PLATFORM_ICD_SUFFIX_KHR", "CL_DEVICE_NAME"])
+        Plan::of(&[
+            "CL_PLATFORM_NAME",
+            "CL_PLATFORM_ICD_SUFFIX_KHR",
+            "CL_DEVICE_NAME",
+        ])
     }
 
     pub fn of(queries: &[&str]) -> Plan {
-        Plan { queries: Some(queries.iter().map(|name| name.to_string()).collect()), ..Plan::default() }
+        Plan {
+            queries: Some(queries.iter().map(|name| name.to_string()).collect()),
+            ..Plan::default()
+        }
     }
 
     pub fn selects(&self, platform: usize, device: usize) -> bool {
@@ -64,8 +71,12 @@ impl Request {
                 && makes_context(fatal)
                 && fatal.platform == site.platform
         };
-        site.platform.is_some_and(|platform| self.abandoned_platforms.contains(&platform))
-            || self.fatal.iter().any(|fatal| fatal == site || would_repeat(fatal))
+        site.platform
+            .is_some_and(|platform| self.abandoned_platforms.contains(&platform))
+            || self
+                .fatal
+                .iter()
+                .any(|fatal| fatal == site || would_repeat(fatal))
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use super::scan::{Field, Labels};
 use super::sections::Sections;
 use super::{pattern, value};
-use crate::layout::amd::{DEVICE_COUNT, DEVICE_ROWS, Form, PLATFORM_COUNT, PLATFORM_ROWS, Row, shown_bits};
+use crate::layout::amd::{
+    DEVICE_COUNT, DEVICE_ROWS, Form, PLATFORM_COUNT, PLATFORM_ROWS, Row, shown_bits,
+};
 use crate::opencl::{KERNEL_MULTIPLE, query};
 use crate::report::{Answer, Report, Step};
 
@@ -18,10 +20,22 @@ enum Label {
 }
 
 static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
-    let fixed = [(PLATFORM_COUNT, Label::PlatformCount), (DEVICE_COUNT, Label::DeviceCount), ("ERROR:", Label::Error)];
-    let platform = PLATFORM_ROWS.iter().map(|row| (row.label, Label::Platform(row)));
-    let all = fixed.into_iter().chain(platform).chain(DEVICE_ROWS.iter().map(|row| (row.label, Label::Device(row))));
-    Labels::new(all).only_where(|label, after| !matches!(label, Label::Error) || after.trim_start().starts_with('c'))
+    let fixed = [
+        (PLATFORM_COUNT, Label::PlatformCount),
+        (DEVICE_COUNT, Label::DeviceCount),
+        ("ERROR:", Label::Error),
+    ];
+    let platform = PLATFORM_ROWS
+        .iter()
+        .map(|row| (row.label, Label::Platform(row)));
+    let all = fixed.into_iter().chain(platform).chain(
+        DEVICE_ROWS
+            .iter()
+            .map(|row| (row.label, Label::Device(row))),
+    );
+    Labels::new(all).only_where(|label, after| {
+        !matches!(label, Label::Error) || after.trim_start().starts_with('c')
+    })
 });
 
 pub fn read(text: &str) -> Option<Report> {
@@ -30,29 +44,52 @@ pub fn read(text: &str) -> Option<Report> {
     let mut heading = None;
     // `Name:` and `Version:` are in every tool's output, so nothing counts before a label that is only this tool's.
     let is_own = |field: &Field<Label>| match field.meaning {
-        Label::Device(row) => row.query == "CL_DEVICE_TYPE" || row.query == "CL_DEVICE_MAX_COMPUTE_UNITS",
+        Label::Device(row) => {
+            row.query == "CL_DEVICE_TYPE" || row.query == "CL_DEVICE_MAX_COMPUTE_UNITS"
+        }
         _ => true,
     };
-    for (index, field) in fields.iter().enumerate().skip_while(|(_, field)| !is_own(field)) {
+    for (index, field) in fields
+        .iter()
+        .enumerate()
+        .skip_while(|(_, field)| !is_own(field))
+    {
         let count = || value::number(&field.block());
         match field.meaning {
-            Label::PlatformCount if count().is_some_and(|count| !sections.platform_count(count)) => break,
+            Label::PlatformCount
+                if count().is_some_and(|count| !sections.platform_count(count)) =>
+            {
+                break;
+            }
             Label::PlatformCount => {}
-            Label::DeviceCount => count().into_iter().for_each(|count| sections.device_count(count)),
+            Label::DeviceCount => count()
+                .into_iter()
+                .for_each(|count| sections.device_count(count)),
             Label::Error => error(&mut sections, &field.all()),
             Label::Platform(row) if row.query == "CL_PLATFORM_NAME" => {
-                let heads_devices = fields.get(index + 1).map(|next| !matches!(next.meaning, Label::Platform(_)));
-                sections.platform_name(value::answer(query(row.query)?, field, false), heads_devices);
+                let heads_devices = fields
+                    .get(index + 1)
+                    .map(|next| !matches!(next.meaning, Label::Platform(_)));
+                sections.platform_name(
+                    value::answer(query(row.query)?, field, false),
+                    heads_devices,
+                );
             }
-            Label::Platform(row) => sections.platform_answer(row.query, value::answer(query(row.query)?, field, false)),
+            Label::Platform(row) => {
+                sections.platform_answer(row.query, value::answer(query(row.query)?, field, false))
+            }
             // What follows a whole device is another tool's, such as rocminfo's `Name:`.
             Label::Device(row)
                 if !is_own(field)
                     && sections.last_device().is_some_and(|device| {
-                        device.answers.mentions(row.query) && device.answers.mentions("CL_DEVICE_EXTENSIONS")
+                        device.answers.mentions(row.query)
+                            && device.answers.mentions("CL_DEVICE_EXTENSIONS")
                     }) => {}
-            Label::Device(row) if row.query == "CL_DEVICE_TYPE" && !field.block().starts_with("CL_DEVICE_TYPE") => {}
-            Label::Device(_) if sections.has_platform() && sections.platform().device_count == Some(0) => {}
+            Label::Device(row)
+                if row.query == "CL_DEVICE_TYPE"
+                    && !field.block().starts_with("CL_DEVICE_TYPE") => {}
+            Label::Device(_)
+                if sections.has_platform() && sections.platform().device_count == Some(0) => {}
             Label::Device(row) => drop(device_row(&mut sections, row, field, &mut heading)),
         }
     }
@@ -61,16 +98,32 @@ pub fn read(text: &str) -> Option<Report> {
 
 /// `ERROR: clGetDeviceIDs(-1)`, after which the tool stops.
 fn error(sections: &mut Sections, text: &str) {
-    let Some(found) = pattern!(r"^(cl\w+) ?\((-?[0-9]+)\)").captures(text) else { return };
+    let Some(found) = pattern!(r"^(cl\w+) ?\((-?[0-9]+)\)").captures(text) else {
+        return;
+    };
     let Ok(code) = found[2].parse() else { return };
-    let steps = [Step::CreateContext, Step::CreateProgram, Step::BuildProgram, Step::CreateKernel, Step::KernelInfo];
-    match (&found[1], steps.into_iter().find(|step| step.call() == &found[1])) {
+    let steps = [
+        Step::CreateContext,
+        Step::CreateProgram,
+        Step::BuildProgram,
+        Step::CreateKernel,
+        Step::KernelInfo,
+    ];
+    match (
+        &found[1],
+        steps.into_iter().find(|step| step.call() == &found[1]),
+    ) {
         ("clGetPlatformIDs", _) => sections.platforms_failed(code),
         ("clGetDeviceIDs", _) => sections.devices_failed(code),
-        (_, Some(step)) => sections
-            .last_device()
-            .into_iter()
-            .for_each(|device| device.answers.record(KERNEL_MULTIPLE, Answer::Error { code, step: Some(step) })),
+        (_, Some(step)) => sections.last_device().into_iter().for_each(|device| {
+            device.answers.record(
+                KERNEL_MULTIPLE,
+                Answer::Error {
+                    code,
+                    step: Some(step),
+                },
+            )
+        }),
         _ => {}
     }
 }

@@ -17,8 +17,18 @@ pub fn read(text: &str) -> Option<Report> {
     let mut group = None;
     let starts: Vec<_> = pattern!("OpenCL( CPU)?: ").find_iter(&text).collect();
     for (index, start) in starts.iter().enumerate() {
-        let line = prefix(&text[start.end()..starts.get(index + 1).map_or(text.len(), |next| next.start())], 600);
-        let found = if start.as_str().contains("CPU") { cpu(line) } else { gpu(line) };
+        let line = prefix(
+            &text[start.end()
+                ..starts
+                    .get(index + 1)
+                    .map_or(text.len(), |next| next.start())],
+            600,
+        );
+        let found = if start.as_str().contains("CPU") {
+            cpu(line)
+        } else {
+            gpu(line)
+        };
         let Some((vendor, _, device)) =
             found.filter(|(vendor, identity, _)| seen.insert((vendor.clone(), identity.clone())))
         else {
@@ -26,10 +36,11 @@ pub fn read(text: &str) -> Option<Report> {
         };
         if group.replace(vendor.clone()).as_ref() != Some(&vendor) {
             let platform = sections.begin_platform(None);
-            platform
-                .answers
-                .properties
-                .extend(vendor.strip_prefix("CPU ").map(|vendor| ("CL_PLATFORM_VENDOR".into(), vendor.into())));
+            platform.answers.properties.extend(
+                vendor
+                    .strip_prefix("CPU ")
+                    .map(|vendor| ("CL_PLATFORM_VENDOR".into(), vendor.into())),
+            );
         }
         sections.is_certain = true;
         *sections.begin_device() = device;
@@ -37,7 +48,9 @@ pub fn read(text: &str) -> Option<Report> {
     if !sections.is_certain {
         warnings(&mut sections, &text);
     }
-    sections.is_certain.then(|| sections.finish(Some("CL_DEVICE_VERSION")))?
+    sections
+        .is_certain
+        .then(|| sections.finish(Some("CL_DEVICE_VERSION")))?
 }
 
 /// What BOINC says when it found no device; the same words stand in the log and in `coproc_info.xml`.
@@ -47,7 +60,9 @@ pub fn warnings(sections: &mut Sections, text: &str) {
     } else if let Some(found) =
         pattern!(r"No OpenCL library found|libOpenCL\.so[.0-9]*: cannot open shared object file")
             .find(text)
-            .filter(|found| found.as_str().starts_with("No") || text[..found.start()].ends_with("OpenCL: "))
+            .filter(|found| {
+                found.as_str().starts_with("No") || text[..found.start()].ends_with("OpenCL: ")
+            })
     {
         sections.is_certain = true;
         sections.report.loader.get_or_insert_default().error = Some(found.as_str().into());
@@ -63,9 +78,13 @@ pub fn warnings(sections: &mut Sections, text: &str) {
 
 /// The vendor, the device's number within it, and the device.
 fn gpu(line: &str) -> Option<(String, String, Device)> {
-    let head = pattern!(r"^(.{1,80}?) ([0-9]+)(?: \(([a-z ]+)\))?: (.{1,200}?) \(driver version").captures(line)?;
+    let head = pattern!(r"^(.{1,80}?) ([0-9]+)(?: \(([a-z ]+)\))?: (.{1,200}?) \(driver version")
+        .captures(line)?;
     let mut device = described(&head[4], &line[head.get_match().end()..]);
-    device.remarks.extend(head.get(3).map(|remark| format!("BOINC: {}", remark.as_str())));
+    device.remarks.extend(
+        head.get(3)
+            .map(|remark| format!("BOINC: {}", remark.as_str())),
+    );
     if head[1].ends_with("GPU") {
         device.answers.set("CL_DEVICE_TYPE", GPU);
     }
@@ -73,7 +92,8 @@ fn gpu(line: &str) -> Option<(String, String, Device)> {
 }
 
 fn cpu(line: &str) -> Option<(String, String, Device)> {
-    let head = pattern!(r"^(.{1,200}?) \(OpenCL driver vendor: (.{1,80}?), driver version").captures(line)?;
+    let head = pattern!(r"^(.{1,200}?) \(OpenCL driver vendor: (.{1,80}?), driver version")
+        .captures(line)?;
     let mut device = described(&head[1], &line[head.get_match().end()..]);
     device.answers.set("CL_DEVICE_TYPE", CPU);
     Some((format!("CPU {}", &head[2]), head[1].to_owned(), device))
@@ -83,14 +103,20 @@ fn cpu(line: &str) -> Option<(String, String, Device)> {
 fn described(name: &str, rest: &str) -> Device {
     let mut device = Device::default();
     device.answers.set("CL_DEVICE_NAME", name);
-    let Some((driver, rest)) = rest.split_once(", dev") else { return device };
+    let Some((driver, rest)) = rest.split_once(", dev") else {
+        return device;
+    };
     device.answers.set("CL_DRIVER_VERSION", driver.trim());
     let version = pattern!(r"^ice version ((?:[^()]|\([^()]*\))*?) ?(?:, ([0-9.]+ ?[MG]B), |\))");
     if let Some(found) = version.captures(rest) {
         device.answers.set("CL_DEVICE_VERSION", &found[1]);
-        found
-            .get(2)
-            .and_then(|memory| value::set_size(&mut device.answers, "CL_DEVICE_GLOBAL_MEM_SIZE", memory.as_str()));
+        found.get(2).and_then(|memory| {
+            value::set_size(
+                &mut device.answers,
+                "CL_DEVICE_GLOBAL_MEM_SIZE",
+                memory.as_str(),
+            )
+        });
     }
     device
 }

@@ -24,11 +24,23 @@ const ELEMENTS: [(&str, &str); 23] = [
     ("local_mem_size", "CL_DEVICE_LOCAL_MEM_SIZE"),
     ("max_clock_frequency", "CL_DEVICE_MAX_CLOCK_FREQUENCY"),
     ("max_compute_units", "CL_DEVICE_MAX_COMPUTE_UNITS"),
-    ("nv_compute_capability_major", "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"),
-    ("nv_compute_capability_minor", "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV"),
-    ("amd_simd_per_compute_unit", "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD"),
+    (
+        "nv_compute_capability_major",
+        "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV",
+    ),
+    (
+        "nv_compute_capability_minor",
+        "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
+    ),
+    (
+        "amd_simd_per_compute_unit",
+        "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD",
+    ),
     ("amd_simd_width", "CL_DEVICE_SIMD_WIDTH_AMD"),
-    ("amd_simd_instruction_width", "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD"),
+    (
+        "amd_simd_instruction_width",
+        "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD",
+    ),
     ("opencl_device_version", "CL_DEVICE_VERSION"),
     ("opencl_driver_version", "CL_DRIVER_VERSION"),
     ("opencl_platform_version", "CL_PLATFORM_VERSION"),
@@ -43,9 +55,12 @@ pub fn read(text: &str) -> Option<Report> {
     let mut sections = Sections::default();
     let mut open: Option<Device> = None;
     let mut platform = Answers::default();
-    for found in pattern!(r"<(/?)([a-z_]+)>(?:([^<]*)(</)?)").captures_iter(&text.replace("</", "</></")) {
+    for found in
+        pattern!(r"<(/?)([a-z_]+)>(?:([^<]*)(</)?)").captures_iter(&text.replace("</", "</></"))
+    {
         let (is_end, element) = (!found[1].is_empty(), &found[2]);
-        let holds_device = element == "opencl_cpu_info" || (element.ends_with("_opencl") && element != "have_opencl");
+        let holds_device = element == "opencl_cpu_info"
+            || (element.ends_with("_opencl") && element != "have_opencl");
         if holds_device {
             if let Some(device) = open.take() {
                 add(&mut sections, std::mem::take(&mut platform), device);
@@ -57,10 +72,14 @@ pub fn read(text: &str) -> Option<Report> {
                 (element != "other_opencl" && element != "coproc_opencl").then_some(GPU)
             };
             open.iter_mut().for_each(|device| {
-                device.answers.properties.extend(kind.map(|kind| ("CL_DEVICE_TYPE".into(), kind.into())))
+                device
+                    .answers
+                    .properties
+                    .extend(kind.map(|kind| ("CL_DEVICE_TYPE".into(), kind.into())))
             });
-        } else if let Some((_, name)) =
-            ELEMENTS.iter().find(|(known, _)| *known == element && !is_end && found.get(4).is_some())
+        } else if let Some((_, name)) = ELEMENTS
+            .iter()
+            .find(|(known, _)| *known == element && !is_end && found.get(4).is_some())
         {
             let answers = if name.starts_with("CL_PLATFORM") {
                 Some(&mut platform)
@@ -78,11 +97,10 @@ pub fn read(text: &str) -> Option<Report> {
         boinc_log::warnings(&mut sections, &flatten(&text));
         if !sections.is_certain && text.contains("<coprocs>") {
             (sections.is_certain, sections.report.source.cut) = (true, true);
-            sections
-                .report
-                .source
-                .notes
-                .push("BOINC lists no OpenCL device here, and does not say whether there is a platform".into());
+            sections.report.source.notes.push(
+                "BOINC lists no OpenCL device here, and does not say whether there is a platform"
+                    .into(),
+            );
         }
     }
     sections.is_certain.then(|| sections.finish(None))?
@@ -97,7 +115,9 @@ fn store(answers: &mut Answers, name: &str, text: &str) -> Option<()> {
     };
     // BOINC writes 0 for another vendor's queries, which it never asked.
     let was_asked = match name {
-        "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV" => answers.mentions("CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"),
+        "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV" => {
+            answers.mentions("CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV")
+        }
         _ => value != Value::Number(0) || !(name.ends_with("_NV") || name.ends_with("_AMD")),
     };
     was_asked.then(|| answers.set(name, value))
@@ -115,7 +135,14 @@ fn add(sections: &mut Sections, platform: Answers, device: Device) {
         known.answers.text("CL_PLATFORM_VERSION") == version
             && (is_telling || known.devices()[0].answers.text("CL_DEVICE_VENDOR") == vendor)
     };
-    match sections.report.platforms.iter_mut().rev().take(REACH).find(is_same) {
+    match sections
+        .report
+        .platforms
+        .iter_mut()
+        .rev()
+        .take(REACH)
+        .find(is_same)
+    {
         Some(known) => {
             known.answers.properties.extend(platform.properties);
             known.devices.get_or_insert_default().push(device);

@@ -26,9 +26,9 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         ("devices", Label::Other),
         ("icd_loader", Label::Other),
     ];
-    let all = keys
-        .into_iter()
-        .chain(all_queries().flat_map(|query| query.names().map(move |name| (name, Label::Query(query)))));
+    let all = keys.into_iter().chain(
+        all_queries().flat_map(|query| query.names().map(move |name| (name, Label::Query(query)))),
+    );
     Labels::new(all.map(|(key, meaning)| (format!("\"{key}\":"), meaning)))
 });
 
@@ -45,10 +45,12 @@ pub fn read(text: &str) -> Option<Report> {
                 break;
             }
             Label::Platforms => {
-                sections.is_certain = pattern!(r#"^\[ ?\](?: ?\}$|, ?$| ?\} )"#).is_match(&rest) && fields.len() > 1
+                sections.is_certain = pattern!(r#"^\[ ?\](?: ?\}$|, ?$| ?\} )"#).is_match(&rest)
+                    && fields.len() > 1
                     || rest == "[ ] }"
                     || fields.iter().any(|field| {
-                        matches!(field.meaning, Label::Online) || matches!(field.meaning, Label::Query(_))
+                        matches!(field.meaning, Label::Online)
+                            || matches!(field.meaning, Label::Query(_))
                     });
                 // With -l the objects are names, and with -d they are empty.
                 let named = |name| {
@@ -56,14 +58,20 @@ pub fn read(text: &str) -> Option<Report> {
                     platform.answers.set("CL_PLATFORM_NAME", name);
                     platform
                 };
-                sections.report.platforms.extend(names(&rest).into_iter().map(named));
+                sections
+                    .report
+                    .platforms
+                    .extend(names(&rest).into_iter().map(named));
             }
             Label::Online | Label::Offline => {
                 is_offline = matches!(field.meaning, Label::Offline);
-                if lists
-                    .last()
-                    .is_none_or(|last| if is_offline { last.offline_devices.is_some() } else { last.devices.is_some() })
-                {
+                if lists.last().is_none_or(|last| {
+                    if is_offline {
+                        last.offline_devices.is_some()
+                    } else {
+                        last.devices.is_some()
+                    }
+                }) {
                     lists.push(Platform::default());
                 }
                 let named = |name| {
@@ -71,16 +79,26 @@ pub fn read(text: &str) -> Option<Report> {
                     device.answers.set("CL_DEVICE_NAME", name);
                     device
                 };
-                *devices(&mut lists, is_offline)? = Some(names(&rest).into_iter().map(named).collect());
+                *devices(&mut lists, is_offline)? =
+                    Some(names(&rest).into_iter().map(named).collect());
                 is_list_closed = rest.contains(']');
             }
-            Label::DetectedVersion => sections.report.loader.get_or_insert_default().detected_version = string(&rest),
+            Label::DetectedVersion => {
+                sections
+                    .report
+                    .loader
+                    .get_or_insert_default()
+                    .detected_version = string(&rest)
+            }
             Label::Other => {}
             Label::Query(query) => {
                 let answers = if query.name.starts_with("CL_ICDL") {
                     &mut sections.report.loader.get_or_insert_default().answers
                 } else if query.name.starts_with("CL_PLATFORM") {
-                    sections.report.platforms.extend(begins_object.then(Platform::default));
+                    sections
+                        .report
+                        .platforms
+                        .extend(begins_object.then(Platform::default));
                     &mut sections.report.platforms.last_mut()?.answers
                 } else {
                     let devices = devices(&mut lists, is_offline)?.get_or_insert_default();
@@ -88,7 +106,9 @@ pub fn read(text: &str) -> Option<Report> {
                     is_list_closed = pattern!(r"\} ?\](?: ?\}|,)").is_match(after_value(&rest));
                     &mut devices.last_mut()?.answers
                 };
-                answer(query, field, &rest).into_iter().for_each(|answer| answers.record(query.name, answer));
+                answer(query, field, &rest)
+                    .into_iter()
+                    .for_each(|answer| answers.record(query.name, answer));
             }
         }
         begins_object = rest.ends_with('{');
@@ -106,7 +126,13 @@ pub fn read(text: &str) -> Option<Report> {
 }
 
 fn devices(lists: &mut [Platform], is_offline: bool) -> Option<&mut Option<Vec<Device>>> {
-    lists.last_mut().map(|list| if is_offline { &mut list.offline_devices } else { &mut list.devices })
+    lists.last_mut().map(|list| {
+        if is_offline {
+            &mut list.offline_devices
+        } else {
+            &mut list.devices
+        }
+    })
 }
 
 fn string_length(text: &str) -> Option<usize> {
@@ -119,7 +145,9 @@ fn after_value(text: &str) -> &str {
 
 fn string(text: &str) -> Option<String> {
     let literal = &text[..string_length(text)?];
-    Some(super::scan::flatten(&serde_json::from_str(literal).unwrap_or_else(|_| literal.trim_matches('"').to_owned())))
+    Some(super::scan::flatten(
+        &serde_json::from_str(literal).unwrap_or_else(|_| literal.trim_matches('"').to_owned()),
+    ))
 }
 
 /// The strings of a list.
@@ -140,17 +168,28 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
             .map(|(_, error)| error)
             .or_else(|| value::typed(query, &text, false).map(Answer::of));
     }
-    let raw = |text: &str| value::number(&pattern!(r#"" ?raw ?" ?: ?"?([0-9]+)(?:\.0+)?[ ,}"]"#).captures(text)?[1]);
+    let raw = |text: &str| {
+        value::number(&pattern!(r#"" ?raw ?" ?: ?"?([0-9]+)(?:\.0+)?[ ,}"]"#).captures(text)?[1])
+    };
     let is_empty = || pattern!(r"^[\[{] ?[\]}]").is_match(text);
     Some(Answer::of(match query.kind {
         Kind::NameVersions => {
             let item = |found: regex::Captures| {
                 let version = raw(&found[2])?;
                 let suffix = format!(" {}", crate::opencl::Version::unpack(version));
-                Some(NameVersion { name: found[1].trim_end_matches(&suffix).to_owned(), version })
+                Some(NameVersion {
+                    name: found[1].trim_end_matches(&suffix).to_owned(),
+                    version,
+                })
             };
-            let items = pattern!(r#""([^"]*)" ?: ?(\{[^{}]*\})"#).captures_iter(text).map(item);
-            value::list(items.collect::<Option<_>>()?, is_empty(), Value::NameVersions)?
+            let items = pattern!(r#""([^"]*)" ?: ?(\{[^{}]*\})"#)
+                .captures_iter(text)
+                .map(item);
+            value::list(
+                items.collect::<Option<_>>()?,
+                is_empty(),
+                Value::NameVersions,
+            )?
         }
         Kind::QueueFamilies => {
             let family = |found: regex::Captures| {
@@ -163,8 +202,13 @@ fn answer(query: &Query, field: &Field<Label>, text: &str) -> Option<Answer> {
                     capabilities: raw(field("\"capabilities\"")?)?,
                 })
             };
-            let families = pattern!(r#""([^"]*)" ?: ?\{((?:[^{}]*\{[^{}]*\}){2}[^{}]*)\}"#).captures_iter(text);
-            value::list(families.map(family).collect::<Option<_>>()?, is_empty(), Value::QueueFamilies)?
+            let families = pattern!(r#""([^"]*)" ?: ?\{((?:[^{}]*\{[^{}]*\}){2}[^{}]*)\}"#)
+                .captures_iter(text);
+            value::list(
+                families.map(family).collect::<Option<_>>()?,
+                is_empty(),
+                Value::QueueFamilies,
+            )?
         }
         Kind::Strings => Value::list(names(text), Value::Texts),
         _ if text.starts_with('{') => raw(text)?.into(),

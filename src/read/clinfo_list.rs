@@ -30,7 +30,9 @@ fn tree(text: &str) -> Option<Report> {
     let mut sections = Sections::default();
     let mut has_more = false;
     for field in LABELS.fields(text) {
-        let name = pattern!(r" ?[+`|\\'└├]?[-–—─]{1,3}$").replace(&field.text(), "").into_owned();
+        let name = pattern!(r" ?[+`|\\'└├]?[-–—─]{1,3}$")
+            .replace(&field.text(), "")
+            .into_owned();
         match field.meaning {
             // That is hashcat's banner.
             Label::Platform if field.margin.trim_end().ends_with("OpenCL") => return None,
@@ -42,7 +44,10 @@ fn tree(text: &str) -> Option<Report> {
             Label::Platform => {
                 sections.close_platform();
                 sections.is_certain = true;
-                sections.begin_platform(field.label_number()).answers.set("CL_PLATFORM_NAME", name);
+                sections
+                    .begin_platform(field.label_number())
+                    .answers
+                    .set("CL_PLATFORM_NAME", name);
             }
             _ if !sections.has_platform() => {}
             kind => {
@@ -74,7 +79,10 @@ fn raw(text: &str) -> Option<Report> {
         match found.get(2).map(|mark| mark.as_str()) {
             None if number == count => {
                 sections.close_platform();
-                sections.begin_platform(None).answers.set("CL_PLATFORM_NAME", name);
+                sections
+                    .begin_platform(None)
+                    .answers
+                    .set("CL_PLATFORM_NAME", name);
             }
             Some(mark) if number + 1 == count => {
                 if mark == "*" {

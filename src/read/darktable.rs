@@ -33,13 +33,28 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         ("DEVICE VERSION:", Label::Row("CL_DEVICE_VERSION")),
         ("DEVICE_TYPE:", Label::Row("CL_DEVICE_TYPE")),
         ("COMPUTE UNITS:", Label::Row("CL_DEVICE_MAX_COMPUTE_UNITS")),
-        ("MAX WORK GROUP SIZE:", Label::Row("CL_DEVICE_MAX_WORK_GROUP_SIZE")),
-        ("MAX WORK ITEM DIMENSIONS:", Label::Row("CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS")),
-        ("MAX WORK ITEM SIZES:", Label::Row("CL_DEVICE_MAX_WORK_ITEM_SIZES")),
+        (
+            "MAX WORK GROUP SIZE:",
+            Label::Row("CL_DEVICE_MAX_WORK_GROUP_SIZE"),
+        ),
+        (
+            "MAX WORK ITEM DIMENSIONS:",
+            Label::Row("CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS"),
+        ),
+        (
+            "MAX WORK ITEM SIZES:",
+            Label::Row("CL_DEVICE_MAX_WORK_ITEM_SIZES"),
+        ),
         ("GLOBAL MEM SIZE:", Label::Size("CL_DEVICE_GLOBAL_MEM_SIZE")),
         ("LOCAL MEM SIZE:", Label::Size("CL_DEVICE_LOCAL_MEM_SIZE")),
-        ("MAX MEM ALLOC:", Label::Size("CL_DEVICE_MAX_MEM_ALLOC_SIZE")),
-        ("MAX CONSTANT BUFFER:", Label::Size("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE")),
+        (
+            "MAX MEM ALLOC:",
+            Label::Size("CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+        ),
+        (
+            "MAX CONSTANT BUFFER:",
+            Label::Size("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"),
+        ),
         ("MAX IMAGE SIZE:", Label::ImageSize),
         ("ADDRESS ALIGN:", Label::Alignment),
     ];
@@ -51,7 +66,11 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         "CUDA_TOOLKIT:",
         "OPENCL FAST MODE:",
     ];
-    Labels::new(fixed.into_iter().chain(other.map(|label| (label, Label::Other))))
+    Labels::new(
+        fixed
+            .into_iter()
+            .chain(other.map(|label| (label, Label::Other))),
+    )
 });
 
 #[derive(Default)]
@@ -77,13 +96,28 @@ pub fn read(text: &str) -> Option<Report> {
             _ => drop(reader.row(&field)),
         }
     }
-    let Reader { mut sections, devices, is_finished, .. } = reader;
+    let Reader {
+        mut sections,
+        devices,
+        is_finished,
+        ..
+    } = reader;
     for (answers, device) in devices {
         let platforms = &mut sections.report.platforms;
-        if platforms.last().is_none_or(|last| last.answers != answers || last.devices().is_empty()) {
-            platforms.push(Platform { answers, ..Platform::default() });
+        if platforms
+            .last()
+            .is_none_or(|last| last.answers != answers || last.devices().is_empty())
+        {
+            platforms.push(Platform {
+                answers,
+                ..Platform::default()
+            });
         }
-        platforms.last_mut()?.devices.get_or_insert_default().push(device);
+        platforms
+            .last_mut()?
+            .devices
+            .get_or_insert_default()
+            .push(device);
     }
     sections.report.source.cut |= !is_finished;
     sections.is_certain.then(|| sections.finish(None))?
@@ -101,21 +135,34 @@ impl Reader {
             answers.set("CL_PLATFORM_VENDOR", &found[1]);
             answers.set("CL_PLATFORM_NAME", &found[2]);
             sections.device_count(0);
-        } else if let Some(found) = pattern!("^platform [`'](.*?)' with key [^ ]* is NOT active").captures(text) {
+        } else if let Some(found) =
+            pattern!("^platform [`'](.*?)' with key [^ ]* is NOT active").captures(text)
+        {
             sections.is_certain = true;
-            sections.begin_platform(None).answers.set("CL_PLATFORM_NAME", &found[1]);
             sections
-                .report
-                .source
-                .notes
-                .push(format!("the platform {} is switched off in darktable's preferences", &found[1]));
-        } else if let Some(code) = pattern!("^could not get device id(?: size)?: ([-A-Z_0-9]+)").captures(text) {
+                .begin_platform(None)
+                .answers
+                .set("CL_PLATFORM_NAME", &found[1]);
+            sections.report.source.notes.push(format!(
+                "the platform {} is switched off in darktable's preferences",
+                &found[1]
+            ));
+        } else if let Some(code) =
+            pattern!("^could not get device id(?: size)?: ([-A-Z_0-9]+)").captures(text)
+        {
             sections.begin_platform(None);
             sections.devices_failed(value::error_code(&code[1])?);
-        } else if let Some(found) =
-            pattern!("^(?:could not get platforms|no opencl platform available)(?:: ([-A-Z_0-9]{2,}))?").captures(text)
+        } else if let Some(found) = pattern!(
+            "^(?:could not get platforms|no opencl platform available)(?:: ([-A-Z_0-9]{2,}))?"
+        )
+        .captures(text)
         {
-            sections.platforms_failed(found.get(1).and_then(|code| value::error_code(code.as_str())).unwrap_or(0));
+            sections.platforms_failed(
+                found
+                    .get(1)
+                    .and_then(|code| value::error_code(code.as_str()))
+                    .unwrap_or(0),
+            );
         } else if pattern!("^no working (?:'.*' )?opencl library found").is_match(text) {
             sections.is_certain = true;
             sections.report.loader.get_or_insert_default().error =
@@ -138,8 +185,14 @@ impl Reader {
         let device = &mut self.devices.last_mut()?.1;
         let rest = line.get(4).map_or("", |rest| rest.as_str().trim());
         if line.get(1).is_some() {
-            let reason = if text.contains("CPU device") { "a CPU" } else { rest.split('.').next()? };
-            device.remarks.push(format!("darktable rejects it: {reason}"));
+            let reason = if text.contains("CPU device") {
+                "a CPU"
+            } else {
+                rest.split('.').next()?
+            };
+            device
+                .remarks
+                .push(format!("darktable rejects it: {reason}"));
         } else if let Some(size) = rest.strip_prefix("supports image sizes of ") {
             image_size(&mut device.answers, size)?;
         } else {
@@ -177,13 +230,20 @@ impl Reader {
                 );
             }
             Label::Rejection => {
-                let reason = Some(field.text())
-                    .filter(|text| pattern!("discard|insufficient|not |blacklist|image support").is_match(text))?;
-                device.remarks.push(format!("darktable rejects it: {}", reason.trim_end_matches([' ', '*'])));
+                let reason = Some(field.text()).filter(|text| {
+                    pattern!("discard|insufficient|not |blacklist|image support").is_match(text)
+                })?;
+                device.remarks.push(format!(
+                    "darktable rejects it: {}",
+                    reason.trim_end_matches([' ', '*'])
+                ));
             }
             Label::Row("CL_DEVICE_VERSION") => answers.set(
                 "CL_DEVICE_VERSION",
-                pattern!("^OpenCL [0-9].*?(?:,|$)").find(&field.text())?.as_str().trim_end_matches([',', ' ']),
+                pattern!("^OpenCL [0-9].*?(?:,|$)")
+                    .find(&field.text())?
+                    .as_str()
+                    .trim_end_matches([',', ' ']),
             ),
             Label::Row(name) => {
                 answers.record(name, value::answer(query(name)?, field, true)?);
@@ -194,9 +254,10 @@ impl Reader {
             }
             Label::Size(name) => value::set_size(answers, name, &field.block())?,
             Label::ImageSize if !field.is_open_ended() => image_size(answers, &field.block())?,
-            Label::Alignment if !field.is_open_ended() => {
-                answers.set("CL_DEVICE_MEM_BASE_ADDR_ALIGN", value::number(&field.block())?.checked_mul(8)?)
-            }
+            Label::Alignment if !field.is_open_ended() => answers.set(
+                "CL_DEVICE_MEM_BASE_ADDR_ALIGN",
+                value::number(&field.block())?.checked_mul(8)?,
+            ),
             _ => {}
         }
         Some(())

@@ -29,7 +29,15 @@ enum Label {
 }
 
 static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
-    let backends = ["CUDA Info:", "HIP Info:", "Metal Info:", "System Info:", "CUDA API (", "HIP API (", "METAL API ("];
+    let backends = [
+        "CUDA Info:",
+        "HIP Info:",
+        "Metal Info:",
+        "System Info:",
+        "CUDA API (",
+        "HIP API (",
+        "METAL API (",
+    ];
     let other = [
         "OpenCL Info:",
         "Vendor ID:",
@@ -48,26 +56,43 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         ("Backend Device ID #%", Label::Device),
         ("Device ID #%", Label::Device),
         ("Device #%:", Label::BannerDevice),
-        ("clGetPlatformIDs(): CL_PLATFORM_NOT_FOUND_KHR", Label::NoPlatforms),
+        (
+            "clGetPlatformIDs(): CL_PLATFORM_NOT_FOUND_KHR",
+            Label::NoPlatforms,
+        ),
         ("ATTENTION! No OpenCL", Label::NoPlatforms),
         ("ATTENTION! No OpenCL,", Label::NoPlatforms),
         ("ATTENTION! No OpenCL-compatible", Label::NoPlatforms),
         ("ATTENTION! No OpenCL-compatible,", Label::NoPlatforms),
         ("Cannot find an OpenCL ICD loader", Label::NoLoader),
-        ("Vendor:", Label::Row("CL_PLATFORM_VENDOR", "CL_DEVICE_VENDOR")),
+        (
+            "Vendor:",
+            Label::Row("CL_PLATFORM_VENDOR", "CL_DEVICE_VENDOR"),
+        ),
         ("Name:", Label::Row("CL_PLATFORM_NAME", "CL_DEVICE_NAME")),
-        ("Version:", Label::Row("CL_PLATFORM_VERSION", "CL_DEVICE_VERSION")),
+        (
+            "Version:",
+            Label::Row("CL_PLATFORM_VERSION", "CL_DEVICE_VERSION"),
+        ),
         ("Type:", Label::Row("", "CL_DEVICE_TYPE")),
-        ("Processor(s):", Label::Row("", "CL_DEVICE_MAX_COMPUTE_UNITS")),
+        (
+            "Processor(s):",
+            Label::Row("", "CL_DEVICE_MAX_COMPUTE_UNITS"),
+        ),
         ("Clock:", Label::Row("", "CL_DEVICE_MAX_CLOCK_FREQUENCY")),
-        ("OpenCL.Version:", Label::Row("", "CL_DEVICE_OPENCL_C_VERSION")),
+        (
+            "OpenCL.Version:",
+            Label::Row("", "CL_DEVICE_OPENCL_C_VERSION"),
+        ),
         ("Driver.Version:", Label::Row("", "CL_DRIVER_VERSION")),
         ("Memory:", Label::Memory),
         ("Memory.Total:", Label::Memory),
         ("Local.Memory:", Label::LocalMemory),
         ("PCI.Addr.BDF:", Label::Address),
     ];
-    let all = fixed.into_iter().chain(backends.map(|label| (label, Label::OtherBackend)));
+    let all = fixed
+        .into_iter()
+        .chain(backends.map(|label| (label, Label::OtherBackend)));
     Labels::new(all.chain(other.map(|label| (label, Label::Other))))
 });
 
@@ -83,7 +108,14 @@ pub fn read(text: &str) -> Option<Report> {
         };
         if let Some((number, answers, is_empty)) = heading {
             let number = number.map(|number| number.saturating_sub(1));
-            if sections.has_platform() && sections.report.numbered_platforms().last().map(|(last, _)| last) >= number {
+            if sections.has_platform()
+                && sections
+                    .report
+                    .numbered_platforms()
+                    .last()
+                    .map(|(last, _)| last)
+                    >= number
+            {
                 sections.second_report();
                 break;
             }
@@ -97,10 +129,12 @@ pub fn read(text: &str) -> Option<Report> {
         }
         match field.meaning {
             Label::OtherBackend => {
-                (is_opencl, has_other_backend) = (false, has_other_backend || !field.label.starts_with('S'))
+                (is_opencl, has_other_backend) =
+                    (false, has_other_backend || !field.label.starts_with('S'))
             }
             Label::NoPlatforms
-                if !sections.is_certain && pattern!("^[^.]*installation found").is_match(&field.all()) =>
+                if !sections.is_certain
+                    && pattern!("^[^.]*installation found").is_match(&field.all()) =>
             {
                 no_loader(&mut sections)
             }
@@ -122,19 +156,25 @@ pub fn read(text: &str) -> Option<Report> {
     }
     if has_other_backend && !sections.is_certain {
         (sections.is_certain, sections.report.source.cut) = (true, true);
-        sections
-            .report
-            .source
-            .notes
-            .push("hashcat lists only CUDA, HIP or Metal devices here, which say nothing of OpenCL".into());
+        sections.report.source.notes.push(
+            "hashcat lists only CUDA, HIP or Metal devices here, which say nothing of OpenCL"
+                .into(),
+        );
     }
-    let is_listing = sections.report.platforms.iter().any(|platform| platform.name().is_some());
-    sections.is_certain.then(|| sections.finish(is_listing.then_some("CL_DRIVER_VERSION")))?
+    let is_listing = sections
+        .report
+        .platforms
+        .iter()
+        .any(|platform| platform.name().is_some());
+    sections
+        .is_certain
+        .then(|| sections.finish(is_listing.then_some("CL_DRIVER_VERSION")))?
 }
 
 fn no_loader(sections: &mut Sections) {
     sections.is_certain = true;
-    sections.report.loader.get_or_insert_default().error = Some("hashcat found no OpenCL library".into());
+    sections.report.loader.get_or_insert_default().error =
+        Some("hashcat found no OpenCL library".into());
 }
 
 /// The platform's number, what is said of it, and whether it is said to have no device.
@@ -144,7 +184,13 @@ fn banner_heading(field: &Field<Label>) -> Option<(Option<usize>, Answers, bool)
         let text = field.text();
         let found = pattern!(r"^(.*?)(, skipped.*| ={3,}.*| [*-])?$").captures(&text)?;
         answers.set("CL_PLATFORM_VENDOR", &found[1]);
-        return Some((field.label_number(), answers, found.get(2).is_some_and(|rest| rest.as_str().starts_with(','))));
+        return Some((
+            field.label_number(),
+            answers,
+            found
+                .get(2)
+                .is_some_and(|rest| rest.as_str().starts_with(',')),
+        ));
     }
     let text = field.all();
     let found = pattern!(r"^(.*?) ?\) ?[-–] ?Platform ?#([0-9]+) ?\[([^\]]*)\]").captures(&text)?;
@@ -159,9 +205,9 @@ fn banner_device(sections: &mut Sections, field: &Field<Label>) -> Option<()> {
     let line = pattern!(
         r"^(.{1,200}?), (?:skipped|([0-9]+)/([0-9]+) MB(?: \(([0-9]+) MB allocatable\)|( allocatable))?, (?:[0-9]+Mhz, )?([0-9]+)MCU|([0-9]+)MB, ([0-9]+)Mhz, ([0-9]+)MCU)"
     );
-    let found = line
-        .captures(&text)
-        .filter(|found| !pattern!("^(?:WARNING|ATTENTION|Not |This |Kernel )").is_match(&found[1]))?;
+    let found = line.captures(&text).filter(|found| {
+        !pattern!("^(?:WARNING|ATTENTION|Not |This |Kernel )").is_match(&found[1])
+    })?;
     let figure = |group: usize| value::number(found.get(group)?.as_str());
     sections.is_certain = true;
     let is_nvidia = is_nvidia(sections);
@@ -171,9 +217,19 @@ fn banner_device(sections: &mut Sections, field: &Field<Label>) -> Option<()> {
         device.remarks.push("hashcat skipped it".into());
         return Some(());
     };
-    device.answers.set("CL_DEVICE_MAX_COMPUTE_UNITS", figure(6).or(figure(9))?);
-    device.answers.properties.extend(figure(8).map(|clock| ("CL_DEVICE_MAX_CLOCK_FREQUENCY".into(), clock.into())));
-    memory(&mut device.answers, total, figure(4).or(found.get(5).and(figure(2))), is_nvidia);
+    device
+        .answers
+        .set("CL_DEVICE_MAX_COMPUTE_UNITS", figure(6).or(figure(9))?);
+    device
+        .answers
+        .properties
+        .extend(figure(8).map(|clock| ("CL_DEVICE_MAX_CLOCK_FREQUENCY".into(), clock.into())));
+    memory(
+        &mut device.answers,
+        total,
+        figure(4).or(found.get(5).and(figure(2))),
+        is_nvidia,
+    );
     Some(())
 }
 
@@ -182,35 +238,61 @@ fn is_nvidia(sections: &mut Sections) -> bool {
 }
 
 fn memory(answers: &mut Answers, total: u64, allocatable: Option<u64>, is_nvidia: bool) {
-    value::set_rounded(answers, "CL_DEVICE_GLOBAL_MEM_SIZE", total.saturating_mul(MIB), MIB);
+    value::set_rounded(
+        answers,
+        "CL_DEVICE_GLOBAL_MEM_SIZE",
+        total.saturating_mul(MIB),
+        MIB,
+    );
     // hashcat halves the limit where memory is shared with the host. On NVIDIA, a quarter is the driver's own figure.
     if let Some(limit) = allocatable {
-        let step = if is_nvidia && limit == total / 4 { MIB } else { limit.saturating_add(2).saturating_mul(MIB) };
-        value::set_rounded(answers, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", limit.saturating_mul(MIB), step);
+        let step = if is_nvidia && limit == total / 4 {
+            MIB
+        } else {
+            limit.saturating_add(2).saturating_mul(MIB)
+        };
+        value::set_rounded(
+            answers,
+            "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+            limit.saturating_mul(MIB),
+            step,
+        );
     }
 }
 
 fn row(sections: &mut Sections, field: &Field<Label>) -> Option<()> {
     let (is_device, is_nvidia) = (sections.last_device().is_some(), is_nvidia(sections));
-    let answers = if is_device { &mut sections.device().answers } else { &mut sections.platform().answers };
+    let answers = if is_device {
+        &mut sections.device().answers
+    } else {
+        &mut sections.platform().answers
+    };
     match field.meaning {
         Label::Row(of_platform, of_device) => {
-            let query =
-                query(if is_device { of_device } else { of_platform }).filter(|query| !answers.mentions(query.name))?;
+            let query = query(if is_device { of_device } else { of_platform })
+                .filter(|query| !answers.mentions(query.name))?;
             answers.record(query.name, value::answer(query, field, true)?);
         }
         Label::Memory if is_device => {
             let text = field.block();
-            let found = pattern!(r"^(?:([0-9]+)/)?([0-9]+) MB(?: \(limited to ([0-9]+) MB)?").captures(&text)?;
+            let found = pattern!(r"^(?:([0-9]+)/)?([0-9]+) MB(?: \(limited to ([0-9]+) MB)?")
+                .captures(&text)?;
             memory(
                 answers,
                 value::number(&found[2])?,
-                found.get(3).or(found.get(1)).and_then(|limit| value::number(limit.as_str())),
+                found
+                    .get(3)
+                    .or(found.get(1))
+                    .and_then(|limit| value::number(limit.as_str())),
                 is_nvidia,
             );
         }
-        Label::LocalMemory if is_device => value::set_size(answers, "CL_DEVICE_LOCAL_MEM_SIZE", &field.block())?,
-        Label::Address if is_device => value::set_pci_address(answers, value::pci_address(&field.block())?, false),
+        Label::LocalMemory if is_device => {
+            value::set_size(answers, "CL_DEVICE_LOCAL_MEM_SIZE", &field.block())?
+        }
+        Label::Address if is_device => {
+            value::set_pci_address(answers, value::pci_address(&field.block())?, false)
+        }
         _ => {}
     }
     Some(())

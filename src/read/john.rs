@@ -24,8 +24,14 @@ enum Label {
 static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
     let fixed = [
         ("Platform #% name:", Label::Platform),
-        ("Platform version:", Label::PlatformRow("CL_PLATFORM_VERSION")),
-        ("Platform extensions:", Label::PlatformRow("CL_PLATFORM_EXTENSIONS")),
+        (
+            "Platform version:",
+            Label::PlatformRow("CL_PLATFORM_VERSION"),
+        ),
+        (
+            "Platform extensions:",
+            Label::PlatformRow("CL_PLATFORM_EXTENSIONS"),
+        ),
         ("Device #% (%) name:", Label::Device),
         ("Device #% name:", Label::Device),
         ("Status:", Label::Status),
@@ -46,7 +52,12 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         "Utilization:",
     ];
     let rows = ROWS.map(|(label, query, form)| (label, Label::Row(query, form)));
-    Labels::new(fixed.into_iter().chain(rows).chain(other.map(|label| (label, Label::Other))))
+    Labels::new(
+        fixed
+            .into_iter()
+            .chain(rows)
+            .chain(other.map(|label| (label, Label::Other))),
+    )
 });
 
 pub fn read(text: &str) -> Option<Report> {
@@ -54,7 +65,12 @@ pub fn read(text: &str) -> Option<Report> {
     for field in LABELS.fields(text) {
         match field.meaning {
             Label::Platform
-                if sections.report.numbered_platforms().last().map(|(number, _)| number) >= field.label_number() =>
+                if sections
+                    .report
+                    .numbered_platforms()
+                    .last()
+                    .map(|(number, _)| number)
+                    >= field.label_number() =>
             {
                 sections.second_report();
                 break;
@@ -65,8 +81,13 @@ pub fn read(text: &str) -> Option<Report> {
                 let text = field.text();
                 let (name, version) = text.split_once(", version:").unwrap_or((&text, ""));
                 let answers = &mut sections.begin_platform(field.label_number()).answers;
-                for (query, text) in [("CL_PLATFORM_NAME", name), ("CL_PLATFORM_VERSION", version.trim())] {
-                    answers.properties.extend((!text.is_empty()).then(|| (query.into(), text.into())));
+                for (query, text) in [
+                    ("CL_PLATFORM_NAME", name),
+                    ("CL_PLATFORM_VERSION", version.trim()),
+                ] {
+                    answers
+                        .properties
+                        .extend((!text.is_empty()).then(|| (query.into(), text.into())));
                 }
             }
             Label::PlatformRow(name) if sections.has_platform() => {
@@ -77,7 +98,12 @@ pub fn read(text: &str) -> Option<Report> {
             Label::Device => {
                 sections.is_certain = true;
                 let name = value::answer(query("CL_DEVICE_NAME")?, &field, false);
-                name.into_iter().for_each(|name| sections.begin_device().answers.record("CL_DEVICE_NAME", name));
+                name.into_iter().for_each(|name| {
+                    sections
+                        .begin_device()
+                        .answers
+                        .record("CL_DEVICE_NAME", name)
+                });
             }
             Label::NoPlatforms => sections.platforms_failed(0),
             Label::NoDevices => {
@@ -85,19 +111,33 @@ pub fn read(text: &str) -> Option<Report> {
                 sections.is_certain = true;
                 sections.close_platform();
             }
-            Label::Status => drop(sections.last_device().and_then(|device| status(&mut device.answers, &field.text()))),
+            Label::Status => drop(
+                sections
+                    .last_device()
+                    .and_then(|device| status(&mut device.answers, &field.text())),
+            ),
             Label::Row(name, form) => {
-                _ = sections.last_device().and_then(|device| row(&mut device.answers, name, *form, &field))
+                _ = sections
+                    .last_device()
+                    .and_then(|device| row(&mut device.answers, name, *form, &field))
             }
             Label::PlatformRow(_) | Label::Other => {}
         }
     }
-    sections.is_certain.then(|| sections.finish(Some("CL_DEVICE_MAX_COMPUTE_UNITS")))?
+    sections
+        .is_certain
+        .then(|| sections.finish(Some("CL_DEVICE_MAX_COMPUTE_UNITS")))?
 }
 
 fn status(answers: &mut Answers, text: &str) -> Option<()> {
     let code = value::error_code(text.strip_prefix("Context creation error")?)?;
-    answers.record(KERNEL_MULTIPLE, Answer::Error { code, step: Some(Step::CreateContext) });
+    answers.record(
+        KERNEL_MULTIPLE,
+        Answer::Error {
+            code,
+            step: Some(Step::CreateContext),
+        },
+    );
     Some(())
 }
 
@@ -106,18 +146,31 @@ fn row(answers: &mut Answers, name: &str, form: Form, field: &Field<Label>) -> O
     match form {
         // John appends its opinion of the driver.
         Form::Plain if name == "CL_DRIVER_VERSION" => {
-            let opinion = pattern!(r"(?: - (?:Catalyst|Crimson|AMDGPU).*| ?\[(?:recommended|supported|known bad)\])$");
+            let opinion = pattern!(
+                r"(?: - (?:Catalyst|Crimson|AMDGPU).*| ?\[(?:recommended|supported|known bad)\])$"
+            );
             answers.set(
                 name,
-                Some(opinion.replace(&field.text(), "").into_owned()).filter(|version| !version.is_empty())?,
+                Some(opinion.replace(&field.text(), "").into_owned())
+                    .filter(|version| !version.is_empty())?,
             );
         }
         Form::Plain | Form::Nanoseconds | Form::YesNo => {
             answers.record(name, value::answer(query(name)?, field, false)?)
         }
         Form::Type => {
-            answers.set(name, value::typed(query(name)?, Some(&text).filter(|text| !text.is_empty())?, true)?);
-            answers.set("CL_DEVICE_ENDIAN_LITTLE", &pattern!(r"\(([LB])E\)").captures(&text)?[1] == "L");
+            answers.set(
+                name,
+                value::typed(
+                    query(name)?,
+                    Some(&text).filter(|text| !text.is_empty())?,
+                    true,
+                )?,
+            );
+            answers.set(
+                "CL_DEVICE_ENDIAN_LITTLE",
+                &pattern!(r"\(([LB])E\)").captures(&text)?[1] == "L",
+            );
         }
         Form::Size | Form::LocalMemory => {
             value::set_size(answers, name, &text)?;
@@ -131,14 +184,18 @@ fn row(answers: &mut Answers, name: &str, form: Form, field: &Field<Label>) -> O
                 let width = text.split_once(kind)?.1;
                 answers.set(
                     &vector_query(name, kind),
-                    value::number(width).filter(|_| width.contains(',') || !field.is_open_ended())?,
+                    value::number(width)
+                        .filter(|_| width.contains(',') || !field.is_open_ended())?,
                 );
             }
         }
         Form::ComputeCapability => {
             let (major, minor) = text.split_once('.')?;
             answers.set(name, value::number(major)?);
-            answers.set("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV", value::number(minor)?);
+            answers.set(
+                "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
+                value::number(minor)?,
+            );
         }
         Form::Topology => value::set_pci_address(answers, value::pci_address(&text)?, false),
     }

@@ -59,7 +59,10 @@ pub fn report(bytes: &[u8]) -> Result<Report> {
     if let Some(report) = snapshot::pasted(&repaired)? {
         return Ok(report);
     }
-    let mut found: Vec<_> = DIALECTS.iter().filter_map(|(dialect, read)| Some((*dialect, read(&repaired)?))).collect();
+    let mut found: Vec<_> = DIALECTS
+        .iter()
+        .filter_map(|(dialect, read)| Some((*dialect, read(&repaired)?)))
+        .collect();
     found.sort_by_cached_key(|(_, report)| std::cmp::Reverse(facts_in(report)));
     let mut found = found.into_iter();
     let Some((dialect, mut report)) = found.next() else {
@@ -71,11 +74,18 @@ pub fn report(bytes: &[u8]) -> Result<Report> {
         bail!("{what}; {WHAT_IS_READ}");
     };
     report.source.dialect = Some(dialect.into());
-    for (other, _) in found.filter(|(_, other)| other.devices().any(|placed| placed.device.name().is_some())) {
-        report.source.notes.push(format!("the text also holds {other} output; only the {dialect} output was read"));
+    for (other, _) in
+        found.filter(|(_, other)| other.devices().any(|placed| placed.device.name().is_some()))
+    {
+        report.source.notes.push(format!(
+            "the text also holds {other} output; only the {dialect} output was read"
+        ));
     }
     if was_malformed {
-        report.source.notes.push("the text is not valid UTF-8, so some characters were replaced".into());
+        report
+            .source
+            .notes
+            .push("the text is not valid UTF-8, so some characters were replaced".into());
     }
     report.log = trouble::lines(&repaired);
     report.answers_mut().for_each(value::restore_version_spaces);
@@ -88,7 +98,8 @@ fn facts_in(report: &Report) -> usize {
         .iter()
         .map(|platform| &platform.answers)
         .chain(report.devices().map(|placed| &placed.device.answers));
-    all.map(|answers| 1 + answers.properties.len() + answers.errors.len()).sum()
+    all.map(|answers| 1 + answers.properties.len() + answers.errors.len())
+        .sum()
 }
 
 /// A regular expression that is compiled once.

@@ -56,17 +56,25 @@ struct Hit {
 impl<T> Labels<T> {
     /// Of two equal labels, the first stands.
     pub fn new<S: AsRef<str>>(labels: impl IntoIterator<Item = (S, T)>) -> Labels<T> {
-        let mut trie = Labels { children: vec![Vec::new()], meanings: vec![None], fits: |_, _| true };
+        let mut trie = Labels {
+            children: vec![Vec::new()],
+            meanings: vec![None],
+            fits: |_, _| true,
+        };
         for (label, meaning) in labels {
-            let node = label.as_ref().bytes().filter(|byte| !is_filler(*byte)).fold(0, |node, byte| {
-                trie.child(node, byte).unwrap_or_else(|| {
-                    let new = trie.children.len();
-                    trie.children[node].push((byte, new));
-                    trie.children.push(Vec::new());
-                    trie.meanings.push(None);
-                    new
-                })
-            });
+            let node = label
+                .as_ref()
+                .bytes()
+                .filter(|byte| !is_filler(*byte))
+                .fold(0, |node, byte| {
+                    trie.child(node, byte).unwrap_or_else(|| {
+                        let new = trie.children.len();
+                        trie.children[node].push((byte, new));
+                        trie.children.push(Vec::new());
+                        trie.meanings.push(None);
+                        new
+                    })
+                });
             trie.meanings[node].get_or_insert(meaning);
         }
         trie
@@ -77,7 +85,10 @@ impl<T> Labels<T> {
     }
 
     fn child(&self, node: usize, byte: u8) -> Option<usize> {
-        self.children[node].iter().find(|(key, _)| *key == byte).map(|(_, child)| *child)
+        self.children[node]
+            .iter()
+            .find(|(key, _)| *key == byte)
+            .map(|(_, child)| *child)
     }
 
     /// The longest label that starts here, and its end.
@@ -92,14 +103,21 @@ impl<T> Labels<T> {
             node = match (self.child(node, byte), self.child(node, NUMBER)) {
                 (Some(child), _) if byte != NUMBER => child,
                 (_, Some(child)) if byte.is_ascii_digit() => {
-                    at += bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+                    at += bytes[at..]
+                        .iter()
+                        .take_while(|byte| byte.is_ascii_digit())
+                        .count();
                     child
                 }
                 _ => break,
             };
-            let ends_word =
-                matches!(byte, b':' | b'"' | b'(' | b'\'' | b'`') || bytes.get(at).is_none_or(|next| is_space(*next));
-            if ends_word && self.meanings[node].as_ref().is_some_and(|meaning| (self.fits)(meaning, &text[at..])) {
+            let ends_word = matches!(byte, b':' | b'"' | b'(' | b'\'' | b'`')
+                || bytes.get(at).is_none_or(|next| is_space(*next));
+            if ends_word
+                && self.meanings[node]
+                    .as_ref()
+                    .is_some_and(|meaning| (self.fits)(meaning, &text[at..]))
+            {
                 best = Some((node, at));
             }
         }
@@ -110,9 +128,16 @@ impl<T> Labels<T> {
         let bytes = text.as_bytes();
         let (mut hits, mut at, mut begins_line) = (Vec::new(), 0, true);
         while let Some(&byte) = bytes.get(at) {
-            let begins_word = at == 0 || is_space(bytes[at - 1]) || matches!(bytes[at - 1], b'{' | b',' | b'[' | b'`');
+            let begins_word = at == 0
+                || is_space(bytes[at - 1])
+                || matches!(bytes[at - 1], b'{' | b',' | b'[' | b'`');
             if let Some((node, end)) = begins_word.then(|| self.longest(text, at)).flatten() {
-                hits.push(Hit { node, start: at, end, begins_line });
+                hits.push(Hit {
+                    node,
+                    start: at,
+                    end,
+                    begins_line,
+                });
                 (at, begins_line) = (end, false);
                 continue;
             }
@@ -122,20 +147,24 @@ impl<T> Labels<T> {
             {
                 at += found - 1;
             }
-            begins_line = byte == b'\n' || byte == SOFT_BREAK as u8 || (begins_line && !byte.is_ascii_alphanumeric());
+            begins_line = byte == b'\n'
+                || byte == SOFT_BREAK as u8
+                || (begins_line && !byte.is_ascii_alphanumeric());
             at += 1;
         }
         // Where the lines are intact, a label inside one is part of a value or of prose.
         let inside = hits.iter().filter(|hit| !hit.begins_line).count();
         if inside * 5 <= hits.len() {
-            let is_padded = |hit: &Hit| text[..hit.start].ends_with("  ") && text[hit.end..].starts_with("  ");
+            let is_padded =
+                |hit: &Hit| text[..hit.start].ends_with("  ") && text[hit.end..].starts_with("  ");
             let mut previous_is_counted = false;
             hits.retain(|hit| {
                 let is_heading = text[hit.start..hit.end].starts_with(['[', '"']);
                 let kept = hit.begins_line || is_padded(hit) || is_heading || previous_is_counted;
                 // After a bare number or a Yes, a value cannot go on.
-                previous_is_counted =
-                    kept && pattern!(r"^\s+(?:[0-9]+|Yes|No) +[A-Z]").is_match(prefix(&text[hit.end..], 80));
+                previous_is_counted = kept
+                    && pattern!(r"^\s+(?:[0-9]+|Yes|No) +[A-Z]")
+                        .is_match(prefix(&text[hit.end..], 80));
                 kept
             });
         }
@@ -147,7 +176,10 @@ impl<T> Labels<T> {
         let mut fields: Vec<_> = (0..hits.len())
             .map(|index| {
                 let (hit, next) = (&hits[index], hits.get(index + 1));
-                let before = &text[index.checked_sub(1).map_or(0, |previous| hits[previous].end)..hit.start];
+                let before = &text[index
+                    .checked_sub(1)
+                    .map_or(0, |previous| hits[previous].end)
+                    ..hit.start];
                 Field {
                     meaning: self.meanings[hit.node].as_ref().expect("a hit is a label"),
                     margin: before.rsplit('\n').next().unwrap_or_default(),
@@ -160,20 +192,30 @@ impl<T> Labels<T> {
             .collect();
         if let (Some(first), Some(last)) = (hits.first(), hits.last()) {
             let start = text[..first.start].rfind('\n').map_or(0, |at| at + 1);
-            let end = text[last.end..].find('\n').map_or(text.len(), |at| last.end + at);
+            let end = text[last.end..]
+                .find('\n')
+                .map_or(text.len(), |at| last.end + at);
             let wrapping = Wrapping::of(&text[start..end], &fields);
-            fields.iter_mut().for_each(|field| field.wrapping = wrapping);
+            fields
+                .iter_mut()
+                .for_each(|field| field.wrapping = wrapping);
         }
         fields
     }
 }
 
 pub fn prefix(text: &str, most: usize) -> &str {
-    &text[..(0..=most.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)]
+    &text[..(0..=most.min(text.len()))
+        .rfind(|at| text.is_char_boundary(*at))
+        .unwrap_or(0)]
 }
 
 fn placeholder_length(text: &str) -> Option<usize> {
-    Some(pattern!(r"^<[A-Za-z\x1f]+:[0-9\x1f]+:[^<>]*>").find(prefix(text, 300))?.end())
+    Some(
+        pattern!(r"^<[A-Za-z\x1f]+:[0-9\x1f]+:[^<>]*>")
+            .find(prefix(text, 300))?
+            .end(),
+    )
 }
 
 impl Wrapping {
@@ -184,13 +226,21 @@ impl Wrapping {
         // Telling a foreign line is slow, and matters only for one that is the longest so far.
         let width = report.lines().fold(None, |widest, line| {
             let width = Some(line.trim_end().chars().count());
-            if width > widest && line.trim().contains(' ') && !is_foreign(line) { width } else { widest }
+            if width > widest && line.trim().contains(' ') && !is_foreign(line) {
+                width
+            } else {
+                widest
+            }
         });
         let has_wrapped_list = || {
             pattern!(r"\n *cl_[a-z0-9_]+ +cl_").is_match(report)
                 || fields.iter().any(|field| field.label.contains('\n'))
         };
-        let is_collapsed = || !fields.iter().any(|field| field.rest.starts_with("  ") || field.rest.starts_with('\t'));
+        let is_collapsed = || {
+            !fields
+                .iter()
+                .any(|field| field.rest.starts_with("  ") || field.rest.starts_with('\t'))
+        };
         let has_wrapped_list = width.is_some() && has_wrapped_list();
         Wrapping {
             width: width.filter(|width| WRAP_WIDTHS.contains(width) || has_wrapped_list),
@@ -219,15 +269,26 @@ fn is_foreign(line: &str) -> bool {
 /// Without soft breaks, and with single spaces.
 pub fn flatten(text: &str) -> String {
     let mut flat = String::with_capacity(text.len());
-    for word in text.split_ascii_whitespace().filter(|word| !word.trim_matches(SOFT_BREAK).is_empty()) {
-        flat.extend((!flat.is_empty()).then_some(" ").into_iter().chain(word.split(SOFT_BREAK)));
+    for word in text
+        .split_ascii_whitespace()
+        .filter(|word| !word.trim_matches(SOFT_BREAK).is_empty())
+    {
+        flat.extend(
+            (!flat.is_empty())
+                .then_some(" ")
+                .into_iter()
+                .chain(word.split(SOFT_BREAK)),
+        );
     }
     flat
 }
 
 /// The same for what follows a label, without other programs' lines.
 pub fn flatten_own(text: &str) -> String {
-    let own = text.lines().enumerate().filter(|(number, line)| *number == 0 || !is_foreign(line));
+    let own = text
+        .lines()
+        .enumerate()
+        .filter(|(number, line)| *number == 0 || !is_foreign(line));
     flatten(&own.map(|(_, line)| line).collect::<Vec<_>>().join("\n"))
 }
 
@@ -239,7 +300,9 @@ impl<T> Field<'_, T> {
 
     /// The text ends inside this field's line, so its value may be cut short.
     pub fn is_open_ended(&self) -> bool {
-        self.is_last && !self.rest.trim_start_matches('\n').contains('\n') && !self.rest.ends_with(['\n', ' '])
+        self.is_last
+            && !self.rest.trim_start_matches('\n').contains('\n')
+            && !self.rest.ends_with(['\n', ' '])
     }
 
     /// Everything up to the next label.
@@ -260,9 +323,16 @@ impl<T> Field<'_, T> {
     /// The label's line and those that wrapping must have split from it, for free text.
     pub fn text(&self) -> String {
         let mut text = self.lines_while(|so_far, length, next| {
-            let next_word = next.split_whitespace().next().map_or(0, |word| word.chars().count());
-            let had_no_room = self.wrapping.width.is_some_and(|width| length + 1 + next_word + 2 > width);
-            let is_open = so_far.matches('(').count() > so_far.matches(')').count() || so_far.trim_end().ends_with(',');
+            let next_word = next
+                .split_whitespace()
+                .next()
+                .map_or(0, |word| word.chars().count());
+            let had_no_room = self
+                .wrapping
+                .width
+                .is_some_and(|width| length + 1 + next_word + 2 > width);
+            let is_open = so_far.matches('(').count() > so_far.matches(')').count()
+                || so_far.trim_end().ends_with(',');
             so_far.trim().is_empty()
                 || had_no_room
                 || self.wrapping.is_blind
@@ -291,8 +361,11 @@ impl<T> Field<'_, T> {
         let mut lines = rest.split('\n');
         let mut value = lines.next().unwrap_or_default().to_owned();
         let head = prefix(self.margin, 200).chars().count() + self.label.chars().count();
-        let mut length =
-            self.label.rsplit_once('\n').map_or(head, |(_, tail)| tail.len()) + value.trim_end().chars().count();
+        let mut length = self
+            .label
+            .rsplit_once('\n')
+            .map_or(head, |(_, tail)| tail.len())
+            + value.trim_end().chars().count();
         for line in lines {
             let is_inside_placeholder = value.rfind('<') > value.rfind('>');
             if line.trim().is_empty() && !value.trim().is_empty() {

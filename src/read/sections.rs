@@ -18,39 +18,53 @@ pub struct Sections {
 impl Sections {
     /// Returns false where this begins a second report, which is not read.
     pub fn platform_count(&mut self, count: u64) -> bool {
-        let is_second = self.report.source.platform_count.is_some() || self.report.devices().next().is_some();
+        let is_second =
+            self.report.source.platform_count.is_some() || self.report.devices().next().is_some();
         if is_second {
             self.second_report();
         } else {
             // Whatever came before the count was prose.
-            *self = Sections { is_certain: true, ..Sections::default() };
+            *self = Sections {
+                is_certain: true,
+                ..Sections::default()
+            };
             self.report.source.platform_count = Some(count);
         }
         !is_second
     }
 
     pub fn second_report(&mut self) {
-        self.report.source.notes.push("the text holds more than one report; only the first was read".into());
+        self.report
+            .source
+            .notes
+            .push("the text holds more than one report; only the first was read".into());
     }
 
     pub fn platforms_failed(&mut self, code: i32) {
         self.is_certain = true;
-        self.report.platforms_error = Some(code).filter(|code| *code != PLATFORM_NOT_FOUND && *code != 0);
+        self.report.platforms_error =
+            Some(code).filter(|code| *code != PLATFORM_NOT_FOUND && *code != 0);
     }
 
     /// Adds a platform whose devices follow at once. `number` counts from 0.
     pub fn begin_platform(&mut self, number: Option<usize>) -> &mut Platform {
         let index = self.report.platforms.len();
-        self.report
-            .platforms
-            .push(Platform { number: number.filter(|number| *number != index), ..Platform::default() });
+        self.report.platforms.push(Platform {
+            number: number.filter(|number| *number != index),
+            ..Platform::default()
+        });
         (self.current, self.is_offline) = (Some(index), false);
         &mut self.report.platforms[index]
     }
 
     /// In a listing that describes every platform before any device, a repeated query begins the next platform.
     pub fn platform_answer(&mut self, query: &str, answer: Option<Answer>) {
-        if self.report.platforms.last().is_none_or(|platform| platform.answers.mentions(query)) {
+        if self
+            .report
+            .platforms
+            .last()
+            .is_none_or(|platform| platform.answers.mentions(query))
+        {
             self.report.platforms.push(Platform::default());
         }
         if let (Some(platform), Some(answer)) = (self.report.platforms.last_mut(), answer) {
@@ -62,19 +76,29 @@ impl Sections {
     /// `heads_devices` is unknown at the end of the text.
     pub fn platform_name(&mut self, name: Option<Answer>, heads_devices: Option<bool>) {
         let mut named = Answers::default();
-        name.clone().into_iter().for_each(|name| named.record(PLATFORM_NAME, name));
+        name.clone()
+            .into_iter()
+            .for_each(|name| named.record(PLATFORM_NAME, name));
         let next = self.current.map_or(0, |current| current + 1);
         let platforms = &self.report.platforms;
         let are_all_described = self.report.source.platform_count == Some(platforms.len() as u64);
-        let known =
-            (next..platforms.len()).take(64).find(|index| platforms[*index].name() == named.text(PLATFORM_NAME));
+        let known = (next..platforms.len())
+            .take(64)
+            .find(|index| platforms[*index].name() == named.text(PLATFORM_NAME));
         // With every platform described, a name that matches none was cut short or garbled.
-        let known = known.or(Some(next).filter(|next| are_all_described && *next < platforms.len()));
-        let lacks_name =
-            self.current.is_none() && platforms.last().is_some_and(|last| !last.answers.mentions(PLATFORM_NAME));
+        let known =
+            known.or(Some(next).filter(|next| are_all_described && *next < platforms.len()));
+        let lacks_name = self.current.is_none()
+            && platforms
+                .last()
+                .is_some_and(|last| !last.answers.mentions(PLATFORM_NAME));
         match known {
-            _ if lacks_name && heads_devices != Some(true) => self.platform_answer(PLATFORM_NAME, name),
-            Some(index) if heads_devices == Some(true) || are_all_described || self.current.is_some() => {
+            _ if lacks_name && heads_devices != Some(true) => {
+                self.platform_answer(PLATFORM_NAME, name)
+            }
+            Some(index)
+                if heads_devices == Some(true) || are_all_described || self.current.is_some() =>
+            {
                 (self.current, self.is_offline) = (Some(index), false)
             }
             _ if heads_devices == Some(true) => self.begin_platform(None).answers = named,
@@ -130,7 +154,12 @@ impl Sections {
     fn devices(&mut self) -> &mut Vec<Device> {
         let is_offline = self.is_offline;
         let platform = self.platform();
-        if is_offline { &mut platform.offline_devices } else { &mut platform.devices }.get_or_insert_default()
+        if is_offline {
+            &mut platform.offline_devices
+        } else {
+            &mut platform.devices
+        }
+        .get_or_insert_default()
     }
 
     pub fn begin_device(&mut self) -> &mut Device {
@@ -147,7 +176,12 @@ impl Sections {
     }
 
     pub fn last_device(&mut self) -> Option<&mut Device> {
-        self.report.platforms.get_mut(self.current?)?.devices.as_mut()?.last_mut()
+        self.report
+            .platforms
+            .get_mut(self.current?)?
+            .devices
+            .as_mut()?
+            .last_mut()
     }
 
     /// A query that the current device has answered begins the next device.
@@ -155,7 +189,9 @@ impl Sections {
         if self.device().answers.mentions(query) {
             self.begin_device();
         }
-        answer.into_iter().for_each(|answer| self.device().answers.record(query, answer));
+        answer
+            .into_iter()
+            .for_each(|answer| self.device().answers.record(query, answer));
     }
 
     /// For a tool that prints no count: a platform without device lines has none.
@@ -168,21 +204,24 @@ impl Sections {
     /// `last_query` is one that ends every whole device. Gives nothing for a text that only mentions a label.
     pub fn finish(mut self, last_query: Option<&str>) -> Option<Report> {
         let source = &mut self.report.source;
-        source.platform_count.take_if(|count| *count <= self.report.platforms.len() as u64);
+        source
+            .platform_count
+            .take_if(|count| *count <= self.report.platforms.len() as u64);
         source.cut |= source.platform_count.is_some();
         for platform in &mut self.report.platforms {
             if let Some(devices) = &mut platform.devices {
                 devices.retain(|device| *device != Device::default());
             }
-            platform
-                .devices
-                .take_if(|devices| devices.is_empty() && platform.device_count.is_some_and(|count| count > 0));
+            platform.devices.take_if(|devices| {
+                devices.is_empty() && platform.device_count.is_some_and(|count| count > 0)
+            });
             if platform.device_count == Some(0) {
                 platform.devices.get_or_insert_default();
             }
             let listed = platform.devices().len() as u64;
             platform.device_count.take_if(|count| *count <= listed);
-            let is_partial = |device: &Device| last_query.is_some_and(|query| !device.answers.mentions(query));
+            let is_partial =
+                |device: &Device| last_query.is_some_and(|query| !device.answers.mentions(query));
             let lacks_devices = platform.devices.is_none() && platform.devices_error.is_none();
             source.cut |= lacks_devices
                 || platform.number.is_some()
@@ -195,5 +234,7 @@ impl Sections {
 
 /// What another program's error line says of the platforms or the devices, as clinfo prints it on stderr.
 pub fn code_after_error(text: &str) -> Option<i32> {
-    super::pattern!(r"^: error (-?[0-9]+)").captures(text)?[1].parse().ok()
+    super::pattern!(r"^: error (-?[0-9]+)").captures(text)?[1]
+        .parse()
+        .ok()
 }

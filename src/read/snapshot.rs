@@ -14,7 +14,9 @@ pub fn clean(text: &str) -> Result<Option<Report>> {
     struct Header {
         format: u64,
     }
-    let in_page = text.split_once(r#"id="clscope-snapshot">"#).and_then(|(_, rest)| rest.split_once("</script>"));
+    let in_page = text
+        .split_once(r#"id="clscope-snapshot">"#)
+        .and_then(|(_, rest)| rest.split_once("</script>"));
     let text = in_page.map_or(text, |(json, _)| json);
     let parsed = serde_json::from_str::<Report>(text);
     let format = parsed
@@ -33,18 +35,24 @@ pub fn pasted(text: &str) -> Result<Option<Report>> {
         return Ok(None);
     }
     let joined = text.replace(SOFT_BREAK, "");
-    let Some(found) = pattern!(r#"\{\s*"format"\s*:\s*([^,\s]{1,24})\s*,\s*"(source|platforms)""#).captures(&joined)
+    let Some(found) = pattern!(r#"\{\s*"format"\s*:\s*([^,\s]{1,24})\s*,\s*"(source|platforms)""#)
+        .captures(&joined)
     else {
         return Ok(None);
     };
     let json = joined[found.get_match().start()..].replace(['\n', '\t'], " ");
-    accept(Report::deserialize(&mut serde_json::Deserializer::from_str(&json)), found[1].parse().unwrap_or(FORMAT))
-        .map(Some)
+    accept(
+        Report::deserialize(&mut serde_json::Deserializer::from_str(&json)),
+        found[1].parse().unwrap_or(FORMAT),
+    )
+    .map(Some)
 }
 
 fn accept(parsed: serde_json::Result<Report>, format: u64) -> Result<Report> {
     match parsed {
-        _ if format > FORMAT => bail!("this snapshot has format {format}, and a newer clscope is needed to read it"),
+        _ if format > FORMAT => {
+            bail!("this snapshot has format {format}, and a newer clscope is needed to read it")
+        }
         _ if format == 0 => bail!("no snapshot has format 0"),
         Err(error) if error.is_eof() => bail!("the snapshot is cut off; ask for the whole file"),
         Err(error) => bail!("the snapshot is damaged: {error}"),
@@ -65,7 +73,8 @@ fn normalise(answers: &mut Answers) {
             }
             _ => None,
         };
-        (typed.is_some() || query.name != name).then(|| (name.clone(), query.name, typed.unwrap_or(value.clone())))
+        (typed.is_some() || query.name != name)
+            .then(|| (name.clone(), query.name, typed.unwrap_or(value.clone())))
     });
     for (written, name, value) in changes.collect::<Vec<_>>() {
         answers.properties.remove(&written);

@@ -12,29 +12,52 @@ macro_rules! fixture {
 }
 
 fn read(text: impl AsRef<[u8]>) -> Report {
-    super::report(text.as_ref()).unwrap_or_else(|error| panic!("{error}:\n{}", String::from_utf8_lossy(text.as_ref())))
+    super::report(text.as_ref())
+        .unwrap_or_else(|error| panic!("{error}:\n{}", String::from_utf8_lossy(text.as_ref())))
 }
 
 /// Two platforms: one with two devices that answer every query, and an empty one.
 fn machine() -> Report {
     let mut report = read(fixture!("every-extension.json"));
-    let mut empty = Platform { devices: Some(Vec::new()), ..report.platforms[0].clone() };
+    let mut empty = Platform {
+        devices: Some(Vec::new()),
+        ..report.platforms[0].clone()
+    };
     empty.answers.set("CL_PLATFORM_NAME", "Acme Empty");
     let devices = report.platforms[0].devices.as_mut().unwrap();
     devices.push(devices[0].clone());
-    devices[1].answers.record("CL_DEVICE_SPIR_VERSIONS", crate::report::Answer::Error { code: -30, step: None });
+    devices[1].answers.record(
+        "CL_DEVICE_SPIR_VERSIONS",
+        crate::report::Answer::Error {
+            code: -30,
+            step: None,
+        },
+    );
     report.platforms.insert(0, empty);
     report
 }
 
 fn clinfo_text(layout: Layout, list: bool) -> String {
-    clinfo::print(&machine(), &Options { layout, list, ..Options::default() })
+    clinfo::print(
+        &machine(),
+        &Options {
+            layout,
+            list,
+            ..Options::default()
+        },
+    )
 }
 
 fn texts() -> &'static [String] {
     static TEXTS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
-        let printed = [print::amd::print, print::john::print, print::hashcat::print].map(|print| print(&machine()));
-        let clinfo = [(Layout::Human, false), (Layout::Raw, false), (Layout::Json, false), (Layout::Human, true)];
+        let printed = [print::amd::print, print::john::print, print::hashcat::print]
+            .map(|print| print(&machine()));
+        let clinfo = [
+            (Layout::Human, false),
+            (Layout::Raw, false),
+            (Layout::Json, false),
+            (Layout::Human, true),
+        ];
         let written = [
             fixture!("hashcat-info.txt"),
             fixture!("hashcat-banner.txt"),
@@ -58,7 +81,11 @@ fn clinfos_layouts_give_back_every_value() {
         let (written, found) = (machine(), read(clinfo_text(layout, false)));
         assert!(!found.source.cut);
         assert_eq!(found.platforms[0], written.platforms[0], "{layout:?}");
-        for (found, written) in found.platforms[1].devices().iter().zip(written.platforms[1].devices()) {
+        for (found, written) in found.platforms[1]
+            .devices()
+            .iter()
+            .zip(written.platforms[1].devices())
+        {
             assert_eq!(found.answers.errors, written.answers.errors);
             for (name, value) in &written.answers.properties {
                 assert_eq!(found.answers.get(name), Some(value), "{layout:?} {name}");
@@ -70,7 +97,11 @@ fn clinfos_layouts_give_back_every_value() {
 #[test]
 fn every_printed_layout_reads_back_without_a_difference() {
     let lists = [Layout::Raw, Layout::Json].map(|layout| clinfo_text(layout, true));
-    for text in texts()[..7].iter().chain(&lists).chain([&print::html::print(&machine())]) {
+    for text in texts()[..7]
+        .iter()
+        .chain(&lists)
+        .chain([&print::html::print(&machine())])
+    {
         let found = read(text);
         assert_eq!(found.devices().count(), 2, "{text}");
         assert_eq!(diff::compare(&machine(), &found), [], "{text}");
@@ -81,8 +112,16 @@ fn every_printed_layout_reads_back_without_a_difference() {
 fn assert_reads(text: &str, expected: &[(&str, Json)]) {
     let found = serde_json::to_value(read(text)).unwrap();
     for (path, value) in expected {
-        let pointer = format!("/platforms/{}", path.replace(':', "/devices/").replace(' ', "/properties/CL_"));
-        assert_eq!(found.pointer(&pointer).unwrap_or(&Json::Null), value, "{path} in {found:#}");
+        let pointer = format!(
+            "/platforms/{}",
+            path.replace(':', "/devices/")
+                .replace(' ', "/properties/CL_")
+        );
+        assert_eq!(
+            found.pointer(&pointer).unwrap_or(&Json::Null),
+            value,
+            "{path} in {found:#}"
+        );
     }
 }
 
@@ -148,7 +187,10 @@ fn darktable() {
     );
     assert_reads(
         fixture!("darktable-3.txt"),
-        &[("0:0 DRIVER_VERSION", json!("550.1")), ("0:1 DEVICE_NAME", json!("Acme Old"))],
+        &[
+            ("0:0 DRIVER_VERSION", json!("550.1")),
+            ("0:1 DEVICE_NAME", json!("Acme Old")),
+        ],
     );
 }
 
@@ -158,7 +200,10 @@ fn names_split_by_a_wrap_are_mended() {
     assert_reads(
         text,
         &[
-            ("0 PLATFORM_EXTENSIONS", json!("cl_khr_d3d10_sharing cl_khr_icd cl_khr_spir cl_khr_fp64")),
+            (
+                "0 PLATFORM_EXTENSIONS",
+                json!("cl_khr_d3d10_sharing cl_khr_icd cl_khr_spir cl_khr_fp64"),
+            ),
             ("0/devices", Json::Null),
         ],
     );
@@ -168,17 +213,28 @@ fn names_split_by_a_wrap_are_mended() {
 fn a_list_that_cannot_be_read_is_unknown() {
     const LIST: &str = "0 PLATFORM_EXTENSIONS_WITH_VERSION";
     let json = |list: &str| {
-        format!(r#"{{"platforms": [{{"CL_PLATFORM_NAME": "A", "CL_PLATFORM_EXTENSIONS_WITH_VERSION": {list}}}]}}"#)
+        format!(
+            r#"{{"platforms": [{{"CL_PLATFORM_NAME": "A", "CL_PLATFORM_EXTENSIONS_WITH_VERSION": {list}}}]}}"#
+        )
     };
     for raw in ["4194304", "\"4194304\"", "4194304.0"] {
-        let text = json(&format!(r#"{{"cl_khr_icd": {{"raw": {raw}, "version": "1.0.0"}}}}"#));
-        assert_reads(&text, &[(LIST, json!([{"name": "cl_khr_icd", "version": 4194304}]))]);
+        let text = json(&format!(
+            r#"{{"cl_khr_icd": {{"raw": {raw}, "version": "1.0.0"}}}}"#
+        ));
+        assert_reads(
+            &text,
+            &[(LIST, json!([{"name": "cl_khr_icd", "version": 4194304}]))],
+        );
     }
     let sizes = r#"{"platforms": [{}], "devices": [{"online": [{"CL_DEVICE_MAX_WORK_ITEM_SIZES": [8.0, 4.0]}]}]}"#;
     assert_reads(sizes, &[("0:0 DEVICE_MAX_WORK_ITEM_SIZES", json!([8, 4]))]);
     assert_reads(&json("{}"), &[(LIST, json!([]))]);
-    assert_reads(&json(r#"{"cl_khr_icd": {"raw": null}}"#), &[(LIST, Json::Null)]);
-    let human = "Number of platforms 1\n  Platform Name  A\n  Platform Extensions with Version  [snip]\n";
+    assert_reads(
+        &json(r#"{"cl_khr_icd": {"raw": null}}"#),
+        &[(LIST, Json::Null)],
+    );
+    let human =
+        "Number of platforms 1\n  Platform Name  A\n  Platform Extensions with Version  [snip]\n";
     assert_reads(human, &[(LIST, Json::Null)]);
 }
 
@@ -196,36 +252,66 @@ fn each_line(text: &str, change: impl Fn(&str) -> String) -> String {
 }
 
 fn wrapped(text: &str, width: usize) -> String {
-    let options = textwrap::Options::new(width).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let options = textwrap::Options::new(width)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
     each_line(text, |line| textwrap::fill(line, &options))
 }
 
 fn hard_wrapped(text: &str, width: usize) -> String {
-    each_line(text, |line| line.as_bytes().chunks(width).map(String::from_utf8_lossy).collect::<Vec<_>>().join("\n"))
+    each_line(text, |line| {
+        line.as_bytes()
+            .chunks(width)
+            .map(String::from_utf8_lossy)
+            .collect::<Vec<_>>()
+            .join("\n")
+    })
 }
 
 type Damage = fn(&str) -> String;
 
 const DAMAGES: [(&str, Damage); 12] = [
     ("none", |text| text.into()),
-    ("collapsed", |text| each_line(text, |line| line.split_whitespace().collect::<Vec<_>>().join(" "))),
-    ("one line", |text| text.split_whitespace().collect::<Vec<_>>().join(" ") + "\n"),
+    ("collapsed", |text| {
+        each_line(text, |line| {
+            line.split_whitespace().collect::<Vec<_>>().join(" ")
+        })
+    }),
+    ("one line", |text| {
+        text.split_whitespace().collect::<Vec<_>>().join(" ") + "\n"
+    }),
     ("mail", |text| wrapped(text, 72)),
     ("narrow mail", |text| wrapped(text, 66)),
     ("terminal", |text| hard_wrapped(text, 80)),
     ("narrow terminal", |text| hard_wrapped(text, 64)),
     ("double-spaced", |text| text.replace('\n', "\n\n")),
-    ("log lines", |text| text.replace("\n ", "\nMESA: error: failed to open a driver\n ")),
-    ("html", |text| format!("<pre>{}</pre>", html_escape::encode_text(text).replace('\n', "<br>\n"))),
-    ("quoted-printable", |text| quoted_printable::encode_to_str(text.replace('\n', " \r\n"))),
-    ("fenced", |text| format!("Hello, here is mine:\n```text\nme@box:~$ list\n{text}\n```\nAny ideas?\n")),
+    ("log lines", |text| {
+        text.replace("\n ", "\nMESA: error: failed to open a driver\n ")
+    }),
+    ("html", |text| {
+        format!(
+            "<pre>{}</pre>",
+            html_escape::encode_text(text).replace('\n', "<br>\n")
+        )
+    }),
+    ("quoted-printable", |text| {
+        quoted_printable::encode_to_str(text.replace('\n', " \r\n"))
+    }),
+    ("fenced", |text| {
+        format!("Hello, here is mine:\n```text\nme@box:~$ list\n{text}\n```\nAny ideas?\n")
+    }),
 ];
 
 /// What can be done to a text after any damage.
 const CARRIERS: [fn(&str) -> Vec<u8>; 5] = [
     |text| text.into(),
     |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-    |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    |text| {
+        format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
+    },
     |text| text.replace("  ", "\u{a0} ").into(),
     |text| each_line(text, |line| format!("> {line}")).into(),
 ];
@@ -245,7 +331,10 @@ fn every_damage_to_every_dialect_gives_the_clean_report() {
             };
             let found = read(carrier(&damage(text)));
             if (found.platforms != clean.platforms) != AMBIGUOUS.contains(&(number, name)) {
-                misread.push(format!("text {number}, {name}: {:?}", diff::compare(&clean, &found)));
+                misread.push(format!(
+                    "text {number}, {name}: {:?}",
+                    diff::compare(&clean, &found)
+                ));
             }
         }
     }

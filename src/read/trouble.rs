@@ -20,7 +20,10 @@ pub fn lines(text: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut done = 0;
     for found in mark.find_iter(text) {
-        let line = prefix(&text[found.start()..], MAX_LINE_BYTES).split('\n').next().unwrap_or_default();
+        let line = prefix(&text[found.start()..], MAX_LINE_BYTES)
+            .split('\n')
+            .next()
+            .unwrap_or_default();
         if found.start() >= done && !lines.contains(&flatten(line)) {
             lines.push(flatten(line));
             done = found.start() + line.len();

@@ -47,14 +47,25 @@ pub enum Step {
 /// The outcome of one query.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
-    Value { value: Value, wrong_size: Option<u64>, malformed: Option<String> },
-    Error { code: i32, step: Option<Step> },
+    Value {
+        value: Value,
+        wrong_size: Option<u64>,
+        malformed: Option<String>,
+    },
+    Error {
+        code: i32,
+        step: Option<Step>,
+    },
     Unanswered(String),
 }
 
 impl Answer {
     pub fn of(value: impl Into<Value>) -> Answer {
-        Answer::Value { value: value.into(), wrong_size: None, malformed: None }
+        Answer::Value {
+            value: value.into(),
+            wrong_size: None,
+            malformed: None,
+        }
     }
 }
 
@@ -82,9 +93,14 @@ impl Answers {
         self.forget(query);
         let key = || query.to_owned();
         match answer {
-            Answer::Value { value, wrong_size, malformed } => {
+            Answer::Value {
+                value,
+                wrong_size,
+                malformed,
+            } => {
                 self.properties.insert(key(), value);
-                self.wrong_sizes.extend(wrong_size.map(|size| (key(), size)));
+                self.wrong_sizes
+                    .extend(wrong_size.map(|size| (key(), size)));
                 self.malformed.extend(malformed.map(|fault| (key(), fault)));
             }
             Answer::Error { code, step } => {
@@ -108,7 +124,9 @@ impl Answers {
     }
 
     pub fn mentions(&self, query: &str) -> bool {
-        self.properties.contains_key(query) || self.errors.contains_key(query) || self.unanswered.contains_key(query)
+        self.properties.contains_key(query)
+            || self.errors.contains_key(query)
+            || self.unanswered.contains_key(query)
     }
 
     pub fn get(&self, query: &str) -> Option<&Value> {
@@ -143,37 +161,56 @@ impl Answers {
     }
 
     pub fn version(&self) -> Option<Version> {
-        Version::parse(self.text("CL_DEVICE_VERSION").or(self.text("CL_PLATFORM_VERSION"))?)
+        Version::parse(
+            self.text("CL_DEVICE_VERSION")
+                .or(self.text("CL_PLATFORM_VERSION"))?,
+        )
     }
 
     pub fn extensions(&self) -> Option<std::str::SplitWhitespace<'_>> {
-        self.text("CL_DEVICE_EXTENSIONS").or(self.text("CL_PLATFORM_EXTENSIONS")).map(str::split_whitespace)
+        self.text("CL_DEVICE_EXTENSIONS")
+            .or(self.text("CL_PLATFORM_EXTENSIONS"))
+            .map(str::split_whitespace)
     }
 
     pub fn has_extension(&self, name: &str) -> bool {
-        self.extensions().is_some_and(|mut extensions| extensions.any(|extension| extension == name))
+        self.extensions()
+            .is_some_and(|mut extensions| extensions.any(|extension| extension == name))
     }
 
     /// The extension that gives the device doubles.
     pub fn fp64_extension(&self) -> Option<&'static str> {
-        ["cl_khr_fp64", "cl_amd_fp64", "cl_APPLE_fp64_basic_ops"].into_iter().find(|name| self.has_extension(name))
+        ["cl_khr_fp64", "cl_amd_fp64", "cl_APPLE_fp64_basic_ops"]
+            .into_iter()
+            .find(|name| self.has_extension(name))
     }
 
     pub fn has_fp64(&self) -> Option<bool> {
-        self.has_precision(self.fp64_extension().is_some(), "CL_DEVICE_DOUBLE_FP_CONFIG")
+        self.has_precision(
+            self.fp64_extension().is_some(),
+            "CL_DEVICE_DOUBLE_FP_CONFIG",
+        )
     }
 
     pub fn has_fp16(&self) -> Option<bool> {
-        self.has_precision(self.has_extension("cl_khr_fp16"), "CL_DEVICE_HALF_FP_CONFIG")
+        self.has_precision(
+            self.has_extension("cl_khr_fp16"),
+            "CL_DEVICE_HALF_FP_CONFIG",
+        )
     }
 
     fn has_precision(&self, advertised: bool, config: &str) -> Option<bool> {
-        if advertised { Some(true) } else { self.flag(config).or(self.extensions().map(|_| false)) }
+        if advertised {
+            Some(true)
+        } else {
+            self.flag(config).or(self.extensions().map(|_| false))
+        }
     }
 
     /// Oclgrind sets every type bit, and is no GPU.
     pub fn is_gpu(&self) -> bool {
-        self.number("CL_DEVICE_TYPE").is_some_and(|kind| kind & (names::GPU | names::CPU) == names::GPU)
+        self.number("CL_DEVICE_TYPE")
+            .is_some_and(|kind| kind & (names::GPU | names::CPU) == names::GPU)
     }
 
     pub fn is_embedded(&self) -> bool {

@@ -197,16 +197,24 @@ impl Host {
 
     /// Whether a node's path starts so. Unknown where `/dev` could not be read.
     pub fn has_node(&self, prefix: &str) -> Option<bool> {
-        Some(self.nodes.as_ref()?.iter().any(|node| node.path.starts_with(prefix)))
+        Some(
+            self.nodes
+                .as_ref()?
+                .iter()
+                .any(|node| node.path.starts_with(prefix)),
+        )
     }
 
     /// The registrations at which the loader looks.
     pub fn active(&self) -> impl Iterator<Item = &Registration> {
-        self.registrations.iter().filter(|registration| registration.ignored.is_none())
+        self.registrations
+            .iter()
+            .filter(|registration| registration.ignored.is_none())
     }
 
     pub fn active_libraries(&self) -> impl Iterator<Item = (&Registration, &Library)> {
-        self.active().filter_map(|registration| Some((registration, registration.library.as_ref()?)))
+        self.active()
+            .filter_map(|registration| Some((registration, registration.library.as_ref()?)))
     }
 }
 
@@ -217,7 +225,9 @@ impl Registration {
         let line = content.strip_suffix('\n').unwrap_or(content);
         Some(match line {
             _ if line.trim().is_empty() => "it names no library",
-            _ if line.starts_with('\u{feff}') || line.contains('\0') => "it has a byte-order mark, or is UTF-16",
+            _ if line.starts_with('\u{feff}') || line.contains('\0') => {
+                "it has a byte-order mark, or is UTF-16"
+            }
             _ if line.contains('\r') => "it has Windows line ends",
             _ if line.starts_with('#') => "it begins with a comment",
             _ if line.contains('\n') => "it has a second line",
@@ -236,7 +246,9 @@ impl LoaderFile {
 impl Gpu {
     /// Whether a kernel driver runs it for this machine, and not for a guest.
     pub fn is_driven(&self) -> bool {
-        self.kernel_driver.as_deref().is_some_and(|driver| driver != "vfio-pci")
+        self.kernel_driver
+            .as_deref()
+            .is_some_and(|driver| driver != "vfio-pci")
     }
 
     /// `0000:01:00.0 [10de:2204]`

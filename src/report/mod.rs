@@ -11,7 +11,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use answers::{Answer, Answers, Step};
-pub use outcome::{Driver, DriverOutcome, Ending, Fault, KernelTest, Listed, Setting, Site, Stage, Trial};
+pub use outcome::{
+    Driver, DriverOutcome, Ending, Fault, KernelTest, Listed, Setting, Site, Stage, Trial,
+};
 pub use pci::PciAddress;
 pub use value::{NameVersion, QueueFamily, Value};
 
@@ -179,19 +181,32 @@ impl Default for Report {
 
 impl Report {
     pub fn numbered_platforms(&self) -> impl Iterator<Item = (usize, &Platform)> {
-        self.platforms.iter().enumerate().map(|(index, platform)| (platform.number.unwrap_or(index), platform))
+        self.platforms
+            .iter()
+            .enumerate()
+            .map(|(index, platform)| (platform.number.unwrap_or(index), platform))
     }
 
     pub fn devices(&self) -> impl Iterator<Item = Placed<'_>> {
-        self.numbered_platforms().flat_map(|(platform_number, platform)| {
-            let devices = platform.devices().iter().enumerate();
-            devices.map(move |(device_number, device)| Placed { platform_number, device_number, platform, device })
-        })
+        self.numbered_platforms()
+            .flat_map(|(platform_number, platform)| {
+                let devices = platform.devices().iter().enumerate();
+                devices.map(move |(device_number, device)| Placed {
+                    platform_number,
+                    device_number,
+                    platform,
+                    device,
+                })
+            })
     }
 
     pub fn answers_mut(&mut self) -> impl Iterator<Item = &mut Answers> {
         let platforms = self.platforms.iter_mut().flat_map(|platform| {
-            let devices = platform.devices.iter_mut().chain(&mut platform.offline_devices).flatten();
+            let devices = platform
+                .devices
+                .iter_mut()
+                .chain(&mut platform.offline_devices)
+                .flatten();
             std::iter::once(&mut platform.answers).chain(devices.map(|device| &mut device.answers))
         });
         platforms.chain(self.loader.iter_mut().map(|loader| &mut loader.answers))
@@ -203,21 +218,34 @@ impl Report {
 
     /// Whether a device that is not listed is known to be absent.
     pub fn lists_every_device(&self) -> bool {
-        !self.source.cut && self.platforms.iter().all(|platform| platform.devices.is_some())
+        !self.source.cut
+            && self
+                .platforms
+                .iter()
+                .all(|platform| platform.devices.is_some())
     }
 
     pub fn listing(&self) -> Vec<Listed> {
         let listed = |platform: &Platform| Listed {
             platform: platform.title().to_owned(),
-            devices: platform.devices().iter().map(|device| device.title().to_owned()).collect(),
+            devices: platform
+                .devices()
+                .iter()
+                .map(|device| device.title().to_owned())
+                .collect(),
         };
         self.platforms.iter().map(listed).collect()
     }
 
     /// A platform with devices that the driver gave alone, and the loader does not.
     pub fn seen_only_alone<'a>(&self, driver: &'a Driver) -> Option<&'a Listed> {
-        let is_absent = |alone: &&Listed| !alone.devices.is_empty() && !self.listing().contains(alone);
-        driver.platforms_alone.iter().find(is_absent).filter(|_| self.faults.is_empty())
+        let is_absent =
+            |alone: &&Listed| !alone.devices.is_empty() && !self.listing().contains(alone);
+        driver
+            .platforms_alone
+            .iter()
+            .find(is_absent)
+            .filter(|_| self.faults.is_empty())
     }
 }
 
@@ -237,7 +265,9 @@ impl Platform {
 
     /// The name, or the best that a paste offers in its place.
     pub fn title(&self) -> &str {
-        self.name().or(self.answers.text("CL_PLATFORM_VENDOR")).unwrap_or("unnamed platform")
+        self.name()
+            .or(self.answers.text("CL_PLATFORM_VENDOR"))
+            .unwrap_or("unnamed platform")
     }
 }
 
@@ -252,7 +282,10 @@ impl Device {
 
     /// The title, with the product name where the driver gives only the chip's.
     pub fn full_title(&self) -> String {
-        match self.answers.text("CL_DEVICE_BOARD_NAME_AMD").filter(|board| !board.is_empty() && *board != self.title())
+        match self
+            .answers
+            .text("CL_DEVICE_BOARD_NAME_AMD")
+            .filter(|board| !board.is_empty() && *board != self.title())
         {
             Some(board) => format!("{board} ({})", self.title()),
             None => self.title().to_owned(),
@@ -263,7 +296,12 @@ impl Device {
 impl Placed<'_> {
     /// `1:0 Quadro K620`
     pub fn label(&self) -> String {
-        format!("{}:{} {}", self.platform_number, self.device_number, self.device.title())
+        format!(
+            "{}:{} {}",
+            self.platform_number,
+            self.device_number,
+            self.device.title()
+        )
     }
 }
 

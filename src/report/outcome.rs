@@ -122,8 +122,15 @@ pub enum Ending {
 #[serde(rename_all = "kebab-case")]
 pub enum KernelTest {
     Passed,
-    Failed { call: String, code: i32 },
-    WrongResult { wrong: usize, of: usize, untouched: bool },
+    Failed {
+        call: String,
+        code: i32,
+    },
+    WrongResult {
+        wrong: usize,
+        of: usize,
+        untouched: bool,
+    },
 }
 
 /// A change to a program's surroundings.
@@ -154,7 +161,8 @@ impl Setting {
     pub const FRESH_FOLDER: &str = "$(mktemp -d)";
 
     pub fn set(mut self, variable: &str, value: &str) -> Setting {
-        self.variables.insert(variable.to_owned(), Some(value.to_owned()));
+        self.variables
+            .insert(variable.to_owned(), Some(value.to_owned()));
         self
     }
 
@@ -164,15 +172,20 @@ impl Setting {
     }
 
     pub fn only_drivers(libraries: impl IntoIterator<Item = String>) -> Setting {
-        Setting { drivers: Some(libraries.into_iter().collect()), ..Setting::default() }
+        Setting {
+            drivers: Some(libraries.into_iter().collect()),
+            ..Setting::default()
+        }
     }
 }
 
 impl Listed {
     /// A driver that is registered under two names may be listed twice, and counts once.
     pub fn distinct_devices(platforms: &[Listed]) -> usize {
-        let distinct: std::collections::BTreeSet<_> =
-            platforms.iter().map(|listed| (&listed.platform, &listed.devices)).collect();
+        let distinct: std::collections::BTreeSet<_> = platforms
+            .iter()
+            .map(|listed| (&listed.platform, &listed.devices))
+            .collect();
         distinct.iter().map(|(_, devices)| devices.len()).sum()
     }
 }
@@ -185,10 +198,13 @@ impl Trial {
 
 impl Driver {
     pub fn load_error(&self) -> Option<&str> {
-        self.alone.iter().chain([&self.outcome]).find_map(|outcome| match outcome {
-            DriverOutcome::LoadFailed(error) => Some(error.as_str()),
-            _ => None,
-        })
+        self.alone
+            .iter()
+            .chain([&self.outcome])
+            .find_map(|outcome| match outcome {
+                DriverOutcome::LoadFailed(error) => Some(error.as_str()),
+                _ => None,
+            })
     }
 
     /// `libpocl.so.2 (/etc/OpenCL/vendors/pocl.icd)`
@@ -211,7 +227,9 @@ impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (self.stage, &self.detail) {
             (Stage::Exit, _) => write!(f, "its clean-up at exit"),
-            (Stage::Loading | Stage::Recheck, _) if self.call == "dlopen" => write!(f, "dlopen, while loading"),
+            (Stage::Loading | Stage::Recheck, _) if self.call == "dlopen" => {
+                write!(f, "dlopen, while loading")
+            }
             (Stage::NullPlatform, _) => write!(f, "{} with no platform named", self.call),
             (_, Some(detail)) => write!(f, "{}({detail})", self.call),
             (_, None) => write!(f, "{}", self.call),

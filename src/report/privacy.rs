@@ -53,28 +53,58 @@ pub fn remove_names(report: Report, personal: &Personal) -> Report {
         Regex::new(r#"(^|[\s:;='"(,]|-[IL])(?:(?:/var)?/home/|/Users/|(?i:[a-z]:[\\/]Users[\\/]))[^/\\\s:;'"]+"#)
             .unwrap()
     });
-    let homes = personal.homes.iter().map(|home| home.trim_end_matches(['/', '\\'])).filter(|home| home.len() > 1);
-    let homes: Vec<_> =
-        homes.filter_map(|home| Regex::new(&format!(r"{}($|[^\w.-]|\.$)", regex::escape(home))).ok()).collect();
+    let homes = personal
+        .homes
+        .iter()
+        .map(|home| home.trim_end_matches(['/', '\\']))
+        .filter(|home| home.len() > 1);
+    let homes: Vec<_> = homes
+        .filter_map(|home| Regex::new(&format!(r"{}($|[^\w.-]|\.$)", regex::escape(home))).ok())
+        .collect();
     let words = |names: &[String], stand_in| {
-        let personal =
-            names.iter().filter(|name| name.len() > 1 && !COMMON_NAMES.contains(&name.to_lowercase().as_str()));
-        let word =
-            |name: &String| Regex::new(&format!(r"(^|[^[:alnum:]]){}($|[^[:alnum:]])", regex::escape(name))).ok();
-        personal.filter_map(word).map(|word| (word, stand_in)).collect::<Vec<_>>()
+        let personal = names
+            .iter()
+            .filter(|name| name.len() > 1 && !COMMON_NAMES.contains(&name.to_lowercase().as_str()));
+        let word = |name: &String| {
+            Regex::new(&format!(
+                r"(^|[^[:alnum:]]){}($|[^[:alnum:]])",
+                regex::escape(name)
+            ))
+            .ok()
+        };
+        personal
+            .filter_map(word)
+            .map(|word| (word, stand_in))
+            .collect::<Vec<_>>()
     };
-    let names = [words(&personal.hosts, "${1}HOST${2}"), words(&personal.users, "${1}USER${2}")].concat();
+    let names = [
+        words(&personal.hosts, "${1}HOST${2}"),
+        words(&personal.users, "${1}USER${2}"),
+    ]
+    .concat();
     rewrite(report, &|key, text| {
-        let text = homes.iter().fold(text, |text, home| home.replace_all(&text, "~${1}").into_owned());
+        let text = homes.iter().fold(text, |text, home| {
+            home.replace_all(&text, "~${1}").into_owned()
+        });
         let text = ANY_HOME.replace_all(&text, "${1}~").into_owned();
         // These hold words of the format, in which a name could only be a coincidence.
         if matches!(
             key,
-            "state" | "stage" | "access" | "role" | "ignored" | "marks" | "system" | "error_steps" | "kernel_test"
+            "state"
+                | "stage"
+                | "access"
+                | "role"
+                | "ignored"
+                | "marks"
+                | "system"
+                | "error_steps"
+                | "kernel_test"
         ) {
             return text;
         }
-        names.iter().fold(text, |text, (word, stand_in)| word.replace_all(&text, *stand_in).into_owned())
+        names.iter().fold(text, |text, (word, stand_in)| {
+            word.replace_all(&text, *stand_in).into_owned()
+        })
     })
 }
 
@@ -83,17 +113,25 @@ pub fn remove_identities(mut report: Report) -> Report {
     static UUID: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").unwrap());
     static SERIAL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)(\bGPU-|\b(?:serial(?: number| no\.?)?|s/n)[ :=#]+)([0-9a-z]*[0-9][0-9a-z]*)").unwrap()
+        Regex::new(
+            r"(?i)(\bGPU-|\b(?:serial(?: number| no\.?)?|s/n)[ :=#]+)([0-9a-z]*[0-9][0-9a-z]*)",
+        )
+        .unwrap()
     });
     for answers in report.answers_mut() {
         for (query, blank) in IDENTITIES {
-            answers.properties.entry(query.into()).and_modify(|value| *value = blank.into());
+            answers
+                .properties
+                .entry(query.into())
+                .and_modify(|value| *value = blank.into());
         }
     }
     rewrite(report, &|_, text| {
         let text = UUID.replace_all(&text, NoExpand(BLANK_UUID));
         SERIAL
-            .replace_all(&text, |found: &Captures| format!("{}{}", &found[1], "0".repeat(found[2].len())))
+            .replace_all(&text, |found: &Captures| {
+                format!("{}{}", &found[1], "0".repeat(found[2].len()))
+            })
             .into_owned()
     })
 }
@@ -105,9 +143,9 @@ fn rewrite(report: Report, change: &dyn Fn(&str, String) -> String) -> Report {
             Json::String(text) => *text = change(key, std::mem::take(text)),
             Json::Array(items) => items.iter_mut().for_each(|item| visit(key, item, change)),
             Json::Object(fields) => {
-                fields
-                    .iter_mut()
-                    .for_each(|(name, item)| visit(if key == "error_steps" { key } else { name }, item, change));
+                fields.iter_mut().for_each(|(name, item)| {
+                    visit(if key == "error_steps" { key } else { name }, item, change)
+                });
             }
             _ => {}
         }
@@ -122,10 +160,19 @@ fn rewrite(report: Report, change: &dyn Fn(&str, String) -> String) -> Report {
     }
     // A device at a time, so that a large report is never held twice.
     let mut report = report;
-    let devices: Vec<_> = report.platforms.iter_mut().map(|platform| platform.devices.take()).collect();
+    let devices: Vec<_> = report
+        .platforms
+        .iter_mut()
+        .map(|platform| platform.devices.take())
+        .collect();
     let mut report = through(report, change);
     for (platform, devices) in report.platforms.iter_mut().zip(devices) {
-        platform.devices = devices.map(|devices| devices.into_iter().map(|device| through(device, change)).collect());
+        platform.devices = devices.map(|devices| {
+            devices
+                .into_iter()
+                .map(|device| through(device, change))
+                .collect()
+        });
     }
     report
 }
@@ -135,7 +182,10 @@ mod tests {
     use super::*;
 
     fn log(lines: &[&str]) -> Report {
-        Report { log: lines.iter().map(|line| line.to_string()).collect(), ..Report::default() }
+        Report {
+            log: lines.iter().map(|line| line.to_string()).collect(),
+            ..Report::default()
+        }
     }
 
     #[test]
@@ -145,18 +195,35 @@ mod tests {
             users: vec!["kim".into(), "nvidia".into()],
             hosts: vec!["rig7".into()],
         };
-        let before =
-            ["/srv/people/kim/a:/home/lee/b", r"C:\Users\Lee\x.dll", "kim@rig7 /tmp/kim-1", "skim rig77 nvidia.icd"];
-        let after = ["~/a:~/b", r"~\x.dll", "USER@HOST /tmp/USER-1", "skim rig77 nvidia.icd"];
+        let before = [
+            "/srv/people/kim/a:/home/lee/b",
+            r"C:\Users\Lee\x.dll",
+            "kim@rig7 /tmp/kim-1",
+            "skim rig77 nvidia.icd",
+        ];
+        let after = [
+            "~/a:~/b",
+            r"~\x.dll",
+            "USER@HOST /tmp/USER-1",
+            "skim rig77 nvidia.icd",
+        ];
         assert_eq!(remove_names(log(&before), &personal), log(&after));
     }
 
     #[test]
     fn identities_are_blanked_in_logs_too() {
-        let before = log(&["GPU-8f6a1b2c-0d3e-4f50-a1b2-c3d4e5f60718", "Serial Number: 13240AB", "serial port"]);
+        let before = log(&[
+            "GPU-8f6a1b2c-0d3e-4f50-a1b2-c3d4e5f60718",
+            "Serial Number: 13240AB",
+            "serial port",
+        ]);
         assert_eq!(
             remove_identities(before),
-            log(&[&format!("GPU-{BLANK_UUID}"), "Serial Number: 0000000", "serial port"])
+            log(&[
+                &format!("GPU-{BLANK_UUID}"),
+                "Serial Number: 0000000",
+                "serial port"
+            ])
         );
     }
 }

@@ -46,7 +46,9 @@ impl From<Json> for Value {
             Json::Array(items) => match items.first() {
                 None | Some(Json::Number(_)) => Vec::deserialize(&json).ok().map(Value::Numbers),
                 Some(Json::String(_)) => Vec::deserialize(&json).ok().map(Value::Texts),
-                Some(first) if first.get("count").is_some() => Vec::deserialize(&json).ok().map(Value::QueueFamilies),
+                Some(first) if first.get("count").is_some() => {
+                    Vec::deserialize(&json).ok().map(Value::QueueFamilies)
+                }
                 Some(_) => Vec::deserialize(&json).ok().map(Value::NameVersions),
             },
             _ => None,
@@ -60,7 +62,11 @@ impl Value {
 
     /// Gives every empty list one form, so that a value equals itself after a trip through JSON.
     pub fn list<T>(items: Vec<T>, variant: fn(Vec<T>) -> Value) -> Value {
-        if items.is_empty() { Value::EMPTY_LIST } else { variant(items) }
+        if items.is_empty() {
+            Value::EMPTY_LIST
+        } else {
+            variant(items)
+        }
     }
 
     pub fn number(&self) -> Option<u64> {

@@ -33,7 +33,10 @@ pub struct Line {
     pub cause: Option<String>,
 }
 
-fn as_map<S: serde::Serializer>(pairs: &[(&'static str, Value)], serializer: S) -> Result<S::Ok, S::Error> {
+fn as_map<S: serde::Serializer>(
+    pairs: &[(&'static str, Value)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
@@ -67,7 +70,10 @@ pub fn line(seen: &Seen, objects: &mut Objects, origin: u64) -> Line {
         arguments,
         code: seen.code(),
         result: seen.code().map(code_name),
-        duration_ns: seen.left.as_ref().map(|left| left.nanoseconds.saturating_sub(seen.entered.nanoseconds)),
+        duration_ns: seen
+            .left
+            .as_ref()
+            .map(|left| left.nanoseconds.saturating_sub(seen.entered.nanoseconds)),
         returned: seen
             .result()
             .filter(|_| !matches!(seen.call.result, Kind::Code | Kind::Nothing))
@@ -78,13 +84,24 @@ pub fn line(seen: &Seen, objects: &mut Objects, origin: u64) -> Line {
 }
 
 fn flags(names: &Names, bits: u64) -> Value {
-    let rest = Some(names.unnamed_in(bits)).filter(|rest| *rest != 0 || bits == 0).map(|rest| format!("{rest:#x}"));
-    names.set_in(bits).map(|name| name.symbol.to_owned()).chain(rest).collect::<Vec<_>>().join("|").into()
+    let rest = Some(names.unnamed_in(bits))
+        .filter(|rest| *rest != 0 || bits == 0)
+        .map(|rest| format!("{rest:#x}"));
+    names
+        .set_in(bits)
+        .map(|name| name.symbol.to_owned())
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join("|")
+        .into()
 }
 
 fn query_name(value: u64) -> String {
-    static NAMES: LazyLock<HashMap<u64, &str>> =
-        LazyLock::new(|| all_queries().map(|query| (query.value.into(), query.name)).collect());
+    static NAMES: LazyLock<HashMap<u64, &str>> = LazyLock::new(|| {
+        all_queries()
+            .map(|query| (query.value.into(), query.name))
+            .collect()
+    });
     NAMES
         .get(&value)
         .map(|name| name.to_string())
@@ -92,9 +109,20 @@ fn query_name(value: u64) -> String {
         .unwrap_or_else(|| format!("{value:#x}"))
 }
 
-fn argument(seen: &Seen, objects: &mut Objects, name: &str, kind: Kind, word: u64) -> Option<Value> {
-    let mut all =
-        |kind| seen.list(name).into_iter().map(|handle| objects.name(kind, handle)).collect::<Vec<_>>().into();
+fn argument(
+    seen: &Seen,
+    objects: &mut Objects,
+    name: &str,
+    kind: Kind,
+    word: u64,
+) -> Option<Value> {
+    let mut all = |kind| {
+        seen.list(name)
+            .into_iter()
+            .map(|handle| objects.name(kind, handle))
+            .collect::<Vec<_>>()
+            .into()
+    };
     Some(match kind {
         Kind::CodeOut => return None,
         Kind::Uint | Kind::Size => word.into(),
@@ -103,7 +131,9 @@ fn argument(seen: &Seen, objects: &mut Objects, name: &str, kind: Kind, word: u6
         Kind::Flags => format!("{word:#x}").into(),
         Kind::MemFlags => flags(&names::MEMORY_FLAGS, word),
         Kind::QueueFlags => flags(&names::QUEUE, word),
-        Kind::DeviceType if word & names::ALL_TYPES == names::ALL_TYPES => "CL_DEVICE_TYPE_ALL".into(),
+        Kind::DeviceType if word & names::ALL_TYPES == names::ALL_TYPES => {
+            "CL_DEVICE_TYPE_ALL".into()
+        }
         Kind::DeviceType => flags(&names::DEVICE_TYPE, word),
         Kind::Info => query_name(word).into(),
         _ if word == 0 => Value::Null,
@@ -118,9 +148,16 @@ fn argument(seen: &Seen, objects: &mut Objects, name: &str, kind: Kind, word: u6
         Kind::Text => seen.text(name)?.into(),
         Kind::Sources => format!("<{} bytes>", seen.fact(name)?.len()).into(),
         Kind::Argument => {
-            let number = seen.fact(name)?.iter().rfold(0, |number, byte| number << 8 | u64::from(*byte));
-            let object = [Kind::Mem, Kind::Sampler].into_iter().find_map(|kind| objects.get(kind, number));
-            object.map_or(format!("{number:#x}"), |object| object.name.clone()).into()
+            let number = seen
+                .fact(name)?
+                .iter()
+                .rfold(0, |number, byte| number << 8 | u64::from(*byte));
+            let object = [Kind::Mem, Kind::Sampler]
+                .into_iter()
+                .find_map(|kind| objects.get(kind, number));
+            object
+                .map_or(format!("{number:#x}"), |object| object.name.clone())
+                .into()
         }
         _ => json!(seen.list(name)),
     })

@@ -28,7 +28,9 @@ pub struct Seen {
 
 impl Seen {
     fn named(&self, parameter: &str) -> Option<u64> {
-        self.call.position(parameter).map(|at| self.entered.words[at])
+        self.call
+            .position(parameter)
+            .map(|at| self.entered.words[at])
     }
 
     fn of(&self, kind: Kind) -> Option<u64> {
@@ -44,7 +46,9 @@ impl Seen {
     }
 
     fn fact(&self, name: &str) -> Option<&[u8]> {
-        self.entered.fact(name).or_else(|| self.left.as_ref()?.fact(name))
+        self.entered
+            .fact(name)
+            .or_else(|| self.left.as_ref()?.fact(name))
     }
 
     fn list(&self, name: &str) -> Vec<u64> {
@@ -53,7 +57,13 @@ impl Seen {
 
     fn number(&self, name: &str) -> Option<u64> {
         let bytes = self.fact(name)?;
-        bytes.try_into().map(u64::from_ne_bytes).or(bytes.try_into().map(|bytes| u32::from_ne_bytes(bytes).into())).ok()
+        bytes
+            .try_into()
+            .map(u64::from_ne_bytes)
+            .or(bytes
+                .try_into()
+                .map(|bytes| u32::from_ne_bytes(bytes).into()))
+            .ok()
     }
 
     fn text(&self, name: &str) -> Option<String> {
@@ -64,7 +74,9 @@ impl Seen {
     fn is_probing(&self) -> bool {
         let code = self.code().unwrap_or(0);
         match self.call.name {
-            "clGetDeviceIDs" | "clCreateContextFromType" | "clGetPlatformIDs" => matches!(code, -1 | -31 | -1001),
+            "clGetDeviceIDs" | "clCreateContextFromType" | "clGetPlatformIDs" => {
+                matches!(code, -1 | -31 | -1001)
+            }
             "clGetDeviceInfo" | "clGetPlatformInfo" | "clGetKernelArgInfo" => true,
             _ => false,
         }
@@ -72,7 +84,9 @@ impl Seen {
 }
 
 fn text_of(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned()
+    String::from_utf8_lossy(bytes)
+        .trim_end_matches('\0')
+        .to_owned()
 }
 
 pub struct Failure {
@@ -103,20 +117,36 @@ impl Tracer {
         let call = CALLS.get(record.slot)?;
         let thread = (record.process, record.thread);
         if !record.is_return {
-            let record = Some(record).filter(|record| record.words.len() == call.parameters.len())?;
+            let record =
+                Some(record).filter(|record| record.words.len() == call.parameters.len())?;
             self.origin.get_or_insert(record.nanoseconds);
             self.open.entry(thread).or_default().push(record);
             return None;
         }
-        let entered = self.open.get_mut(&thread)?.pop_if(|entered| entered.slot == record.slot)?;
+        let entered = self
+            .open
+            .get_mut(&thread)?
+            .pop_if(|entered| entered.slot == record.slot)?;
         self.open.retain(|_, calls| !calls.is_empty());
-        Some(self.note(&Seen { call, entered, left: Some(record) }))
+        Some(self.note(&Seen {
+            call,
+            entered,
+            left: Some(record),
+        }))
     }
 
     /// The calls that never returned.
     pub fn unfinished(&mut self) -> Vec<Line> {
         let records = std::mem::take(&mut self.open).into_values().flatten();
-        records.map(|entered| self.note(&Seen { call: &CALLS[entered.slot], entered, left: None })).collect()
+        records
+            .map(|entered| {
+                self.note(&Seen {
+                    call: &CALLS[entered.slot],
+                    entered,
+                    left: None,
+                })
+            })
+            .collect()
     }
 
     fn note(&mut self, seen: &Seen) -> Line {
@@ -126,11 +156,16 @@ impl Tracer {
         let mut line = decode::line(seen, objects, self.origin.unwrap_or(0));
         let in_flight = line.has_failed().then(|| objects.in_flight());
         objects.after(seen);
-        if matches!(seen.call.name, "clGetPlatformIDs" | "clGetDeviceIDs" | "clCreateContextFromType") {
+        if matches!(
+            seen.call.name,
+            "clGetPlatformIDs" | "clGetDeviceIDs" | "clCreateContextFromType"
+        ) {
             self.empty_search = seen.is_probing().then(|| line.clone());
         }
         self.has_context |= seen.call.result == Kind::Context && seen.code() == Some(0);
-        let Some(in_flight) = in_flight else { return line };
+        let Some(in_flight) = in_flight else {
+            return line;
+        };
         self.failed += 1;
         if seen.is_probing() {
             self.probing += 1;
@@ -148,7 +183,11 @@ impl Tracer {
 
     fn remember(&mut self, failure: Failure) {
         let key = |line: &Line| (line.call, line.code, line.cause.clone());
-        match self.failures.iter_mut().find(|known| key(&known.line) == key(&failure.line)) {
+        match self
+            .failures
+            .iter_mut()
+            .find(|known| key(&known.line) == key(&failure.line))
+        {
             Some(known) => known.times += 1,
             None => {
                 self.failures.truncate(MAX_FAILURES - 1);

@@ -21,9 +21,13 @@ impl Log {
     pub fn open(path: Option<&Path>) -> Result<Log> {
         let open = |path: &Path| {
             let file = File::options().append(true).create(true).open(path);
-            file.map(|file| (file, path.to_owned())).with_context(|| cannot_write(path))
+            file.map(|file| (file, path.to_owned()))
+                .with_context(|| cannot_write(path))
         };
-        Ok(Log { file: path.map(open).transpose()?, error: None })
+        Ok(Log {
+            file: path.map(open).transpose()?,
+            error: None,
+        })
     }
 
     pub fn begin(&mut self) {
@@ -34,9 +38,13 @@ impl Log {
     /// In one piece, so that the lines do not mix with the program's.
     pub fn write(&mut self, lines: impl IntoIterator<Item = String>) {
         let mut text = String::new();
-        lines.into_iter().for_each(|line| text.extend([line.trim_end(), "\n"]));
+        lines
+            .into_iter()
+            .for_each(|line| text.extend([line.trim_end(), "\n"]));
         match &mut self.file {
-            Some((file, _)) => self.error = self.error.take().or(file.write_all(text.as_bytes()).err()),
+            Some((file, _)) => {
+                self.error = self.error.take().or(file.write_all(text.as_bytes()).err())
+            }
             None => drop(io::stderr().write_all(text.as_bytes())),
         }
     }
@@ -59,19 +67,34 @@ pub struct Timeline {
 impl Timeline {
     pub fn open(path: &Path, scratch: &Path) -> Result<Timeline> {
         let file = tempfile::tempfile_in(scratch).with_context(|| cannot_write(scratch))?;
-        let mut draft = Log { file: Some((file, path.to_owned())), error: None };
+        let mut draft = Log {
+            file: Some((file, path.to_owned())),
+            error: None,
+        };
         draft.write([r#"{"traceEvents":["#.to_owned()]);
-        Ok(Timeline { _target: Log::open(Some(path))?, draft })
+        Ok(Timeline {
+            _target: Log::open(Some(path))?,
+            draft,
+        })
     }
 
     pub fn write(&mut self, lines: &[Line]) {
-        self.draft.write(lines.iter().map(|line| format!("{},", formats::timeline_event(line).trim_end())));
+        self.draft.write(
+            lines
+                .iter()
+                .map(|line| format!("{},", formats::timeline_event(line).trim_end())),
+        );
     }
 
     pub fn close(mut self) -> Result<()> {
-        self.draft.write([r#"{"name":"trace_end","ph":"M","pid":0,"tid":0,"ts":0,"args":{}}]}"#.to_owned()]);
+        self.draft.write([
+            r#"{"name":"trace_end","ph":"M","pid":0,"tid":0,"ts":0,"args":{}}]}"#.to_owned(),
+        ]);
         match self.draft {
-            Log { file: Some((mut file, path)), error: None } => {
+            Log {
+                file: Some((mut file, path)),
+                error: None,
+            } => {
                 file.rewind().with_context(|| cannot_write(&path))?;
                 write_atomically(&path, file)
             }

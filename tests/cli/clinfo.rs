@@ -25,13 +25,19 @@ fn assert_matches(machine: &Machine, flags: &[&str]) {
             .replace(", \"CL_DEVICE_", "\n\"CL_DEVICE_")
             .replace(", \"CL_PLATFORM_", "\n\"CL_PLATFORM_")
             .replace(" } ]", "\n } ]");
-        text.lines().filter(|line| !line.is_empty() && !line.starts_with('\t')).map(String::from).collect()
+        text.lines()
+            .filter(|line| !line.is_empty() && !line.starts_with('\t'))
+            .map(String::from)
+            .collect()
     };
     let theirs = lines(machine.program("clinfo", flags));
     let ours = lines(machine.run(&[&["info"], flags].concat()));
     assert!(!theirs.is_empty());
     let mut remaining = ours.iter();
-    for line in theirs.iter().filter(|line| !CLINFO_BUGS.iter().any(|bug| line.contains(bug))) {
+    for line in theirs
+        .iter()
+        .filter(|line| !CLINFO_BUGS.iter().any(|bug| line.contains(bug)))
+    {
         assert!(
             remaining.any(|ours| ours == line),
             "with {flags:?}, missing or out of order:\n{line}\n\n{}",
@@ -60,20 +66,39 @@ fn real_drivers() {
     ] {
         assert_matches(&machine, &flags.split_whitespace().collect::<Vec<_>>());
     }
-    machine.run(&[]).ok().prints("llvmpipe").prints("Clover  OpenCL 1.1, no devices");
+    machine
+        .run(&[])
+        .ok()
+        .prints("llvmpipe")
+        .prints("Clover  OpenCL 1.1, no devices");
 }
 
 #[test]
 fn only_empty_platforms_or_none() {
-    for machine in [Machine::new(), Machine::new().real(CLOVER), Machine::new().real(CLOVER).real(RUSTICL)] {
-        ["--human", "--raw", "--json"].iter().for_each(|flag| assert_matches(&machine, &[flag]));
+    for machine in [
+        Machine::new(),
+        Machine::new().real(CLOVER),
+        Machine::new().real(CLOVER).real(RUSTICL),
+    ] {
+        ["--human", "--raw", "--json"]
+            .iter()
+            .for_each(|flag| assert_matches(&machine, &[flag]));
     }
 }
 
 #[test]
 fn every_vendor_extension_and_bit() {
     let machine = Machine::new().fake("all", &every_extension(), &[]);
-    for flags in ["", "-A", "--raw", "-A --raw", "--json", "--offline", "--offline --raw", "--offline -l"] {
+    for flags in [
+        "",
+        "-A",
+        "--raw",
+        "-A --raw",
+        "--json",
+        "--offline",
+        "--offline --raw",
+        "--offline -l",
+    ] {
         assert_matches(&machine, &flags.split_whitespace().collect::<Vec<_>>());
     }
     let shown = machine
@@ -91,11 +116,23 @@ fn older_versions_close_the_same_gates() {
         let mut report = every_extension();
         let platform = &mut report["platforms"][0];
         platform["properties"]["CL_PLATFORM_VERSION"] = json!(format!("OpenCL {version} old"));
-        platform["devices"][0]["properties"]["CL_DEVICE_VERSION"] = json!(format!("OpenCL {version} old"));
-        platform["devices"][0]["properties"]["CL_DEVICE_EXTENSIONS"] = json!("cl_khr_il_program cl_amd_fp64");
+        platform["devices"][0]["properties"]["CL_DEVICE_VERSION"] =
+            json!(format!("OpenCL {version} old"));
+        platform["devices"][0]["properties"]["CL_DEVICE_EXTENSIONS"] =
+            json!("cl_khr_il_program cl_amd_fp64");
         let machine = Machine::new().fake("old", &report, &[]);
-        let device_rows = |output: Output| output.out.split("Number of devices").nth(1).map(String::from);
-        assert_eq!(device_rows(machine.run(&["info"])), device_rows(machine.program("clinfo", &[])), "{version}");
+        let device_rows = |output: Output| {
+            output
+                .out
+                .split("Number of devices")
+                .nth(1)
+                .map(String::from)
+        };
+        assert_eq!(
+            device_rows(machine.run(&["info"])),
+            device_rows(machine.program("clinfo", &[])),
+            "{version}"
+        );
     }
 }
 
@@ -114,24 +151,50 @@ fn failures_get_the_same_placeholders() {
 
 #[test]
 fn json_is_valid_where_clinfos_is_not() {
-    let machine = Machine::new().fake("a", &simple("A"), &[]).fake("all", &every_extension(), &[]);
-    assert_eq!(machine.run(&["info", "--json", "-d", "1:0"]).json()["devices"].as_array().unwrap().len(), 1);
-    assert_eq!(machine.run(&["info", "--json", "-l"]).json()["platforms"].as_array().unwrap().len(), 2);
-    machine.run(&["info", "--prop", "image2d"]).ok().prints("CL_DEVICE_IMAGE2D_MAX_WIDTH");
+    let machine = Machine::new()
+        .fake("a", &simple("A"), &[])
+        .fake("all", &every_extension(), &[]);
+    assert_eq!(
+        machine.run(&["info", "--json", "-d", "1:0"]).json()["devices"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+    assert_eq!(
+        machine.run(&["info", "--json", "-l"]).json()["platforms"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    machine
+        .run(&["info", "--prop", "image2d"])
+        .ok()
+        .prints("CL_DEVICE_IMAGE2D_MAX_WIDTH");
 }
 
 #[test]
 fn under_the_name_clinfo() {
     let machine = Machine::new().fake("a", &simple("A"), &[]);
     let [clinfo, raw] = ["clinfo", "rawclinfo"].map(|name| machine.path(name));
-    [&clinfo, &raw].iter().for_each(|link| std::os::unix::fs::symlink(CLSCOPE, link).unwrap());
+    [&clinfo, &raw]
+        .iter()
+        .for_each(|link| std::os::unix::fs::symlink(CLSCOPE, link).unwrap());
     machine
         .program(&clinfo, &["-la", "-l"])
         .ok()
         .warns("ignoring unknown command-line parameter -la")
         .prints("`-- Device #0: A");
-    machine.program(&clinfo, &["--raw", "--human", "-d0:0junk"]).ok().prints("Device Name").never("Number of");
-    machine.program(&clinfo, &["-v", "-d"]).ok().prints("clinfo version");
+    machine
+        .program(&clinfo, &["--raw", "--human", "-d0:0junk"])
+        .ok()
+        .prints("Device Name")
+        .never("Number of");
+    machine
+        .program(&clinfo, &["-v", "-d"])
+        .ok()
+        .prints("clinfo version");
     machine.program(&raw, &[]).ok().prints("#PLATFORMS");
     for bad in [&["-d"][..], &["-d", "x"], &["--prop"], &["--prop", "a b"]] {
         machine.program(&clinfo, bad).status(1);
@@ -139,13 +202,28 @@ fn under_the_name_clinfo() {
     }
     let failing = Machine::new().fake("a", &simple("A"), &["clGetDeviceIDs=-6"]);
     failing.program(&clinfo, &[]).status(1);
-    failing.run(&["info"]).ok().warns("clGetDeviceIDs failed: CL_OUT_OF_HOST_MEMORY");
+    failing
+        .run(&["info"])
+        .ok()
+        .warns("clGetDeviceIDs failed: CL_OUT_OF_HOST_MEMORY");
 }
 
 #[test]
 fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
-    let machine = Machine::new().fake("a", &report(&[platform("A", &vec![gpu("A", json!({})); 64])]), &[]);
-    machine.program("sh", &["-c", "\"$0\" info > /dev/full", CLSCOPE]).status(2).warns("No space left");
-    let piped = machine.program("bash", &["-o", "pipefail", "-c", "\"$0\" info | head -1", CLSCOPE]).ok();
+    let machine = Machine::new().fake(
+        "a",
+        &report(&[platform("A", &vec![gpu("A", json!({})); 64])]),
+        &[],
+    );
+    machine
+        .program("sh", &["-c", "\"$0\" info > /dev/full", CLSCOPE])
+        .status(2)
+        .warns("No space left");
+    let piped = machine
+        .program(
+            "bash",
+            &["-o", "pipefail", "-c", "\"$0\" info | head -1", CLSCOPE],
+        )
+        .ok();
     assert_eq!(piped.err, "");
 }

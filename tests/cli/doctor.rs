@@ -14,25 +14,39 @@ fn a_healthy_machine_gets_an_all_clear() {
         .prints("No problem found")
         .prints("a kernel built and run on 1 device")
         .never("warning");
-    machine.run(&["doctor", "--no-run"]).ok().prints("running a kernel, on 1 device").never("built and run");
+    machine
+        .run(&["doctor", "--no-run"])
+        .ok()
+        .prints("running a kernel, on 1 device")
+        .never("built and run");
     assert_eq!(roots(&listed(copied_loader(fake(&[])))), [] as [&str; 0]);
 }
 
 #[test]
 fn one_missing_library_is_one_root_cause() {
-    let image = Image::new().gpu(1, "1002:744c", "amdgpu").file("etc/OpenCL/vendors/amd.icd", "libamdocl64.so\n");
+    let image = Image::new()
+        .gpu(1, "1002:744c", "amdgpu")
+        .file("etc/OpenCL/vendors/amd.icd", "libamdocl64.so\n");
     let output = image.showing(report(&[])).status(1);
     assert_eq!(roots(&output), ["icd-library-missing"]);
-    assert_eq!(findings(&output, "no-platforms")[0]["caused_by"], "icd-library-missing");
+    assert_eq!(
+        findings(&output, "no-platforms")[0]["caused_by"],
+        "icd-library-missing"
+    );
     let machine = Machine::new().file("vendors/a.icd", "libgone.so\n");
-    let text =
-        machine.run(&["doctor"]).prints("1 error, 0 warnings").prints("there is no OpenCL platform [no-platforms]").out;
+    let text = machine
+        .run(&["doctor"])
+        .prints("1 error, 0 warnings")
+        .prints("there is no OpenCL platform [no-platforms]")
+        .out;
     assert!(text.starts_with("error[icd-library-missing]"), "{text}");
 }
 
 #[test]
 fn a_snapshot_is_a_complete_bug_report() {
-    let machine = Machine::new().real(RUSTICL).file("vendors/a.icd", "libgone.so\n");
+    let machine = Machine::new()
+        .real(RUSTICL)
+        .file("vendors/a.icd", "libgone.so\n");
     let remote = pasted(machine.run(&["snapshot"]).out).prints("checked: this gives 1 device");
     assert_eq!(roots(&remote), roots(&listed(machine)));
 }
@@ -42,27 +56,52 @@ fn the_three_defining_pastes() {
     let first = "Number of platforms 2\nPlatform Name Clover\nPlatform Vendor Mesa\nPlatform Name NVIDIA CUDA\nPlatform Vendor NVIDIA\n\
         Platform Name Clover\nNumber of devices 0\nPlatform Name NVIDIA CUDA\nNumber of devices 1\nDevice Name Acme\n\
         Preferred work group size multiple <getWGsizes:494:\ncreate context : error 209>\nDevice Extensions cl_khr_icd\n";
-    assert_eq!(roots(&pasted(first)), ["context-failed", "empty-platform", "cuda-error-leak"]);
-    let second = pasted(one_gpu("A", json!({"CL_DEVICE_ADDRESS_BITS": 14757395255531667488u64})));
-    second.ok().prints("0xCCCCCCCC00000020").prints("the device is fine");
+    assert_eq!(
+        roots(&pasted(first)),
+        ["context-failed", "empty-platform", "cuda-error-leak"]
+    );
+    let second = pasted(one_gpu(
+        "A",
+        json!({"CL_DEVICE_ADDRESS_BITS": 14757395255531667488u64}),
+    ));
+    second
+        .ok()
+        .prints("0xCCCCCCCC00000020")
+        .prints("the device is fine");
     let twin = |clock| {
         gpu(
             "Twin",
             json!({"CL_DEVICE_MAX_CLOCK_FREQUENCY": clock, "CL_DEVICE_ADDRESS_BITS": 32, "CL_DEVICE_VENDOR_ID": 0x1002}),
         )
     };
-    let third = report(&[platform("AMD Accelerated Parallel Processing", &[twin(830), twin(0)])]);
-    pasted(&third).prints("identical device at 830 MHz").prints("per GPU, not per card").prints("lspci");
-    let four =
-        (1..=4).fold(Image::new().driver("libamdocl64.so"), |image, bus| image.gpu(bus, "1002:671d", "fglrx_pci"));
-    four.showing(third).status(1).prints("holds 4 AMD GPUs and OpenCL shows 2");
+    let third = report(&[platform(
+        "AMD Accelerated Parallel Processing",
+        &[twin(830), twin(0)],
+    )]);
+    pasted(&third)
+        .prints("identical device at 830 MHz")
+        .prints("per GPU, not per card")
+        .prints("lspci");
+    let four = (1..=4).fold(Image::new().driver("libamdocl64.so"), |image, bus| {
+        image.gpu(bus, "1002:671d", "fglrx_pci")
+    });
+    four.showing(third)
+        .status(1)
+        .prints("holds 4 AMD GPUs and OpenCL shows 2");
 }
 
 #[test]
 fn a_fault_at_exit_names_its_driver() {
-    let found = findings(&listed(fake(&["exit=crash"]).fake("b", &simple("B"), &[])).ok(), "icd-crashes");
+    let found = findings(
+        &listed(fake(&["exit=crash"]).fake("b", &simple("B"), &[])).ok(),
+        "icd-crashes",
+    );
     assert!(
-        found.len() == 1 && found[0]["message"].as_str().unwrap().contains("a.so crashes in its clean-up at exit"),
+        found.len() == 1
+            && found[0]["message"]
+                .as_str()
+                .unwrap()
+                .contains("a.so crashes in its clean-up at exit"),
         "{found:?}"
     );
 }
@@ -70,23 +109,43 @@ fn a_fault_at_exit_names_its_driver() {
 #[test]
 fn a_crashing_layer_is_told_from_a_driver() {
     let machine = fake(&[]).variable("OPENCL_LAYERS", "{}/layer.so");
-    machine.compile("layer.so", "__attribute__((constructor)) static void start(void) { abort(); }", &[]);
-    listed(machine).status(1).prints("unset OPENCL_LAYERS").prints("checked: this gives 1 device");
+    machine.compile(
+        "layer.so",
+        "__attribute__((constructor)) static void start(void) { abort(); }",
+        &[],
+    );
+    listed(machine)
+        .status(1)
+        .prints("unset OPENCL_LAYERS")
+        .prints("checked: this gives 1 device");
 }
 
 #[test]
 fn what_could_not_be_read_is_not_called_fine() {
     let machine = Machine::new();
-    machine.run(&["doctor", "--root", "home"]).status(1).prints("Not checked").prints("the PCI bus");
-    machine.run(&["doctor", "--root", "absent"]).status(2).warns("absent");
-    machine.run(&["doctor", "--pid", "4000000000"]).status(2).warns("no process");
+    machine
+        .run(&["doctor", "--root", "home"])
+        .status(1)
+        .prints("Not checked")
+        .prints("the PCI bus");
+    machine
+        .run(&["doctor", "--root", "absent"])
+        .status(2)
+        .warns("absent");
+    machine
+        .run(&["doctor", "--pid", "4000000000"])
+        .status(2)
+        .warns("no process");
 }
 
 #[test]
 fn a_link_in_an_image_stays_inside_it() {
     let image = Image::new()
         .file("etc/OpenCL/vendors/a.icd", "libm.so\n")
-        .link("usr/lib/libm.so", "../../../../../../usr/lib/x86_64-linux-gnu/libm.so.6");
+        .link(
+            "usr/lib/libm.so",
+            "../../../../../../usr/lib/x86_64-linux-gnu/libm.so.6",
+        );
     assert_eq!(roots(&image.doctor()), ["icd-library-missing"]);
 }
 
@@ -96,7 +155,12 @@ fn a_suggested_command_keeps_a_path_as_text() {
     let machine = Machine::new().file(name, "libgone.so\n");
     let output = machine.run(&["doctor", "--json"]);
     let fixes = findings(&output, "icd-library-missing")[0]["fix"].clone();
-    let command = fixes.as_array().unwrap().iter().find_map(|fix| fix.as_str()?.strip_prefix("$ sudo ")).unwrap();
+    let command = fixes
+        .as_array()
+        .unwrap()
+        .iter()
+        .find_map(|fix| fix.as_str()?.strip_prefix("$ sudo "))
+        .unwrap();
     machine.program("sh", &["-c", command]).ok();
     assert!(
         std::fs::exists(machine.path(&format!("{name}.disabled"))).unwrap()
@@ -106,7 +170,11 @@ fn a_suggested_command_keeps_a_path_as_text() {
 
 #[test]
 fn the_overview_says_what_is_missing_and_what_to_install() {
-    Machine::new().run(&[]).ok().prints("no OpenCL driver is installed").prints("install pocl-opencl-icd");
+    Machine::new()
+        .run(&[])
+        .ok()
+        .prints("no OpenCL driver is installed")
+        .prints("install pocl-opencl-icd");
     Machine::new()
         .variable("CLSCOPE_LOADER", "/none.so")
         .run(&[])
@@ -131,36 +199,62 @@ fn an_unprivileged_user_with_a_read_only_home() {
 
 #[test]
 fn advice_fits_the_system_and_a_late_crash_explains_no_other_platform() {
-    let mut snapshot = report(&[platform("A", &[gpu("Card", json!({}))]), platform("Hollow", &[])]);
+    let mut snapshot = report(&[
+        platform("A", &[gpu("Card", json!({}))]),
+        platform("Hollow", &[]),
+    ]);
     snapshot["faults"] = json!([{"call": "clGetDeviceInfo", "platform": 0, "device": 0, "stage": "query", "ending": {"crashed": "exception 0xC0000005"}}]);
     snapshot["host"] = json!({"system": "windows"});
     snapshot["platforms"][1]["devices_error"] = json!(-6);
     let output = Machine::new().feed(&["doctor", "--json", "--from", "-"], snapshot.to_string());
-    output.status(1).prints("icd-crashes").prints("device-listing-failed").never("clscope run").never("caused_by");
+    output
+        .status(1)
+        .prints("icd-crashes")
+        .prints("device-listing-failed")
+        .never("clscope run")
+        .never("caused_by");
 }
 
 #[test]
 fn mesa_is_not_blamed_for_another_drivers_device() {
     // Root passes every check of permissions, and still cannot make this folder.
-    let no_cache = Machine::new().real(POCL).real(RUSTICL).real(CLOVER).variable("POCL_CACHE_DIR", "/proc/pocl");
+    let no_cache = Machine::new()
+        .real(POCL)
+        .real(RUSTICL)
+        .real(CLOVER)
+        .variable("POCL_CACHE_DIR", "/proc/pocl");
     assert_eq!(roots(&listed(no_cache).status(1)), ["cache-dir-unwritable"]);
     let mesa = report(&[platform("rusticl", &[]), platform("Clover", &[])]);
-    let no_driver = Image::new().gpu(1, "10de:2204", "nvidia").driver("libRusticlOpenCL.so.1").showing(mesa);
+    let no_driver = Image::new()
+        .gpu(1, "10de:2204", "nvidia")
+        .driver("libRusticlOpenCL.so.1")
+        .showing(mesa);
     assert_eq!(roots(&no_driver.status(1)), ["gpu-without-driver"]);
-    assert_eq!(roots(&listed(Machine::new().real(RUSTICL)).status(1)), ["rusticl-not-enabled"]);
+    assert_eq!(
+        roots(&listed(Machine::new().real(RUSTICL)).status(1)),
+        ["rusticl-not-enabled"]
+    );
 }
 
 #[test]
 fn an_installed_driver_is_not_suggested_as_new() {
     let empty = report(&[platform("Portable Computing Language", &[])]);
-    Image::new().driver("libpocl.so.2").showing(empty).prints("installed already").never("Install the");
+    Image::new()
+        .driver("libpocl.so.2")
+        .showing(empty)
+        .prints("installed already")
+        .never("Install the");
 }
 
 #[test]
 fn a_driver_listed_twice_does_not_hide_a_fix() {
     let twice = Machine::new().real(POCL).variable("POCL_DEVICES", "cpu");
-    let twice = twice.fake("a", &simple("A"), &[]).fake("b", &simple("A"), &[]);
-    listed(twice).prints("env-hides-devices").prints("checked: this gives 2 devices");
+    let twice = twice
+        .fake("a", &simple("A"), &[])
+        .fake("b", &simple("A"), &[]);
+    listed(twice)
+        .prints("env-hides-devices")
+        .prints("checked: this gives 2 devices");
 }
 
 #[test]
@@ -183,16 +277,28 @@ void *clGetExtensionFunctionAddress(const char *name) {
     void *(*inner)(const char *) = dlsym(RTLD_NEXT, "clGetExtensionFunctionAddress");
     return is_free || strcmp(name, "clIcdGetPlatformIDsKHR") ? inner(name) : none;
 }"#;
-    let output = wrapped(Machine::new(), "card", EXCLUSIVE).run(&["doctor", "--json", "--no-run"]).ok();
+    let output = wrapped(Machine::new(), "card", EXCLUSIVE)
+        .run(&["doctor", "--json", "--no-run"])
+        .ok();
     assert_eq!(roots(&output), [] as [&str; 0]);
 }
 
 #[test]
 fn windows_load_errors_have_findings() {
-    for (error, id) in [("(os error 126)", "icd-dependency-missing"), ("(os error 998)", "icd-load-failed")] {
+    for (error, id) in [
+        ("(os error 126)", "icd-dependency-missing"),
+        ("(os error 998)", "icd-load-failed"),
+    ] {
         let host = json!({"system": "windows", "registrations": [{"source": "HKLM", "library": {"name": "b.dll"}}]});
-        let failed =
-            json!({"registration": "HKLM", "library": "b.dll", "outcome": {"state": "load-failed", "error": error}});
-        assert_eq!(roots(&pasted(with(with(simple("A"), "", "host", host), "", "drivers", json!([failed])))), [id]);
+        let failed = json!({"registration": "HKLM", "library": "b.dll", "outcome": {"state": "load-failed", "error": error}});
+        assert_eq!(
+            roots(&pasted(with(
+                with(simple("A"), "", "host", host),
+                "",
+                "drivers",
+                json!([failed])
+            ))),
+            [id]
+        );
     }
 }

@@ -13,7 +13,10 @@ fn codes_names_lines_properties_and_findings() {
         ("-9999", "misaligned"),
         ("209", "CUDA_ERROR_NO_BINARY_FOR_GPU"),
         ("clWaitForEvents(): CL_UNKNOWN_ERROR", "clscope check"),
-        ("<getWGsizes:700: create context : error 999>", "CUDA_ERROR_UNKNOWN"),
+        (
+            "<getWGsizes:700: create context : error 999>",
+            "CUDA_ERROR_UNKNOWN",
+        ),
         ("cl_device_max_clock_frequency", "Unit: MHz"),
         ("CL_DEVICE_UUID", "Type: cl_uchar[16]"),
         ("empty-platform", "John the Ripper"),
@@ -25,11 +28,16 @@ fn codes_names_lines_properties_and_findings() {
 
 #[test]
 fn an_unknown_word_gets_the_nearest() {
-    explain("CL_OUT_OF_RESORCES").status(2).warns("nearest are CL_OUT_OF_RESOURCES");
+    explain("CL_OUT_OF_RESORCES")
+        .status(2)
+        .warns("nearest are CL_OUT_OF_RESOURCES");
     explain("-75").status(2).warns("no error code");
 }
 
 #[test]
 fn the_list_of_findings_is_current() {
-    assert_current("docs/findings.md", &Machine::new().run(&["explain", "--findings"]).out);
+    assert_current(
+        "docs/findings.md",
+        &Machine::new().run(&["explain", "--findings"]).out,
+    );
 }

@@ -25,8 +25,13 @@ macro_rules! rules {
 #[test]
 fn every_rule_is_staged() {
     let page = Machine::new().run(&["explain", "--findings"]).out;
-    let mut ids: Vec<_> =
-        page.split("\n## ").nth(1).unwrap().lines().filter_map(|line| line.strip_prefix("### ")).collect();
+    let mut ids: Vec<_> = page
+        .split("\n## ")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .filter_map(|line| line.strip_prefix("### "))
+        .collect();
     ids.retain(|id| !STAGED.contains(&id.replace('-', "_").as_str()));
     assert_eq!(ids, [] as [&str; 0]);
 }
@@ -61,35 +66,63 @@ fn icd(text: &str) -> Machine {
 
 fn needing_a_library(is_present: bool) -> Machine {
     let machine = Machine::new();
-    let needed = machine.compile("libneeded.so.5", "int needed;", &["-Wl,-soname,libneeded.so.5"]);
-    let library = machine.compile("user.so", "extern int needed; int *use = &needed;", &[&needed]);
+    let needed = machine.compile(
+        "libneeded.so.5",
+        "int needed;",
+        &["-Wl,-soname,libneeded.so.5"],
+    );
+    let library = machine.compile(
+        "user.so",
+        "extern int needed; int *use = &needed;",
+        &[&needed],
+    );
     let machine = machine.file("vendors/a.icd", library);
-    if is_present { machine.variable("LD_LIBRARY_PATH", "{}/") } else { machine }
+    if is_present {
+        machine.variable("LD_LIBRARY_PATH", "{}/")
+    } else {
+        machine
+    }
 }
 
 /// Two drivers, each with its own `libshared.so.1`. The second has version NEW of it, and needs that.
 fn sharing_a_library(first_version: &str) -> Machine {
     let mut machine = Machine::new();
     // ocl-icd loads in the folder's order, which is the file system's choice.
-    let mut files: Vec<_> = ["a", "b"].map(|name| machine.write(&format!("vendors/{name}.icd"), "")).into();
+    let mut files: Vec<_> = ["a", "b"]
+        .map(|name| machine.write(&format!("vendors/{name}.icd"), ""))
+        .into();
     files.sort_by_key(|file| {
-        std::fs::read_dir(machine.path("vendors")).unwrap().position(|entry| entry.unwrap().path() == *file)
+        std::fs::read_dir(machine.path("vendors"))
+            .unwrap()
+            .position(|entry| entry.unwrap().path() == *file)
     });
     for (file, (name, version)) in files.iter().zip([("one", first_version), ("two", "NEW")]) {
-        let script = machine.write(&format!("{name}/versions"), format!("{version} {{ shared; }};"));
-        let flags = ["-Wl,-soname,libshared.so.1", &format!("-Wl,--version-script={script}")];
+        let script = machine.write(
+            &format!("{name}/versions"),
+            format!("{version} {{ shared; }};"),
+        );
+        let flags = [
+            "-Wl,-soname,libshared.so.1",
+            &format!("-Wl,--version-script={script}"),
+        ];
         let shared = machine.compile(&format!("{name}/libshared.so.1"), "int shared;", &flags);
         let inner = machine.install(&format!("{name}/inner"), &simple(name), &[]);
         let flags = ["-Wl,--no-as-needed", &inner, &shared, "-Wl,-rpath,$ORIGIN"];
-        let library = machine.compile(&format!("{name}/driver.so"), "extern int shared; int *use = &shared;", &flags);
-        machine = machine.file(&format!("vendors/{}", file.rsplit('/').next().unwrap()), library);
+        let library = machine.compile(
+            &format!("{name}/driver.so"),
+            "extern int shared; int *use = &shared;",
+            &flags,
+        );
+        machine = machine.file(
+            &format!("vendors/{}", file.rsplit('/').next().unwrap()),
+            library,
+        );
     }
     machine
 }
 
 fn too_much_thread_storage() -> Machine {
-    let code =
-        r#"__thread __attribute__((tls_model("initial-exec"))) char room[1 << 20]; char *use(void) { return room; }"#;
+    let code = r#"__thread __attribute__((tls_model("initial-exec"))) char room[1 << 20]; char *use(void) { return room; }"#;
     wrapped(Machine::new(), "greedy", code)
 }
 
@@ -101,8 +134,13 @@ fn with_header_byte(at: usize, value: u8) -> Machine {
 }
 
 fn nvidia_at(version: &str) -> Image {
-    let image = Image::nvidia().without("usr/lib/libnvidia-opencl.so.1").library("libnvidia-opencl.so.550.107.02");
-    let image = image.link("usr/lib/libnvidia-opencl.so.1", "libnvidia-opencl.so.550.107.02");
+    let image = Image::nvidia()
+        .without("usr/lib/libnvidia-opencl.so.1")
+        .library("libnvidia-opencl.so.550.107.02");
+    let image = image.link(
+        "usr/lib/libnvidia-opencl.so.1",
+        "libnvidia-opencl.so.550.107.02",
+    );
     image.file(
         "proc/driver/nvidia/version",
         format!("NVRM version: NVIDIA UNIX x86_64 Kernel Module  {version}  Fri May 31\n"),
@@ -113,45 +151,85 @@ fn unregistered_nvidia() -> Machine {
     let machine = fake(&[]).variable("LD_LIBRARY_PATH", "{}/lib");
     let library = machine.install("lib/nv", &simple("NVIDIA CUDA"), &[]);
     for suffix in ["", ".script"] {
-        std::fs::rename(format!("{library}{suffix}"), machine.path(&format!("lib/{NVIDIA_DRIVER}{suffix}"))).unwrap();
+        std::fs::rename(
+            format!("{library}{suffix}"),
+            machine.path(&format!("lib/{NVIDIA_DRIVER}{suffix}")),
+        )
+        .unwrap();
     }
     machine
 }
 
 fn amd_gpus(buses: &[u8]) -> Value {
     let at = |bus| {
-        gpu("G", json!({"CL_DEVICE_VENDOR_ID": 0x1002, "CL_DEVICE_PCI_BUS_INFO_KHR": format!("0000:{bus:02x}:00.0")}))
+        gpu(
+            "G",
+            json!({"CL_DEVICE_VENDOR_ID": 0x1002, "CL_DEVICE_PCI_BUS_INFO_KHR": format!("0000:{bus:02x}:00.0")}),
+        )
     };
-    report(&[platform(AMD_PLATFORM, &buses.iter().map(at).collect::<Vec<_>>())])
+    report(&[platform(
+        AMD_PLATFORM,
+        &buses.iter().map(at).collect::<Vec<_>>(),
+    )])
 }
 
 fn amd(id: &str) -> Image {
-    Image::new().gpu(1, id, "amdgpu").driver("libamdocl64.so").file("dev/kfd", "").file("dev/dri/renderD128", "")
+    Image::new()
+        .gpu(1, id, "amdgpu")
+        .driver("libamdocl64.so")
+        .file("dev/kfd", "")
+        .file("dev/dri/renderD128", "")
 }
 
 fn intel(id: &str) -> Image {
-    Image::new().gpu(1, id, "i915").driver("libigdrcl.so").file("dev/dri/renderD128", "")
+    Image::new()
+        .gpu(1, id, "i915")
+        .driver("libigdrcl.so")
+        .file("dev/dri/renderD128", "")
 }
 
 fn on(system: &str, registrations: Value) -> Output {
-    pasted(with(simple("A"), "", "host", json!({"system": system, "registrations": registrations})))
+    pasted(with(
+        simple("A"),
+        "",
+        "host",
+        json!({"system": system, "registrations": registrations}),
+    ))
 }
 
 fn for_a_service(machine: Machine, lacks: &str) -> Output {
-    let mut service = machine.command("sleep").arg("60").env_remove(lacks).spawn().unwrap();
-    eventually("it runs", || read(format!("/proc/{}/comm", service.id())) == "sleep\n");
-    let output = machine.run(&["doctor", "--json", "--no-run", "--pid", &service.id().to_string()]);
+    let mut service = machine
+        .command("sleep")
+        .arg("60")
+        .env_remove(lacks)
+        .spawn()
+        .unwrap();
+    eventually("it runs", || {
+        read(format!("/proc/{}/comm", service.id())) == "sleep\n"
+    });
+    let output = machine.run(&[
+        "doctor",
+        "--json",
+        "--no-run",
+        "--pid",
+        &service.id().to_string(),
+    ]);
     service.kill().and_then(|()| service.wait()).unwrap();
     output
 }
 
 fn expecting(count: usize) -> Output {
     let expected = report(&[platform("A", &vec![gpu("A", json!({})); count])]);
-    fake(&[]).feed(&["doctor", "--json", "--no-run", "--expect", "-"], expected.to_string())
+    fake(&[]).feed(
+        &["doctor", "--json", "--no-run", "--expect", "-"],
+        expected.to_string(),
+    )
 }
 
 fn rusticl(value: &str) -> Machine {
-    Machine::new().real(RUSTICL).variable("RUSTICL_ENABLE", value)
+    Machine::new()
+        .real(RUSTICL)
+        .variable("RUSTICL_ENABLE", value)
 }
 
 rules! {

@@ -11,61 +11,116 @@ fn a_snapshot_prints_as_its_machine_does() {
     );
     machine.run(&["snapshot", "-o", "saved.json"]).ok();
     for flag in ["--human", "--raw", "--json", "-l"] {
-        assert_eq!(machine.run(&["info", flag, "--from", "saved.json"]).ok().out, machine.run(&["info", flag]).out);
+        assert_eq!(
+            machine
+                .run(&["info", flag, "--from", "saved.json"])
+                .ok()
+                .out,
+            machine.run(&["info", flag]).out
+        );
     }
-    assert_eq!(machine.run(&["snapshot", "--from", "saved.json"]).out, read(machine.path("saved.json")));
+    assert_eq!(
+        machine.run(&["snapshot", "--from", "saved.json"]).out,
+        read(machine.path("saved.json"))
+    );
 }
 
 #[test]
 fn each_drivers_outcome_and_the_loader_are_recorded() {
-    let machine =
-        Machine::new().fake("a", &simple("A"), &[]).fake("b", &report(&[]), &[]).file("vendors/c.icd", "libm.so.6\n");
+    let machine = Machine::new()
+        .fake("a", &simple("A"), &[])
+        .fake("b", &report(&[]), &[])
+        .file("vendors/c.icd", "libm.so.6\n");
     let snapshot = machine.run(&["snapshot"]).json();
     let mut drivers = snapshot["drivers"].as_array().unwrap().clone();
     drivers.sort_by_key(|driver| driver["registration"].to_string());
-    let states: Vec<_> = drivers.iter().map(|driver| &driver["outcome"]["state"]).collect();
+    let states: Vec<_> = drivers
+        .iter()
+        .map(|driver| &driver["outcome"]["state"])
+        .collect();
     assert_eq!(states, ["listed", "no-platform", "not-a-driver"]);
-    assert_eq!(snapshot["loader"]["properties"]["CL_ICDL_NAME"], "OpenCL ICD Loader");
+    assert_eq!(
+        snapshot["loader"]["properties"]["CL_ICDL_NAME"],
+        "OpenCL ICD Loader"
+    );
 }
 
 #[test]
 fn no_user_or_host_is_named() {
     let host = read("/proc/sys/kernel/hostname").trim().to_owned();
-    let machine = Machine::new().variable("USER", "quillon").variable("LD_LIBRARY_PATH", "{}/home/lib");
-    let library = machine.install("home/own", &every_extension(), &[&format!("load=print:quillon@{host}")]);
+    let machine = Machine::new()
+        .variable("USER", "quillon")
+        .variable("LD_LIBRARY_PATH", "{}/home/lib");
+    let library = machine.install(
+        "home/own",
+        &every_extension(),
+        &[&format!("load=print:quillon@{host}")],
+    );
     let machine = machine.file("vendors/own.icd", library);
     let uuid = "01020304-0506-0708-090a-0b0c0d0e0f10";
-    let text = machine.run(&["snapshot"]).prints("\"~/own.so\"").prints("USER@").prints(uuid).out;
+    let text = machine
+        .run(&["snapshot"])
+        .prints("\"~/own.so\"")
+        .prints("USER@")
+        .prints(uuid)
+        .out;
     assert!(!text.contains("quillon") && !text.contains(&machine.path("home")));
     assert!(host == "localhost" || !text.contains(&format!("@{host}")));
-    machine.run(&["snapshot", "--anonymous"]).ok().never(uuid).never("0102-030405060708");
+    machine
+        .run(&["snapshot", "--anonymous"])
+        .ok()
+        .never(uuid)
+        .never("0102-030405060708");
 }
 
 #[test]
 fn a_failed_write_keeps_the_old_file() {
     let machine = Machine::new().file("old.json", "precious");
-    machine.run(&["snapshot", "--from", "absent", "-o", "old.json"]).status(2).warns("absent");
+    machine
+        .run(&["snapshot", "--from", "absent", "-o", "old.json"])
+        .status(2)
+        .warns("absent");
     assert_eq!(read(machine.path("old.json")), "precious");
-    machine.run(&["snapshot", "-o", "no/such/folder.json"]).status(2).warns("cannot write no/such/folder.json");
+    machine
+        .run(&["snapshot", "-o", "no/such/folder.json"])
+        .status(2)
+        .warns("cannot write no/such/folder.json");
 }
 
 #[test]
 fn a_later_format_asks_for_a_newer_clscope() {
-    for later in [json!({"format": 2, "platforms": []}), json!({"format": 2, "machines": 1})] {
-        Machine::new().feed(&["--from", "-"], later.to_string()).status(2).warns("newer clscope");
+    for later in [
+        json!({"format": 2, "platforms": []}),
+        json!({"format": 2, "machines": 1}),
+    ] {
+        Machine::new()
+            .feed(&["--from", "-"], later.to_string())
+            .status(2)
+            .warns("newer clscope");
     }
 }
 
 #[test]
 fn the_schema_is_current() {
-    assert_current("docs/snapshot.schema.json", &Machine::new().run(&["snapshot", "--schema"]).out);
+    assert_current(
+        "docs/snapshot.schema.json",
+        &Machine::new().run(&["snapshot", "--schema"]).out,
+    );
 }
 
 #[test]
 fn identical_devices_stay_compact() {
-    let gpus: Vec<_> =
-        (0..64).map(|bus| gpu("Big", json!({"CL_DEVICE_PCI_BUS_INFO_KHR": format!("0000:{bus:02x}:00.0")}))).collect();
-    let output =
-        Machine::new().feed(&["--from", "-"], report(&[platform("Empty", &[]), platform("A", &gpus)]).to_string());
+    let gpus: Vec<_> = (0..64)
+        .map(|bus| {
+            gpu(
+                "Big",
+                json!({"CL_DEVICE_PCI_BUS_INFO_KHR": format!("0000:{bus:02x}:00.0")}),
+            )
+        })
+        .collect();
+    let output = Machine::new().feed(
+        &["--from", "-"],
+        report(&[platform("Empty", &[]), platform("A", &gpus)]).to_string(),
+    );
     insta::assert_snapshot!(output.out);
 }

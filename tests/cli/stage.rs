@@ -59,7 +59,9 @@ pub fn own_loader(code: &str) -> Machine {
 
 /// The system's loader, copied to come first.
 pub fn copied_loader(machine: Machine) -> Machine {
-    machine.file("own/libOpenCL.so.1", std::fs::read(LOADER).unwrap()).variable("LD_LIBRARY_PATH", "{}/own")
+    machine
+        .file("own/libOpenCL.so.1", std::fs::read(LOADER).unwrap())
+        .variable("LD_LIBRARY_PATH", "{}/own")
 }
 
 /// A Debian image with a loader, a PCI bus and an empty `/dev`.
@@ -106,21 +108,29 @@ impl Image {
     }
 
     pub fn driver(self, name: &str) -> Image {
-        self.library(name).file(&format!("etc/OpenCL/vendors/{name}.icd"), format!("{name}\n"))
+        self.library(name).file(
+            &format!("etc/OpenCL/vendors/{name}.icd"),
+            format!("{name}\n"),
+        )
     }
 
     /// `id` is as `10de:2204`.
     pub fn gpu(self, bus: u8, id: &str, driver: &str) -> Image {
-        let (slot, (vendor, device)) =
-            (format!("sys/bus/pci/devices/0000:{bus:02x}:00.0"), id.split_once(':').unwrap());
+        let (slot, (vendor, device)) = (
+            format!("sys/bus/pci/devices/0000:{bus:02x}:00.0"),
+            id.split_once(':').unwrap(),
+        );
         let files = [("class", "030000"), ("vendor", vendor), ("device", device)];
-        let image = files
-            .iter()
-            .fold(self, |image, (name, value)| image.file(&format!("{slot}/{name}"), format!("0x{value}\n")));
+        let image = files.iter().fold(self, |image, (name, value)| {
+            image.file(&format!("{slot}/{name}"), format!("0x{value}\n"))
+        });
         if driver.is_empty() {
             image
         } else {
-            image.link(&format!("{slot}/driver"), &format!("../../drivers/{driver}"))
+            image.link(
+                &format!("{slot}/driver"),
+                &format!("../../drivers/{driver}"),
+            )
         }
     }
 
@@ -129,7 +139,10 @@ impl Image {
             .gpu(1, "10de:2204", "nvidia")
             .driver(NVIDIA_DRIVER)
             .file("proc/modules", "nvidia_uvm 1\nnvidia 1\n");
-        image.file("dev/nvidiactl", "").file("dev/nvidia0", "").file("dev/nvidia-uvm", "")
+        image
+            .file("dev/nvidiactl", "")
+            .file("dev/nvidia0", "")
+            .file("dev/nvidia-uvm", "")
     }
 
     pub fn doctor(self) -> Output {
@@ -137,13 +150,19 @@ impl Image {
     }
 
     pub fn showing(self, report: Value) -> Output {
-        self.0.feed(&["doctor", "--json", "--root", "root", "--from", "-"], report.to_string())
+        self.0.feed(
+            &["doctor", "--json", "--root", "root", "--from", "-"],
+            report.to_string(),
+        )
     }
 
     /// Root passes every mode, so it runs a copy of clscope as nobody.
     pub fn run_unprivileged(self) -> Output {
         let mut command = self.0.command(unprivileged_copy(&self.0));
-        output(unprivileged(&mut command).args(["doctor", "--json", "--root", "root"]), b"")
+        output(
+            unprivileged(&mut command).args(["doctor", "--json", "--root", "root"]),
+            b"",
+        )
     }
 }
 
@@ -155,16 +174,27 @@ pub fn unprivileged_copy(machine: &Machine) -> String {
 }
 
 pub fn unprivileged(command: &mut std::process::Command) -> &mut std::process::Command {
-    if is_root() { command.uid(NOBODY).gid(NOBODY) } else { command }
+    if is_root() {
+        command.uid(NOBODY).gid(NOBODY)
+    } else {
+        command
+    }
 }
 
 pub fn findings(output: &Output, id: &str) -> Vec<Value> {
-    output.json()["findings"].as_array().unwrap().iter().filter(|finding| finding["id"] == id).cloned().collect()
+    output.json()["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["id"] == id)
+        .cloned()
+        .collect()
 }
 
 /// The ids of root causes above a note.
 pub fn roots(output: &Output) -> Vec<String> {
-    let is_root = |finding: &&Value| finding["severity"] != "note" && finding.get("caused_by").is_none();
+    let is_root =
+        |finding: &&Value| finding["severity"] != "note" && finding.get("caused_by").is_none();
     output.json()["findings"]
         .as_array()
         .unwrap()

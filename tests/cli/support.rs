@@ -20,7 +20,8 @@ pub fn fixture(name: &str) -> String {
 }
 
 pub fn read(path: impl AsRef<Path>) -> String {
-    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
+    std::fs::read_to_string(&path)
+        .unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
 }
 
 /// Fails if a generated file is stale; `UPDATE=1` rewrites it.
@@ -28,7 +29,10 @@ pub fn assert_current(path: &str, generated: &str) {
     if std::env::var_os("UPDATE").is_some() {
         std::fs::write(project_file(path), generated).unwrap();
     }
-    assert!(read(project_file(path)) == generated, "{path} is stale: run the tests with UPDATE=1");
+    assert!(
+        read(project_file(path)) == generated,
+        "{path} is stale: run the tests with UPDATE=1"
+    );
 }
 
 #[derive(Debug)]
@@ -53,38 +57,61 @@ impl Output {
 
     #[track_caller]
     pub fn prints(self, text: &str) -> Output {
-        assert!(self.out.contains(text), "stdout lacks {text:?}:\n{}\n{}", self.out, self.err);
+        assert!(
+            self.out.contains(text),
+            "stdout lacks {text:?}:\n{}\n{}",
+            self.out,
+            self.err
+        );
         self
     }
 
     #[track_caller]
     pub fn warns(self, text: &str) -> Output {
-        assert!(self.err.contains(text), "stderr lacks {text:?}:\n{}", self.err);
+        assert!(
+            self.err.contains(text),
+            "stderr lacks {text:?}:\n{}",
+            self.err
+        );
         self
     }
 
     #[track_caller]
     pub fn never(self, text: &str) -> Output {
-        assert!(!self.out.contains(text) && !self.err.contains(text), "found {text:?}:\n{}\n{}", self.out, self.err);
+        assert!(
+            !self.out.contains(text) && !self.err.contains(text),
+            "found {text:?}:\n{}\n{}",
+            self.out,
+            self.err
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.out, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.out, self.err))
     }
 }
 
 pub fn output(command: &mut Command, input: &[u8]) -> Output {
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child =
-        piped.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}; run scripts/test to install it"));
+    let piped = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = piped
+        .spawn()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}; run scripts/test to install it"));
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_vec());
     std::thread::spawn(move || stdin.write_all(&input));
     let output = child.wait_with_output().unwrap();
     let signal = std::os::unix::process::ExitStatusExt::signal(&output.status);
     Output {
-        status: output.status.code().or(signal.map(|signal| 128 + signal)).unwrap(),
+        status: output
+            .status
+            .code()
+            .or(signal.map(|signal| 128 + signal))
+            .unwrap(),
         out: String::from_utf8(output.stdout).expect("stdout is UTF-8"),
         err: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
@@ -98,7 +125,10 @@ pub struct Machine {
 
 impl Machine {
     pub fn new() -> Machine {
-        let machine = Machine { folder: tempfile::tempdir().unwrap(), variables: Vec::new() };
+        let machine = Machine {
+            folder: tempfile::tempdir().unwrap(),
+            variables: Vec::new(),
+        };
         for folder in ["vendors", "tmp", "home"] {
             std::fs::create_dir(machine.path(folder)).unwrap();
         }
@@ -123,12 +153,16 @@ impl Machine {
 
     /// `{}` in the value stands for the machine's folder.
     pub fn variable(mut self, name: &str, value: &str) -> Machine {
-        self.variables.push((name.into(), value.replace("{}/", &self.path(""))));
+        self.variables
+            .push((name.into(), value.replace("{}/", &self.path(""))));
         self
     }
 
     pub fn real(self, driver: &str) -> Machine {
-        self.file(&format!("vendors/{driver}.icd"), read(format!("/etc/OpenCL/vendors/{driver}.icd")))
+        self.file(
+            &format!("vendors/{driver}.icd"),
+            read(format!("/etc/OpenCL/vendors/{driver}.icd")),
+        )
     }
 
     /// Registers the fake driver as `NAME.icd` and `NAME.so`.
@@ -140,18 +174,37 @@ impl Machine {
     pub fn install(&self, name: &str, report: &Value, faults: &[&str]) -> String {
         let report = self.write(&format!("{name}.json"), report.to_string());
         let mut command = self.command(CLSCOPE);
-        command.args(["replay", &report, "--install", &self.path(&format!("{name}.icd"))]);
-        output(command.args(faults.iter().flat_map(|fault| ["--fault", fault])), b"").ok();
+        command.args([
+            "replay",
+            &report,
+            "--install",
+            &self.path(&format!("{name}.icd")),
+        ]);
+        output(
+            command.args(faults.iter().flat_map(|fault| ["--fault", fault])),
+            b"",
+        )
+        .ok();
         self.path(&format!("{name}.so"))
     }
 
     /// Compiles C into a program or, for a name with `.so`, a library.
     pub fn compile(&self, name: &str, source: &str, flags: &[&str]) -> String {
         let (source, target) = (self.write(&format!("{name}.c"), source), self.path(name));
-        let kind: &[&str] = if name.contains(".so") { &["-shared", "-fPIC"] } else { &["-lOpenCL", "-pthread"] };
+        let kind: &[&str] = if name.contains(".so") {
+            &["-shared", "-fPIC"]
+        } else {
+            &["-lOpenCL", "-pthread"]
+        };
         output(
             Command::new("gcc")
-                .args(["-w", "-DCL_TARGET_OPENCL_VERSION=120", &source, "-o", &target])
+                .args([
+                    "-w",
+                    "-DCL_TARGET_OPENCL_VERSION=120",
+                    &source,
+                    "-o",
+                    &target,
+                ])
                 .args(kind)
                 .args(flags),
             b"",
@@ -162,13 +215,19 @@ impl Machine {
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(self.folder.path());
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .current_dir(self.folder.path());
         command
             .env("OCL_ICD_VENDORS", self.path("vendors/"))
             .env("TMPDIR", self.path("tmp"))
             .env("HOME", self.path("home"));
         // PoCL derives its memory from what is free, and building is slow without the cache.
-        command.env("POCL_MEMORY_LIMIT", "2").env("POCL_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/pocl"));
+        command.env("POCL_MEMORY_LIMIT", "2").env(
+            "POCL_CACHE_DIR",
+            concat!(env!("CARGO_TARGET_TMPDIR"), "/pocl"),
+        );
         command.envs(self.variables.iter().cloned());
         command
     }
@@ -189,8 +248,9 @@ impl Machine {
     }
 
     pub fn leftovers(&self) -> Vec<String> {
-        let names =
-            std::fs::read_dir(self.path("tmp")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let names = std::fs::read_dir(self.path("tmp"))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
         names.filter(|name| name.contains("clscope")).collect()
     }
 
@@ -198,16 +258,28 @@ impl Machine {
     pub fn processes(&self) -> Vec<PathBuf> {
         let mark = format!("HOME={}", self.path("home"));
         let is_ours = |process: &PathBuf| {
-            std::fs::read(process.join("environ")).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(&mark))
+            std::fs::read(process.join("environ"))
+                .is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(&mark))
         };
-        std::fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path()).filter(is_ours).collect()
+        std::fs::read_dir("/proc")
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .filter(is_ours)
+            .collect()
     }
 }
 
 /// Waits for a state, with a limit so generous that only its absence fails.
 #[track_caller]
 pub fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let reached = (0..3000).any(|_| holds() || (std::thread::sleep(std::time::Duration::from_millis(10)), false).1);
+    let reached = (0..3000).any(|_| {
+        holds()
+            || (
+                std::thread::sleep(std::time::Duration::from_millis(10)),
+                false,
+            )
+                .1
+    });
     assert!(reached, "never happened: {what}");
 }
 

@@ -8,17 +8,34 @@ fn common_mistakes_are_explained() {
     let machine = Machine::new().real(POCL).real(CLOVER);
     let program = mistakes(&machine);
     for (mistake, explanation) in [
-        ("group", "CL_INVALID_WORK_GROUP_SIZE: global size 1000 is not a multiple of local size 64."),
-        ("large", "makes 1048576 work-items a group, and the device allows"),
-        ("index", "CL_INVALID_ARG_INDEX: argument 5 of `blur`, which takes 1."),
-        ("unset", "CL_INVALID_KERNEL_ARGS: argument 1 of `scale` was never set."),
+        (
+            "group",
+            "CL_INVALID_WORK_GROUP_SIZE: global size 1000 is not a multiple of local size 64.",
+        ),
+        (
+            "large",
+            "makes 1048576 work-items a group, and the device allows",
+        ),
+        (
+            "index",
+            "CL_INVALID_ARG_INDEX: argument 5 of `blur`, which takes 1.",
+        ),
+        (
+            "unset",
+            "CL_INVALID_KERNEL_ARGS: argument 1 of `scale` was never set.",
+        ),
         ("size", "argument 1 of `scale` was given 8 bytes"),
         ("huge", "is above the allocation limit"),
-        ("outside", "4096 bytes at offset 8 lie outside mem1, which has 4096 bytes."),
+        (
+            "outside",
+            "4096 bytes at offset 8 lie outside mem1, which has 4096 bytes.",
+        ),
         ("build", "undeclared_thing"),
         ("name", "no kernel `blurr`; it has blur, scale"),
     ] {
-        let output = machine.run(&["trace", "-o", "log", "--", &program, mistake]).status(1);
+        let output = machine
+            .run(&["trace", "-o", "log", "--", &program, mistake])
+            .status(1);
         output.warns(explanation).never("CL_DEVICE_NOT_FOUND");
     }
 }
@@ -27,42 +44,105 @@ fn common_mistakes_are_explained() {
 fn a_healthy_program_computes_the_same_and_is_not_blamed() {
     let machine = Machine::new().real(POCL).real(CLOVER);
     let program = mistakes(&machine);
-    let output = machine.run(&["trace", "--sync", "--timeline", "t.json", "--", &program, "none"]).ok();
+    let output = machine
+        .run(&[
+            "trace",
+            "--sync",
+            "--timeline",
+            "t.json",
+            "--",
+            &program,
+            "none",
+        ])
+        .ok();
     assert_eq!(output.out, "3069\n");
-    output.warns("kernel=kernel1:blur, work_dim=1").warns("only while it looked for devices");
+    output
+        .warns("kernel=kernel1:blur, work_dim=1")
+        .warns("only while it looked for devices");
     let timeline: Value = serde_json::from_str(&read(machine.path("t.json"))).unwrap();
     assert!(
-        timeline["traceEvents"].as_array().unwrap().iter().any(|event| event["name"] == "clEnqueueNDRangeKernel blur")
+        timeline["traceEvents"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|event| event["name"] == "clEnqueueNDRangeKernel blur")
     );
-    machine.run(&["trace", "--errors", "--", &program, "none"]).ok().warns("clGetDeviceIDs").never("clFinish");
-    machine.run(&["trace", "--", &program, "abort"]).status(134).warns("SIGABRT").warns("No kernel was in flight");
-    machine.run(&["trace", "--", &program, "first-empty"]).status(4).warns("clscope run");
+    machine
+        .run(&["trace", "--errors", "--", &program, "none"])
+        .ok()
+        .warns("clGetDeviceIDs")
+        .never("clFinish");
+    machine
+        .run(&["trace", "--", &program, "abort"])
+        .status(134)
+        .warns("SIGABRT")
+        .warns("No kernel was in flight");
+    machine
+        .run(&["trace", "--", &program, "first-empty"])
+        .status(4)
+        .warns("clscope run");
     let interrupted = format!("{program} first-empty; kill -PIPE $$");
-    machine.run(&["trace", "--", "sh", "-c", &interrupted]).status(141).never("clscope run");
-    machine.run(&["trace", "--", "true"]).ok().warns("No OpenCL call was seen");
+    machine
+        .run(&["trace", "--", "sh", "-c", &interrupted])
+        .status(141)
+        .never("clscope run");
+    machine
+        .run(&["trace", "--", "true"])
+        .ok()
+        .warns("No OpenCL call was seen");
 }
 
 #[test]
 fn every_thread_and_child_is_logged() {
     let machine = Machine::new().fake("gpu", &simple("Card"), &[]);
-    let log = machine.run(&["trace", "--json", "--", &mistakes(&machine), "threads"]).ok().err;
-    let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let asked = lines.iter().filter(|line| line["arguments"]["param_name"] == "CL_DEVICE_MAX_COMPUTE_UNITS");
-    let threads: Vec<_> = asked.map(|line| (line["pid"].as_u64(), line["thread"].as_u64())).collect();
-    assert_eq!((threads.len(), std::collections::HashSet::<&_>::from_iter(&threads).len()), (4000, 8));
-    assert_eq!(lines.last().unwrap()["summary"]["calls"], json!(lines.len() - 1));
+    let log = machine
+        .run(&["trace", "--json", "--", &mistakes(&machine), "threads"])
+        .ok()
+        .err;
+    let lines: Vec<Value> = log
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let asked = lines
+        .iter()
+        .filter(|line| line["arguments"]["param_name"] == "CL_DEVICE_MAX_COMPUTE_UNITS");
+    let threads: Vec<_> = asked
+        .map(|line| (line["pid"].as_u64(), line["thread"].as_u64()))
+        .collect();
+    assert_eq!(
+        (
+            threads.len(),
+            std::collections::HashSet::<&_>::from_iter(&threads).len()
+        ),
+        (4000, 8)
+    );
+    assert_eq!(
+        lines.last().unwrap()["summary"]["calls"],
+        json!(lines.len() - 1)
+    );
 }
 
 #[test]
 fn a_kernel_fault_leads_to_its_line() {
     let source = fixture("wide-store.cl");
-    let late = Machine::new().fake("gpu", &simple("Card"), &["clEnqueueNDRangeKernel=0", "clFinish=-9999"]);
-    let output = late.run(&["trace", "--errors", "--", &mistakes(&late), "file", &source]).status(1);
-    output.warns("-9999").warns("Kernel in flight: `encrypt`").warns("program1.cl:8");
+    let late = Machine::new().fake(
+        "gpu",
+        &simple("Card"),
+        &["clEnqueueNDRangeKernel=0", "clFinish=-9999"],
+    );
+    let output = late
+        .run(&["trace", "--errors", "--", &mistakes(&late), "file", &source])
+        .status(1);
+    output
+        .warns("-9999")
+        .warns("Kernel in flight: `encrypt`")
+        .warns("program1.cl:8");
 
     let real = Machine::new().real(POCL);
-    let wild =
-        real.write("wild.cl", "__kernel void encrypt(__global uint *io) {\n volatile uint a[4];\n a[FAR] = 1;\n}\n");
+    let wild = real.write(
+        "wild.cl",
+        "__kernel void encrypt(__global uint *io) {\n volatile uint a[4];\n a[FAR] = 1;\n}\n",
+    );
     let output = real.run(&[
         "trace",
         "--errors",
@@ -73,14 +153,29 @@ fn a_kernel_fault_leads_to_its_line() {
         &wild,
         "-DFAR=(1L<<38) -cl-opt-disable",
     ]);
-    output.status(139).warns("SIGSEGV").warns("Kernel in flight: `encrypt`").warns("program1.cl:3");
+    output
+        .status(139)
+        .warns("SIGSEGV")
+        .warns("Kernel in flight: `encrypt`")
+        .warns("program1.cl:3");
 }
 
 #[test]
 fn a_loader_without_layers_is_replaced() {
-    let machine = Machine::new().fake("gpu", &simple("Card"), &[]).variable("LD_LIBRARY_PATH", "{}/cuda");
-    machine.compile("cuda/libOpenCL.so.1", "int clGetPlatformIDs() { return -1001; }", &[]);
-    machine.run(&["trace", "--", "clinfo", "-l"]).ok().warns("has no layers").warns("clGetPlatformIDs(").prints("Card");
+    let machine = Machine::new()
+        .fake("gpu", &simple("Card"), &[])
+        .variable("LD_LIBRARY_PATH", "{}/cuda");
+    machine.compile(
+        "cuda/libOpenCL.so.1",
+        "int clGetPlatformIDs() { return -1001; }",
+        &[],
+    );
+    machine
+        .run(&["trace", "--", "clinfo", "-l"])
+        .ok()
+        .warns("has no layers")
+        .warns("clGetPlatformIDs(")
+        .prints("Card");
 }
 
 #[test]
@@ -91,8 +186,14 @@ fn real_programs_are_followed() {
         .run(&["trace", "--errors", "--", "/usr/bin/python3", "-c", script])
         .status(1)
         .warns("above the allocation limit");
-    machine.run(&["trace", "--", "hashcat", "-I"]).ok().warns("CL_DEVICE_NAME");
-    machine.run(&["trace", "-o", "log", "--", "clpeak", "--kernel-latency"]).ok().prints("Kernel launch latency");
+    machine
+        .run(&["trace", "--", "hashcat", "-I"])
+        .ok()
+        .warns("CL_DEVICE_NAME");
+    machine
+        .run(&["trace", "-o", "log", "--", "clpeak", "--kernel-latency"])
+        .ok()
+        .prints("Kernel launch latency");
     assert!(read(machine.path("log")).contains("clEnqueueNDRangeKernel(queue=queue1"));
 }
 
@@ -106,24 +207,39 @@ fn a_blocking_read_ends_only_the_launches_that_it_waits_for() {
         ("unordered-barrier-read-abort", "No kernel was in flight"),
         ("unordered-wait-read-abort", "No kernel was in flight"),
     ] {
-        machine.run(&["trace", "--errors", "--", &program, mistake]).status(134).warns(said);
+        machine
+            .run(&["trace", "--errors", "--", &program, mistake])
+            .status(134)
+            .warns(said);
     }
 }
 
 #[test]
 fn a_buffer_that_fails_only_at_its_first_use_is_named() {
-    let faults = ["clGetDeviceInfo:CL_DEVICE_MAX_MEM_ALLOC_SIZE=bytes:0004000000000000", "clEnqueueNDRangeKernel=-4"];
+    let faults = [
+        "clGetDeviceInfo:CL_DEVICE_MAX_MEM_ALLOC_SIZE=bytes:0004000000000000",
+        "clEnqueueNDRangeKernel=-4",
+    ];
     let late = Machine::new().fake("gpu", &simple("Card"), &faults);
-    let output = late.run(&["trace", "--errors", "--", &mistakes(&late), "none"]).status(1);
-    output.warns("4096 bytes (4 KiB) is above the allocation limit of 1024").warns("in clEnqueueNDRangeKernel");
+    let output = late
+        .run(&["trace", "--errors", "--", &mistakes(&late), "none"])
+        .status(1);
+    output
+        .warns("4096 bytes (4 KiB) is above the allocation limit of 1024")
+        .warns("in clEnqueueNDRangeKernel");
 }
 
 #[test]
 fn a_timeline_is_replaced_only_by_a_whole_one() {
     let machine = Machine::new().file("t.json", "earlier");
-    let output = machine.run(&["trace", "--timeline", "t.json", "--", "cat", "t.json"]).ok();
+    let output = machine
+        .run(&["trace", "--timeline", "t.json", "--", "cat", "t.json"])
+        .ok();
     assert_eq!(output.out, "earlier");
-    assert!(serde_json::from_str::<Value>(&read(machine.path("t.json"))).unwrap()["traceEvents"].is_array());
+    assert!(
+        serde_json::from_str::<Value>(&read(machine.path("t.json"))).unwrap()["traceEvents"]
+            .is_array()
+    );
     machine
         .run(&["trace", "--timeline", "none/t.json", "--", "echo", "ran"])
         .status(2)

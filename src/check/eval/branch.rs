@@ -17,7 +17,10 @@ impl Test {
             AtMost => Greater,
             Greater => AtMost,
         };
-        Test { predicate, ..self.clone() }
+        Test {
+            predicate,
+            ..self.clone()
+        }
     }
 
     /// The smaller side, the larger, and a number that is at most 0 when an ordering holds.
@@ -27,7 +30,13 @@ impl Test {
         } else {
             (&self.left, &self.right)
         };
-        (small, large, small.plus(-1, large).shifted(matches!(self.predicate, Less | Greater).into()))
+        (
+            small,
+            large,
+            small
+                .plus(-1, large)
+                .shifted(matches!(self.predicate, Less | Greater).into()),
+        )
     }
 }
 
@@ -56,35 +65,62 @@ impl<'a> State<'a> {
             [Value::Test(test), Value::Number(zero)]
                 if zero.constant() == Some(0) && matches!(predicate, Equal | Unequal) =>
             {
-                return Value::Test(if predicate == Equal { test.negated().into() } else { test.clone() });
+                return Value::Test(if predicate == Equal {
+                    test.negated().into()
+                } else {
+                    test.clone()
+                });
             }
             [Value::Pointer(a), Value::Pointer(b)] if a.object == b.object => {
                 return self.compare(
                     predicate,
                     true,
                     64,
-                    [&Value::Number(a.offset.clone()), &Value::Number(b.offset.clone())],
+                    [
+                        &Value::Number(a.offset.clone()),
+                        &Value::Number(b.offset.clone()),
+                    ],
                     false,
                 );
             }
             // Only a kernel's argument can be null.
             [Value::Pointer(_), _] | [_, Value::Pointer(_)] => {
-                return Value::Unknown(Taint { varies: false, ..self.taint(&unknown()) });
+                return Value::Unknown(Taint {
+                    varies: false,
+                    ..self.taint(&unknown())
+                });
             }
             [a, b] => (self.number(a, bits), self.number(b, bits)),
         };
         if left.is_exact() && right.is_exact() {
-            let order = |a: i64, b: i64| if is_signed { a.cmp(&b) } else { unsigned(a, bits).cmp(&unsigned(b, bits)) };
-            return Value::Number(left.exact.zip(&right.exact, |a, b| holds(predicate, order(a, b)).into()).into());
+            let order = |a: i64, b: i64| {
+                if is_signed {
+                    a.cmp(&b)
+                } else {
+                    unsigned(a, bits).cmp(&unsigned(b, bits))
+                }
+            };
+            return Value::Number(
+                left.exact
+                    .zip(&right.exact, |a, b| holds(predicate, order(a, b)).into())
+                    .into(),
+            );
         }
         // Past the type's largest signed value, a symbol and a constant are not written alike.
         let may_wrap = |number: &Number| {
-            Some(self.range(number).high).is_some_and(|high| !high.is_far() && high.value >> (bits.max(2) - 1) > 0)
+            Some(self.range(number).high)
+                .is_some_and(|high| !high.is_far() && high.value >> (bits.max(2) - 1) > 0)
         };
         if may_wrap(&left) || may_wrap(&right) {
             unknown()
         } else {
-            Value::Test(Rc::new(Test { predicate, is_signed, left, right, has_literal }))
+            Value::Test(Rc::new(Test {
+                predicate,
+                is_signed,
+                left,
+                right,
+                has_literal,
+            }))
         }
     }
 
@@ -94,15 +130,35 @@ impl<'a> State<'a> {
         let (low, high) = self.exact_range(&excess.exact);
         let block = |value: i64| value.saturating_sub(1).div_euclid(excess.stride().max(1));
         let is_agreed = !matches!(test.predicate, Equal | Unequal) && block(low) == block(high);
-        self.taint_of(&Number { exact: if is_agreed { Exact::Same(0) } else { excess.exact }, terms: excess.terms })
+        self.taint_of(&Number {
+            exact: if is_agreed {
+                Exact::Same(0)
+            } else {
+                excess.exact
+            },
+            terms: excess.terms,
+        })
     }
 
     /// The state where the condition holds, unless it cannot. `guard` says where the branch is.
-    pub fn given(mut self, condition: &Value<'a>, is_true: bool, guard: Guard, is_repeated: bool) -> Option<State<'a>> {
-        let mut guard = Guard { taint: self.taint(condition), loosens_before: u64::MAX, ..guard };
+    pub fn given(
+        mut self,
+        condition: &Value<'a>,
+        is_true: bool,
+        guard: Guard,
+        is_repeated: bool,
+    ) -> Option<State<'a>> {
+        let mut guard = Guard {
+            taint: self.taint(condition),
+            loosens_before: u64::MAX,
+            ..guard
+        };
         let test = match condition {
             Value::Number(number) if number.is_exact() => {
-                return self.with_lanes(&number.exact.map(|value| i64::from((value != 0) == is_true)), guard);
+                return self.with_lanes(
+                    &number.exact.map(|value| i64::from((value != 0) == is_true)),
+                    guard,
+                );
             }
             Value::Number(number) => Some(Test {
                 predicate: Unequal,
@@ -115,7 +171,10 @@ impl<'a> State<'a> {
             _ => None,
         };
         if let Some(test) = test.map(|test| if is_true { test } else { test.negated() }) {
-            let is_open = self.clone_ranges().assume(&test.negated(), &mut guard.clone()).is_some();
+            let is_open = self
+                .clone_ranges()
+                .assume(&test.negated(), &mut guard.clone())
+                .is_some();
             guard.doubt = self.doubt(&test, is_repeated);
             self.assume(&test, &mut guard)?;
             if !is_open {
@@ -127,16 +186,28 @@ impl<'a> State<'a> {
     }
 
     fn clone_ranges(&self) -> State<'a> {
-        State { ranges: self.ranges.clone(), active: self.active.clone(), ..State::default() }
+        State {
+            ranges: self.ranges.clone(),
+            active: self.active.clone(),
+            ..State::default()
+        }
     }
 
     pub fn push_guard(&mut self, mut guard: Guard) {
         // A branch in a loop is met again before its paths meet.
-        if let Some(at) = self.guards.iter().position(|known| known.site == guard.site) {
+        if let Some(at) = self
+            .guards
+            .iter()
+            .position(|known| known.site == guard.site)
+        {
             let earlier = self.guards.remove(at);
             guard.taint = guard.taint | earlier.taint;
             guard.counts_to_data |= earlier.counts_to_data;
-            guard.doubt = if guard.doubt == Doubt::None { earlier.doubt } else { guard.doubt };
+            guard.doubt = if guard.doubt == Doubt::None {
+                earlier.doubt
+            } else {
+                guard.doubt
+            };
         }
         self.guards.push(guard);
     }
@@ -150,11 +221,16 @@ impl<'a> State<'a> {
                     stays
                         .iter()
                         .enumerate()
-                        .map(|(lane, stays)| *stays != 0 && self.active.as_ref().is_none_or(|active| active[lane]))
+                        .map(|(lane, stays)| {
+                            *stays != 0 && self.active.as_ref().is_none_or(|active| active[lane])
+                        })
                         .collect(),
                 );
                 self.push_guard(Guard {
-                    taint: Taint { varies: true, roots: LANES },
+                    taint: Taint {
+                        varies: true,
+                        roots: LANES,
+                    },
                     loosens_before: next_id(),
                     ..guard
                 });
@@ -165,19 +241,36 @@ impl<'a> State<'a> {
     }
 
     fn doubt(&self, test: &Test, is_repeated: bool) -> Doubt {
-        let (known, input) = if test.left.is_exact() { (&test.left, &test.right) } else { (&test.right, &test.left) };
+        let (known, input) = if test.left.is_exact() {
+            (&test.left, &test.right)
+        } else {
+            (&test.right, &test.left)
+        };
         let difference = test.left.plus(-1, &test.right);
         let (low, high) = self.exact_range(&difference.exact);
-        if low != high && !difference.terms.iter().any(|(_, symbol)| symbol.origin == Origin::GroupId) {
+        if low != high
+            && !difference
+                .terms
+                .iter()
+                .any(|(_, symbol)| symbol.origin == Origin::GroupId)
+        {
             return Doubt::Lanes;
         }
-        let is_flag = test.has_literal && matches!(test.predicate, Equal | Unequal) && known.constant() == Some(0);
-        let is_id =
-            input.terms.iter().all(|(_, symbol)| matches!(symbol.origin, Origin::GlobalId(_) | Origin::LocalId(_)));
+        let is_flag = test.has_literal
+            && matches!(test.predicate, Equal | Unequal)
+            && known.constant() == Some(0);
+        let is_id = input
+            .terms
+            .iter()
+            .all(|(_, symbol)| matches!(symbol.origin, Origin::GlobalId(_) | Origin::LocalId(_)));
         match self.range(input).high.is_reached {
             _ if is_flag => Doubt::None,
             // `i + done < length` sets a counter against inputs; `table[i] == key` has no counter in it.
-            false if is_repeated && !test.has_literal && (known.is_exact() || difference.exact != Exact::Same(0)) => {
+            false
+                if is_repeated
+                    && !test.has_literal
+                    && (known.is_exact() || difference.exact != Exact::Same(0)) =>
+            {
                 Doubt::Everything
             }
             _ if is_id || !known.is_exact() => Doubt::None,
@@ -199,12 +292,26 @@ impl<'a> State<'a> {
                 excess.terms.len() == 1
             }
             Unequal => match self.range(&excess) {
-                Range { low: Bound { value: 0, is_reached }, .. } => {
-                    self.at_most_zero(&excess.times(-1).shifted(1), is_reached).map(|()| true)?
-                }
-                Range { high: Bound { value: 0, is_reached }, .. } => {
-                    self.at_most_zero(&excess.shifted(1), is_reached).map(|()| true)?
-                }
+                Range {
+                    low:
+                        Bound {
+                            value: 0,
+                            is_reached,
+                        },
+                    ..
+                } => self
+                    .at_most_zero(&excess.times(-1).shifted(1), is_reached)
+                    .map(|()| true)?,
+                Range {
+                    high:
+                        Bound {
+                            value: 0,
+                            is_reached,
+                        },
+                    ..
+                } => self
+                    .at_most_zero(&excess.shifted(1), is_reached)
+                    .map(|()| true)?,
                 // A hole in the middle of a range matters only for what is computed from it.
                 range => excess.terms.len() == 1 && range.low.is_far(),
             },
@@ -223,9 +330,17 @@ impl<'a> State<'a> {
             }
         };
         if is_modelled && excess.terms.len() <= guard.narrowed.len() {
-            guard.narrowed.iter_mut().zip(&excess.terms).for_each(|(id, (_, symbol))| *id = symbol.id);
+            guard
+                .narrowed
+                .iter_mut()
+                .zip(&excess.terms)
+                .for_each(|(id, (_, symbol))| *id = symbol.id);
             // What is computed later from a narrowed root has the narrowed range.
-            if excess.terms.iter().all(|(_, symbol)| symbol.origin != Origin::Derived) {
+            if excess
+                .terms
+                .iter()
+                .all(|(_, symbol)| symbol.origin != Origin::Derived)
+            {
                 guard.loosens_before = next_id();
             }
         }
@@ -234,9 +349,18 @@ impl<'a> State<'a> {
 
     /// An unknown limit lies above the number, so its own upper bound may never be reached.
     fn lose_reach(&mut self, number: &Number) {
-        for (factor, symbol) in number.terms.iter().filter(|(_, symbol)| symbol.origin != Origin::GroupId) {
+        for (factor, symbol) in number
+            .terms
+            .iter()
+            .filter(|(_, symbol)| symbol.origin != Origin::GroupId)
+        {
             let mut range = self.narrowed_range(symbol);
-            if *factor > 0 { &mut range.high } else { &mut range.low }.is_reached = false;
+            if *factor > 0 {
+                &mut range.high
+            } else {
+                &mut range.low
+            }
+            .is_reached = false;
             self.ranges.insert(symbol.id, range);
         }
     }
@@ -244,24 +368,34 @@ impl<'a> State<'a> {
     /// `is_shown`: the code states this limit, so a value at it is meant to occur.
     fn at_most_zero(&mut self, excess: &Number, is_shown: bool) -> Option<()> {
         (self.range(excess).low.value <= 0).then_some(())?;
-        let narrowed = excess.terms.iter().enumerate().map(|(index, (factor, symbol))| {
-            let mut rest = excess.clone();
-            rest.terms.remove(index);
-            let (room, shares_root) = (self.range(&rest).low, self.taint_of(&rest).roots & symbol.taint.roots != 0);
-            // With the sign folded in, the limit is always an upper one.
-            let mut range = self.narrowed_range(symbol).scaled(factor.signum());
-            let limit = if room.is_far() {
-                Range::ANY.high
-            } else {
-                room.map(|room| (-room).div_euclid(factor.saturating_abs()))
-            };
-            if limit.value < range.high.value {
-                range.high = Bound { is_reached: is_shown && limit.is_reached && !shares_root, ..limit };
-            } else if !room.is_reached {
-                range.high.is_reached = false;
-            }
-            (symbol.id, range.scaled(factor.signum()))
-        });
+        let narrowed = excess
+            .terms
+            .iter()
+            .enumerate()
+            .map(|(index, (factor, symbol))| {
+                let mut rest = excess.clone();
+                rest.terms.remove(index);
+                let (room, shares_root) = (
+                    self.range(&rest).low,
+                    self.taint_of(&rest).roots & symbol.taint.roots != 0,
+                );
+                // With the sign folded in, the limit is always an upper one.
+                let mut range = self.narrowed_range(symbol).scaled(factor.signum());
+                let limit = if room.is_far() {
+                    Range::ANY.high
+                } else {
+                    room.map(|room| (-room).div_euclid(factor.saturating_abs()))
+                };
+                if limit.value < range.high.value {
+                    range.high = Bound {
+                        is_reached: is_shown && limit.is_reached && !shares_root,
+                        ..limit
+                    };
+                } else if !room.is_reached {
+                    range.high.is_reached = false;
+                }
+                (symbol.id, range.scaled(factor.signum()))
+            });
         for (id, range) in narrowed.collect::<Vec<_>>() {
             (range.low.value <= range.high.value).then_some(())?;
             self.ranges.insert(id, range);

@@ -13,7 +13,10 @@ use crate::check::ir::{Arithmetic, Operand};
 use crate::check::rules;
 use crate::read::pattern;
 
-const VARYING: Taint = Taint { varies: true, roots: 0 };
+const VARYING: Taint = Taint {
+    varies: true,
+    roots: 0,
+};
 
 type Arguments<'s, 'a> = &'s [(Operand<'a>, Rc<Type>, i64)];
 
@@ -51,22 +54,35 @@ impl<'a> Machine<'_, 'a> {
             }
             _ if name.starts_with("atom") && kind.size > 0 && !name.contains("compare") => {
                 values.first().inspect(|address| {
-                    self.check(state, address, (kind.size, kind.size), true, Means::Builtin(name), node)
+                    self.check(
+                        state,
+                        address,
+                        (kind.size, kind.size),
+                        true,
+                        Means::Builtin(name),
+                        node,
+                    )
                 });
                 Some(Value::Unknown(VARYING))
             }
-            _ if name.starts_with("work_group_") => {
-                Some(Value::Unknown(Taint { varies: name.contains("scan"), roots: 0 }))
-            }
+            _ if name.starts_with("work_group_") => Some(Value::Unknown(Taint {
+                varies: name.contains("scan"),
+                roots: 0,
+            })),
             _ if kind.is_integer() && arguments.iter().all(|(_, kind, _)| kind.is_integer()) => {
                 integer_function(name, parameters, kind.bits(), values, state)
             }
             _ => None,
         };
-        let is_standard =
-            !parameters.is_empty() || name.starts_with("llvm.") || name.starts_with("__") || name == "printf";
+        let is_standard = !parameters.is_empty()
+            || name.starts_with("llvm.")
+            || name.starts_with("__")
+            || name == "printf";
         if !is_standard {
-            self.gaps.insert((node, format!("the call of `{name}`, which has no body here")));
+            self.gaps.insert((
+                node,
+                format!("the call of `{name}`, which has no body here"),
+            ));
         }
         known.unwrap_or_else(|| self.pass_over(values, state))
     }
@@ -74,48 +90,95 @@ impl<'a> Machine<'_, 'a> {
     fn work_item(&mut self, name: &'a str, values: &[Value<'a>]) -> Option<Value<'a>> {
         if matches!(
             name,
-            "get_sub_group_id" | "get_sub_group_local_id" | "get_global_linear_id" | "get_local_linear_id"
+            "get_sub_group_id"
+                | "get_sub_group_local_id"
+                | "get_global_linear_id"
+                | "get_local_linear_id"
         ) {
             return Some(Value::Unknown(VARYING));
         }
         let dimension = match values {
-            [Value::Number(number)] => number.constant().filter(|dimension| (0..3).contains(dimension)),
+            [Value::Number(number)] => number
+                .constant()
+                .filter(|dimension| (0..3).contains(dimension)),
             _ => None,
         };
         let Some(dimension) = dimension.map(|dimension| dimension as usize) else {
-            return matches!(name, "get_local_id" | "get_global_id").then_some(Value::Unknown(VARYING));
+            return matches!(name, "get_local_id" | "get_global_id")
+                .then_some(Value::Unknown(VARYING));
         };
         if let Some(known) = self.ids.get(&(name, dimension)) {
             return Some(known.clone());
         }
-        let id = |origin| symbol(origin, Range::FROM_ZERO, Taint { varies: true, roots: 2 << dimension });
+        let id = |origin| {
+            symbol(
+                origin,
+                Range::FROM_ZERO,
+                Taint {
+                    varies: true,
+                    roots: 2 << dimension,
+                },
+            )
+        };
         let number = match (name, self.group_size) {
             ("get_local_id", Some(size)) => {
                 let below: u64 = size[..dimension].iter().product();
-                Exact::of_lanes((0..size.iter().product()).map(|lane: u64| (lane / below % size[dimension]) as i64))
-                    .into()
+                Exact::of_lanes(
+                    (0..size.iter().product())
+                        .map(|lane: u64| (lane / below % size[dimension]) as i64),
+                )
+                .into()
             }
             ("get_global_id", Some(size)) => {
-                let [local, group] = ["get_local_id", "get_group_id"].map(|part| self.work_item(part, values));
-                let (Value::Number(local), Value::Number(group)) = (local?, group?) else { return None };
+                let [local, group] =
+                    ["get_local_id", "get_group_id"].map(|part| self.work_item(part, values));
+                let (Value::Number(local), Value::Number(group)) = (local?, group?) else {
+                    return None;
+                };
                 local.plus(size[dimension] as i64, &group)
             }
-            ("get_local_size" | "get_enqueued_local_size", Some(size)) => (size[dimension] as i64).into(),
+            ("get_local_size" | "get_enqueued_local_size", Some(size)) => {
+                (size[dimension] as i64).into()
+            }
             ("get_local_id", None) => id(Origin::LocalId(dimension)),
             ("get_global_id", None) => id(Origin::GlobalId(dimension)),
-            ("get_group_id", _) => {
-                symbol(Origin::GroupId, Range::FROM_ZERO, Taint { varies: false, roots: 16 << dimension })
-            }
-            ("get_local_size", None) => {
-                symbol(Origin::LocalSize(dimension), Range { low: Bound::at(1), ..Range::ANY }, Taint::default())
-            }
-            ("get_global_size", Some(size)) => {
-                symbol(Origin::Input, Range { low: Bound::at(1), ..Range::ANY }, Taint::default())
-                    .times(size[dimension] as i64)
-            }
-            _ => symbol(Origin::Input, Range::FROM_ZERO.unreached(), Taint::default()),
+            ("get_group_id", _) => symbol(
+                Origin::GroupId,
+                Range::FROM_ZERO,
+                Taint {
+                    varies: false,
+                    roots: 16 << dimension,
+                },
+            ),
+            ("get_local_size", None) => symbol(
+                Origin::LocalSize(dimension),
+                Range {
+                    low: Bound::at(1),
+                    ..Range::ANY
+                },
+                Taint::default(),
+            ),
+            ("get_global_size", Some(size)) => symbol(
+                Origin::Input,
+                Range {
+                    low: Bound::at(1),
+                    ..Range::ANY
+                },
+                Taint::default(),
+            )
+            .times(size[dimension] as i64),
+            _ => symbol(
+                Origin::Input,
+                Range::FROM_ZERO.unreached(),
+                Taint::default(),
+            ),
         };
-        Some(self.ids.entry((name, dimension)).or_insert(Value::Number(number)).clone())
+        Some(
+            self.ids
+                .entry((name, dimension))
+                .or_insert(Value::Number(number))
+                .clone(),
+        )
     }
 
     /// `vloadN` and `vstoreN`, whose offset counts vectors and which need only an element's alignment.
@@ -129,8 +192,15 @@ impl<'a> Machine<'_, 'a> {
         node: Node,
     ) -> Option<Value<'a>> {
         let is_write = name.starts_with("vstore");
-        let [.., offset, base] = values else { return None };
-        let count = name.matches(char::is_numeric).collect::<String>().parse().unwrap_or(1i64).min(16);
+        let [.., offset, base] = values else {
+            return None;
+        };
+        let count = name
+            .matches(char::is_numeric)
+            .collect::<String>()
+            .parse()
+            .unwrap_or(1i64)
+            .min(16);
         let element = if name.contains("_half") {
             2
         } else if is_write {
@@ -158,7 +228,10 @@ impl<'a> Machine<'_, 'a> {
         if is_write {
             self.write(state, &address, Some(element * count), None);
         }
-        Some(Value::Unknown(Taint { varies: state.taint(&address).varies, roots: 0 }))
+        Some(Value::Unknown(Taint {
+            varies: state.taint(&address).varies,
+            roots: 0,
+        }))
     }
 
     /// Copies of structs and arrays, and `async_work_group_copy`.
@@ -171,7 +244,9 @@ impl<'a> Machine<'_, 'a> {
         state: &mut State<'a>,
         node: Node,
     ) -> Option<Value<'a>> {
-        let [to, from, Value::Number(count), ..] = values else { return None };
+        let [to, from, Value::Number(count), ..] = values else {
+            return None;
+        };
         let element = match pattern!("^PU3AS[0-9](?:Dv([0-9]+)_)?(Dh|.)").captures(parameters) {
             Some(found) => {
                 let scalar = [("cah", 1), ("stDh", 2), ("ijf", 4), ("lmd", 8)]
@@ -180,13 +255,25 @@ impl<'a> Machine<'_, 'a> {
                     .1;
                 scalar
                     * found.get(1).map_or(Some(1), |lanes| {
-                        lanes.as_str().parse::<u8>().ok()?.checked_next_power_of_two().map(i64::from)
+                        lanes
+                            .as_str()
+                            .parse::<u8>()
+                            .ok()?
+                            .checked_next_power_of_two()
+                            .map(i64::from)
                     })?
             }
             None => 1,
         };
-        let size = count.constant()?.checked_mul(element).filter(|size| (1..1 << 40).contains(size))?;
-        let by = Means::Builtin(if name.starts_with("llvm") { "a copy of a whole struct or array" } else { name });
+        let size = count
+            .constant()?
+            .checked_mul(element)
+            .filter(|size| (1..1 << 40).contains(size))?;
+        let by = Means::Builtin(if name.starts_with("llvm") {
+            "a copy of a whole struct or array"
+        } else {
+            name
+        });
         // The far side of a strided copy is global memory, whose size is not known anyway.
         self.check(state, to, (size, arguments[0].2), true, by, node);
         self.check(state, from, (size, arguments[1].2), false, by, node);
@@ -208,17 +295,28 @@ fn integer_function<'a>(
     state: &State<'a>,
 ) -> Option<Value<'a>> {
     let is_signed = parameters.starts_with(['c', 'a', 's', 'i', 'l']);
-    let limited = |a: &Number, b: &Value<'a>, sign| state.limited(a, &state.number(b, bits), sign, is_signed, bits);
+    let limited = |a: &Number, b: &Value<'a>, sign| {
+        state.limited(a, &state.number(b, bits), sign, is_signed, bits)
+    };
     Some(match (name, values) {
         _ if bits < 32 => return None,
-        ("min" | "max", [a, b]) => {
-            Value::Number(limited(&state.number(a, bits), b, if name == "min" { 1 } else { -1 }))
-        }
-        ("clamp", [value, low, high]) => Value::Number(limited(&limited(&state.number(value, bits), low, -1), high, 1)),
+        ("min" | "max", [a, b]) => Value::Number(limited(
+            &state.number(a, bits),
+            b,
+            if name == "min" { 1 } else { -1 },
+        )),
+        ("clamp", [value, low, high]) => Value::Number(limited(
+            &limited(&state.number(value, bits), low, -1),
+            high,
+            1,
+        )),
         ("mul24", [a, b]) => state.arithmetic(Arithmetic::Multiply, a, b, bits),
-        ("mad24", [a, b, c]) => {
-            state.arithmetic(Arithmetic::Add, &state.arithmetic(Arithmetic::Multiply, a, b, bits), c, bits)
-        }
+        ("mad24", [a, b, c]) => state.arithmetic(
+            Arithmetic::Add,
+            &state.arithmetic(Arithmetic::Multiply, a, b, bits),
+            c,
+            bits,
+        ),
         ("select", [a, b, condition]) => select(state, condition, b.clone(), a.clone()),
         ("abs", [Value::Number(number)]) if number.is_exact() && is_signed => {
             Value::Number(number.exact.map(i64::wrapping_abs).into())

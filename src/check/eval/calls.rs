@@ -31,18 +31,31 @@ fn number_outline(state: &State, number: &Number) -> Outline {
         return Outline::Other;
     }
     let first = state.exact_range(&number.exact).0;
-    Outline::Number(range, number.stride(), first.checked_rem(number.stride()).unwrap_or(first))
+    Outline::Number(
+        range,
+        number.stride(),
+        first.checked_rem(number.stride()).unwrap_or(first),
+    )
 }
 
 fn outline(state: &State, value: &Value) -> Outline {
     match value {
         Value::Number(number) => number_outline(state, number),
         Value::Pointer(pointer) => {
-            let window = pointer
-                .window
-                .as_ref()
-                .map(|window| (window.size, Box::new(number_outline(state, &pointer.offset.plus(-1, &window.start)))));
-            Outline::Pointer(pointer.object, Box::new(number_outline(state, &pointer.offset)), window)
+            let window = pointer.window.as_ref().map(|window| {
+                (
+                    window.size,
+                    Box::new(number_outline(
+                        state,
+                        &pointer.offset.plus(-1, &window.start),
+                    )),
+                )
+            });
+            Outline::Pointer(
+                pointer.object,
+                Box::new(number_outline(state, &pointer.offset)),
+                window,
+            )
         }
         Value::Test(_) | Value::Unknown(_) => Outline::Other,
     }
@@ -64,16 +77,31 @@ impl<'a> Machine<'_, 'a> {
                 node,
                 format!(
                     "the call of `{name}`: {}",
-                    if is_recursive { "it is recursive" } else { "calls nest too deeply" }
+                    if is_recursive {
+                        "it is recursive"
+                    } else {
+                        "calls nest too deeply"
+                    }
                 ),
             ));
             return Some(self.pass_over(&arguments, state));
         }
-        let Some(code) = self.prepare(function) else { return Some(self.pass_over(&arguments, state)) };
+        let Some(code) = self.prepare(function) else {
+            return Some(self.pass_over(&arguments, state));
+        };
         let is_in_doubt = state.guards.iter().any(|guard| guard.doubt != Doubt::None);
-        let key = (function, arguments.iter().map(|argument| outline(state, argument)).collect(), is_in_doubt);
+        let key = (
+            function,
+            arguments
+                .iter()
+                .map(|argument| outline(state, argument))
+                .collect(),
+            is_in_doubt,
+        );
         if let Some(written) = self.summaries.0.get(&key) {
-            written.iter().for_each(|object| drop(state.memory.remove(object)));
+            written
+                .iter()
+                .for_each(|object| drop(state.memory.remove(object)));
             self.written.extend(written);
             return Some(unknown_from(state, &arguments));
         }
@@ -85,8 +113,11 @@ impl<'a> Machine<'_, 'a> {
         let result = std::mem::replace(&mut state.slots, slots).pop();
 
         let depth = self.stack.len();
-        let is_callers =
-            |object: &ObjectId| self.objects.get(*object).is_some_and(|object| object.owner <= Some(depth));
+        let is_callers = |object: &ObjectId| {
+            self.objects
+                .get(*object)
+                .is_some_and(|object| object.owner <= Some(depth))
+        };
         let mut written = self.written.split_off(first_write);
         written.retain(is_callers);
         written.sort_unstable();
@@ -96,7 +127,9 @@ impl<'a> Machine<'_, 'a> {
         state.guards.retain(|guard| guard.site.0 <= depth);
         if self.steps - steps > WORTH_SUMMARISING * self.step_cost
             && self.barriers_met == barriers
-            && self.group_size.is_none_or(|_| self.steps - steps > 100 * WORTH_SUMMARISING)
+            && self
+                .group_size
+                .is_none_or(|_| self.steps - steps > 100 * WORTH_SUMMARISING)
         {
             self.summaries.0.insert(key, written);
         }
@@ -104,8 +137,15 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// Whatever the call could have written is unknown afterwards.
-    pub(super) fn pass_over(&mut self, arguments: &[Value<'a>], state: &mut State<'a>) -> Value<'a> {
-        for pointer in arguments.iter().filter(|argument| matches!(argument, Value::Pointer(_))) {
+    pub(super) fn pass_over(
+        &mut self,
+        arguments: &[Value<'a>],
+        state: &mut State<'a>,
+    ) -> Value<'a> {
+        for pointer in arguments
+            .iter()
+            .filter(|argument| matches!(argument, Value::Pointer(_)))
+        {
             self.write(state, pointer, None, None);
         }
         unknown_from(state, arguments)
@@ -134,7 +174,14 @@ impl<'a> Machine<'_, 'a> {
         state.slots = vec![nothing; code.flow.slot_count];
         let mut waiting: Vec<_> = code.body.blocks.iter().map(|_| None).collect();
         waiting[0] = Some(state);
-        let mut frame = Frame { function, code, registers, waiting, returned: None, is_repeating: false };
+        let mut frame = Frame {
+            function,
+            code,
+            registers,
+            waiting,
+            returned: None,
+            is_repeating: false,
+        };
         self.run_region(&mut frame, &code.flow.order, None);
         self.stack.pop();
         frame.returned

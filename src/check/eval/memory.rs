@@ -48,14 +48,30 @@ pub struct Window<'a> {
 
 impl<'a> Pointer<'a> {
     pub fn to(object: ObjectId) -> Rc<Pointer<'a>> {
-        Rc::new(Pointer { object, offset: 0.into(), window: None, is_packed: false })
+        Rc::new(Pointer {
+            object,
+            offset: 0.into(),
+            window: None,
+            is_packed: false,
+        })
     }
 }
 
 impl Object<'_> {
     pub fn read_table(&self, offset: &Number, size: i64, state: &State) -> Option<Number> {
-        let (_, values) = self.table.as_ref().filter(|(width, _)| *width == size && offset.is_exact())?;
-        let at = |offset: i64| values.get(usize::try_from(offset / size).ok().filter(|_| offset % size == 0)?).copied();
+        let (_, values) = self
+            .table
+            .as_ref()
+            .filter(|(width, _)| *width == size && offset.is_exact())?;
+        let at = |offset: i64| {
+            values
+                .get(
+                    usize::try_from(offset / size)
+                        .ok()
+                        .filter(|_| offset % size == 0)?,
+                )
+                .copied()
+        };
         state
             .active_values(&offset.exact)
             .all(|offset| at(offset).is_some())
@@ -82,7 +98,8 @@ impl<'a> State<'a> {
                     let (offset, field) = fields.get(number)?;
                     let is_inside = pointer.window.as_ref().is_none_or(|outer| {
                         let reach = self.range(&pointer.offset.plus(-1, &outer.start));
-                        !(reach.high.is_reached && reach.high.value + offset + field.size > outer.size)
+                        !(reach.high.is_reached
+                            && reach.high.value + offset + field.size > outer.size)
                     });
                     pointer.offset = pointer.offset.shifted(*offset);
                     pointer.is_packed |= kind.align < field.align;
@@ -111,7 +128,11 @@ impl<'a> State<'a> {
                         && !address.name.is_empty()
                         && self.is_in_window(&pointer, kind.size)
                     {
-                        pointer.window = Some(Window { start: pointer.offset.clone(), size: kind.size, field: None });
+                        pointer.window = Some(Window {
+                            start: pointer.offset.clone(),
+                            size: kind.size,
+                            field: None,
+                        });
                     }
                     pointer.offset = pointer.offset.plus(element.size, &index);
                     kind = element;
@@ -131,7 +152,10 @@ impl<'a> State<'a> {
     }
 
     pub fn recall(&self, pointer: &Pointer, size: i64) -> Option<Value<'a>> {
-        let (known_size, value) = self.memory.get(&pointer.object)?.get(&pointer.offset.constant()?)?;
+        let (known_size, value) = self
+            .memory
+            .get(&pointer.object)?
+            .get(&pointer.offset.constant()?)?;
         (*known_size == size).then(|| value.clone())
     }
 
@@ -147,19 +171,24 @@ impl<'a> State<'a> {
             }
             _ => (i64::MIN, i64::MAX),
         };
-        let overlaps = |offset: &i64, length: i64| *offset < end && offset.saturating_add(length) > start;
-        if let Some(cells) = self
-            .memory
-            .get_mut(&pointer.object)
-            .filter(|cells| cells.iter().any(|(offset, (length, _))| overlaps(offset, *length)))
-        {
+        let overlaps =
+            |offset: &i64, length: i64| *offset < end && offset.saturating_add(length) > start;
+        if let Some(cells) = self.memory.get_mut(&pointer.object).filter(|cells| {
+            cells
+                .iter()
+                .any(|(offset, (length, _))| overlaps(offset, *length))
+        }) {
             Rc::make_mut(cells).retain(|offset, (length, _)| !overlaps(offset, *length));
         }
     }
 
     pub fn remember(&mut self, pointer: &Pointer, size: i64, value: Value<'a>) {
         self.forget(pointer, Some(size));
-        if let Some(offset) = pointer.offset.constant().filter(|_| value != Value::Unknown(Taint::default())) {
+        if let Some(offset) = pointer
+            .offset
+            .constant()
+            .filter(|_| value != Value::Unknown(Taint::default()))
+        {
             let cells = self.memory.entry(pointer.object).or_default();
             if cells.len() < MAX_CELLS {
                 Rc::make_mut(cells).insert(offset, (size, value));
@@ -171,19 +200,33 @@ impl<'a> State<'a> {
     pub fn copy(&mut self, to: &Pointer, from: &Pointer, source: &Object, size: i64) -> Option<()> {
         let start = from.offset.constant()?;
         let of_table = source.table.iter().flat_map(|(width, values)| {
-            (0..)
-                .zip(values)
-                .map(move |(index, value)| (index * width, (*width, Value::Number(Exact::Same(*value).into()))))
+            (0..).zip(values).map(move |(index, value)| {
+                (
+                    index * width,
+                    (*width, Value::Number(Exact::Same(*value).into())),
+                )
+            })
         });
         let of_cells = self.memory.get(&from.object).cloned().unwrap_or_default();
-        let cells = of_table.chain(of_cells.iter().map(|(offset, cell)| (*offset, cell.clone())));
+        let cells = of_table.chain(
+            of_cells
+                .iter()
+                .map(|(offset, cell)| (*offset, cell.clone())),
+        );
         for (offset, (length, value)) in cells
             .filter(|(offset, (length, _))| {
                 *offset >= start && offset.saturating_sub(start).saturating_add(*length) <= size
             })
             .take(MAX_CELLS)
         {
-            self.remember(&Pointer { offset: to.offset.shifted(offset - start), ..to.clone() }, length, value);
+            self.remember(
+                &Pointer {
+                    offset: to.offset.shifted(offset - start),
+                    ..to.clone()
+                },
+                length,
+                value,
+            );
         }
         Some(())
     }

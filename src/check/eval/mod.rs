@@ -110,33 +110,47 @@ impl<'m, 'a> Machine<'m, 'a> {
 
     pub fn run_kernel(&mut self, number: usize) {
         let kernel = &self.module.functions[number];
-        let Some(code) = self.prepare(number) else { return };
-        let lanes = |size: &[u64; 3]| size.iter().fold(1u64, |product, side| product.saturating_mul(*side));
-        self.group_size = self.module.required_group_size(kernel).filter(|size| (1..=MAX_LANES).contains(&lanes(size)));
+        let Some(code) = self.prepare(number) else {
+            return;
+        };
+        let lanes = |size: &[u64; 3]| {
+            size.iter()
+                .fold(1u64, |product, side| product.saturating_mul(*side))
+        };
+        self.group_size = self
+            .module
+            .required_group_size(kernel)
+            .filter(|size| (1..=MAX_LANES).contains(&lanes(size)));
         (self.steps, self.step_cost) = (0, 1 + self.group_size.map_or(0, |size| lanes(&size) / 64));
         self.ids.clear();
-        let argument = |(register, kind, is_by_value): &(usize, Rc<super::ir::types::Type>, bool)| match kind.shape {
-            Shape::Pointer => {
-                let name = code.body.register_names[*register];
-                // A struct passed by value is the kernel's own, and its type's alignment is not in sight.
-                let buffer = || Object {
-                    name,
-                    node: 0,
-                    size: None,
-                    align: BUFFER_ALIGNMENT,
-                    owner: is_by_value.then_some(0),
-                    table: None,
-                };
-                self.pointer_to((Some(number), *register), buffer)
-            }
-            _ => Value::Unknown(Taint::default()),
-        };
+        let argument =
+            |(register, kind, is_by_value): &(usize, Rc<super::ir::types::Type>, bool)| match kind
+                .shape
+            {
+                Shape::Pointer => {
+                    let name = code.body.register_names[*register];
+                    // A struct passed by value is the kernel's own, and its type's alignment is not in sight.
+                    let buffer = || Object {
+                        name,
+                        node: 0,
+                        size: None,
+                        align: BUFFER_ALIGNMENT,
+                        owner: is_by_value.then_some(0),
+                        table: None,
+                    };
+                    self.pointer_to((Some(number), *register), buffer)
+                }
+                _ => Value::Unknown(Taint::default()),
+            };
         let arguments = code.body.parameters.iter().map(argument).collect();
         self.enter(number, &code, arguments, State::default(), 0);
         if self.is_exhausted() {
             self.gaps.insert((
                 kernel.node(),
-                format!("the rest of `{}`: the limit of {MAX_STEPS} steps was reached", kernel.name),
+                format!(
+                    "the rest of `{}`: the limit of {MAX_STEPS} steps was reached",
+                    kernel.name
+                ),
             ));
         }
     }
@@ -148,22 +162,34 @@ impl<'m, 'a> Machine<'m, 'a> {
     pub fn prepare(&mut self, number: usize) -> Option<Rc<Prepared<'a>>> {
         let function = &self.module.functions[number];
         let prepare = || {
-            let body = self
-                .module
-                .body(function)
-                .map_err(|line| format!("its IR is not understood: {}", crate::read::prefix(line.trim(), 100)));
+            let body = self.module.body(function).map_err(|line| {
+                format!(
+                    "its IR is not understood: {}",
+                    crate::read::prefix(line.trim(), 100)
+                )
+            });
             let prepared = body.and_then(|body| {
-                Ok(Prepared { flow: Flow::of(&body).ok_or("it jumps into the middle of a loop")?, body })
+                Ok(Prepared {
+                    flow: Flow::of(&body).ok_or("it jumps into the middle of a loop")?,
+                    body,
+                })
             });
             prepared
                 .map(Rc::new)
-                .map_err(|why| self.gaps.insert((function.node(), format!("`{}`: {why}", function.name))))
+                .map_err(|why| {
+                    self.gaps
+                        .insert((function.node(), format!("`{}`: {why}", function.name)))
+                })
                 .ok()
         };
         self.prepared.entry(number).or_insert_with(prepare).clone()
     }
 
-    fn pointer_to(&mut self, key: (Option<usize>, usize), make: impl FnOnce() -> Object<'a>) -> Value<'a> {
+    fn pointer_to(
+        &mut self,
+        key: (Option<usize>, usize),
+        make: impl FnOnce() -> Object<'a>,
+    ) -> Value<'a> {
         let object = *self.object_ids.entry(key).or_insert_with(|| {
             self.objects.push(make());
             self.objects.len() - 1
@@ -174,7 +200,8 @@ impl<'m, 'a> Machine<'m, 'a> {
     /// A place is reported once for each rule, with the first call chain that shows the fault.
     fn report(&mut self, node: Node, fault: Option<Fault>) {
         if let Some(fault) = fault.filter(|fault| self.reported.insert((node, fault.finding.id))) {
-            self.faults.push(fault.placed(self.module, node, &self.stack));
+            self.faults
+                .push(fault.placed(self.module, node, &self.stack));
         }
     }
 }

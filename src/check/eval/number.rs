@@ -74,17 +74,26 @@ impl std::ops::BitOr for Taint {
     type Output = Taint;
 
     fn bitor(self, other: Taint) -> Taint {
-        Taint { varies: self.varies || other.varies, roots: self.roots | other.roots }
+        Taint {
+            varies: self.varies || other.varies,
+            roots: self.roots | other.roots,
+        }
     }
 }
 
 impl Bound {
     pub fn reached(value: i64) -> Bound {
-        Bound { value, is_reached: true }
+        Bound {
+            value,
+            is_reached: true,
+        }
     }
 
     pub fn at(value: i64) -> Bound {
-        Bound { value, is_reached: false }
+        Bound {
+            value,
+            is_reached: false,
+        }
     }
 
     pub fn is_far(self) -> bool {
@@ -92,30 +101,62 @@ impl Bound {
     }
 
     pub fn map(self, change: impl Fn(i64) -> i64) -> Bound {
-        if self.is_far() { self } else { Bound { value: change(self.value).clamp(-FAR, FAR), ..self } }
+        if self.is_far() {
+            self
+        } else {
+            Bound {
+                value: change(self.value).clamp(-FAR, FAR),
+                ..self
+            }
+        }
     }
 
     /// The higher, or with `sign` -1 the lower.
     pub fn outer(self, other: Bound, sign: i64) -> Bound {
-        std::cmp::max_by_key(self, other, |bound| (bound.value.saturating_mul(sign), bound.is_reached))
+        std::cmp::max_by_key(self, other, |bound| {
+            (bound.value.saturating_mul(sign), bound.is_reached)
+        })
     }
 }
 
 impl Range {
-    pub const ANY: Range =
-        Range { low: Bound { value: -FAR, is_reached: false }, high: Bound { value: FAR, is_reached: false } };
-    pub const FROM_ZERO: Range = Range { low: Bound { value: 0, is_reached: true }, high: Range::ANY.high };
+    pub const ANY: Range = Range {
+        low: Bound {
+            value: -FAR,
+            is_reached: false,
+        },
+        high: Bound {
+            value: FAR,
+            is_reached: false,
+        },
+    };
+    pub const FROM_ZERO: Range = Range {
+        low: Bound {
+            value: 0,
+            is_reached: true,
+        },
+        high: Range::ANY.high,
+    };
 
     pub fn reached(low: i64, high: i64) -> Range {
-        Range { low: Bound::reached(low), high: Bound::reached(high) }
+        Range {
+            low: Bound::reached(low),
+            high: Bound::reached(high),
+        }
     }
 
     pub fn within(low: i64, high: i64) -> Range {
-        Range { low: Bound::at(low), high: Bound::at(high) }
+        Range {
+            low: Bound::at(low),
+            high: Bound::at(high),
+        }
     }
 
     pub fn hull(self, other: Range) -> Range {
-        Range { low: self.low.outer(other.low, -1), high: self.high.outer(other.high, 1) }
+        Range {
+            low: self.low.outer(other.low, -1),
+            high: self.high.outer(other.high, 1),
+        }
     }
 
     pub fn unreached(self) -> Range {
@@ -131,18 +172,30 @@ impl Range {
             }
         };
         if factor >= 0 {
-            Range { low: scale(self.low), high: scale(self.high) }
+            Range {
+                low: scale(self.low),
+                high: scale(self.high),
+            }
         } else {
-            Range { low: scale(self.high), high: scale(self.low) }
+            Range {
+                low: scale(self.high),
+                high: scale(self.low),
+            }
         }
     }
 
     pub fn plus(self, other: Range) -> Range {
         let add = |a: Bound, b: Bound, far: Bound| match a.is_far() || b.is_far() {
             true => far,
-            false => Bound { value: a.value + b.value, is_reached: a.is_reached && b.is_reached },
+            false => Bound {
+                value: a.value + b.value,
+                is_reached: a.is_reached && b.is_reached,
+            },
         };
-        Range { low: add(self.low, other.low, Range::ANY.low), high: add(self.high, other.high, Range::ANY.high) }
+        Range {
+            low: add(self.low, other.low, Range::ANY.low),
+            high: add(self.high, other.high, Range::ANY.high),
+        }
     }
 }
 
@@ -156,7 +209,11 @@ impl Exact {
 
     pub fn of_lanes(values: impl Iterator<Item = i64>) -> Exact {
         let values: Rc<[i64]> = values.collect();
-        if values.iter().all(|value| *value == values[0]) { Exact::Same(values[0]) } else { Exact::Lanes(values) }
+        if values.iter().all(|value| *value == values[0]) {
+            Exact::Same(values[0])
+        } else {
+            Exact::Lanes(values)
+        }
     }
 
     pub fn zip(&self, other: &Exact, combine: impl Fn(i64, i64) -> i64) -> Exact {
@@ -174,7 +231,11 @@ impl Exact {
 }
 
 pub fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a.saturating_abs() } else { gcd(b, a.wrapping_rem(b)) }
+    if b == 0 {
+        a.saturating_abs()
+    } else {
+        gcd(b, a.wrapping_rem(b))
+    }
 }
 
 impl From<i64> for Number {
@@ -185,13 +246,20 @@ impl From<i64> for Number {
 
 impl From<Exact> for Number {
     fn from(exact: Exact) -> Number {
-        Number { exact, terms: Vec::new() }
+        Number {
+            exact,
+            terms: Vec::new(),
+        }
     }
 }
 
 impl Number {
     pub fn constant(&self) -> Option<i64> {
-        if let (Exact::Same(value), true) = (&self.exact, self.terms.is_empty()) { Some(*value) } else { None }
+        if let (Exact::Same(value), true) = (&self.exact, self.terms.is_empty()) {
+            Some(*value)
+        } else {
+            None
+        }
     }
 
     pub fn is_exact(&self) -> bool {
@@ -200,7 +268,9 @@ impl Number {
 
     /// What the unknown part is always a multiple of; 0 if there is none.
     pub fn stride(&self) -> i64 {
-        self.terms.iter().fold(0, |stride, (factor, _)| gcd(stride, *factor))
+        self.terms
+            .iter()
+            .fold(0, |stride, (factor, _)| gcd(stride, *factor))
     }
 
     /// `self + factor * other`. Factors wrap, which keeps their low bits and so what is known of alignment.
@@ -214,7 +284,12 @@ impl Number {
             }
         }
         terms.retain(|(factor, _)| *factor != 0);
-        Number { exact: self.exact.zip(&other.exact, |a, b| a.wrapping_add(b.wrapping_mul(factor))), terms }
+        Number {
+            exact: self
+                .exact
+                .zip(&other.exact, |a, b| a.wrapping_add(b.wrapping_mul(factor))),
+            terms,
+        }
     }
 
     pub fn times(&self, factor: i64) -> Number {

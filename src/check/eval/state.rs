@@ -88,7 +88,18 @@ pub fn symbol(origin: Origin, range: Range, mut taint: Taint) -> Number {
     if taint.roots == 0 {
         taint.roots = 1 << (8 + id % 56);
     }
-    Number { exact: Exact::Same(0), terms: vec![(1, Rc::new(Symbol { id, range, taint, origin }))] }
+    Number {
+        exact: Exact::Same(0),
+        terms: vec![(
+            1,
+            Rc::new(Symbol {
+                id,
+                range,
+                taint,
+                origin,
+            }),
+        )],
+    }
 }
 
 pub fn derived(range: Range, taint: Taint) -> Number {
@@ -101,14 +112,23 @@ pub fn derived(range: Range, taint: Taint) -> Number {
 
 impl<'a> State<'a> {
     pub fn active_values<'e>(&'e self, exact: &'e Exact) -> impl Iterator<Item = i64> + 'e {
-        let count = if let Exact::Lanes(values) = exact { values.len() } else { 1 };
+        let count = if let Exact::Lanes(values) = exact {
+            values.len()
+        } else {
+            1
+        };
         (0..count)
-            .filter(move |lane| count == 1 || self.active.as_ref().is_none_or(|active| active[*lane]))
+            .filter(move |lane| {
+                count == 1 || self.active.as_ref().is_none_or(|active| active[*lane])
+            })
             .map(|lane| exact.at(lane))
     }
 
     pub fn exact_range(&self, exact: &Exact) -> (i64, i64) {
-        self.active_values(exact).fold((i64::MAX, i64::MIN), |(low, high), value| (low.min(value), high.max(value)))
+        self.active_values(exact)
+            .fold((i64::MAX, i64::MIN), |(low, high), value| {
+                (low.min(value), high.max(value))
+            })
     }
 
     /// As narrowed, before guards cast doubt on its bounds.
@@ -128,13 +148,19 @@ impl<'a> State<'a> {
     pub fn range(&self, number: &Number) -> Range {
         let (low, high) = self.exact_range(&number.exact);
         let clamp = |value: i64| value.clamp(-super::number::FAR, super::number::FAR);
-        let (mut range, mut roots) = (Range::reached(clamp(low), clamp(high)), if low == high { 0 } else { LANES });
+        let (mut range, mut roots) = (
+            Range::reached(clamp(low), clamp(high)),
+            if low == high { 0 } else { LANES },
+        );
         for (factor, symbol) in &number.terms {
             let own = self.narrowed_range(symbol);
             // Values that share a root, or that one condition ties together, need not be extreme at once.
-            let is_tied = |guard: &Guard| guard.taint.roots & roots != 0 && guard.taint.roots & symbol.taint.roots != 0;
-            let is_free =
-                symbol.taint.roots & roots == 0 && !self.is_loosened(symbol) && !self.guards.iter().any(is_tied);
+            let is_tied = |guard: &Guard| {
+                guard.taint.roots & roots != 0 && guard.taint.roots & symbol.taint.roots != 0
+            };
+            let is_free = symbol.taint.roots & roots == 0
+                && !self.is_loosened(symbol)
+                && !self.guards.iter().any(is_tied);
             range = range.plus(if is_free { own } else { own.unreached() }.scaled(*factor));
             roots |= symbol.taint.roots;
         }
@@ -143,11 +169,25 @@ impl<'a> State<'a> {
 
     pub fn taint_of(&self, number: &Number) -> Taint {
         let (low, high) = self.exact_range(&number.exact);
-        let own = if low == high { Taint::default() } else { Taint { varies: true, roots: LANES } };
-        let is_pinned =
-            |symbol: &Symbol| self.ranges.get(&symbol.id).is_some_and(|range| range.low.value == range.high.value);
+        let own = if low == high {
+            Taint::default()
+        } else {
+            Taint {
+                varies: true,
+                roots: LANES,
+            }
+        };
+        let is_pinned = |symbol: &Symbol| {
+            self.ranges
+                .get(&symbol.id)
+                .is_some_and(|range| range.low.value == range.high.value)
+        };
         number.terms.iter().fold(own, |taint, (_, symbol)| {
-            taint | Taint { varies: symbol.taint.varies && !is_pinned(symbol), ..symbol.taint }
+            taint
+                | Taint {
+                    varies: symbol.taint.varies && !is_pinned(symbol),
+                    ..symbol.taint
+                }
         })
     }
 
@@ -166,8 +206,20 @@ impl<'a> State<'a> {
             Value::Test(test) => derived(Range::reached(0, 1), self.test_taint(test)),
             other => {
                 let taint = self.taint(other);
-                let range = if bits < 32 { Range::within(0, (1 << bits) - 1) } else { Range::ANY };
-                symbol(if taint.roots == 0 { Origin::Input } else { Origin::Derived }, range, taint)
+                let range = if bits < 32 {
+                    Range::within(0, (1 << bits) - 1)
+                } else {
+                    Range::ANY
+                };
+                symbol(
+                    if taint.roots == 0 {
+                        Origin::Input
+                    } else {
+                        Origin::Derived
+                    },
+                    range,
+                    taint,
+                )
             }
         }
     }
@@ -175,7 +227,9 @@ impl<'a> State<'a> {
     /// Makes this the state after either path.
     pub fn merge(&mut self, other: State<'a>) {
         let only_one = |own: &[Guard], theirs: &[Guard]| {
-            own.iter().filter(|guard| !theirs.contains(guard)).fold(Taint::default(), |all, guard| all | guard.taint)
+            own.iter()
+                .filter(|guard| !theirs.contains(guard))
+                .fold(Taint::default(), |all, guard| all | guard.taint)
         };
         let choice = only_one(&self.guards, &other.guards) | only_one(&other.guards, &self.guards);
         let apart = self
@@ -183,15 +237,32 @@ impl<'a> State<'a> {
             .as_ref()
             .zip(other.active.as_ref())
             .filter(|(own, theirs)| own.iter().zip(theirs.iter()).all(|(a, b)| !(*a && *b)));
-        let merger = Merger { sides: [self, &other], choice, first_lanes: apart.map(|(own, _)| &own[..]) };
-        let slots = self.slots.iter().zip(&other.slots).map(|(a, b)| merger.values(a, b)).collect();
+        let merger = Merger {
+            sides: [self, &other],
+            choice,
+            first_lanes: apart.map(|(own, _)| &own[..]),
+        };
+        let slots = self
+            .slots
+            .iter()
+            .zip(&other.slots)
+            .map(|(a, b)| merger.values(a, b))
+            .collect();
         let memory = self
             .memory
             .iter()
-            .filter_map(|(object, own)| Some((*object, merger.cells(own, other.memory.get(object)?))))
+            .filter_map(|(object, own)| {
+                Some((*object, merger.cells(own, other.memory.get(object)?)))
+            })
             .collect();
         (self.slots, self.memory) = (slots, memory);
-        self.ranges.retain(|id, range| other.ranges.get(id).map(|theirs| *range = range.hull(*theirs)).is_some());
+        self.ranges.retain(|id, range| {
+            other
+                .ranges
+                .get(id)
+                .map(|theirs| *range = range.hull(*theirs))
+                .is_some()
+        });
         for guard in other.guards {
             match self.guards.iter_mut().find(|own| own.site == guard.site) {
                 Some(own) if *own != guard => {
@@ -206,11 +277,12 @@ impl<'a> State<'a> {
                 None => self.guards.push(guard),
             }
         }
-        let either = self
-            .active
-            .take()
-            .zip(other.active)
-            .map(|(own, theirs)| own.iter().zip(theirs.iter()).map(|(a, b)| *a || *b).collect::<Rc<[_]>>());
+        let either = self.active.take().zip(other.active).map(|(own, theirs)| {
+            own.iter()
+                .zip(theirs.iter())
+                .map(|(a, b)| *a || *b)
+                .collect::<Rc<[_]>>()
+        });
         self.active = either.filter(|active| active.contains(&false));
     }
 }
@@ -229,8 +301,11 @@ impl<'a> Merger<'_, 'a> {
             _ if a == b => a.clone(),
             (Value::Number(a), Value::Number(b)) => Value::Number(self.numbers(a, b)),
             (Value::Pointer(a), Value::Pointer(b)) if a.object == b.object => {
-                let window =
-                    a.window.as_ref().zip(b.window.as_ref()).filter(|(a, b)| a.start == b.start && a.size == b.size);
+                let window = a
+                    .window
+                    .as_ref()
+                    .zip(b.window.as_ref())
+                    .filter(|(a, b)| a.start == b.start && a.size == b.size);
                 Value::Pointer(Rc::new(Pointer {
                     object: a.object,
                     is_packed: a.is_packed || b.is_packed,
@@ -248,21 +323,49 @@ impl<'a> Merger<'_, 'a> {
         }
         if let Some(first) = self.first_lanes.filter(|_| a.terms == b.terms) {
             let exact = Exact::of_lanes(
-                first.iter().enumerate().map(|(lane, is_first)| if *is_first { a } else { b }.exact.at(lane)),
+                first
+                    .iter()
+                    .enumerate()
+                    .map(|(lane, is_first)| if *is_first { a } else { b }.exact.at(lane)),
             );
-            return Number { exact, terms: a.terms.clone() };
+            return Number {
+                exact,
+                terms: a.terms.clone(),
+            };
         }
         let [first, second] = self.sides;
-        let is_doubtful = |side: &State| side.guards.iter().any(|guard| guard.doubt == Doubt::Everything);
+        let is_doubtful = |side: &State| {
+            side.guards
+                .iter()
+                .any(|guard| guard.doubt == Doubt::Everything)
+        };
         let range = first.range(a).hull(second.range(b));
-        let range = if is_doubtful(first) || is_doubtful(second) { range.unreached() } else { range };
+        let range = if is_doubtful(first) || is_doubtful(second) {
+            range.unreached()
+        } else {
+            range
+        };
         let base = first.exact_range(&a.exact).0;
-        let known = first.active_values(&a.exact).chain(second.active_values(&b.exact));
-        let stride =
-            known.fold(gcd(a.stride(), b.stride()), |stride, value| gcd(stride, value.wrapping_sub(base))).max(1);
+        let known = first
+            .active_values(&a.exact)
+            .chain(second.active_values(&b.exact));
+        let stride = known
+            .fold(gcd(a.stride(), b.stride()), |stride, value| {
+                gcd(stride, value.wrapping_sub(base))
+            })
+            .max(1);
         let steps = |bound: Bound| bound.map(|value| value.saturating_sub(base).div_euclid(stride));
         let taint = first.taint_of(a) | second.taint_of(b) | self.choice;
-        Number::from(base).plus(stride, &derived(Range { low: steps(range.low), high: steps(range.high) }, taint))
+        Number::from(base).plus(
+            stride,
+            &derived(
+                Range {
+                    low: steps(range.low),
+                    high: steps(range.high),
+                },
+                taint,
+            ),
+        )
     }
 
     fn cells(&self, a: &Rc<Cells<'a>>, b: &Rc<Cells<'a>>) -> Rc<Cells<'a>> {

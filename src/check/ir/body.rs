@@ -150,9 +150,11 @@ impl Terminator<'_> {
         match self {
             Terminator::Jump(target) => vec![*target],
             Terminator::Branch(_, targets) => targets.to_vec(),
-            Terminator::Switch { default, cases, .. } => {
-                cases.iter().map(|(_, target)| *target).chain([*default]).collect()
-            }
+            Terminator::Switch { default, cases, .. } => cases
+                .iter()
+                .map(|(_, target)| *target)
+                .chain([*default])
+                .collect(),
             Terminator::Return(_) | Terminator::Unreachable => Vec::new(),
         }
     }
@@ -163,12 +165,18 @@ impl<'a> Operation<'a> {
     pub fn value_operands(&self) -> Vec<&Operand<'a>> {
         match self {
             Operation::Alloca { .. } | Operation::Load { .. } => Vec::new(),
-            Operation::Store { value: operand, .. } | Operation::Cast { operand, .. } => vec![operand],
+            Operation::Store { value: operand, .. } | Operation::Cast { operand, .. } => {
+                vec![operand]
+            }
             Operation::Address(address) => address.indices.iter().chain([&address.base]).collect(),
-            Operation::Arithmetic { operands, .. } | Operation::Compare { operands, .. } => operands.iter().collect(),
+            Operation::Arithmetic { operands, .. } | Operation::Compare { operands, .. } => {
+                operands.iter().collect()
+            }
             Operation::Select(operands) => operands.iter().collect(),
             Operation::Phi(sources) => sources.iter().map(|(_, operand)| operand).collect(),
-            Operation::Call { arguments, .. } => arguments.iter().map(|(operand, ..)| operand).collect(),
+            Operation::Call { arguments, .. } => {
+                arguments.iter().map(|(operand, ..)| operand).collect()
+            }
             Operation::Other(operands) => operands.iter().collect(),
         }
     }
@@ -184,10 +192,16 @@ struct Parser<'m, 'a> {
 impl<'a> Module<'a> {
     /// The error is the line that was not understood.
     pub fn body(&self, function: &Function<'a>) -> Result<Body<'a>, &'a str> {
-        let label =
-            |line: &'a str| Some(Cursor(line).next()).filter(|_| !line.starts_with([' ', ';']) && !line.is_empty());
-        let labels: HashMap<_, _> =
-            function.text.lines().filter_map(label).enumerate().map(|(index, name)| (name, index)).collect();
+        let label = |line: &'a str| {
+            Some(Cursor(line).next()).filter(|_| !line.starts_with([' ', ';']) && !line.is_empty())
+        };
+        let labels: HashMap<_, _> = function
+            .text
+            .lines()
+            .filter_map(label)
+            .enumerate()
+            .map(|(index, name)| (name, index))
+            .collect();
         // Register 0 takes the results that have no name.
         let body = Body {
             parameters: Vec::new(),
@@ -196,14 +210,22 @@ impl<'a> Module<'a> {
             variables: HashMap::new(),
             globals: Vec::new(),
         };
-        let mut parser = Parser { module: self, registers: HashMap::new(), labels, body };
+        let mut parser = Parser {
+            module: self,
+            registers: HashMap::new(),
+            labels,
+            body,
+        };
         parser.parameters(function.header).ok_or(function.header)?;
         let mut rest = function.text;
         while !rest.is_empty() {
             // Only a switch spans several lines.
             let line_end = |from: usize| rest[from..].find('\n').map_or(rest.len(), |at| from + at);
-            let end =
-                line_end(if rest.starts_with("  switch ") { rest.find("\n  ]").map_or(0, |at| at + 1) } else { 0 });
+            let end = line_end(if rest.starts_with("  switch ") {
+                rest.find("\n  ]").map_or(0, |at| at + 1)
+            } else {
+                0
+            });
             let line = &rest[..end];
             rest = rest.get(end + 1..).unwrap_or_default();
             match label(line) {
@@ -213,8 +235,14 @@ impl<'a> Module<'a> {
             }
         }
         let count = parser.body.blocks.len();
-        let is_whole = count > 0 && count == parser.labels.len() && parser.labels.values().all(|block| *block < count);
-        if is_whole { Ok(parser.body) } else { Err(function.header) }
+        let is_whole = count > 0
+            && count == parser.labels.len()
+            && parser.labels.values().all(|block| *block < count);
+        if is_whole {
+            Ok(parser.body)
+        } else {
+            Err(function.header)
+        }
     }
 }
 
@@ -232,8 +260,14 @@ impl<'a> Parser<'_, 'a> {
         cursor.expect("(")?;
         while !cursor.eat(")") {
             let (kind, start) = (self.module.types.parse(&mut cursor)?, cursor.0);
-            let Operand::Register(register) = self.operand(&mut cursor, 0)? else { return None };
-            self.body.parameters.push((register, kind, start[..start.len() - cursor.0.len()].contains("byval")));
+            let Operand::Register(register) = self.operand(&mut cursor, 0)? else {
+                return None;
+            };
+            self.body.parameters.push((
+                register,
+                kind,
+                start[..start.len() - cursor.0.len()].contains("byval"),
+            ));
             cursor.eat(",");
         }
         Some(())
@@ -278,23 +312,29 @@ impl<'a> Parser<'_, 'a> {
                 "getelementptr" => {
                     while !matches!(cursor.next(), "(" | "") {}
                     let address = self.address(cursor, "", depth + 1)?;
-                    cursor.expect(")").map(|()| Operand::Address(Box::new(address)))?
+                    cursor
+                        .expect(")")
+                        .map(|()| Operand::Address(Box::new(address)))?
                 }
                 "bitcast" | "addrspacecast" => {
                     cursor.expect("(")?;
                     let (_, operand) = self.typed(cursor, depth + 1)?;
                     cursor.close().map(|()| operand)?
                 }
-                "ptrtoint" | "inttoptr" | "splat" | "add" | "sub" | "and" | "icmp" | "trunc" | "zext" | "select" => {
+                "ptrtoint" | "inttoptr" | "splat" | "add" | "sub" | "and" | "icmp" | "trunc"
+                | "zext" | "select" => {
                     while !matches!(cursor.next(), "(" | "") {}
                     cursor.close().map(|()| Operand::Unknown)?
                 }
                 _ if token.starts_with('%') => Operand::Register(self.register(token)),
                 _ if token.starts_with('@') => {
-                    self.module.global_numbers.get(token).map_or(Operand::Unknown, |global| {
-                        self.body.globals.push(*global);
-                        Operand::Global(*global)
-                    })
+                    self.module
+                        .global_numbers
+                        .get(token)
+                        .map_or(Operand::Unknown, |global| {
+                            self.body.globals.push(*global);
+                            Operand::Global(*global)
+                        })
                 }
                 _ if token.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
                     token.parse().map_or(Operand::Unknown, Operand::Integer)
@@ -304,7 +344,12 @@ impl<'a> Parser<'_, 'a> {
         }
     }
 
-    fn address(&mut self, cursor: &mut Cursor<'a>, name: &'a str, depth: usize) -> Option<Address<'a>> {
+    fn address(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        name: &'a str,
+        depth: usize,
+    ) -> Option<Address<'a>> {
         let kind = self.kind(cursor)?;
         cursor.expect(",")?;
         let (_, base) = self.typed(cursor, depth)?;
@@ -312,7 +357,12 @@ impl<'a> Parser<'_, 'a> {
         while Types::begins(cursor.peek()) {
             indices.push(self.typed(cursor, depth)?.1);
         }
-        Some(Address { kind, base, indices, name })
+        Some(Address {
+            kind,
+            base,
+            indices,
+            name,
+        })
     }
 
     fn label(&self, cursor: &mut Cursor<'a>) -> Option<usize> {
@@ -325,10 +375,11 @@ impl<'a> Parser<'_, 'a> {
     fn statement(&mut self, line: &'a str) -> Option<()> {
         let mut cursor = Cursor(line);
         if line.contains("dbg_declare(") || line.contains("@llvm.dbg.declare(") {
-            let variable = line
-                .split(", ")
-                .find_map(|part| Cursor(part.trim_start_matches("metadata ").strip_prefix('!')?).number())?;
-            let register = self.register(Cursor(&line[line.split_once(", ")?.0.rfind('%')?..]).next());
+            let variable = line.split(", ").find_map(|part| {
+                Cursor(part.trim_start_matches("metadata ").strip_prefix('!')?).number()
+            })?;
+            let register =
+                self.register(Cursor(&line[line.split_once(", ")?.0.rfind('%')?..]).next());
             self.body.variables.insert(register, variable as Node);
             return Some(());
         }
@@ -336,8 +387,16 @@ impl<'a> Parser<'_, 'a> {
             return Some(());
         }
         let node = cursor.number_after("!dbg !").unwrap_or(0) as Node;
-        let name = if cursor.peek().starts_with('%') { Some(cursor.next()).filter(|_| cursor.eat("="))? } else { "" };
-        let result = if name.is_empty() { 0 } else { self.register(name) };
+        let name = if cursor.peek().starts_with('%') {
+            Some(cursor.next()).filter(|_| cursor.eat("="))?
+        } else {
+            ""
+        };
+        let result = if name.is_empty() {
+            0
+        } else {
+            self.register(name)
+        };
         let opcode = cursor.next();
         if matches!(opcode, "br" | "switch" | "ret" | "unreachable") {
             let terminator = self.terminator(opcode, &mut cursor)?;
@@ -345,7 +404,11 @@ impl<'a> Parser<'_, 'a> {
             (block.terminator, block.node) = (terminator, node);
         } else {
             let operation = self.operation(opcode, name.trim_start_matches('%'), &mut cursor)?;
-            self.body.blocks.last_mut()?.instructions.push(Instruction { result, operation, node });
+            self.body.blocks.last_mut()?.instructions.push(Instruction {
+                result,
+                operation,
+                node,
+            });
         }
         Some(())
     }
@@ -353,7 +416,10 @@ impl<'a> Parser<'_, 'a> {
     fn terminator(&mut self, opcode: &str, cursor: &mut Cursor<'a>) -> Option<Terminator<'a>> {
         Some(match opcode {
             "br" if cursor.peek() == "label" => Terminator::Jump(self.label(cursor)?),
-            "br" => Terminator::Branch(self.typed(cursor, 0)?.1, [self.label(cursor)?, self.label(cursor)?]),
+            "br" => Terminator::Branch(
+                self.typed(cursor, 0)?.1,
+                [self.label(cursor)?, self.label(cursor)?],
+            ),
             "ret" if cursor.peek() == "void" => Terminator::Return(Operand::Unknown),
             "ret" => Terminator::Return(self.typed(cursor, 0)?.1),
             "switch" => {
@@ -361,41 +427,71 @@ impl<'a> Parser<'_, 'a> {
                 cursor.expect("[")?;
                 let mut cases = Vec::new();
                 while !cursor.eat("]") {
-                    let Operand::Integer(case) = self.typed(cursor, 0)?.1 else { return None };
+                    let Operand::Integer(case) = self.typed(cursor, 0)?.1 else {
+                        return None;
+                    };
                     cases.push((case, self.label(cursor)?));
                 }
-                Terminator::Switch { value, bits: kind.bits(), default, cases }
+                Terminator::Switch {
+                    value,
+                    bits: kind.bits(),
+                    default,
+                    cases,
+                }
             }
             _ => Terminator::Unreachable,
         })
     }
 
-    fn operation(&mut self, opcode: &str, name: &'a str, cursor: &mut Cursor<'a>) -> Option<Operation<'a>> {
-        let align = |cursor: &Cursor| cursor.number_after("align ").unwrap_or(1).clamp(1, 1 << 30) as i64;
+    fn operation(
+        &mut self,
+        opcode: &str,
+        name: &'a str,
+        cursor: &mut Cursor<'a>,
+    ) -> Option<Operation<'a>> {
+        let align =
+            |cursor: &Cursor| cursor.number_after("align ").unwrap_or(1).clamp(1, 1 << 30) as i64;
         if let Some(operator) = arithmetic(opcode) {
             let (kind, first) = self.typed(cursor, 0)?;
             let operands = [first, self.operand(cursor, 0)?];
             return Some(if kind.is_integer() {
-                Operation::Arithmetic { operator, bits: kind.bits(), operands }
+                Operation::Arithmetic {
+                    operator,
+                    bits: kind.bits(),
+                    operands,
+                }
             } else {
                 Operation::Other(operands.into())
             });
         }
         Some(match opcode {
-            "alloca" => Operation::Alloca { kind: self.kind(cursor)?, align: align(cursor) },
-            "load" => {
-                Operation::Load { kind: self.kind(cursor)?, address: self.typed(cursor, 0)?.1, align: align(cursor) }
-            }
+            "alloca" => Operation::Alloca {
+                kind: self.kind(cursor)?,
+                align: align(cursor),
+            },
+            "load" => Operation::Load {
+                kind: self.kind(cursor)?,
+                address: self.typed(cursor, 0)?.1,
+                align: align(cursor),
+            },
             "store" => {
                 let (kind, value) = self.typed(cursor, 0)?;
-                Operation::Store { kind, value, address: self.typed(cursor, 0)?.1, align: align(cursor) }
+                Operation::Store {
+                    kind,
+                    value,
+                    address: self.typed(cursor, 0)?.1,
+                    align: align(cursor),
+                }
             }
             "getelementptr" => Operation::Address(self.address(cursor, name, 0)?),
             "icmp" => self.comparison(cursor)?,
             "bitcast" | "addrspacecast" | "inttoptr" | "ptrtoint" | "trunc" | "zext" | "sext" => {
                 let ((from, operand), to) = (self.typed(cursor, 0)?, self.kind(cursor)?);
                 let cast = match opcode {
-                    _ if ![&from, &to].iter().all(|kind| kind.is_integer() || matches!(kind.shape, Shape::Pointer)) => {
+                    _ if ![&from, &to]
+                        .iter()
+                        .all(|kind| kind.is_integer() || matches!(kind.shape, Shape::Pointer)) =>
+                    {
                         return Some(Operation::Other(vec![operand]));
                     }
                     "trunc" => Cast::Truncate,
@@ -404,11 +500,18 @@ impl<'a> Parser<'_, 'a> {
                     "ptrtoint" => Cast::PointerToInteger,
                     _ => Cast::Same,
                 };
-                Operation::Cast { cast, from: from.bits(), to: to.bits(), operand }
+                Operation::Cast {
+                    cast,
+                    from: from.bits(),
+                    to: to.bits(),
+                    operand,
+                }
             }
-            "select" => {
-                Operation::Select([self.typed(cursor, 0)?.1, self.typed(cursor, 0)?.1, self.typed(cursor, 0)?.1])
-            }
+            "select" => Operation::Select([
+                self.typed(cursor, 0)?.1,
+                self.typed(cursor, 0)?.1,
+                self.typed(cursor, 0)?.1,
+            ]),
             "phi" => {
                 self.kind(cursor)?;
                 let mut sources = Vec::new();
@@ -420,10 +523,11 @@ impl<'a> Parser<'_, 'a> {
                 Operation::Phi(sources)
             }
             "call" | "tail" | "notail" => self.call(cursor)?,
-            "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fneg" | "fcmp" | "fptrunc" | "fpext" | "fptoui"
-            | "fptosi" | "uitofp" | "sitofp" | "extractelement" | "insertelement" | "shufflevector"
-            | "extractvalue" | "insertvalue" | "freeze" => {
-                let tokens = std::iter::from_fn(|| Some(cursor.next()).filter(|token| !token.is_empty()));
+            "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fneg" | "fcmp" | "fptrunc" | "fpext"
+            | "fptoui" | "fptosi" | "uitofp" | "sitofp" | "extractelement" | "insertelement"
+            | "shufflevector" | "extractvalue" | "insertvalue" | "freeze" => {
+                let tokens =
+                    std::iter::from_fn(|| Some(cursor.next()).filter(|token| !token.is_empty()));
                 Operation::Other(
                     tokens
                         .filter(|token| token.starts_with('%'))
@@ -451,7 +555,12 @@ impl<'a> Parser<'_, 'a> {
         let operands = [first, self.operand(cursor, 0)?];
         Some(match kind.shape {
             Shape::Vector(..) => Operation::Other(operands.into()),
-            _ => Operation::Compare { predicate, is_signed: !word.starts_with('u'), bits: kind.bits(), operands },
+            _ => Operation::Compare {
+                predicate,
+                is_signed: !word.starts_with('u'),
+                bits: kind.bits(),
+                operands,
+            },
         })
     }
 
@@ -466,7 +575,9 @@ impl<'a> Parser<'_, 'a> {
         while !cursor.eat(")") {
             let start = cursor.0;
             let (kind, operand) = self.typed(cursor, 0)?;
-            let align = Cursor(&start[..start.len() - cursor.0.len()]).number_after(" align ").unwrap_or(1);
+            let align = Cursor(&start[..start.len() - cursor.0.len()])
+                .number_after(" align ")
+                .unwrap_or(1);
             arguments.push((operand, kind, align.clamp(1, 1 << 30) as i64));
         }
         Some(Operation::Call {
@@ -483,10 +594,16 @@ fn arithmetic(opcode: &str) -> Option<Arithmetic> {
         "add" => Arithmetic::Add,
         "sub" => Arithmetic::Subtract,
         "mul" => Arithmetic::Multiply,
-        "sdiv" | "udiv" => Arithmetic::Divide { is_signed: opcode == "sdiv" },
-        "srem" | "urem" => Arithmetic::Remainder { is_signed: opcode == "srem" },
+        "sdiv" | "udiv" => Arithmetic::Divide {
+            is_signed: opcode == "sdiv",
+        },
+        "srem" | "urem" => Arithmetic::Remainder {
+            is_signed: opcode == "srem",
+        },
         "shl" => Arithmetic::ShiftLeft,
-        "ashr" | "lshr" => Arithmetic::ShiftRight { is_signed: opcode == "ashr" },
+        "ashr" | "lshr" => Arithmetic::ShiftRight {
+            is_signed: opcode == "ashr",
+        },
         "and" => Arithmetic::And,
         "or" => Arithmetic::Or,
         "xor" => Arithmetic::Xor,

@@ -12,13 +12,27 @@ impl<'a> Cursor<'a> {
     pub fn next(&mut self) -> &'a str {
         let text = self.0.trim_ascii_start();
         let bytes = text.as_bytes();
-        let sigil = usize::from(matches!(bytes, [b'%' | b'@' | b'!' | b'#', ..] | [b'c', b'"', ..]));
+        let sigil = usize::from(matches!(
+            bytes,
+            [b'%' | b'@' | b'!' | b'#', ..] | [b'c', b'"', ..]
+        ));
         let length = match bytes.get(sigil) {
-            Some(b'"') => text[sigil + 1..].find('"').map_or(text.len(), |end| sigil + end + 2),
-            _ => sigil + bytes[sigil..].iter().take_while(|byte| is_word(**byte)).count(),
+            Some(b'"') => text[sigil + 1..]
+                .find('"')
+                .map_or(text.len(), |end| sigil + end + 2),
+            _ => {
+                sigil
+                    + bytes[sigil..]
+                        .iter()
+                        .take_while(|byte| is_word(**byte))
+                        .count()
+            }
         };
-        let (token, rest) =
-            text.split_at(if length == 0 { text.chars().next().map_or(0, char::len_utf8) } else { length });
+        let (token, rest) = text.split_at(if length == 0 {
+            text.chars().next().map_or(0, char::len_utf8)
+        } else {
+            length
+        });
         self.0 = rest;
         token
     }

@@ -23,7 +23,8 @@ pub struct Debug<'a> {
 
 fn field<'a>(node: &'a str, name: &str) -> Option<&'a str> {
     let mut cursor = Cursor(node);
-    std::iter::from_fn(|| Some(cursor.next()).filter(|token| !token.is_empty())).find(|token| *token == name)?;
+    std::iter::from_fn(|| Some(cursor.next()).filter(|token| !token.is_empty()))
+        .find(|token| *token == name)?;
     cursor.expect(":")?;
     Some(cursor.next())
 }
@@ -38,8 +39,11 @@ pub fn unquote(token: &str) -> Vec<u8> {
             .filter(|_| *first == b'\\')
             .and_then(|hex| u8::from_str_radix(std::str::from_utf8(hex).ok()?, 16).ok());
         bytes.push(escaped.unwrap_or(*first));
-        rest =
-            &after[if escaped.is_some() { 2 } else { usize::from(*first == b'\\' && after.first() == Some(&b'\\')) }..];
+        rest = &after[if escaped.is_some() {
+            2
+        } else {
+            usize::from(*first == b'\\' && after.first() == Some(&b'\\'))
+        }..];
     }
     bytes
 }
@@ -54,7 +58,9 @@ fn number(node: &str, name: &str) -> Option<i64> {
 
 impl<'a> Debug<'a> {
     fn follow(&self, node: &str, name: &str) -> Option<&'a str> {
-        self.nodes.get(&field(node, name)?.strip_prefix('!')?.parse().ok()?).copied()
+        self.nodes
+            .get(&field(node, name)?.strip_prefix('!')?.parse().ok()?)
+            .copied()
     }
 
     /// A global's node only wraps its variable.
@@ -72,7 +78,9 @@ impl<'a> Debug<'a> {
     }
 
     fn locate(&self, node: &str) -> Option<Location> {
-        let file = self.follow(node, "file").or_else(|| self.follow(self.follow(node, "scope")?, "file"))?;
+        let file = self
+            .follow(node, "file")
+            .or_else(|| self.follow(self.follow(node, "scope")?, "file"))?;
         Some(Location {
             file: Path::new(&text(file, "directory")?).join(text(file, "filename")?),
             line: number(node, "line")? as u32,
@@ -82,20 +90,33 @@ impl<'a> Debug<'a> {
 
     /// The name and place of a struct's member. Clang names a member's address after it, with a number to make it unique.
     pub fn member(&self, address_name: &str, offset: i64, size: i64) -> Option<(String, Location)> {
-        let has_layout =
-            |node: &str| number(node, "offset").unwrap_or(0) == offset * 8 && number(node, "size") == Some(size * 8);
-        let members = self.nodes.iter().filter(|(_, node)| node.contains("DW_TAG_member") && has_layout(node));
+        let has_layout = |node: &str| {
+            number(node, "offset").unwrap_or(0) == offset * 8
+                && number(node, "size") == Some(size * 8)
+        };
+        let members = self
+            .nodes
+            .iter()
+            .filter(|(_, node)| node.contains("DW_TAG_member") && has_layout(node));
         let named = members.filter_map(|(id, node)| {
-            Some((text(node, "name").filter(|name| address_name.starts_with(name))?, id, node))
+            Some((
+                text(node, "name").filter(|name| address_name.starts_with(name))?,
+                id,
+                node,
+            ))
         });
-        let (name, _, node) = named.min_by_key(|(name, id, _)| (std::cmp::Reverse(name.len()), **id))?;
+        let (name, _, node) =
+            named.min_by_key(|(name, id, _)| (std::cmp::Reverse(name.len()), **id))?;
         Some((name, self.locate(node)?))
     }
 
     /// The integers of a node such as `!{i32 64, i32 1, i32 1}`.
     pub fn integers(&self, node: Node) -> Vec<u64> {
-        self.nodes
-            .get(&node)
-            .map_or(Vec::new(), |text| text.split("i32").skip(1).filter_map(|item| Cursor(item).number()).collect())
+        self.nodes.get(&node).map_or(Vec::new(), |text| {
+            text.split("i32")
+                .skip(1)
+                .filter_map(|item| Cursor(item).number())
+                .collect()
+        })
     }
 }

@@ -9,7 +9,9 @@ pub mod types;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-pub use body::{Address, Arithmetic, Body, Cast, Instruction, Operand, Operation, Predicate, Terminator};
+pub use body::{
+    Address, Arithmetic, Body, Cast, Instruction, Operand, Operation, Predicate, Terminator,
+};
 use cursor::Cursor;
 use debug::{Debug, Node};
 use types::{Shape, Type, Types};
@@ -57,8 +59,14 @@ impl<'a> Module<'a> {
         let mut module = Module {
             debug: Debug::default(),
             functions: Vec::new(),
-            has_aligned_typedef: memchr::memmem::find_iter(ir.as_bytes(), "DW_TAG_typedef")
-                .any(|at| ir[at..].lines().next().is_some_and(|line| line.contains(" align: "))),
+            has_aligned_typedef: memchr::memmem::find_iter(ir.as_bytes(), "DW_TAG_typedef").any(
+                |at| {
+                    ir[at..]
+                        .lines()
+                        .next()
+                        .is_some_and(|line| line.contains(" align: "))
+                },
+            ),
             types: Types::new(),
             globals: Vec::new(),
             global_numbers: HashMap::new(),
@@ -67,13 +75,19 @@ impl<'a> Module<'a> {
         let mut rest = ir;
         while let Some((line, after)) = rest.split_once('\n') {
             rest = after;
-            if let Some(name) =
-                line.strip_prefix("define ").and_then(|header| Some(Cursor(&header[header.find('@')?..]).next()))
+            if let Some(name) = line
+                .strip_prefix("define ")
+                .and_then(|header| Some(Cursor(&header[header.find('@')?..]).next()))
             {
                 let end = memchr::memmem::find(rest.as_bytes(), b"\n}").unwrap_or(rest.len());
                 module.function_numbers.insert(name, module.functions.len());
                 let name = name[1..].trim_matches('"');
-                module.functions.push(Function { name, is_kernel: false, header: line, text: &rest[..end] });
+                module.functions.push(Function {
+                    name,
+                    is_kernel: false,
+                    header: line,
+                    text: &rest[..end],
+                });
                 rest = &rest[end..];
             } else if let Some((name, value)) = line.split_once(" = ") {
                 module.declare(name, value);
@@ -92,28 +106,42 @@ impl<'a> Module<'a> {
                 moved.insert(name);
             }
         }
-        for entry in self.functions.iter_mut().filter(|function| function.header.contains(" spir_kernel ")) {
+        for entry in self
+            .functions
+            .iter_mut()
+            .filter(|function| function.header.contains(" spir_kernel "))
+        {
             entry.is_kernel = !moved.contains(entry.name);
         }
     }
 
     fn declare(&mut self, name: &'a str, value: &'a str) {
         match name.as_bytes().first() {
-            Some(b'!') => self.debug.nodes.extend(name[1..].parse().ok().map(|node: Node| (node, value))),
-            Some(b'%') => {
-                self.types.definitions.extend(value.strip_prefix("type ").map(|definition| (name, definition)))
-            }
+            Some(b'!') => self
+                .debug
+                .nodes
+                .extend(name[1..].parse().ok().map(|node: Node| (node, value))),
+            Some(b'%') => self.types.definitions.extend(
+                value
+                    .strip_prefix("type ")
+                    .map(|definition| (name, definition)),
+            ),
             Some(b'@') => {
                 self.global_numbers.insert(name, self.globals.len());
                 self.globals.push((name, value));
             }
-            _ if name == "target datalayout" && value.contains("-p:32:") => self.types.pointer_size = 4,
+            _ if name == "target datalayout" && value.contains("-p:32:") => {
+                self.types.pointer_size = 4
+            }
             _ => {}
         }
     }
 
     pub fn required_group_size(&self, function: &Function) -> Option<[u64; 3]> {
-        self.debug.integers(Cursor(function.header).number_after("!reqd_work_group_size !")? as Node).try_into().ok()
+        self.debug
+            .integers(Cursor(function.header).number_after("!reqd_work_group_size !")? as Node)
+            .try_into()
+            .ok()
     }
 
     pub fn global(&self, number: usize) -> Option<Global<'a>> {
@@ -127,7 +155,10 @@ impl<'a> Module<'a> {
         let kind = self.types.parse(&mut initialiser)?;
         Some(Global {
             name: &name[1..],
-            align: initialiser.number_after(", align ").unwrap_or(1).clamp(1, 1 << 30) as i64,
+            align: initialiser
+                .number_after(", align ")
+                .unwrap_or(1)
+                .clamp(1, 1 << 30) as i64,
             space: Cursor(qualifiers).number_after("addrspace(").unwrap_or(0),
             node: initialiser.number_after("!dbg !").unwrap_or(0) as Node,
             kind,
@@ -139,8 +170,13 @@ impl<'a> Module<'a> {
 impl Global<'_> {
     /// The size of an element and the elements, for a constant integer or a flat table of them.
     pub fn table(&self) -> Option<(i64, Vec<i64>)> {
-        let element = if let Shape::Array(element) = &self.kind.shape { element } else { &self.kind };
-        let mut cursor = Some(self.initialiser).filter(|_| self.space == CONSTANT_SPACE && element.is_integer())?;
+        let element = if let Shape::Array(element) = &self.kind.shape {
+            element
+        } else {
+            &self.kind
+        };
+        let mut cursor = Some(self.initialiser)
+            .filter(|_| self.space == CONSTANT_SPACE && element.is_integer())?;
         let values = match cursor.next() {
             "[" => {
                 let mut values = Vec::new();
@@ -150,9 +186,10 @@ impl Global<'_> {
                 }
                 values
             }
-            string if string.starts_with("c\"") => {
-                debug::unquote(string).into_iter().map(|byte| i64::from(byte as i8)).collect()
-            }
+            string if string.starts_with("c\"") => debug::unquote(string)
+                .into_iter()
+                .map(|byte| i64::from(byte as i8))
+                .collect(),
             scalar => vec![scalar.parse().ok()?],
         };
         Some((element.size, values))

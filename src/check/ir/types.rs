@@ -36,7 +36,13 @@ pub struct Types<'a> {
 }
 
 fn sized(shape: Shape, size: i64, align: i64) -> Option<Rc<Type>> {
-    (size <= MAX_SIZE).then(|| Rc::new(Type { shape, size, align: align.max(1) }))
+    (size <= MAX_SIZE).then(|| {
+        Rc::new(Type {
+            shape,
+            size,
+            align: align.max(1),
+        })
+    })
 }
 
 fn aligned(offset: i64, align: i64) -> i64 {
@@ -45,12 +51,20 @@ fn aligned(offset: i64, align: i64) -> i64 {
 
 impl Type {
     pub fn natural_alignment(&self) -> i64 {
-        if matches!(self.shape, Shape::Struct(_) | Shape::Array(_)) { 1 } else { self.align }
+        if matches!(self.shape, Shape::Struct(_) | Shape::Array(_)) {
+            1
+        } else {
+            self.align
+        }
     }
 
     /// The width of an integer; 64 for anything else.
     pub fn bits(&self) -> u32 {
-        if let Shape::Integer(bits) = self.shape { bits.clamp(1, 64) } else { 64 }
+        if let Shape::Integer(bits) = self.shape {
+            bits.clamp(1, 64)
+        } else {
+            64
+        }
     }
 
     pub fn is_integer(&self) -> bool {
@@ -58,17 +72,23 @@ impl Type {
     }
 
     pub fn element(&self) -> &Type {
-        if let Shape::Vector(_, element) = &self.shape { element } else { self }
+        if let Shape::Vector(_, element) = &self.shape {
+            element
+        } else {
+            self
+        }
     }
 
     /// As OpenCL C calls it. The IR does not keep the sign.
     pub fn name(&self) -> Option<String> {
         Some(match (&self.shape, self.size) {
             (Shape::Vector(count, element), _) => format!("{}{count}", element.name()?),
-            (Shape::Integer(_), size) => {
-                ["char", "short", "int", "long"].get(size.checked_ilog2()? as usize)?.to_string()
-            }
-            (Shape::Float, size) => ["", "half", "float", "double"].get(size.checked_ilog2()? as usize)?.to_string(),
+            (Shape::Integer(_), size) => ["char", "short", "int", "long"]
+                .get(size.checked_ilog2()? as usize)?
+                .to_string(),
+            (Shape::Float, size) => ["", "half", "float", "double"]
+                .get(size.checked_ilog2()? as usize)?
+                .to_string(),
             _ => return None,
         })
     }
@@ -76,14 +96,32 @@ impl Type {
 
 impl<'a> Types<'a> {
     pub fn new() -> Types<'a> {
-        Types { definitions: HashMap::new(), pointer_size: 8, known: RefCell::default() }
+        Types {
+            definitions: HashMap::new(),
+            pointer_size: 8,
+            known: RefCell::default(),
+        }
     }
 
     pub fn begins(token: &str) -> bool {
-        let is_integer = token.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
+        let is_integer = token
+            .strip_prefix('i')
+            .is_some_and(|bits| bits.parse::<u32>().is_ok());
         is_integer
             || token.starts_with('%')
-            || matches!(token, "ptr" | "void" | "half" | "float" | "double" | "[" | "<" | "{" | "target" | "metadata")
+            || matches!(
+                token,
+                "ptr"
+                    | "void"
+                    | "half"
+                    | "float"
+                    | "double"
+                    | "["
+                    | "<"
+                    | "{"
+                    | "target"
+                    | "metadata"
+            )
     }
 
     pub fn parse(&self, cursor: &mut Cursor<'a>) -> Option<Rc<Type>> {
@@ -96,21 +134,28 @@ impl<'a> Types<'a> {
         let is_pointee = token.starts_with('%') && matches!(cursor.peek(), "*" | "addrspace");
         let base = match token {
             _ if is_pointee => self.simple("ptr", depth)?,
-            "<" if cursor.eat("{") => self.fields(cursor, depth, true).filter(|_| cursor.eat(">"))?,
+            "<" if cursor.eat("{") => self
+                .fields(cursor, depth, true)
+                .filter(|_| cursor.eat(">"))?,
             "{" => self.fields(cursor, depth, false)?,
             "[" | "<" => {
                 let count = i64::try_from(cursor.number()?).ok()?;
                 cursor.expect("x")?;
                 let element = self.nested(cursor, depth + 1)?;
                 cursor.next();
-                let size = count.checked_mul(element.size).filter(|size| *size <= MAX_SIZE)?;
+                let size = count
+                    .checked_mul(element.size)
+                    .filter(|size| *size <= MAX_SIZE)?;
                 let rounded = (size as u64).next_power_of_two() as i64;
                 match token {
                     "[" => sized(Shape::Array(element.clone()), size, element.align)?,
                     _ => sized(Shape::Vector(count, element), rounded, rounded)?,
                 }
             }
-            "target" => cursor.expect("(").and_then(|()| cursor.close()).and_then(|()| self.simple("ptr", depth))?,
+            "target" => cursor
+                .expect("(")
+                .and_then(|()| cursor.close())
+                .and_then(|()| self.simple("ptr", depth))?,
             _ => self.simple(token, depth)?,
         };
         let mut is_pointer = false;
@@ -118,7 +163,13 @@ impl<'a> Types<'a> {
             match cursor.peek() {
                 "addrspace" => (0..4).for_each(|_| _ = cursor.next()),
                 "*" => is_pointer = cursor.eat("*"),
-                _ => return if is_pointer { self.simple("ptr", depth) } else { Some(base) },
+                _ => {
+                    return if is_pointer {
+                        self.simple("ptr", depth)
+                    } else {
+                        Some(base)
+                    };
+                }
             }
         }
     }
@@ -134,10 +185,15 @@ impl<'a> Types<'a> {
             "float" => scalar(Shape::Float, 4),
             "double" => scalar(Shape::Float, 8),
             "void" | "metadata" | "opaque" => scalar(Shape::Other, 0),
-            _ if token.starts_with('%') => self.nested(&mut Cursor(self.definitions.get(token)?), depth + 1),
+            _ if token.starts_with('%') => {
+                self.nested(&mut Cursor(self.definitions.get(token)?), depth + 1)
+            }
             _ => {
                 let bits: u32 = token.strip_prefix('i')?.parse().ok()?;
-                scalar(Shape::Integer(bits), bits.div_ceil(8).next_power_of_two().into())
+                scalar(
+                    Shape::Integer(bits),
+                    bits.div_ceil(8).next_power_of_two().into(),
+                )
             }
         }?;
         self.known.borrow_mut().insert(token, found.clone());
@@ -147,7 +203,9 @@ impl<'a> Types<'a> {
     fn fields(&self, cursor: &mut Cursor<'a>, depth: usize, is_packed: bool) -> Option<Rc<Type>> {
         let (mut fields, mut size, mut align) = (Vec::new(), 0, 1);
         while !cursor.eat("}") {
-            let field = self.nested(cursor, depth + 1).filter(|_| size <= MAX_SIZE)?;
+            let field = self
+                .nested(cursor, depth + 1)
+                .filter(|_| size <= MAX_SIZE)?;
             let own = if is_packed { 1 } else { field.align };
             fields.push((aligned(size, own), field.clone()));
             (size, align) = (aligned(size, own) + field.size, align.max(own));

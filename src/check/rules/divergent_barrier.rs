@@ -21,8 +21,17 @@ pub fn judge(state: &State, module: &Module) -> Option<Fault> {
         ),
         None => "some work-items may wait here for others that never come".into(),
     };
-    let mut fault =
-        Fault::new(&ABOUT, Severity::Error, "not every work-item of a group reaches this barrier".into(), label);
-    fault.related.extend(module.debug.location(divider.node).map(|place| (place, "work-items part here".into())));
+    let mut fault = Fault::new(
+        &ABOUT,
+        Severity::Error,
+        "not every work-item of a group reaches this barrier".into(),
+        label,
+    );
+    fault.related.extend(
+        module
+            .debug
+            .location(divider.node)
+            .map(|place| (place, "work-items part here".into())),
+    );
     Some(fault.fix("let every work-item reach the barrier, and put the condition around the work before and after it"))
 }

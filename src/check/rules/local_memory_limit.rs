@@ -18,12 +18,19 @@ pub const LIMIT: &str = "CL_DEVICE_LOCAL_MEM_SIZE";
 pub fn judge(machine: &mut Machine, kernel: usize, target: &Report) -> Option<Fault> {
     // A rounded figure gets the benefit of the doubt.
     let limit_of = |placed: &Placed| {
-        placed
-            .number(LIMIT)
-            .map(|bytes| bytes.saturating_add(placed.rounded.get(LIMIT).map_or(0, |step| step.saturating_sub(1))))
+        placed.number(LIMIT).map(|bytes| {
+            bytes.saturating_add(
+                placed
+                    .rounded
+                    .get(LIMIT)
+                    .map_or(0, |step| step.saturating_sub(1)),
+            )
+        })
     };
-    let (limit, device) =
-        target.devices().filter_map(|placed| Some((limit_of(&placed)?, placed))).min_by_key(|(limit, _)| *limit)?;
+    let (limit, device) = target
+        .devices()
+        .filter_map(|placed| Some((limit_of(&placed)?, placed)))
+        .min_by_key(|(limit, _)| *limit)?;
     let module = machine.module;
     let mut variables: Vec<_> = used_globals(machine, kernel)
         .into_iter()
@@ -47,32 +54,55 @@ pub fn judge(machine: &mut Machine, kernel: usize, target: &Report) -> Option<Fa
         &ABOUT,
         Severity::Error,
         message,
-        format!("its {} bytes bring the total to {}", variables[crossing].kind.size, sums[crossing]),
+        format!(
+            "its {} bytes bring the total to {}",
+            variables[crossing].kind.size, sums[crossing]
+        ),
     );
     fault.related = variables[..crossing]
         .iter()
-        .filter_map(|variable| Some((module.debug.location(variable.node)?, format!("{} bytes", variable.kind.size))))
+        .filter_map(|variable| {
+            Some((
+                module.debug.location(variable.node)?,
+                format!("{} bytes", variable.kind.size),
+            ))
+        })
         .collect();
-    Some(fault.fix(format!("save {} bytes: use smaller tiles, or one array for two purposes", total - stated)).placed(
-        module,
-        variables[crossing].node,
-        &[(kernel, 0)],
-    ))
+    Some(
+        fault
+            .fix(format!(
+                "save {} bytes: use smaller tiles, or one array for two purposes",
+                total - stated
+            ))
+            .placed(module, variables[crossing].node, &[(kernel, 0)]),
+    )
 }
 
 /// Compilers drop a variable that no code uses.
 fn used_globals(machine: &mut Machine, kernel: usize) -> BTreeSet<usize> {
     let (mut globals, mut seen, mut pending) = (BTreeSet::new(), BTreeSet::new(), vec![kernel]);
     while let Some(function) = pending.pop() {
-        let Some(code) = seen.insert(function).then(|| machine.prepare(function)).flatten() else { continue };
+        let Some(code) = seen
+            .insert(function)
+            .then(|| machine.prepare(function))
+            .flatten()
+        else {
+            continue;
+        };
         globals.extend(&code.body.globals);
-        let operations =
-            code.body.blocks.iter().flat_map(|block| &block.instructions).map(|instruction| &instruction.operation);
-        pending.extend(
-            operations.filter_map(
-                |operation| if let Operation::Call { function, .. } = operation { *function } else { None },
-            ),
-        );
+        let operations = code
+            .body
+            .blocks
+            .iter()
+            .flat_map(|block| &block.instructions)
+            .map(|instruction| &instruction.operation);
+        pending.extend(operations.filter_map(|operation| {
+            if let Operation::Call { function, .. } = operation {
+                *function
+            } else {
+                None
+            }
+        }));
     }
     globals
 }

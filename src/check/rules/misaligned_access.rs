@@ -16,19 +16,35 @@ pub const ABOUT: About = About {
 /// An offset that occurs and is no multiple of the alignment.
 fn misfit(access: &Access) -> Option<i64> {
     let (offset, state, align) = (&access.pointer.offset, access.state, access.align);
-    let odd: Vec<_> = offset.terms.iter().filter(|(factor, _)| factor % align != 0).collect();
+    let odd: Vec<_> = offset
+        .terms
+        .iter()
+        .filter(|(factor, _)| factor % align != 0)
+        .collect();
     let first = |symbol: &Symbol| {
-        Some(state.narrowed_range(symbol)).filter(|range| range.low.is_reached && range.high.value > range.low.value)
+        Some(state.narrowed_range(symbol))
+            .filter(|range| range.low.is_reached && range.high.value > range.low.value)
     };
     match odd[..] {
-        [] => state.active_values(&offset.exact).find(|value| value % align != 0),
+        [] => state
+            .active_values(&offset.exact)
+            .find(|value| value % align != 0),
         // An id or a counter takes one value after another, and two neighbours cannot both fit.
         [(factor, symbol)]
-            if !matches!(symbol.origin, Origin::Input | Origin::Derived | Origin::LocalSize(_))
-                && !state.is_loosened(symbol) =>
+            if !matches!(
+                symbol.origin,
+                Origin::Input | Origin::Derived | Origin::LocalSize(_)
+            ) && !state.is_loosened(symbol) =>
         {
-            let start = state.exact_range(&offset.exact).0.wrapping_add(factor.wrapping_mul(first(symbol)?.low.value));
-            Some(if start % align != 0 { start } else { start.wrapping_add(*factor) })
+            let start = state
+                .exact_range(&offset.exact)
+                .0
+                .wrapping_add(factor.wrapping_mul(first(symbol)?.low.value));
+            Some(if start % align != 0 {
+                start
+            } else {
+                start.wrapping_add(*factor)
+            })
         }
         _ => None,
     }
@@ -53,13 +69,21 @@ pub fn judge(access: &Access, module: &Module) -> Option<Fault> {
                 "needs a multiple of {align}, and `{object}` is only sure to lie at a multiple of {}",
                 access.object.align
             );
-            Fault::new(&ABOUT, Severity::Warning, format!("{what} in `{object}` is aligned only by luck"), label)
+            Fault::new(
+                &ABOUT,
+                Severity::Warning,
+                format!("{what} in `{object}` is aligned only by luck"),
+                label,
+            )
         }
     };
     let function = if access.is_write { "vstore" } else { "vload" };
     let other_way = match access.by {
         Means::Pointer(kind) if matches!(kind.shape, Shape::Vector(..)) => {
-            format!("use {function}{}, which needs only an element's alignment", kind.size / kind.element().size.max(1))
+            format!(
+                "use {function}{}, which needs only an element's alignment",
+                kind.size / kind.element().size.max(1)
+            )
         }
         _ => format!("move it as smaller elements, with {function}N and as_type()"),
     };

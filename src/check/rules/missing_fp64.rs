@@ -12,13 +12,18 @@ pub const ABOUT: About = About {
 
 /// `errors` are clang's, for source that compiles once doubles are allowed.
 pub fn judge(errors: &str, device: &str) -> Option<Fault> {
-    let first = pattern!(r"(?m)^(.*?):([0-9]+):([0-9]+): (?:fatal )?error: (.*)$").captures(errors)?;
+    let first =
+        pattern!(r"(?m)^(.*?):([0-9]+):([0-9]+): (?:fatal )?error: (.*)$").captures(errors)?;
     let mut fault = Fault::new(
         &ABOUT,
         Severity::Error,
         format!("this needs double precision, which {device} lacks"),
         first[4].to_owned(),
     );
-    fault.location = Location { file: first[1].into(), line: first[2].parse().ok()?, column: first[3].parse().ok()? };
+    fault.location = Location {
+        file: first[1].into(),
+        line: first[2].parse().ok()?,
+        column: first[3].parse().ok()?,
+    };
     Some(fault.fix("use float, or keep the double version under #ifdef cl_khr_fp64"))
 }

@@ -24,7 +24,8 @@ pub const ALL: [&About; 7] = [
     &not_checked::ABOUT,
 ];
 
-pub const ON_ACCESS: [fn(&Access, &Module) -> Option<Fault>; 2] = [out_of_bounds::judge, misaligned_access::judge];
+pub const ON_ACCESS: [fn(&Access, &Module) -> Option<Fault>; 2] =
+    [out_of_bounds::judge, misaligned_access::judge];
 
 /// A finding with its places in the source.
 #[derive(Clone, Default)]
@@ -43,11 +44,21 @@ pub struct Fault {
 
 impl Fault {
     fn new(about: &About, severity: Severity, message: String, label: String) -> Fault {
-        Fault { finding: Finding { id: about.id, ..Finding::new(severity, message) }, label, ..Fault::default() }
+        Fault {
+            finding: Finding {
+                id: about.id,
+                ..Finding::new(severity, message)
+            },
+            label,
+            ..Fault::default()
+        }
     }
 
     fn fix(self, advice: impl Into<String>) -> Fault {
-        Fault { finding: self.finding.fix(advice), ..self }
+        Fault {
+            finding: self.finding.fix(advice),
+            ..self
+        }
     }
 
     pub fn call_chain(&self) -> Option<String> {
@@ -55,14 +66,20 @@ impl Fault {
             Some(call) => format!("{name} (called at {}:{})", call.file.display(), call.line),
             None => format!("kernel {name}"),
         };
-        (self.chain.len() > 1)
-            .then(|| format!("call chain: {}", self.chain.iter().map(link).collect::<Vec<_>>().join(" -> ")))
+        (self.chain.len() > 1).then(|| {
+            format!(
+                "call chain: {}",
+                self.chain.iter().map(link).collect::<Vec<_>>().join(" -> ")
+            )
+        })
     }
 
     /// Copies into the finding what its JSON needs of the places.
     pub fn complete_finding(&mut self) {
-        let related =
-            self.related.iter().map(|(place, label)| format!("{}:{}: {label}", place.file.display(), place.line));
+        let related = self
+            .related
+            .iter()
+            .map(|(place, label)| format!("{}:{}: {label}", place.file.display(), place.line));
         self.finding.evidence = Some(self.label.clone())
             .filter(|label| !label.is_empty())
             .into_iter()
@@ -70,18 +87,29 @@ impl Fault {
             .chain(self.call_chain())
             .collect();
         self.finding.file = Some(self.location.file.to_string_lossy().into_owned());
-        [self.finding.line, self.finding.column] =
-            [self.location.line, self.location.column].map(|number| Some(number).filter(|number| *number > 0));
+        [self.finding.line, self.finding.column] = [self.location.line, self.location.column]
+            .map(|number| Some(number).filter(|number| *number > 0));
     }
 
     pub fn placed(mut self, module: &Module, node: Node, stack: &[(usize, Node)]) -> Fault {
-        let of_function = || module.debug.location(module.functions[stack.last()?.0].node());
-        self.location =
-            module.debug.location(node).filter(|location| location.line > 0).or_else(of_function).unwrap_or_default();
+        let of_function = || {
+            module
+                .debug
+                .location(module.functions[stack.last()?.0].node())
+        };
+        self.location = module
+            .debug
+            .location(node)
+            .filter(|location| location.line > 0)
+            .or_else(of_function)
+            .unwrap_or_default();
         self.chain = stack
             .iter()
             .map(|(function, call)| {
-                (module.functions[*function].name.to_owned(), module.debug.location(*call).filter(|_| *call != 0))
+                (
+                    module.functions[*function].name.to_owned(),
+                    module.debug.location(*call).filter(|_| *call != 0),
+                )
             })
             .collect();
         self

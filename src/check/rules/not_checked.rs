@@ -9,5 +9,10 @@ pub const ABOUT: About = About {
 };
 
 pub fn gap(what: &str) -> Fault {
-    Fault::new(&ABOUT, Severity::Note, format!("not checked: {what}"), String::new())
+    Fault::new(
+        &ABOUT,
+        Severity::Note,
+        format!("not checked: {what}"),
+        String::new(),
+    )
 }

@@ -19,7 +19,10 @@ fn overrun(access: &Access, offset: &Number, limit: i64) -> Option<(i64, Severit
     let range = access.state.range(offset);
     // Nothing shows that such a loop makes a second trip.
     let counts_to_data = access.state.guards.iter().any(|guard| guard.counts_to_data)
-        && offset.terms.iter().any(|(_, symbol)| symbol.origin == Origin::Counter);
+        && offset
+            .terms
+            .iter()
+            .any(|(_, symbol)| symbol.origin == Origin::Counter);
     let is_always = !counts_to_data
         && ((range.low.value + access.size > limit && !range.low.is_far())
             || (range.high.value < 0 && !range.high.is_far()));
@@ -36,11 +39,17 @@ fn overrun(access: &Access, offset: &Number, limit: i64) -> Option<(i64, Severit
         }
         _ => return None,
     };
-    let has_lanes = access.state.taint_of(&Number::from(offset.exact.clone())).varies;
+    let has_lanes = access
+        .state
+        .taint_of(&Number::from(offset.exact.clone()))
+        .varies;
     let is_doubted = access.state.guards.iter().any(|guard| match guard.doubt {
         Doubt::None => false,
         Doubt::CallersMemory => {
-            access.object.owner.is_some_and(|owner| owner < guard.site.0)
+            access
+                .object
+                .owner
+                .is_some_and(|owner| owner < guard.site.0)
                 || (access.object.size.is_none() && guard.site.0 > 1)
         }
         Doubt::Lanes => has_lanes && !is_always && is_over,
@@ -51,32 +60,71 @@ fn overrun(access: &Access, offset: &Number, limit: i64) -> Option<(i64, Severit
         (origin == Origin::Counter && !counts_to_data)
             || (!is_over && matches!(origin, Origin::LocalId(_) | Origin::GlobalId(_)))
     };
-    let is_proved = is_always || offset.terms.iter().all(|(_, symbol)| is_sure(symbol.origin));
-    (!is_doubted).then_some((worst, if is_proved { Severity::Error } else { Severity::Warning }))
+    let is_proved = is_always
+        || offset
+            .terms
+            .iter()
+            .all(|(_, symbol)| is_sure(symbol.origin));
+    (!is_doubted).then_some((
+        worst,
+        if is_proved {
+            Severity::Error
+        } else {
+            Severity::Warning
+        },
+    ))
 }
 
 pub fn judge(access: &Access, module: &Module) -> Option<Fault> {
     let pointer = access.pointer;
     let in_window = pointer.window.as_ref().and_then(|window| {
-        Some((Some(window), window.size, overrun(access, &pointer.offset.plus(-1, &window.start), window.size)?))
+        Some((
+            Some(window),
+            window.size,
+            overrun(access, &pointer.offset.plus(-1, &window.start), window.size)?,
+        ))
     });
-    let (window, limit, (offset, severity)) = in_window
-        .or_else(|| Some((None, access.object.size?, overrun(access, &pointer.offset, access.object.size?)?)))?;
+    let (window, limit, (offset, severity)) = in_window.or_else(|| {
+        Some((
+            None,
+            access.object.size?,
+            overrun(access, &pointer.offset, access.object.size?)?,
+        ))
+    })?;
 
     let object = access.object_name(module);
-    let member =
-        window.and_then(|window| window.field).and_then(|(name, offset)| module.debug.member(name, offset, limit));
+    let member = window
+        .and_then(|window| window.field)
+        .and_then(|(name, offset)| module.debug.member(name, offset, limit));
     let place = match (window, &member) {
         (_, Some((name, _))) => format!("the field `{name}` of `{object}`"),
-        (Some(window), _) => format!("a {} of `{object}`", if window.field.is_some() { "field" } else { "row" }),
+        (Some(window), _) => format!(
+            "a {} of `{object}`",
+            if window.field.is_some() {
+                "field"
+            } else {
+                "row"
+            }
+        ),
         (None, _) => format!("`{object}`"),
     };
     let (verb, side) = (
-        if severity == Severity::Error { "runs" } else { "can run" },
-        if offset < 0 { "before the start" } else { "past the end" },
+        if severity == Severity::Error {
+            "runs"
+        } else {
+            "can run"
+        },
+        if offset < 0 {
+            "before the start"
+        } else {
+            "past the end"
+        },
     );
-    let message =
-        format!("{} {verb} {side} of {place}, which has {}", access.describe(), counted(limit as usize, "byte"));
+    let message = format!(
+        "{} {verb} {side} of {place}, which has {}",
+        access.describe(),
+        counted(limit as usize, "byte")
+    );
     let mut fault = Fault::new(
         &ABOUT,
         severity,
@@ -87,9 +135,12 @@ pub fn judge(access: &Access, module: &Module) -> Option<Fault> {
             offset + access.size - 1
         ),
     );
-    fault
-        .related
-        .extend(member.map(|(name, place)| (place, format!("`{name}` has {}", counted(limit as usize, "byte")))));
+    fault.related.extend(member.map(|(name, place)| {
+        (
+            place,
+            format!("`{name}` has {}", counted(limit as usize, "byte")),
+        )
+    }));
     let advice = match (access.by, limit / access.size.max(1)) {
         _ if offset < 0 => "keep the index at 0 or above".into(),
         (_, 0) => format!(

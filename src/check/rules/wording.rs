@@ -11,7 +11,9 @@ pub const SIGN: &str = "\u{e000}";
 
 impl Access<'_, '_> {
     fn type_name(&self) -> Option<String> {
-        let Means::Pointer(kind) = self.by else { return None };
+        let Means::Pointer(kind) = self.by else {
+            return None;
+        };
         kind.name()
     }
 
@@ -30,7 +32,11 @@ impl Access<'_, '_> {
             }
             _ => String::new(),
         };
-        format!("{} of {}{how}", if self.is_write { "store" } else { "load" }, counted(self.size as usize, "byte"))
+        format!(
+            "{} of {}{how}",
+            if self.is_write { "store" } else { "load" },
+            counted(self.size as usize, "byte")
+        )
     }
 
     pub(super) fn object_name(&self, module: &Module) -> String {
@@ -43,10 +49,22 @@ impl Access<'_, '_> {
 
     /// Adds the object's declaration, and the advice for a vector that was meant as a narrow integer.
     pub(super) fn annotate(&self, mut fault: Fault, module: &Module) -> Fault {
-        let size = self.object.size.map_or(String::new(), |size| format!("{}, ", counted(size as usize, "byte")));
-        let declaration = module.debug.location(self.object.node).filter(|_| self.object.node != 0);
+        let size = self.object.size.map_or(String::new(), |size| {
+            format!("{}, ", counted(size as usize, "byte"))
+        });
+        let declaration = module
+            .debug
+            .location(self.object.node)
+            .filter(|_| self.object.node != 0);
         fault.related.extend(declaration.map(|place| {
-            (place, format!("`{}` is declared here: {size}aligned to {}", self.object_name(module), self.object.align))
+            (
+                place,
+                format!(
+                    "`{}` is declared here: {size}aligned to {}",
+                    self.object_name(module),
+                    self.object.align
+                ),
+            )
         }));
         fault.type_name = self.type_name();
         let (words, narrow) = match self.type_name().as_deref() {
@@ -54,7 +72,10 @@ impl Access<'_, '_> {
             Some("int8") => ("eight", "char"),
             _ => return fault,
         };
-        let (name, bits) = (self.signed(&self.type_name().unwrap_or_default()), self.size / 4);
+        let (name, bits) = (
+            self.signed(&self.type_name().unwrap_or_default()),
+            self.size / 4,
+        );
         let advice = format!(
             "`{name}` is {words} `{SIGN}int`s, {} bytes, not a {bits}-bit integer: was `{SIGN}{narrow}` meant?",
             self.size
@@ -66,8 +87,14 @@ impl Access<'_, '_> {
 
 impl Fault {
     pub fn choose_sign(&mut self, source: &str) {
-        let is_unsigned = self.type_name.as_ref().is_some_and(|name| source.contains(&format!("u{name}")));
-        for text in [&mut self.finding.message, &mut self.label].into_iter().chain(&mut self.finding.fix) {
+        let is_unsigned = self
+            .type_name
+            .as_ref()
+            .is_some_and(|name| source.contains(&format!("u{name}")));
+        for text in [&mut self.finding.message, &mut self.label]
+            .into_iter()
+            .chain(&mut self.finding.fix)
+        {
             *text = text.replace(SIGN, if is_unsigned { "u" } else { "" });
         }
     }

@@ -12,12 +12,23 @@ pub const RULE: Rule = Rule {
 };
 
 /// Southern Islands to Polaris.
-const BEFORE_VEGA: [std::ops::RangeInclusive<u16>; 6] =
-    [0x6600..=0x666f, 0x6780..=0x683f, 0x6900..=0x694f, 0x6980..=0x699f, 0x6fdf..=0x6fdf, 0x7300..=0x730f];
+const BEFORE_VEGA: [std::ops::RangeInclusive<u16>; 6] = [
+    0x6600..=0x666f,
+    0x6780..=0x683f,
+    0x6900..=0x694f,
+    0x6980..=0x699f,
+    0x6fdf..=0x6fdf,
+    0x7300..=0x730f,
+];
 
 fn check(case: &Case) -> Option<Finding> {
-    let is_old = |gpu: &&Gpu| gpu.vendor == AMD && BEFORE_VEGA.iter().any(|ids| ids.contains(&gpu.device));
-    let old = case.unserved_gpus().into_iter().filter(is_old).map(|gpu| format!("{} is older than Vega", gpu.label()));
+    let is_old =
+        |gpu: &&Gpu| gpu.vendor == AMD && BEFORE_VEGA.iter().any(|ids| ids.contains(&gpu.device));
+    let old = case
+        .unserved_gpus()
+        .into_iter()
+        .filter(is_old)
+        .map(|gpu| format!("{} is older than Vega", gpu.label()));
     // Catalyst and AMDGPU-PRO, which have the same platform name, did run these cards.
     let is_refused = (case.shown_gpus(AMD) == 0 || !case.logged(&["rejects atomics"]).is_empty())
         && case.is_registered(Family::Amd)
@@ -25,7 +36,11 @@ fn check(case: &Case) -> Option<Finding> {
     let evidence = any(old.chain(case.logged(&["PCI rejects atomics"]))).filter(|_| is_refused)?;
     Some(
         Finding::new(
-            if case.is_listed { case.severity_of_lost_gpu() } else { Warning },
+            if case.is_listed {
+                case.severity_of_lost_gpu()
+            } else {
+                Warning
+            },
             "AMD's runtime probably does not support this GPU",
         )
         .saw_all(evidence)

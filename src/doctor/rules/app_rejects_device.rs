@@ -25,7 +25,11 @@ fn check(case: &Case) -> Option<Finding> {
     };
     if let Some(rejected) = any(case.report.devices().filter_map(rejection)) {
         let finding = Finding::new(
-            if rejected.len() == case.device_count() { Warning } else { Note },
+            if rejected.len() == case.device_count() {
+                Warning
+            } else {
+                Note
+            },
             "darktable rejects a device",
         );
         return Some(
@@ -36,19 +40,36 @@ fn check(case: &Case) -> Option<Finding> {
     }
     let lacking = |placed: Placed| {
         let needs = [
-            (placed.version().is_some_and(|version| version < Version(1, 2)), "OpenCL 1.2 (darktable)"),
-            (placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(false), "images (darktable)"),
+            (
+                placed
+                    .version()
+                    .is_some_and(|version| version < Version(1, 2)),
+                "OpenCL 1.2 (darktable)",
+            ),
+            (
+                placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(false),
+                "images (darktable)",
+            ),
             (placed.is_embedded(), "the full profile (darktable)"),
             (
-                placed.number("CL_DEVICE_GLOBAL_MEM_SIZE").is_some_and(|bytes| bytes < DARKTABLE_MEMORY),
+                placed
+                    .number("CL_DEVICE_GLOBAL_MEM_SIZE")
+                    .is_some_and(|bytes| bytes < DARKTABLE_MEMORY),
                 "800 MiB (darktable)",
             ),
-            (placed.has_fp64() == Some(false), "double precision (many BOINC projects)"),
+            (
+                placed.has_fp64() == Some(false),
+                "double precision (many BOINC projects)",
+            ),
         ];
         Some(format!(
             "{} lacks {}",
             placed.label(),
-            any(needs.into_iter().filter(|(lacks, _)| *lacks).map(|(_, need)| need))?.join(", ")
+            any(needs
+                .into_iter()
+                .filter(|(lacks, _)| *lacks)
+                .map(|(_, need)| need))?
+            .join(", ")
         ))
     };
     Some(

@@ -15,19 +15,43 @@ pub const RULE: Rule = Rule {
 const LOG_LINES: usize = 10;
 
 fn check(case: &Case) -> Option<Finding> {
-    let failures = case.failures(&["clCreateProgramWithSource", "clBuildProgram", "clCreateKernel"]);
-    let Some(first) = failures.first() else { return from_log(case) };
-    let log = failures.iter().find_map(|failure| failure.placed.device.build_log.as_deref()).unwrap_or_default();
-    let is_by_design =
-        failures.iter().all(|failure| failure.placed.flag("CL_DEVICE_COMPILER_AVAILABLE") == Some(false));
+    let failures = case.failures(&[
+        "clCreateProgramWithSource",
+        "clBuildProgram",
+        "clCreateKernel",
+    ]);
+    let Some(first) = failures.first() else {
+        return from_log(case);
+    };
+    let log = failures
+        .iter()
+        .find_map(|failure| failure.placed.device.build_log.as_deref())
+        .unwrap_or_default();
+    let is_by_design = failures
+        .iter()
+        .all(|failure| failure.placed.flag("CL_DEVICE_COMPILER_AVAILABLE") == Some(false));
     let finding = Finding::new(
         if is_by_design { Note } else { Error },
-        format!("a trivial kernel does not build on {}", first.placed.label()),
+        format!(
+            "a trivial kernel does not build on {}",
+            first.placed.label()
+        ),
     )
     .saw_all(at_most(failures.iter().map(Failure::describe)))
-    .saw_all(log.lines().filter(|line| !line.trim().is_empty()).take(LOG_LINES).map(|line| format!("log: {line}")))
-    .about(failures.iter().flat_map(|failure| failure.family().topics()));
-    let without_flags = case.host().and_then(|host| host.variable("POCL_EXTRA_BUILD_FLAGS"));
+    .saw_all(
+        log.lines()
+            .filter(|line| !line.trim().is_empty())
+            .take(LOG_LINES)
+            .map(|line| format!("log: {line}")),
+    )
+    .about(
+        failures
+            .iter()
+            .flat_map(|failure| failure.family().topics()),
+    );
+    let without_flags = case
+        .host()
+        .and_then(|host| host.variable("POCL_EXTRA_BUILD_FLAGS"));
     Some(match without_flags {
         _ if is_by_design => {
             finding.means("The device has no compiler, as is usual for an FPGA board, and runs prebuilt binaries only.")
@@ -51,9 +75,18 @@ fn from_log(case: &Case) -> Option<Finding> {
         "llvm::",
         "clang::",
     ]);
-    let aborts = aborts.into_iter().filter(|line| has_died && !line.contains("CommandLine"));
-    let evidence =
-        any(aborts.chain(case.logged(&["build failed", "CL_BUILD_PROGRAM_FAILURE", "CL_COMPILE_PROGRAM_FAILURE"])))?;
-    let finding = Finding::new(if has_died { Error } else { Warning }, "a kernel build failed").saw_all(evidence);
+    let aborts = aborts
+        .into_iter()
+        .filter(|line| has_died && !line.contains("CommandLine"));
+    let evidence = any(aborts.chain(case.logged(&[
+        "build failed",
+        "CL_BUILD_PROGRAM_FAILURE",
+        "CL_COMPILE_PROGRAM_FAILURE",
+    ])))?;
+    let finding = Finding::new(
+        if has_died { Error } else { Warning },
+        "a kernel build failed",
+    )
+    .saw_all(evidence);
     Some(finding.fix("If `clscope doctor` builds its trivial kernel on that machine, the program's kernel is at fault; if not, the driver. PoCL's link errors call for the C library's development files."))
 }

@@ -8,7 +8,12 @@ pub const RULE: Rule = Rule {
             $XDG_CACHE_HOME/pocl and ~/.cache/pocl. A cache folder owned by root, left by an earlier sudo, is \
             the usual cause.",
     },
-    explains: &["empty-platform", "build-failed", "expected-device-missing", "service-environment"],
+    explains: &[
+        "empty-platform",
+        "build-failed",
+        "expected-device-missing",
+        "service-environment",
+    ],
     check: Check::One(check),
 };
 
@@ -16,7 +21,11 @@ fn check(case: &Case) -> Option<Finding> {
     let cache = case.linux()?.pocl_cache.as_ref()?;
     let cure = Setting::default().set("POCL_CACHE_DIR", Setting::FRESH_FOLDER);
     let is_empty = case.platforms(Family::Pocl).any(Platform::is_empty);
-    let fails = is_empty || case.failures(&[]).iter().any(|failure| failure.family() == Family::Pocl);
+    let fails = is_empty
+        || case
+            .failures(&[])
+            .iter()
+            .any(|failure| failure.family() == Family::Pocl);
     let why = match &cache.access {
         // Permissions do not show a full disk, nor anything at all to root.
         Access::Granted if is_empty && case.helps(&cure)? => {
@@ -27,11 +36,14 @@ fn check(case: &Case) -> Option<Finding> {
         _ => "permission denied",
     };
     (fails || (!case.is_listed && case.is_registered(Family::Pocl))).then(|| {
-        Finding::new(if fails { Error } else { Warning }, "PoCL cannot write its kernel cache")
-            .saw(format!("{}: {why}", cache.path))
-            .means("PoCL shows no device, or builds nothing, without a cache folder.")
-            .fix("Make that folder writable, or name another:")
-            .fix_all(apply(case, &cure))
-            .about(Family::Pocl.topics())
+        Finding::new(
+            if fails { Error } else { Warning },
+            "PoCL cannot write its kernel cache",
+        )
+        .saw(format!("{}: {why}", cache.path))
+        .means("PoCL shows no device, or builds nothing, without a cache folder.")
+        .fix("Make that folder writable, or name another:")
+        .fix_all(apply(case, &cure))
+        .about(Family::Pocl.topics())
     })
 }

@@ -12,14 +12,30 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let device = case.report.devices().find(|placed| Family::of_platform(placed.platform) == Family::Clover)?;
+    let device = case
+        .report
+        .devices()
+        .find(|placed| Family::of_platform(placed.platform) == Family::Clover)?;
     let lacking = case.logged(&["/clc/", "clc/clc.h"]);
     let finding = match lacking.is_empty() {
-        true => Finding::new(Note, format!("{} is served by Clover, which many programs reject", device.label())),
-        false => Finding::new(Error, "Clover cannot build kernels: a libclc file is missing"),
+        true => Finding::new(
+            Note,
+            format!(
+                "{} is served by Clover, which many programs reject",
+                device.label()
+            ),
+        ),
+        false => Finding::new(
+            Error,
+            "Clover cannot build kernels: a libclc file is missing",
+        ),
     };
     let finding = finding
-        .saw_all(device.text("CL_DEVICE_VERSION").map(|version| format!("the device reports {version}")))
+        .saw_all(
+            device
+                .text("CL_DEVICE_VERSION")
+                .map(|version| format!("the device reports {version}")),
+        )
         .saw_all(lacking);
     Some(finding.fix("Use rusticl (RUSTICL_ENABLE=radeonsi) or the vendor's runtime. For a card too old for both, reinstall libclc.").about(Family::Clover.topics()))
 }

@@ -12,13 +12,20 @@ pub const RULE: Rule = Rule {
 };
 
 const NODES: [(u16, &str, &str); 3] = [
-    (NVIDIA, "/dev/nvidia", "--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility"),
+    (
+        NVIDIA,
+        "/dev/nvidia",
+        "--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility",
+    ),
     (AMD, "/dev/dri", "--device /dev/kfd --device /dev/dri"),
     (INTEL, "/dev/dri", "--device /dev/dri"),
 ];
 
 fn check(case: &Case) -> Vec<Finding> {
-    let Some(host) = case.linux().filter(|host| host.has(Mark::Container) && !host.has(Mark::Wsl)) else {
+    let Some(host) = case
+        .linux()
+        .filter(|host| host.has(Mark::Container) && !host.has(Mark::Wsl))
+    else {
         return Vec::new();
     };
     let finding = |(vendor, node, flags): (u16, &str, &str)| {
@@ -31,9 +38,15 @@ fn check(case: &Case) -> Vec<Finding> {
         Some(
             Finding::new(
                 if case.has_gpu() { Note } else { Error },
-                format!("the {} GPU was not passed into this container", vendor_name(vendor)),
+                format!(
+                    "the {} GPU was not passed into this container",
+                    vendor_name(vendor)
+                ),
             )
-            .saw_all(at_most(gpus.iter().map(|gpu| format!("the PCI bus holds {}", gpu.label()))))
+            .saw_all(at_most(
+                gpus.iter()
+                    .map(|gpu| format!("the PCI bus holds {}", gpu.label())),
+            ))
             .saw(format!("this is a container, and there is no {node}*"))
             .run(format!("docker run {flags} IMAGE"))
             .about([vendor_name(vendor)]),

@@ -13,22 +13,37 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let leaks: Vec<_> = case.error_codes().into_iter().filter(|(_, code)| case.is_cuda_leak(*code)).collect();
+    let leaks: Vec<_> = case
+        .error_codes()
+        .into_iter()
+        .filter(|(_, code)| case.is_cuda_leak(*code))
+        .collect();
     let Some((_, code)) = leaks.first() else {
-        let evidence = any(case.logged(&["CL_UNKNOWN_ERROR"])).filter(|_| case.shown_gpus(NVIDIA) > 0)?;
-        let finding = Finding::new(Warning, "hashcat got a code that OpenCL does not define, and hid its number")
-            .saw_all(evidence);
+        let evidence =
+            any(case.logged(&["CL_UNKNOWN_ERROR"])).filter(|_| case.shown_gpus(NVIDIA) > 0)?;
+        let finding = Finding::new(
+            Warning,
+            "hashcat got a code that OpenCL does not define, and hid its number",
+        )
+        .saw_all(evidence);
         return Some(
             finding
                 .fix("This shows the code, and checks the kernel if one faulted:")
                 .run("clscope trace -- hashcat ..."),
         );
     };
-    let finding = Finding::new(Warning, format!("error {code} is no OpenCL code"))
-        .saw_all(at_most(leaks.iter().map(|(place, code)| format!("{place} returned {code}"))));
+    let finding =
+        Finding::new(Warning, format!("error {code} is no OpenCL code")).saw_all(at_most(
+            leaks
+                .iter()
+                .map(|(place, code)| format!("{place} returned {code}")),
+        ));
     Some(match errors::cuda_error(*code) {
         Some(error) => finding
-            .means(format!("It matches CUDA's {}, which NVIDIA's driver appears to have let through.", error.name))
+            .means(format!(
+                "It matches CUDA's {}, which NVIDIA's driver appears to have let through.",
+                error.name
+            ))
             .fix(error.causes),
         None => finding
             .means("NVIDIA's driver returns it after an illegal memory access in a kernel.")

@@ -14,11 +14,17 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Vec<Finding> {
     let finding = |platform: &Platform| {
         Some(
-            Finding::new(Error, format!("the platform {} cannot list its devices", platform.title()))
-                .saw(format!("clGetDeviceIDs returned {}", errors::describe(platform.devices_error?)))
-                .fix("Restart, then reinstall its driver.")
-                .fix("To let programs reach the other platforms:")
-                .run("clscope run -- PROGRAM"),
+            Finding::new(
+                Error,
+                format!("the platform {} cannot list its devices", platform.title()),
+            )
+            .saw(format!(
+                "clGetDeviceIDs returned {}",
+                errors::describe(platform.devices_error?)
+            ))
+            .fix("Restart, then reinstall its driver.")
+            .fix("To let programs reach the other platforms:")
+            .run("clscope run -- PROGRAM"),
         )
     };
     case.report.platforms.iter().filter_map(finding).collect()

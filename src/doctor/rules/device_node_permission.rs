@@ -20,7 +20,10 @@ fn check(case: &Case) -> Option<Finding> {
         return None;
     }
     let Some(host) = case.linux() else {
-        let lines = any(case.logged(&["/dev/"]).into_iter().filter(|line| line.contains("Permission denied")))?;
+        let lines = any(case
+            .logged(&["/dev/"])
+            .into_iter()
+            .filter(|line| line.contains("Permission denied")))?;
         return Some(
             Finding::new(Warning, "a GPU's device node could not be opened")
                 .saw_all(lines)
@@ -28,8 +31,9 @@ fn check(case: &Case) -> Option<Finding> {
                 .fix("Then log in again."),
         );
     };
-    let is_barred =
-        |node: &&Node| node.access == Access::Denied && !UNNEEDED.iter().any(|part| node.path.contains(part));
+    let is_barred = |node: &&Node| {
+        node.access == Access::Denied && !UNNEEDED.iter().any(|part| node.path.contains(part))
+    };
     let denied = any(host.nodes.iter().flatten().filter(is_barred))?;
     let group = |node: &Node| node.group.clone().unwrap_or(node.group_id.to_string());
     let vendors = |node: &&Node| -> &[u16] {
@@ -42,29 +46,48 @@ fn check(case: &Case) -> Option<Finding> {
         }
     };
     let finding = Finding::new(Error, format!("no permission to open {}", denied[0].path))
-        .saw_all(at_most(
+        .saw_all(at_most(denied.iter().map(|node| {
+            format!(
+                "{}: mode {:o}, group {}, access denied",
+                node.path,
+                node.mode,
+                group(node)
+            )
+        })))
+        .means("The driver cannot reach the GPU, and shows no device for it.")
+        .about(
             denied
                 .iter()
-                .map(|node| format!("{}: mode {:o}, group {}, access denied", node.path, node.mode, group(node))),
-        ))
-        .means("The driver cannot reach the GPU, and shows no device for it.")
-        .about(denied.iter().flat_map(vendors).map(|vendor| vendor_name(*vendor)));
-    let groups: std::collections::BTreeSet<_> =
-        denied.iter().filter(|node| node.mode & 0o060 == 0o060 && node.group_id != 0).map(|node| group(node)).collect();
+                .flat_map(vendors)
+                .map(|vendor| vendor_name(*vendor)),
+        );
+    let groups: std::collections::BTreeSet<_> = denied
+        .iter()
+        .filter(|node| node.mode & 0o060 == 0o060 && node.group_id != 0)
+        .map(|node| group(node))
+        .collect();
     let groups = groups.into_iter().collect::<Vec<_>>().join(",");
     let user = host
         .service
         .as_ref()
-        .map_or("\"$USER\"".to_owned(), |service| format!("\"$(ps -o user:32= -p {})\"", service.pid));
+        .map_or("\"$USER\"".to_owned(), |service| {
+            format!("\"$(ps -o user:32= -p {})\"", service.pid)
+        });
     Some(if denied.iter().all(|node| node.joined_since_login) {
         finding
             .fix("The user is in the group already, but this process is older: log in again, or restart the service.")
     } else if groups.is_empty() {
         finding
             .fix("No group may open it. Correct the udev rule for it; until the next restart:")
-            .run(format!("sudo setfacl -m u:{user}:rw {}", shell(&denied[0].path)))
+            .run(format!(
+                "sudo setfacl -m u:{user}:rw {}",
+                shell(&denied[0].path)
+            ))
     } else if host.has(Mark::Container) {
-        finding.run(format!("docker run --group-add {} IMAGE", denied[0].group_id))
+        finding.run(format!(
+            "docker run --group-add {} IMAGE",
+            denied[0].group_id
+        ))
     } else {
         finding
             .run(format!("sudo usermod -aG {} {user}", shell(&groups)))

@@ -8,12 +8,20 @@ pub const RULE: Rule = Rule {
             ROCm needs libamd_comgr. Neither shows among the driver's dependencies, so containers often lack \
             them.",
     },
-    explains: &["build-failed", "no-platforms", "empty-platform", "gpu-count-mismatch"],
+    explains: &[
+        "build-failed",
+        "no-platforms",
+        "empty-platform",
+        "gpu-count-mismatch",
+    ],
     check: Check::Each(check),
 };
 
 fn check(case: &Case) -> Vec<Finding> {
-    let lacks = |helper: &str| case.linux().is_some_and(|host| host.helpers.get(helper) == Some(&false));
+    let lacks = |helper: &str| {
+        case.linux()
+            .is_some_and(|host| host.helpers.get(helper) == Some(&false))
+    };
     let finding = |helper: &str, family: Family, evidence: Vec<String>| {
         Finding::new(Warning, format!("the driver's compiler library {helper} is missing"))
             .saw_all(evidence)
@@ -23,7 +31,12 @@ fn check(case: &Case) -> Vec<Finding> {
     };
     let is_silent = |failure: &Failure| {
         failure.family() == Family::Nvidia
-            && failure.placed.device.build_log.as_ref().is_some_and(|log| log.trim().is_empty())
+            && failure
+                .placed
+                .device
+                .build_log
+                .as_ref()
+                .is_some_and(|log| log.trim().is_empty())
     };
     let silent = case
         .failures(&["clBuildProgram", "clCreateKernel"])
@@ -38,8 +51,12 @@ fn check(case: &Case) -> Vec<Finding> {
         finding("libnvidia-nvvm.so", Family::Nvidia, evidence)
     });
     // ROCm finds its compiler beside itself, so only its own complaint is proof.
-    let amd = any(case.logged(&["libamd_comgr"]).into_iter().filter(|line| line.contains("cannot open")));
-    let amd =
-        amd.filter(|_| case.shown_gpus(AMD) == 0).map(|evidence| finding("libamd_comgr.so", Family::Amd, evidence));
+    let amd = any(case
+        .logged(&["libamd_comgr"])
+        .into_iter()
+        .filter(|line| line.contains("cannot open")));
+    let amd = amd
+        .filter(|_| case.shown_gpus(AMD) == 0)
+        .map(|evidence| finding("libamd_comgr.so", Family::Amd, evidence));
     nvidia.into_iter().chain(amd).collect()
 }

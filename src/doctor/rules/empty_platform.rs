@@ -14,20 +14,35 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Finding> {
     const MAX_REPORTED: usize = 16;
-    let empty = case.report.numbered_platforms().filter(|(_, platform)| platform.is_empty());
-    empty.take(MAX_REPORTED).map(|(number, platform)| judge(case, number, platform)).collect()
+    let empty = case
+        .report
+        .numbered_platforms()
+        .filter(|(_, platform)| platform.is_empty());
+    empty
+        .take(MAX_REPORTED)
+        .map(|(number, platform)| judge(case, number, platform))
+        .collect()
 }
 
 fn judge(case: &Case, number: usize, platform: &Platform) -> Finding {
     let family = Family::of_platform(platform);
     let finding = |severity, rest: &str| {
-        Finding::new(severity, format!("platform {number}, {}, has no device{rest}", platform.title()))
-            .saw("clGetDeviceIDs finds none")
-            .about(family.topics())
+        Finding::new(
+            severity,
+            format!(
+                "platform {number}, {}, has no device{rest}",
+                platform.title()
+            ),
+        )
+        .saw("clGetDeviceIDs finds none")
+        .about(family.topics())
     };
     // darktable prints empty platforms first, whatever their order.
     let is_ordered = case.report.source.dialect.as_deref() != Some("darktable");
-    let later = case.report.devices().find(|placed| placed.platform_number > number && is_ordered);
+    let later = case
+        .report
+        .devices()
+        .find(|placed| placed.platform_number > number && is_ordered);
     let has_hardware = family == Family::Pocl || case.has_unserved_gpu_for(family);
     match later {
         Some(later) => finding(Warning, ", and comes before one that has")
@@ -43,14 +58,25 @@ fn judge(case: &Case, number: usize, platform: &Platform) -> Finding {
 
 fn hide_platform(case: &Case, platform: &Platform, family: Family) -> Vec<String> {
     let is_its_driver = |found: &Registered| {
-        found
-            .driver
-            .is_some_and(|driver| driver.platforms_alone.iter().any(|listed| listed.platform == platform.title()))
+        found.driver.is_some_and(|driver| {
+            driver
+                .platforms_alone
+                .iter()
+                .any(|listed| listed.platform == platform.title())
+        })
     };
-    let usual = [(Family::Clover, "mesa"), (Family::Rusticl, "rusticl"), (Family::Pocl, "pocl")]
+    let usual = [
+        (Family::Clover, "mesa"),
+        (Family::Rusticl, "rusticl"),
+        (Family::Pocl, "pocl"),
+    ]
+    .into_iter()
+    .find(|(known, _)| *known == family);
+    let source = case
+        .registered()
         .into_iter()
-        .find(|(known, _)| *known == family);
-    let source = case.registered().into_iter().find(is_its_driver).map(|found| found.source.to_owned());
+        .find(is_its_driver)
+        .map(|found| found.source.to_owned());
     hide(
         case,
         &source

@@ -13,7 +13,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Finding> {
-    let Some(host) = case.host() else { return Vec::new() };
+    let Some(host) = case.host() else {
+        return Vec::new();
+    };
     let by_device = |(name, family): (&str, Family)| {
         let value = host.variable(name)?;
         let cure = Setting::default().unset(name);
@@ -23,22 +25,42 @@ fn check(case: &Case) -> Vec<Finding> {
         }
         let finding = Finding::new(
             if case.has_no_device() { Warning } else { Note },
-            format!("{name} {} devices", if helps.is_some() { "hides" } else { "may hide" }),
+            format!(
+                "{name} {} devices",
+                if helps.is_some() { "hides" } else { "may hide" }
+            ),
         );
-        Some(finding.saw(format!("{name}={value}")).fix("If that is not meant:").fix_all(apply(case, &cure)))
+        Some(
+            finding
+                .saw(format!("{name}={value}"))
+                .fix("If that is not meant:")
+                .fix_all(apply(case, &cure)),
+        )
     };
     let by_folder = || {
-        let value = host
-            .variable(VENDORS_VARIABLE)
-            .filter(|_| host.vendors_folder.as_ref().is_some_and(|folder| folder.access == Access::Granted))?;
+        let value = host.variable(VENDORS_VARIABLE).filter(|_| {
+            host.vendors_folder
+                .as_ref()
+                .is_some_and(|folder| folder.access == Access::Granted)
+        })?;
         let hidden: Vec<_> = any(case.unread_registrations(Ignored::OtherFolder))?
             .iter()
             .map(|(registration, _)| file_name(&registration.source))
             .collect();
         Some(
-            Finding::new(Note, format!("{VENDORS_VARIABLE} leaves out the system's {}", hidden.join(", ")))
-                .saw(format!("{VENDORS_VARIABLE}={value}")),
+            Finding::new(
+                Note,
+                format!(
+                    "{VENDORS_VARIABLE} leaves out the system's {}",
+                    hidden.join(", ")
+                ),
+            )
+            .saw(format!("{VENDORS_VARIABLE}={value}")),
         )
     };
-    DEVICE_FILTERS.into_iter().filter_map(by_device).chain(by_folder()).collect()
+    DEVICE_FILTERS
+        .into_iter()
+        .filter_map(by_device)
+        .chain(by_folder())
+        .collect()
 }

@@ -13,10 +13,22 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Finding> {
     let counts = |report: &Report| {
-        report.devices().fold(std::collections::BTreeMap::<String, usize>::new(), |mut counts, placed| {
-            *counts.entry(placed.device.title().split_whitespace().collect::<Vec<_>>().join(" ")).or_default() += 1;
-            counts
-        })
+        report.devices().fold(
+            std::collections::BTreeMap::<String, usize>::new(),
+            |mut counts, placed| {
+                *counts
+                    .entry(
+                        placed
+                            .device
+                            .title()
+                            .split_whitespace()
+                            .collect::<Vec<_>>()
+                            .join(" "),
+                    )
+                    .or_default() += 1;
+                counts
+            },
+        )
     };
     let present = counts(case.report);
     let short = counts(case.expected?)
@@ -25,11 +37,18 @@ fn check(case: &Case) -> Option<Finding> {
     let short = any(short.filter(|(found, wanted, _)| found < wanted))?;
     let lacking: usize = short.iter().map(|(found, wanted, _)| wanted - found).sum();
     Some(
-        Finding::new(Error, format!("{} missing, such as {}", counted(lacking, "expected device"), short[0].2))
-            .saw_all(at_most(
-                short.iter().map(|(found, wanted, name)| format!("{name}: {wanted} expected, {found} found")),
-            ))
-            .fix("Look for a card that failed:")
-            .run("sudo dmesg | grep -iE 'xid|fallen off|amdgpu|i915'"),
+        Finding::new(
+            Error,
+            format!(
+                "{} missing, such as {}",
+                counted(lacking, "expected device"),
+                short[0].2
+            ),
+        )
+        .saw_all(at_most(short.iter().map(|(found, wanted, name)| {
+            format!("{name}: {wanted} expected, {found} found")
+        })))
+        .fix("Look for a card that failed:")
+        .run("sudo dmesg | grep -iE 'xid|fallen off|amdgpu|i915'"),
     )
 }

@@ -24,9 +24,14 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
     let mut gpus = case.bus_gpus(vendor);
     gpus.retain(|gpu| gpu.kernel_driver.as_deref() != Some("vfio-pci"));
     let shown = Some(case.shown_gpus(vendor)).filter(|shown| *shown < gpus.len())?;
-    let unmatched: Vec<_> = gpus.iter().filter(|gpu| !case.is_shown(gpu)).map(|gpu| gpu.label()).collect();
-    let is_chosen =
-        DEVICE_FILTERS.iter().any(|(name, family)| host.variable(name).is_some() && family.vendors().contains(&vendor));
+    let unmatched: Vec<_> = gpus
+        .iter()
+        .filter(|gpu| !case.is_shown(gpu))
+        .map(|gpu| gpu.label())
+        .collect();
+    let is_chosen = DEVICE_FILTERS
+        .iter()
+        .any(|(name, family)| host.variable(name).is_some() && family.vendors().contains(&vendor));
     let severity = match shown {
         0 => case.severity_of_lost_gpu(),
         _ if is_chosen || host.has(Mark::Container) => Note,
@@ -40,10 +45,11 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
         .means("Likely causes: no permission for some device nodes, a variable that chooses devices, a card that this driver does not support, or one that failed.")
         .run("sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'")
         .about([vendor_name(vendor)]);
-    let is_catalyst = case
-        .report
-        .devices()
-        .any(|placed| placed.text("CL_DRIVER_VERSION").is_some_and(|version| version.starts_with("CAL")));
+    let is_catalyst = case.report.devices().any(|placed| {
+        placed
+            .text("CL_DRIVER_VERSION")
+            .is_some_and(|version| version.starts_with("CAL"))
+    });
     Some(finding.fix_all(is_catalyst.then(|| {
         "Catalyst is said to list only adapters in the X configuration: aticonfig --adapter=all --initial".into()
     })))

@@ -21,17 +21,28 @@ fn check(case: &Case) -> Option<Finding> {
         .into_iter()
         .filter(|failure| failure.code == OUT_OF_RESOURCES);
     let finding = match any(cut_short.map(|failure| failure.describe()).chain(resets)) {
-        Some(evidence) => Finding::new(Warning, "the GPU's work was cut short, as by a watchdog or a reset")
-            .saw_all(at_most(evidence)),
+        Some(evidence) => Finding::new(
+            Warning,
+            "the GPU's work was cut short, as by a watchdog or a reset",
+        )
+        .saw_all(at_most(evidence)),
         None => {
-            let watched =
-                case.report.devices().find(|placed| placed.flag("CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV") == Some(true))?;
+            let watched = case
+                .report
+                .devices()
+                .find(|placed| placed.flag("CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV") == Some(true))?;
             Finding::new(
                 Note,
-                format!("a watchdog ends long kernels on {}, as is normal with a display", watched.label()),
+                format!(
+                    "a watchdog ends long kernels on {}, as is normal with a display",
+                    watched.label()
+                ),
             )
             .saw("CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV is true")
         }
     };
-    Some(finding.fix("If long kernels fail, make them shorter, or use a GPU that drives no display."))
+    Some(
+        finding
+            .fix("If long kernels fail, make them shorter, or use a GPU that drives no display."),
+    )
 }

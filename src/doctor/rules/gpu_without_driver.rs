@@ -13,15 +13,25 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Finding> {
     let finding = |vendor: u16| {
-        let gpus = any(case.bus_gpus(vendor).into_iter().filter(|gpu| gpu.is_driven()))
-            .filter(|_| case.linux().is_some() && !case.has_driver_for(vendor))?;
-        let evidence = gpus
-            .iter()
-            .map(|gpu| format!("{} runs on {}", gpu.label(), gpu.kernel_driver.as_deref().unwrap_or_default()));
+        let gpus = any(case
+            .bus_gpus(vendor)
+            .into_iter()
+            .filter(|gpu| gpu.is_driven()))
+        .filter(|_| case.linux().is_some() && !case.has_driver_for(vendor))?;
+        let evidence = gpus.iter().map(|gpu| {
+            format!(
+                "{} runs on {}",
+                gpu.label(),
+                gpu.kernel_driver.as_deref().unwrap_or_default()
+            )
+        });
         Some(
             Finding::new(
                 case.severity_of_lost_gpu(),
-                format!("no OpenCL driver is installed for the {} GPU", vendor_name(vendor)),
+                format!(
+                    "no OpenCL driver is installed for the {} GPU",
+                    vendor_name(vendor)
+                ),
             )
             .saw_all(at_most(evidence))
             .saw("no registered library is one for this vendor's GPUs")

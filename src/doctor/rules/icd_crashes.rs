@@ -16,10 +16,19 @@ fn check(case: &Case) -> Vec<Finding> {
     let is_crash = |fault: &Fault| !matches!(fault.ending, Ending::Hung(_));
     let mut findings = case.fault_findings(is_crash, "crashes");
     let in_paste = case.logged(&["Abort was called", "Segmentation fault", "Caught SIGSEGV"]);
-    if findings.is_empty() && !in_paste.is_empty() && (case.report.source.cut || case.report.platforms.is_empty()) {
-        let finding = Finding::new(Warning, "the reporting tool crashed, probably inside a driver").saw_all(in_paste);
+    if findings.is_empty()
+        && !in_paste.is_empty()
+        && (case.report.source.cut || case.report.platforms.is_empty())
+    {
+        let finding = Finding::new(
+            Warning,
+            "the reporting tool crashed, probably inside a driver",
+        )
+        .saw_all(in_paste);
         findings.push(
-            finding.fix("On that machine, this loads each driver alone and names the culprit:").run("clscope doctor"),
+            finding
+                .fix("On that machine, this loads each driver alone and names the culprit:")
+                .run("clscope doctor"),
         );
     }
     findings

@@ -16,6 +16,8 @@ fn check(case: &Case) -> Vec<Finding> {
     let findings = case.fault_findings(|fault| matches!(fault.ending, Ending::Hung(_)), "hangs");
     findings
         .into_iter()
-        .map(|finding| finding.fix("If it worked earlier today, the GPU may be wedged: restart the machine."))
+        .map(|finding| {
+            finding.fix("If it worked earlier today, the GPU may be wedged: restart the machine.")
+        })
         .collect()
 }

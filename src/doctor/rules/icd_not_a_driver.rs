@@ -22,16 +22,24 @@ fn check(case: &Case) -> Vec<Finding> {
 
 fn judge(case: &Case, found: &Registered) -> Option<Finding> {
     // Another loader may simply not have been told of the driver.
-    let is_ocl_icd = case.linux().and_then(|host| host.loaders.first()).is_some_and(|loader| loader.is_ocl_icd);
+    let is_ocl_icd = case
+        .linux()
+        .and_then(|host| host.loaders.first())
+        .is_some_and(|loader| loader.is_ocl_icd);
     let is_dropped = |driver: &Driver| {
         driver.outcome == DriverOutcome::NoPlatform
             && driver.alone == Some(DriverOutcome::Listed)
             && driver.unresolved.is_none()
     };
     let is_no_library = |error: &&str| {
-        ["invalid ELF header", "file too short", "Is a directory"].iter().any(|mark| error.contains(mark))
+        ["invalid ELF header", "file too short", "Is a directory"]
+            .iter()
+            .any(|mark| error.contains(mark))
     };
-    let evidence = match (found.load_error().filter(is_no_library), found.library().and_then(|library| library.role)) {
+    let evidence = match (
+        found.load_error().filter(is_no_library),
+        found.library().and_then(|library| library.role),
+    ) {
         _ if is_ocl_icd && found.driver.is_some_and(is_dropped) => {
             "alone it gives a platform, and the loader drops it; a platform needs cl_khr_icd and an ICD suffix"
         }
@@ -42,14 +50,19 @@ fn judge(case: &Case, found: &Registered) -> Option<Finding> {
         (_, Some(Role::OtherLibrary)) if found.load_error().is_none() => {
             "it does not define clGetExtensionFunctionAddress"
         }
-        _ if found.had(&DriverOutcome::NotADriver) => "it loads, and does not offer clIcdGetPlatformIDsKHR",
+        _ if found.had(&DriverOutcome::NotADriver) => {
+            "it loads, and does not offer clIcdGetPlatformIDsKHR"
+        }
         _ => return None,
     };
     Some(
-        Finding::new(Warning, format!("{} is not a driver that the loader accepts", found.name))
-            .saw(format!("{} names it", found.source))
-            .saw(evidence)
-            .fix("Name the vendor's driver library there, never libOpenCL, or take the file away:")
-            .fix(disable(found.source)),
+        Finding::new(
+            Warning,
+            format!("{} is not a driver that the loader accepts", found.name),
+        )
+        .saw(format!("{} names it", found.source))
+        .saw(evidence)
+        .fix("Name the vendor's driver library there, never libOpenCL, or take the file away:")
+        .fix(disable(found.source)),
     )
 }

@@ -19,14 +19,21 @@ fn check(case: &Case) -> Vec<Finding> {
             file_name(other.name) == file_name(found.name)
                 || (other.family() == found.family() && found.family() != Family::Other)
         };
-        let has_sibling = all.iter().any(|other| is_twin(other) && other.wrong_architecture(case).is_none());
+        let has_sibling = all
+            .iter()
+            .any(|other| is_twin(other) && other.wrong_architecture(case).is_none());
         let finding = Finding::new(
             if has_sibling { Note } else { Warning },
             format!("{} is built for another architecture", found.name),
         );
-        let finding = finding.saw(format!("{} names it", found.source)).saw(evidence).about(found.family().topics());
+        let finding = finding
+            .saw(format!("{} names it", found.source))
+            .saw(evidence)
+            .about(found.family().topics());
         Some(match has_sibling {
-            true => finding.means("It serves other programs; the matching driver is registered too."),
+            true => {
+                finding.means("It serves other programs; the matching driver is registered too.")
+            }
             false => finding
                 .fix("Install the driver for your programs' architecture.")
                 .fix_all(install(case, Package::Driver(found.family()))),

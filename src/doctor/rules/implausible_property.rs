@@ -14,10 +14,19 @@ pub const RULE: Rule = Rule {
 };
 
 /// What debug heaps and stacks are filled with.
-const FILLERS: [u64; 6] = [0xCCCC_CCCC, 0xCDCD_CDCD, 0xBAAD_F00D, 0xDEAD_BEEF, 0xFEEE_FEEE, 0xDDDD_DDDD];
+const FILLERS: [u64; 6] = [
+    0xCCCC_CCCC,
+    0xCDCD_CDCD,
+    0xBAAD_F00D,
+    0xDEAD_BEEF,
+    0xFEEE_FEEE,
+    0xDDDD_DDDD,
+];
 /// Slips of size that lose nothing: PoCL's, and that of OpenCLOn12.
-const HARMLESS_SIZES: [(&str, u64); 2] =
-    [("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES", 4), ("CL_DEVICE_PARTITION_PROPERTIES", 4)];
+const HARMLESS_SIZES: [(&str, u64); 2] = [
+    ("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES", 4),
+    ("CL_DEVICE_PARTITION_PROPERTIES", 4),
+];
 
 fn check(case: &Case) -> Vec<Finding> {
     let each = |judge: fn(&Placed) -> Vec<(Severity, String)>| {
@@ -32,11 +41,27 @@ fn check(case: &Case) -> Vec<Finding> {
     };
     let summarise = |seen: Vec<(Severity, String)>, message: &str, meaning: &str, fix: &str| {
         let finding = Finding::new(seen.iter().map(|(severity, _)| *severity).max()?, message);
-        Some(finding.saw_all(at_most(seen.into_iter().map(|(_, what)| what))).means(meaning).fix(fix))
+        Some(
+            finding
+                .saw_all(at_most(seen.into_iter().map(|(_, what)| what)))
+                .means(meaning)
+                .fix(fix),
+        )
     };
-    let counts = case.report.platforms.iter().filter(|_| case.report.source.dialect.is_none());
+    let counts = case
+        .report
+        .platforms
+        .iter()
+        .filter(|_| case.report.source.dialect.is_none());
     let counts = counts.filter_map(|platform| {
-        Some((Warning, format!("{} claims {} devices", platform.title(), platform.device_count?)))
+        Some((
+            Warning,
+            format!(
+                "{} claims {} devices",
+                platform.title(),
+                platform.device_count?
+            ),
+        ))
     });
     let distrust = "Update the driver, and do not rely on the value.";
     [
@@ -77,17 +102,32 @@ fn is_too_wide(placed: &Placed, name: &str, value: u64) -> bool {
 }
 
 fn numbers<'a>(placed: &Placed<'a>) -> impl Iterator<Item = (&'a str, u64)> {
-    placed.device.answers.properties.iter().filter_map(|(name, value)| Some((name.as_str(), value.number()?)))
+    placed
+        .device
+        .answers
+        .properties
+        .iter()
+        .filter_map(|(name, value)| Some((name.as_str(), value.number()?)))
 }
 
 fn read_too_wide(placed: &Placed) -> Vec<(Severity, String)> {
     let describe = |(name, value): (&str, u64)| {
         (
-            if FILLERS.contains(&(value >> 32)) { Warning } else { Note },
-            format!("{name} is {value}, which is 0x{value:016X}; the real value is {}", value as u32),
+            if FILLERS.contains(&(value >> 32)) {
+                Warning
+            } else {
+                Note
+            },
+            format!(
+                "{name} is {value}, which is 0x{value:016X}; the real value is {}",
+                value as u32
+            ),
         )
     };
-    numbers(placed).filter(|(name, value)| is_too_wide(placed, name, *value)).map(describe).collect()
+    numbers(placed)
+        .filter(|(name, value)| is_too_wide(placed, name, *value))
+        .map(describe)
+        .collect()
 }
 
 fn stopped_clock(placed: &Placed) -> Vec<(Severity, String)> {
@@ -95,23 +135,42 @@ fn stopped_clock(placed: &Placed) -> Vec<(Severity, String)> {
     if placed.number(CLOCK) != Some(0) || !placed.is_gpu() {
         return Vec::new();
     }
-    let twins = placed.platform.devices().iter().take(64).filter(|twin| twin.name() == placed.device.name());
-    vec![match twins.filter_map(|twin| twin.answers.number(CLOCK)).find(|clock| *clock > 0) {
-        Some(clock) => (Warning, format!("0 MHz, beside an identical device at {clock} MHz")),
+    let twins = placed
+        .platform
+        .devices()
+        .iter()
+        .take(64)
+        .filter(|twin| twin.name() == placed.device.name());
+    vec![match twins
+        .filter_map(|twin| twin.answers.number(CLOCK))
+        .find(|clock| *clock > 0)
+    {
+        Some(clock) => (
+            Warning,
+            format!("0 MHz, beside an identical device at {clock} MHz"),
+        ),
         None => (Note, "0 MHz".into()),
     }]
 }
 
 fn impossible(placed: &Placed) -> Vec<(Severity, String)> {
     let memory = placed.number("CL_DEVICE_GLOBAL_MEM_SIZE");
-    let slack = placed.rounded.get("CL_DEVICE_GLOBAL_MEM_SIZE").copied().unwrap_or(0);
-    let exceeds_memory = |bytes: u64| memory.is_some_and(|memory| memory > 0 && bytes > memory.saturating_add(slack));
+    let slack = placed
+        .rounded
+        .get("CL_DEVICE_GLOBAL_MEM_SIZE")
+        .copied()
+        .unwrap_or(0);
+    let exceeds_memory = |bytes: u64| {
+        memory.is_some_and(|memory| memory > 0 && bytes > memory.saturating_add(slack))
+    };
     let judge = |(name, value): (&str, u64)| {
         let fault = match name {
             _ if FILLERS.contains(&value) || FILLERS.contains(&(value >> 32)) => {
                 format!("{value:#X}, a pattern of uninitialised memory")
             }
-            "CL_DEVICE_ADDRESS_BITS" if value != 32 && value != 64 => format!("{value}, and can only be 32 or 64"),
+            "CL_DEVICE_ADDRESS_BITS" if value != 32 && value != 64 => {
+                format!("{value}, and can only be 32 or 64")
+            }
             "CL_DEVICE_MAX_COMPUTE_UNITS" | "CL_DEVICE_GLOBAL_MEM_SIZE" if value == 0 => "0".into(),
             "CL_DEVICE_GLOBAL_MEM_SIZE" if value == 1 << 40 && placed.is_gpu() => {
                 "exactly 1 TiB, the size of an address space".into()
@@ -127,20 +186,39 @@ fn impossible(placed: &Placed) -> Vec<(Severity, String)> {
         .numbers("CL_DEVICE_GLOBAL_FREE_MEMORY_AMD")
         .and_then(<[u64]>::first)
         .filter(|free| exceeds_memory(free.saturating_mul(1024)));
-    let sizes = placed.wrong_sizes.iter().filter(|(name, size)| !HARMLESS_SIZES.contains(&(name, **size)));
+    let sizes = placed
+        .wrong_sizes
+        .iter()
+        .filter(|(name, size)| !HARMLESS_SIZES.contains(&(name, **size)));
     let sizes = sizes.filter_map(|(name, size)| {
-        Some((Warning, format!("{name} came as {size} bytes, and is a {}", query(name)?.kind.c_type())))
+        Some((
+            Warning,
+            format!(
+                "{name} came as {size} bytes, and is a {}",
+                query(name)?.kind.c_type()
+            ),
+        ))
     });
-    let texts = placed.malformed.iter().map(|(name, fault)| (Note, format!("{name} is {fault}")));
+    let texts = placed
+        .malformed
+        .iter()
+        .map(|(name, fault)| (Note, format!("{name} is {fault}")));
     let refused = placed
         .unanswered
         .iter()
         .filter(|(_, reason)| reason.contains(" bytes"))
         .map(|(name, reason)| (Warning, format!("{name}: {reason}")));
-    let values = numbers(placed).filter(|(name, value)| !is_too_wide(placed, name, *value)).filter_map(judge);
+    let values = numbers(placed)
+        .filter(|(name, value)| !is_too_wide(placed, name, *value))
+        .filter_map(judge);
     // Windows lets a GPU borrow host memory, which AMD's driver counts as free.
     values
-        .chain(free.map(|free| (Note, format!("free memory is {free} KiB, above the memory size"))))
+        .chain(free.map(|free| {
+            (
+                Note,
+                format!("free memory is {free} KiB, above the memory size"),
+            )
+        }))
         .chain(sizes)
         .chain(texts)
         .chain(refused)
@@ -151,20 +229,30 @@ fn impossible(placed: &Placed) -> Vec<(Severity, String)> {
 fn below_minimum(placed: &Placed) -> Vec<(Severity, String)> {
     let kind = placed.number("CL_DEVICE_TYPE").unwrap_or(0);
     let judge = |(name, value): (&str, u64)| {
-        let version =
-            placed.version().filter(|_| kind & names::CUSTOM == 0 && name != "CL_DEVICE_MAX_COMPUTE_UNITS")?;
+        let version = placed
+            .version()
+            .filter(|_| kind & names::CUSTOM == 0 && name != "CL_DEVICE_MAX_COMPUTE_UNITS")?;
         let is_about_images = query(name)?.gate.contains("images");
         let least = minimum(name, version, placed.is_embedded())
             .filter(|_| !is_about_images || placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true))?;
-        let is_vital = ["_MEM_SIZE", "_ALLOC_SIZE", "_GROUP_SIZE", "_DIMENSIONS", "CONSTANT_BUFFER"]
-            .iter()
-            .any(|part| name.contains(part));
+        let is_vital = [
+            "_MEM_SIZE",
+            "_ALLOC_SIZE",
+            "_GROUP_SIZE",
+            "_DIMENSIONS",
+            "CONSTANT_BUFFER",
+        ]
+        .iter()
+        .any(|part| name.contains(part));
         let is_gross = is_vital
             && value.saturating_mul(2) <= least
             && kind & names::ACCELERATOR == 0
             && placed.mentions("CL_DEVICE_PROFILE");
         (value.saturating_add(placed.rounded.get(name).copied().unwrap_or(0)) < least).then(|| {
-            (if is_gross { Warning } else { Note }, format!("{name} is {value}, and OpenCL {version} requires {least}"))
+            (
+                if is_gross { Warning } else { Note },
+                format!("{name} is {value}, and OpenCL {version} requires {least}"),
+            )
         })
     };
     numbers(placed).filter_map(judge).collect()

@@ -15,7 +15,11 @@ fn check(case: &Case) -> Option<Finding> {
     let evidence = any(case.logged(&["Small BAR"]))?;
     Some(
         Finding::new(
-            if case.shown_gpus(INTEL) > 0 { Warning } else { Error },
+            if case.shown_gpus(INTEL) > 0 {
+                Warning
+            } else {
+                Error
+            },
             "Intel's runtime complains of a small BAR",
         )
         .saw_all(evidence)

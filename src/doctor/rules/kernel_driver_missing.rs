@@ -20,16 +20,22 @@ fn check(case: &Case) -> Vec<Finding> {
             _ => "i915",
         };
         let (severity, state) = match gpu.kernel_driver.as_deref() {
-            None => (case.severity_of_lost_gpu(), "has no kernel driver".to_owned()),
-            Some("vfio-pci") => {
-                (if case.has_gpu() { Note } else { Warning }, "is reserved for a virtual machine by vfio-pci".into())
-            }
-            Some("nouveau") => {
-                (case.severity_of_lost_gpu(), "runs on nouveau, and NVIDIA's OpenCL needs the nvidia module".into())
-            }
-            Some("radeon") if case.is_registered(Family::Amd) => {
-                (case.severity_of_lost_gpu(), "runs on radeon, and ROCm needs amdgpu".into())
-            }
+            None => (
+                case.severity_of_lost_gpu(),
+                "has no kernel driver".to_owned(),
+            ),
+            Some("vfio-pci") => (
+                if case.has_gpu() { Note } else { Warning },
+                "is reserved for a virtual machine by vfio-pci".into(),
+            ),
+            Some("nouveau") => (
+                case.severity_of_lost_gpu(),
+                "runs on nouveau, and NVIDIA's OpenCL needs the nvidia module".into(),
+            ),
+            Some("radeon") if case.is_registered(Family::Amd) => (
+                case.severity_of_lost_gpu(),
+                "runs on radeon, and ROCm needs amdgpu".into(),
+            ),
             Some(_) => return None,
         };
         Some(
@@ -40,5 +46,9 @@ fn check(case: &Case) -> Vec<Finding> {
                 .about([vendor_name(gpu.vendor)]),
         )
     };
-    case.unserved_gpus().into_iter().filter(|_| case.linux().is_some()).filter_map(finding).collect()
+    case.unserved_gpus()
+        .into_iter()
+        .filter(|_| case.linux().is_some())
+        .filter_map(finding)
+        .collect()
 }

@@ -20,9 +20,15 @@ fn check(case: &Case) -> Option<Finding> {
         "clEnqueueReadBuffer",
     ]))?;
     Some(
-        Finding::new(Error, format!("a trivial kernel does not run on {}", failures[0].placed.label()))
-            .saw_all(at_most(failures.iter().map(Failure::describe)))
-            .fix("Close other programs on the device, or restart. For the code's usual causes:")
-            .run(format!("clscope explain {}", failures[0].code)),
+        Finding::new(
+            Error,
+            format!(
+                "a trivial kernel does not run on {}",
+                failures[0].placed.label()
+            ),
+        )
+        .saw_all(at_most(failures.iter().map(Failure::describe)))
+        .fix("Close other programs on the device, or restart. For the code's usual causes:")
+        .run(format!("clscope explain {}", failures[0].code)),
     )
 }

@@ -15,7 +15,10 @@ pub const RULE: Rule = Rule {
 const MAX_DRIVERS_PAIRED: usize = 6;
 
 fn check(case: &Case) -> Option<Finding> {
-    let evidence = any(case.logged(&["registered more than once", "inconsistency in registered CommandLine"]))?;
+    let evidence = any(case.logged(&[
+        "registered more than once",
+        "inconsistency in registered CommandLine",
+    ]))?;
     let all = case.registered();
     let pairs = all
         .iter()
@@ -23,10 +26,20 @@ fn check(case: &Case) -> Option<Finding> {
         .enumerate()
         .flat_map(|(index, first)| all[..index].iter().map(move |second| (first, second)));
     let fails = |(first, second): &(&Registered, &Registered)| {
-        case.trial(&Setting::only_drivers([first.name.into(), second.name.into()])).is_some_and(|trial| trial.faulted)
+        case.trial(&Setting::only_drivers([
+            first.name.into(),
+            second.name.into(),
+        ]))
+        .is_some_and(|trial| trial.faulted)
     };
-    let finding = Finding::new(Error, "two copies of LLVM abort when loaded into one program").saw_all(evidence);
-    let finding = finding.fix("Give each program one of the two drivers:").run("clscope run --only NAME -- PROGRAM");
+    let finding = Finding::new(
+        Error,
+        "two copies of LLVM abort when loaded into one program",
+    )
+    .saw_all(evidence);
+    let finding = finding
+        .fix("Give each program one of the two drivers:")
+        .run("clscope run --only NAME -- PROGRAM");
     Some(match pairs.filter(fails).collect::<Vec<_>>().first() {
         Some((first, second)) => finding
             .saw(format!("{} and {} fail together", first.name, second.name))

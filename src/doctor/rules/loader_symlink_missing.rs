@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    case.linux().filter(|host| !host.loaders.is_empty() && host.loader_link.is_none())?;
+    case.linux()
+        .filter(|host| !host.loaders.is_empty() && host.loader_link.is_none())?;
     let finding = Finding::new(Note, "libOpenCL.so.1 exists and libOpenCL.so does not")
         .saw("the linker's search path lacks the unversioned name");
     Some(

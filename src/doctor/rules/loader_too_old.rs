@@ -16,7 +16,8 @@ fn check(case: &Case) -> Option<Finding> {
     let detected = loader
         .and_then(|loader| loader.detected_version.as_deref())
         .or_else(|| case.linux()?.loaders.first()?.version.as_deref());
-    let version = Version::parse(detected.or_else(|| loader?.answers.text("CL_ICDL_OCL_VERSION"))?)?;
+    let version =
+        Version::parse(detected.or_else(|| loader?.answers.text("CL_ICDL_OCL_VERSION"))?)?;
     let (newest, platform) = case
         .report
         .platforms

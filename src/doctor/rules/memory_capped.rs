@@ -12,7 +12,11 @@ pub const RULE: Rule = Rule {
     check: Check::One(check),
 };
 
-const VARIABLES: [&str; 3] = ["GPU_MAX_HEAP_SIZE", "GPU_MAX_ALLOC_PERCENT", "GPU_SINGLE_ALLOC_PERCENT"];
+const VARIABLES: [&str; 3] = [
+    "GPU_MAX_HEAP_SIZE",
+    "GPU_MAX_ALLOC_PERCENT",
+    "GPU_SINGLE_ALLOC_PERCENT",
+];
 
 fn check(case: &Case) -> Option<Finding> {
     let is_old = |placed: &Placed| {
@@ -28,7 +32,12 @@ fn check(case: &Case) -> Option<Finding> {
         ))
     });
     let lowered = VARIABLES.iter().filter_map(|name| {
-        let percent = case.host()?.variable(name)?.parse::<u32>().ok().filter(|percent| *percent < 100)?;
+        let percent = case
+            .host()?
+            .variable(name)?
+            .parse::<u32>()
+            .ok()
+            .filter(|percent| *percent < 100)?;
         Some(format!("{name}={percent}"))
     });
     Some(

@@ -12,21 +12,29 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let host = case
-        .host()
-        .filter(|host| host.system != "macos" && host.active().next().is_none() && case.report.platforms.is_empty())?;
+    let host = case.host().filter(|host| {
+        host.system != "macos" && host.active().next().is_none() && case.report.platforms.is_empty()
+    })?;
     let evidence = match &host.vendors_folder {
-        Some(Place { access: Access::Granted, path }) => format!("{path} holds no .icd file"),
-        Some(Place { access: Access::Missing, path }) => format!("{path} does not exist"),
+        Some(Place {
+            access: Access::Granted,
+            path,
+        }) => format!("{path} holds no .icd file"),
+        Some(Place {
+            access: Access::Missing,
+            path,
+        }) => format!("{path} does not exist"),
         Some(_) => return None,
         None => "the registry names no OpenCL driver".into(),
     };
     let finding = Finding::new(Error, "no OpenCL driver is installed").saw(evidence);
-    let is_redirected =
-        host.variable(VENDORS_VARIABLE).is_some() && !case.unread_registrations(Ignored::OtherFolder).is_empty();
+    let is_redirected = host.variable(VENDORS_VARIABLE).is_some()
+        && !case.unread_registrations(Ignored::OtherFolder).is_empty();
     let finding = match is_redirected {
         true => Finding {
-            message: format!("no OpenCL driver is installed in the folder that {VENDORS_VARIABLE} names"),
+            message: format!(
+                "no OpenCL driver is installed in the folder that {VENDORS_VARIABLE} names"
+            ),
             ..finding
         }
         .fix(format!("Use the drivers in {SYSTEM_VENDORS}:"))

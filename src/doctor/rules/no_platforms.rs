@@ -14,18 +14,26 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Finding> {
     let report = case.report;
-    let outcomes = report.drivers.iter().filter(|driver| driver.outcome == DriverOutcome::NoPlatform);
+    let outcomes = report
+        .drivers
+        .iter()
+        .filter(|driver| driver.outcome == DriverOutcome::NoPlatform);
     let finding = Finding::new(Error, "there is no OpenCL platform")
-        .saw(report.platforms_error.map_or("the loader lists none".into(), |code| {
-            format!("clGetPlatformIDs returned {}", errors::describe(code))
-        }))
-        .saw_all(outcomes.map(|driver| format!("{} loads and offers none", driver.label())))
-        .saw_all(
+        .saw(
             report
-                .drivers
-                .iter()
-                .filter_map(|driver| Some(format!("{} does not load: {}", driver.label(), driver.load_error()?))),
-        );
+                .platforms_error
+                .map_or("the loader lists none".into(), |code| {
+                    format!("clGetPlatformIDs returned {}", errors::describe(code))
+                }),
+        )
+        .saw_all(outcomes.map(|driver| format!("{} loads and offers none", driver.label())))
+        .saw_all(report.drivers.iter().filter_map(|driver| {
+            Some(format!(
+                "{} does not load: {}",
+                driver.label(),
+                driver.load_error()?
+            ))
+        }));
     (case.is_whole() && report.platforms.is_empty()).then(|| match case.host() {
         Some(_) => finding
             .means("NVIDIA's and Intel's drivers offer no platform when they find no GPU that they can use.")

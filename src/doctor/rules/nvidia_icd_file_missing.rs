@@ -23,12 +23,26 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Finding> {
     let host = case.linux().filter(|host| !host.has(Mark::Wsl))?;
     let is_nvidia = |library: &Library| Family::of_library(&library.name) == Family::Nvidia;
-    let library = host.installed_drivers.iter().find(|library| is_nvidia(library))?;
-    let naming: Vec<_> =
-        host.registrations.iter().filter(|registration| registration.library.as_ref().is_some_and(is_nvidia)).collect();
-    let blind: Vec<_> = host.loaders.iter().filter(|loader| !loader.reads(FILENAMES_VARIABLE)).collect();
-    let works_by_variable = naming.iter().any(|registration| registration.ignored.is_none());
-    if naming.iter().any(|registration| registration.source != FILENAMES_VARIABLE)
+    let library = host
+        .installed_drivers
+        .iter()
+        .find(|library| is_nvidia(library))?;
+    let naming: Vec<_> = host
+        .registrations
+        .iter()
+        .filter(|registration| registration.library.as_ref().is_some_and(is_nvidia))
+        .collect();
+    let blind: Vec<_> = host
+        .loaders
+        .iter()
+        .filter(|loader| !loader.reads(FILENAMES_VARIABLE))
+        .collect();
+    let works_by_variable = naming
+        .iter()
+        .any(|registration| registration.ignored.is_none());
+    if naming
+        .iter()
+        .any(|registration| registration.source != FILENAMES_VARIABLE)
         || (works_by_variable && blind.is_empty())
     {
         return None;
@@ -36,9 +50,16 @@ fn check(case: &Case) -> Option<Finding> {
     if !works_by_variable && case.platforms(Family::Nvidia).next().is_some() {
         return None;
     }
-    let added: &[&str] = if works_by_variable { &[] } else { &[&library.name] };
+    let added: &[&str] = if works_by_variable {
+        &[]
+    } else {
+        &[&library.name]
+    };
     let cure = Setting {
-        loader: blind.first().filter(|_| works_by_variable).map(|loader| loader.path.clone()),
+        loader: blind
+            .first()
+            .filter(|_| works_by_variable)
+            .map(|loader| loader.path.clone()),
         ..case.with_drivers(&[], added)
     };
     let severity = match (works_by_variable, case.helps(&cure)) {
@@ -46,10 +67,12 @@ fn check(case: &Case) -> Option<Finding> {
         (false, Some(false)) if case.bus_gpus(NVIDIA).is_empty() => Note,
         (false, _) => Error,
     };
-    let unread = blind
-        .iter()
-        .filter(|_| !naming.is_empty())
-        .map(|loader| format!("{FILENAMES_VARIABLE} names it, and {} does not read that variable", loader.path));
+    let unread = blind.iter().filter(|_| !naming.is_empty()).map(|loader| {
+        format!(
+            "{FILENAMES_VARIABLE} names it, and {} does not read that variable",
+            loader.path
+        )
+    });
     Some(
         Finding::new(severity, "NVIDIA's OpenCL driver is installed but no .icd file names it")
             .saw(format!("{} exists", library.path.as_ref().unwrap_or(&library.name)))

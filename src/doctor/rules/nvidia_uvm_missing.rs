@@ -13,10 +13,20 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let host = case.linux().filter(|host| !host.has(Mark::Wsl) && case.shown_gpus(NVIDIA) == 0)?;
-    let is_loaded = |module: &str| host.modules.as_ref().map(|modules| modules.iter().any(|name| name == module));
+    let host = case
+        .linux()
+        .filter(|host| !host.has(Mark::Wsl) && case.shown_gpus(NVIDIA) == 0)?;
+    let is_loaded = |module: &str| {
+        host.modules
+            .as_ref()
+            .map(|modules| modules.iter().any(|name| name == module))
+    };
     let has_control = host.has_node("/dev/nvidiactl")?;
-    let has_node = host.nodes.iter().flatten().any(|node| node.path == "/dev/nvidia-uvm");
+    let has_node = host
+        .nodes
+        .iter()
+        .flatten()
+        .any(|node| node.path == "/dev/nvidia-uvm");
     let lacks_module = is_loaded("nvidia") == Some(true) && is_loaded("nvidia_uvm") == Some(false);
     if !(has_control || (is_loaded("nvidia") == Some(true) && !host.has(Mark::Container)))
         || (has_node && !lacks_module)
@@ -24,7 +34,11 @@ fn check(case: &Case) -> Option<Finding> {
         return None;
     }
     let finding = Finding::new(
-        if case.is_listed && case.is_registered(Family::Nvidia) { Error } else { Warning },
+        if case.is_listed && case.is_registered(Family::Nvidia) {
+            Error
+        } else {
+            Warning
+        },
         "NVIDIA's unified memory module is not ready",
     )
     .saw(if has_node {

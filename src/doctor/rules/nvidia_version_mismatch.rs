@@ -21,7 +21,9 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Finding> {
     let evidence = match versions(case) {
         Some((module, library)) if module != library => {
-            vec![format!("the kernel module is {module}, and libnvidia-opencl is {library}")]
+            vec![format!(
+                "the kernel module is {module}, and libnvidia-opencl is {library}"
+            )]
         }
         Some(_) => return None,
         None => any(case.logged(&["Driver/library version mismatch", "NVRM: API mismatch"]))
@@ -29,7 +31,11 @@ fn check(case: &Case) -> Option<Finding> {
     };
     Some(
         Finding::new(
-            if case.shown_gpus(NVIDIA) > 0 { Warning } else { Error },
+            if case.shown_gpus(NVIDIA) > 0 {
+                Warning
+            } else {
+                Error
+            },
             "NVIDIA's kernel module and libraries differ in version",
         )
         .saw_all(evidence)
@@ -42,9 +48,14 @@ fn check(case: &Case) -> Option<Finding> {
 
 fn versions<'a>(case: &Case<'a>) -> Option<(&'a str, &'a str)> {
     let host = case.linux()?;
-    let libraries = host.active_libraries().map(|(_, library)| library).chain(&host.installed_drivers);
+    let libraries = host
+        .active_libraries()
+        .map(|(_, library)| library)
+        .chain(&host.installed_drivers);
     let version = libraries
-        .filter_map(|library| file_name(library.path.as_ref()?).strip_prefix("libnvidia-opencl.so."))
+        .filter_map(|library| {
+            file_name(library.path.as_ref()?).strip_prefix("libnvidia-opencl.so.")
+        })
         .find(|suffix| suffix.contains('.'));
     host.nvidia_module_version.as_deref().zip(version)
 }

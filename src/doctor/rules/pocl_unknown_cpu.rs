@@ -16,6 +16,8 @@ fn check(case: &Case) -> Option<Finding> {
     Some(
         Finding::new(Error, "PoCL's compiler is older than this processor")
             .saw_all(evidence)
-            .fix("Install a newer PoCL, or Intel's CPU runtime, which also runs on AMD processors."),
+            .fix(
+                "Install a newer PoCL, or Intel's CPU runtime, which also runs on AMD processors.",
+            ),
     )
 }

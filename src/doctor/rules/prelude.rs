@@ -4,7 +4,9 @@ pub(super) use std::collections::HashMap;
 
 pub(super) use crate::doctor::advice::*;
 pub(super) use crate::doctor::case::{Failure, Registered, any, at_most};
-pub(super) use crate::doctor::family::{DEVICE_FILTERS, Family, file_name, known_vendors, vendor_name};
+pub(super) use crate::doctor::family::{
+    DEVICE_FILTERS, Family, file_name, known_vendors, vendor_name,
+};
 pub(super) use crate::doctor::{Case, Check, Rule};
 pub(super) use crate::finding::Severity::{self, Error, Note, Warning};
 pub(super) use crate::finding::{About, Finding};

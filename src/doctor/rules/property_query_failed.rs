@@ -24,8 +24,16 @@ const ESSENTIAL: [&str; 9] = [
 ];
 
 fn check(case: &Case) -> Option<Finding> {
-    let platforms = case.report.platforms.iter().map(|platform| (&platform.answers, &platform.answers));
-    let all = platforms.chain(case.report.devices().map(|placed| (&placed.device.answers, &placed.platform.answers)));
+    let platforms = case
+        .report
+        .platforms
+        .iter()
+        .map(|platform| (&platform.answers, &platform.answers));
+    let all = platforms.chain(
+        case.report
+            .devices()
+            .map(|placed| (&placed.device.answers, &placed.platform.answers)),
+    );
     let mut failed = std::collections::BTreeMap::new();
     for (answers, platform) in all {
         // Older NVIDIA drivers rightly refuse the PCI domain.
@@ -36,17 +44,35 @@ fn check(case: &Case) -> Option<Finding> {
                 && (!is_gate_known || gate::is_open(query.gate, answers, platform))
         };
         let is_own_failure = |name: &str| {
-            name != KERNEL_MULTIPLE || matches!(answers.error_steps.get(name), None | Some(Step::KernelInfo))
+            name != KERNEL_MULTIPLE
+                || matches!(answers.error_steps.get(name), None | Some(Step::KernelInfo))
         };
-        let errors = answers.errors.iter().filter(|(name, _)| is_own_failure(name));
-        failed.extend(errors.filter_map(|(name, code)| Some((query(name).filter(is_promised)?.name, *code))));
+        let errors = answers
+            .errors
+            .iter()
+            .filter(|(name, _)| is_own_failure(name));
+        failed.extend(
+            errors.filter_map(|(name, code)| Some((query(name).filter(is_promised)?.name, *code))),
+        );
     }
     let first = failed.keys().next()?;
-    let is_essential = failed.keys().any(|name| ESSENTIAL.iter().any(|end| name.ends_with(end)));
-    let what = if failed.len() == 1 { format!("{first} fails") } else { format!("{} queries fail", failed.len()) };
-    let finding =
-        Finding::new(if is_essential { Warning } else { Note }, format!("{what}, although the driver should answer"))
-            .saw_all(at_most(failed.iter().map(|(name, code)| format!("{name}: {}", errors::describe(*code)))));
+    let is_essential = failed
+        .keys()
+        .any(|name| ESSENTIAL.iter().any(|end| name.ends_with(end)));
+    let what = if failed.len() == 1 {
+        format!("{first} fails")
+    } else {
+        format!("{} queries fail", failed.len())
+    };
+    let finding = Finding::new(
+        if is_essential { Warning } else { Note },
+        format!("{what}, although the driver should answer"),
+    )
+    .saw_all(at_most(
+        failed
+            .iter()
+            .map(|(name, code)| format!("{name}: {}", errors::describe(*code))),
+    ));
     Some(if is_essential {
         finding.fix("Update the driver: programs need these.")
     } else {

@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Finding> {
     if let Some(evidence) = any(case.logged(&["Incompatible kernel and userspace"])) {
-        let finding = Finding::new(Warning, "ROCm does not match the kernel's amdgpu").saw_all(evidence);
+        let finding =
+            Finding::new(Warning, "ROCm does not match the kernel's amdgpu").saw_all(evidence);
         return Some(
             finding
                 .fix("Update the kernel, or amdgpu-dkms, to what this ROCm release needs.")
@@ -21,14 +22,20 @@ fn check(case: &Case) -> Option<Finding> {
         );
     }
     let may_be_intel = |found: &&Registered| {
-        matches!(found.family(), Family::IntelGpu | Family::Other) && found.had(&DriverOutcome::NoPlatform)
+        matches!(found.family(), Family::IntelGpu | Family::Other)
+            && found.had(&DriverOutcome::NoPlatform)
     };
     let registered = case.registered();
     let driver = registered.iter().find(may_be_intel)?;
-    let stopgap = Setting::default().set("NEOReadDebugKeys", "1").set("OverrideGpuAddressSpace", "48");
+    let stopgap = Setting::default()
+        .set("NEOReadDebugKeys", "1")
+        .set("OverrideGpuAddressSpace", "48");
     case.helps(&stopgap)?.then(|| {
         Finding::new(Error, "Intel's runtime is too old for this kernel")
-            .saw(format!("{} gives no platform, and gives one with a 48-bit address space forced", driver.name))
+            .saw(format!(
+                "{} gives no platform, and gives one with a 48-bit address space forced",
+                driver.name
+            ))
             .fix("Update Intel's compute runtime past release 24.05. Until then:")
             .fix_all(apply(case, &stopgap))
     })

@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    case.platforms(Family::Rusticl).find(|platform| platform.is_empty())?;
+    case.platforms(Family::Rusticl)
+        .find(|platform| platform.is_empty())?;
     let current = case.host().and_then(|host| host.variable("RUSTICL_ENABLE"));
     let has_unserved = |vendor| case.unserved_gpus().iter().any(|gpu| gpu.vendor == vendor);
     let mut wanted: Vec<_> = [(AMD, "radeonsi"), (INTEL, "iris")]
@@ -24,7 +25,11 @@ fn check(case: &Case) -> Option<Finding> {
     let is_for_gpu = !wanted.is_empty();
     let is_last_hope = case.has_no_device() && !case.is_bystander(Family::Rusticl);
     match case.host() {
-        None if case.report.devices().all(|placed| placed.number("CL_DEVICE_TYPE") == Some(names::CPU)) => {
+        None if case
+            .report
+            .devices()
+            .all(|placed| placed.number("CL_DEVICE_TYPE") == Some(names::CPU)) =>
+        {
             wanted = vec!["radeonsi", "iris"]
         }
         Some(_) if !is_for_gpu && (is_last_hope || current.is_some()) => wanted = vec!["llvmpipe"],
@@ -34,7 +39,10 @@ fn check(case: &Case) -> Option<Finding> {
     let helps = case.helps(&cure);
     let severity = match helps {
         Some(false) => return None,
-        None if current.is_some_and(|current| Some(current) == cure.variables["RUSTICL_ENABLE"].as_deref()) => {
+        None if current.is_some_and(|current| {
+            Some(current) == cure.variables["RUSTICL_ENABLE"].as_deref()
+        }) =>
+        {
             return None;
         }
         Some(true) if is_for_gpu => Error,

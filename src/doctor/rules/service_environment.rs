@@ -14,15 +14,28 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Finding> {
     if let Some(evidence) = any(case.logged(&["Running as a daemon"])) {
         return Some(
-            Finding::new(Error, "BOINC is installed as a Windows service, which cannot use GPUs")
-                .saw_all(evidence)
-                .fix("Reinstall it without the service option."),
+            Finding::new(
+                Error,
+                "BOINC is installed as a Windows service, which cannot use GPUs",
+            )
+            .saw_all(evidence)
+            .fix("Reinstall it without the service option."),
         );
     }
     let service = case.linux()?.service.as_ref()?;
-    let in_shell = service.devices_in_shell.filter(|in_shell| *in_shell > case.device_count())?;
-    let cure = service.shell_only.iter().fold(Setting::default(), |cure, (name, value)| cure.set(name, value));
-    let needed = service.shell_only.iter().filter(|_| case.helps(&cure) != Some(false));
+    let in_shell = service
+        .devices_in_shell
+        .filter(|in_shell| *in_shell > case.device_count())?;
+    let cure = service
+        .shell_only
+        .iter()
+        .fold(Setting::default(), |cure, (name, value)| {
+            cure.set(name, value)
+        });
+    let needed = service
+        .shell_only
+        .iter()
+        .filter(|_| case.helps(&cure) != Some(false));
     Some(
         Finding::new(
             Error,

@@ -18,7 +18,11 @@ fn check(case: &Case) -> Option<Finding> {
         .filter(|(_, code)| errors::opencl_error(*code).is_none() && !case.is_cuda_leak(*code)))?;
     Some(
         Finding::new(Warning, format!("error {} is no OpenCL code", codes[0].1))
-            .saw_all(at_most(codes.iter().map(|(place, code)| format!("{place} returned {code}"))))
+            .saw_all(at_most(
+                codes
+                    .iter()
+                    .map(|(place, code)| format!("{place} returned {code}")),
+            ))
             .fix("Update the driver, and quote the number to its vendor."),
     )
 }

@@ -13,13 +13,21 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Finding> {
     let host = case.linux().filter(|host| {
-        host.has_node("/dev/mali") == Some(true) && !case.is_registered(Family::Mali) && !case.has_gpu()
+        host.has_node("/dev/mali") == Some(true)
+            && !case.is_registered(Family::Mali)
+            && !case.has_gpu()
     })?;
-    let blob = host.installed_drivers.iter().find(|library| Family::of_library(&library.name) == Family::Mali)?;
+    let blob = host
+        .installed_drivers
+        .iter()
+        .find(|library| Family::of_library(&library.name) == Family::Mali)?;
     Some(
-        Finding::new(Error, "the Mali GPU's library is installed but no .icd file names it")
-            .saw(format!("/dev/mali* and {} exist", blob.name))
-            .fix_all(register("mali", &blob.name))
-            .fix_all(case.checked(&case.with_drivers(&[], &[&blob.name]))),
+        Finding::new(
+            Error,
+            "the Mali GPU's library is installed but no .icd file names it",
+        )
+        .saw(format!("/dev/mali* and {} exist", blob.name))
+        .fix_all(register("mali", &blob.name))
+        .fix_all(case.checked(&case.with_drivers(&[], &[&blob.name]))),
     )
 }

@@ -23,22 +23,36 @@ const ADAPTERS: [(u16, &str); 8] = [
 ];
 
 fn check(case: &Case) -> Option<Finding> {
-    let host = case.host().filter(|host| !host.has(Mark::Wsl) && !case.has_gpu())?;
+    let host = case
+        .host()
+        .filter(|host| !host.has(Mark::Wsl) && !case.has_gpu())?;
     let describe = |gpu: &Gpu| {
         ADAPTERS
             .iter()
             .find(|(vendor, _)| *vendor == gpu.vendor)
             .map(|(_, maker)| format!("{} is from {maker}", gpu.label()))
     };
-    let evidence = any(host.gpus().iter().map(describe).collect::<Option<Vec<_>>>()?)?;
+    let evidence = any(host
+        .gpus()
+        .iter()
+        .map(describe)
+        .collect::<Option<Vec<_>>>()?)?;
     let needs_pocl = case.device_count() == 0 && !case.is_registered(Family::Pocl);
     Some(
         Finding::new(
-            if case.has_no_device() && needs_pocl { Warning } else { Note },
+            if case.has_no_device() && needs_pocl {
+                Warning
+            } else {
+                Note
+            },
             "this machine has no GPU that can compute",
         )
         .saw_all(evidence)
         .fix("Use the CPU, or pass a real GPU through to this machine.")
-        .fix_all(if needs_pocl { install(case, Package::Driver(Family::Pocl)) } else { Vec::new() }),
+        .fix_all(if needs_pocl {
+            install(case, Package::Driver(Family::Pocl))
+        } else {
+            Vec::new()
+        }),
     )
 }

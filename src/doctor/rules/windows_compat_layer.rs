@@ -13,12 +13,17 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Finding> {
     let is_layer = |platform: &Platform| platform.title().contains("OpenCLOn12");
-    case.report.platforms.iter().find(|platform| is_layer(platform))?;
-    let native = case
-        .report
-        .devices()
-        .find(|placed| !is_layer(placed.platform) && placed.number("CL_DEVICE_TYPE") != Some(names::CPU))?;
-    let has_failed = case.failures(&[]).iter().any(|failure| is_layer(failure.placed.platform));
+    case.report
+        .platforms
+        .iter()
+        .find(|platform| is_layer(platform))?;
+    let native = case.report.devices().find(|placed| {
+        !is_layer(placed.platform) && placed.number("CL_DEVICE_TYPE") != Some(names::CPU)
+    })?;
+    let has_failed = case
+        .failures(&[])
+        .iter()
+        .any(|failure| is_layer(failure.placed.platform));
     Some(
         Finding::new(if has_failed { Warning } else { Note }, "OpenCLOn12 offers GPUs a second time")
             .saw(format!("it stands beside {}, which has {}", native.platform.title(), native.device.title()))

@@ -13,16 +13,24 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Finding> {
-    let Some(host) = case.host().filter(|host| host.system == "windows") else { return Vec::new() };
-    let stale = host.active_libraries().filter(|(_, library)| library.access == Access::Missing).map(
-        |(registration, library)| {
-            Finding::new(Warning, format!("the registered driver {} does not exist", library.name))
-                .saw(format!("{} names it", registration.source))
-                .fix("Reinstall the GPU vendor's driver and restart, or delete that value.")
-                .about(Family::of_library(&library.name).topics())
-        },
-    );
-    let is_unregistered = |gpu: &&Gpu| Family::of_vendor(gpu.vendor).is_some_and(|family| !case.is_registered(family));
+    let Some(host) = case.host().filter(|host| host.system == "windows") else {
+        return Vec::new();
+    };
+    let stale = host
+        .active_libraries()
+        .filter(|(_, library)| library.access == Access::Missing)
+        .map(|(registration, library)| {
+            Finding::new(
+                Warning,
+                format!("the registered driver {} does not exist", library.name),
+            )
+            .saw(format!("{} names it", registration.source))
+            .fix("Reinstall the GPU vendor's driver and restart, or delete that value.")
+            .about(Family::of_library(&library.name).topics())
+        });
+    let is_unregistered = |gpu: &&Gpu| {
+        Family::of_vendor(gpu.vendor).is_some_and(|family| !case.is_registered(family))
+    };
     let unregistered = case.unserved_gpus().into_iter().filter(is_unregistered).map(|gpu| {
         Finding::new(case.severity_of_lost_gpu(), format!("{} has no OpenCL driver registered", gpu.address))
             .saw(format!(

@@ -12,15 +12,22 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let wrong = case.report.devices().filter_map(|placed| match placed.device.kernel_test {
-        Some(KernelTest::WrongResult { untouched: true, .. }) => {
-            Some(format!("{}: every call succeeded and the output was never written", placed.label()))
-        }
-        Some(KernelTest::WrongResult { wrong, of, .. }) => {
-            Some(format!("{}: {wrong} of {of} sums are wrong", placed.label()))
-        }
-        _ => None,
-    });
+    let wrong = case
+        .report
+        .devices()
+        .filter_map(|placed| match placed.device.kernel_test {
+            Some(KernelTest::WrongResult {
+                untouched: true, ..
+            }) => Some(format!(
+                "{}: every call succeeded and the output was never written",
+                placed.label()
+            )),
+            Some(KernelTest::WrongResult { wrong, of, .. }) => Some(format!(
+                "{}: {wrong} of {of} sums are wrong",
+                placed.label()
+            )),
+            _ => None,
+        });
     let evidence = any(wrong.chain(case.logged(&["self-test failed"])))?;
     Some(
         Finding::new(Error, "a kernel gives wrong results")

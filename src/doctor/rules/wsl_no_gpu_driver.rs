@@ -13,8 +13,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let host = case.linux().filter(|host| host.has(Mark::Wsl) && !case.has_gpu())?;
-    let wants_gpu = case.is_registered(Family::Nvidia) || case.is_registered(Family::Amd) || case.has_no_device();
+    let host = case
+        .linux()
+        .filter(|host| host.has(Mark::Wsl) && !case.has_gpu())?;
+    let wants_gpu = case.is_registered(Family::Nvidia)
+        || case.is_registered(Family::Amd)
+        || case.has_no_device();
     Some(
         Finding::new(if wants_gpu { Warning } else { Note }, "WSL2 offers OpenCL no NVIDIA GPU")
             .saw(format!("the kernel is {}", host.kernel.as_deref()?))

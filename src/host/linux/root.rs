@@ -39,7 +39,9 @@ impl Root<'_> {
             return std::fs::canonicalize(path);
         }
         let parts = |path: &Path| -> Vec<OsString> {
-            let kept = path.components().filter(|part| matches!(part, Component::Normal(_) | Component::ParentDir));
+            let kept = path
+                .components()
+                .filter(|part| matches!(part, Component::Normal(_) | Component::ParentDir));
             kept.rev().map(|part| part.as_os_str().to_owned()).collect()
         };
         let (mut resolved, mut pending, mut links) = (PathBuf::from("/"), parts(path.as_ref()), 0);
@@ -56,8 +58,11 @@ impl Root<'_> {
                     return Err(rustix::io::Errno::LOOP.into());
                 }
                 let target = std::fs::read_link(self.outside(&resolved))?;
-                resolved =
-                    if target.is_absolute() { "/".into() } else { resolved.parent().unwrap_or(&resolved).into() };
+                resolved = if target.is_absolute() {
+                    "/".into()
+                } else {
+                    resolved.parent().unwrap_or(&resolved).into()
+                };
                 pending.extend(parts(&target));
             }
         }
@@ -86,9 +91,15 @@ impl Root<'_> {
     }
 
     pub fn access(&self, path: impl AsRef<Path>, wanted: Wanted) -> Access {
-        match self.locate(&path).and_then(|located| self.permit(&located, wanted)) {
+        match self
+            .locate(&path)
+            .and_then(|located| self.permit(&located, wanted))
+        {
             Ok(()) => Access::Granted,
-            Err(error) if error.kind() == ErrorKind::NotFound && self.link_target(path.as_ref()).is_some() => {
+            Err(error)
+                if error.kind() == ErrorKind::NotFound
+                    && self.link_target(path.as_ref()).is_some() =>
+            {
                 Access::DanglingLink
             }
             Err(error) => access_of(&error),
@@ -98,12 +109,18 @@ impl Root<'_> {
     /// Only regular files: opening a pipe would wait for ever.
     pub fn open(&self, path: impl AsRef<Path>) -> io::Result<std::fs::File> {
         let located = self.locate(path)?;
-        if located.is_file() { std::fs::File::open(located) } else { Err(io::Error::other("not a regular file")) }
+        if located.is_file() {
+            std::fs::File::open(located)
+        } else {
+            Err(io::Error::other("not a regular file"))
+        }
     }
 
     pub fn bytes(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        self.open(path)?
+            .take(MAX_FILE_BYTES)
+            .read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -114,7 +131,9 @@ impl Root<'_> {
     /// In the order that loaders see them.
     pub fn entries(&self, folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
         let entries = std::fs::read_dir(self.locate(&folder)?)?;
-        entries.map(|entry| Ok(folder.as_ref().join(entry?.file_name()))).collect()
+        entries
+            .map(|entry| Ok(folder.as_ref().join(entry?.file_name())))
+            .collect()
     }
 
     /// Sorted paths that match a pattern with `*` in any of its parts.
@@ -124,9 +143,14 @@ impl Root<'_> {
             found = match glob::Pattern::new(part).ok().filter(|_| part.contains('*')) {
                 None => found.into_iter().map(|folder| folder.join(part)).collect(),
                 Some(part) => {
-                    let entries = found.iter().flat_map(|folder| self.entries(folder).unwrap_or_default());
+                    let entries = found
+                        .iter()
+                        .flat_map(|folder| self.entries(folder).unwrap_or_default());
                     entries
-                        .filter(|path| path.file_name().is_some_and(|name| part.matches(&name.to_string_lossy())))
+                        .filter(|path| {
+                            path.file_name()
+                                .is_some_and(|name| part.matches(&name.to_string_lossy()))
+                        })
                         .collect()
                 }
             };
@@ -151,9 +175,17 @@ fn allows(identity: &Identity, path: &Path, wanted: Wanted) -> io::Result<bool> 
     }
     let mut list = [0; 1024];
     let length = rustix::fs::getxattr(path, "system.posix_acl_access", &mut list[..]).unwrap_or(0);
-    let mut entries = list[..length].get(4..).unwrap_or_default().chunks_exact(8).peekable();
+    let mut entries = list[..length]
+        .get(4..)
+        .unwrap_or_default()
+        .chunks_exact(8)
+        .peekable();
     if entries.peek().is_none() {
-        return Ok(grants(if is_member(file.gid()) { file.mode() >> 3 } else { file.mode() }));
+        return Ok(grants(if is_member(file.gid()) {
+            file.mode() >> 3
+        } else {
+            file.mode()
+        }));
     }
     let granted = entries.any(|entry| {
         let id = u32::from_le_bytes([entry[4], entry[5], entry[6], entry[7]]);

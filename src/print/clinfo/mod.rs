@@ -53,10 +53,15 @@ impl Options {
         let is_expected_error = || match self.gates {
             _ if !answers.errors.contains_key(query.name) => false,
             Gates::Obey => !query.is_known_to_clinfo(),
-            Gates::ShowValues => !query.is_known_to_clinfo() || !gate::is_open(query.gate, answers, platform),
+            Gates::ShowValues => {
+                !query.is_known_to_clinfo() || !gate::is_open(query.gate, answers, platform)
+            }
             Gates::ShowErrorsToo => false,
         };
-        !query.label.is_empty() && answers.mentions(query.name) && self.wants(query) && !is_expected_error()
+        !query.label.is_empty()
+            && answers.mentions(query.name)
+            && self.wants(query)
+            && !is_expected_error()
     }
 
     fn shows_loader(&self) -> bool {
@@ -64,14 +69,24 @@ impl Options {
     }
 
     fn platforms<'a>(&self, report: &'a Report) -> Vec<(usize, &'a Platform)> {
-        let is_chosen =
-            |number: usize| self.devices.is_empty() || self.devices.iter().any(|(platform, _)| *platform == number);
-        report.numbered_platforms().filter(|(number, _)| is_chosen(*number)).collect()
+        let is_chosen = |number: usize| {
+            self.devices.is_empty() || self.devices.iter().any(|(platform, _)| *platform == number)
+        };
+        report
+            .numbered_platforms()
+            .filter(|(number, _)| is_chosen(*number))
+            .collect()
     }
 
     fn devices<'a>(&self, number: usize, platform: &'a Platform) -> Vec<(usize, &'a Device)> {
-        let is_chosen = |device: usize| self.devices.is_empty() || self.devices.contains(&(number, device));
-        platform.devices().iter().enumerate().filter(|(device, _)| is_chosen(*device)).collect()
+        let is_chosen =
+            |device: usize| self.devices.is_empty() || self.devices.contains(&(number, device));
+        platform
+            .devices()
+            .iter()
+            .enumerate()
+            .filter(|(device, _)| is_chosen(*device))
+            .collect()
     }
 
     fn offline_devices<'a>(&self, platform: &'a Platform) -> Option<&'a [Device]> {

@@ -60,7 +60,9 @@ fn create(call: impl FnOnce(usize) -> Result<Handle, i32>) -> Result<Handle, i32
 }
 
 /// Asks for the count, bounds it, then asks for the handles.
-pub fn list_handles(call: impl Fn(u32, usize, usize) -> Result<i32, i32>) -> Result<(Vec<Handle>, Count), i32> {
+pub fn list_handles(
+    call: impl Fn(u32, usize, usize) -> Result<i32, i32>,
+) -> Result<(Vec<Handle>, Count), i32> {
     let mut claimed = 0u32;
     checked(call(0, 0, address_mut(&mut claimed)))?;
     let room = MAX_HANDLES.min(claimed as usize);
@@ -68,8 +70,15 @@ pub fn list_handles(call: impl Fn(u32, usize, usize) -> Result<i32, i32>) -> Res
     if room > 0 {
         checked(call(room as u32, address_mut(&mut handles[..]), 0))?;
     }
-    let handles: Vec<_> = handles.into_iter().take(room).take_while(|handle| *handle != 0).collect();
-    let count = Count { listed: handles.len(), claimed };
+    let handles: Vec<_> = handles
+        .into_iter()
+        .take(room)
+        .take_while(|handle| *handle != 0)
+        .collect();
+    let count = Count {
+        listed: handles.len(),
+        claimed,
+    };
     Ok((handles, count))
 }
 
@@ -86,7 +95,9 @@ pub enum Subject {
 
 impl Api {
     pub fn new(mut find: impl FnMut(&Call) -> usize) -> Api {
-        Api { functions: CALLS.iter().map(&mut find).collect() }
+        Api {
+            functions: CALLS.iter().map(&mut find).collect(),
+        }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -105,7 +116,9 @@ impl Api {
 
     pub fn devices(&self, platform: Handle, kind: u64) -> Result<(Vec<Handle>, Count), i32> {
         // SAFETY: as for `platforms`.
-        list_handles(|room, handles, count| unsafe { self.clGetDeviceIDs(platform, kind, room, handles, count) })
+        list_handles(|room, handles, count| unsafe {
+            self.clGetDeviceIDs(platform, kind, room, handles, count)
+        })
     }
 
     fn info(&self, subject: Subject, query: u32, size: usize, value: usize) -> Result<usize, i32> {
@@ -116,11 +129,19 @@ impl Api {
             match subject {
                 Subject::Loader(function) => {
                     type Function = extern "system" fn(u32, usize, usize, usize) -> i32;
-                    Ok(std::mem::transmute::<usize, Function>(function)(query, size, value, size_out))
+                    Ok(std::mem::transmute::<usize, Function>(function)(
+                        query, size, value, size_out,
+                    ))
                 }
-                Subject::Platform(platform) => self.clGetPlatformInfo(platform, query, size, value, size_out),
-                Subject::Device(device) => self.clGetDeviceInfo(device, query, size, value, size_out),
-                Subject::Context(context) => self.clGetContextInfo(context, query, size, value, size_out),
+                Subject::Platform(platform) => {
+                    self.clGetPlatformInfo(platform, query, size, value, size_out)
+                }
+                Subject::Device(device) => {
+                    self.clGetDeviceInfo(device, query, size, value, size_out)
+                }
+                Subject::Context(context) => {
+                    self.clGetContextInfo(context, query, size, value, size_out)
+                }
                 Subject::Build(program, device) => {
                     self.clGetProgramBuildInfo(program, device, query, size, value, size_out)
                 }
@@ -142,8 +163,16 @@ impl Api {
         // Words, since drivers store whole values through the pointer.
         let mut words = vec![0u64; (size + SLACK) / 8];
         let written = self.info(subject, query, size, address_mut(&mut words[..]))?;
-        let length = if written == 0 { size } else { written.min(size) };
-        Ok(words.iter().flat_map(|word| word.to_ne_bytes()).take(length).collect())
+        let length = if written == 0 {
+            size
+        } else {
+            written.min(size)
+        };
+        Ok(words
+            .iter()
+            .flat_map(|word| word.to_ne_bytes())
+            .take(length)
+            .collect())
     }
 
     pub fn info_text(&self, subject: Subject, query: u32) -> Result<String, i32> {
@@ -153,13 +182,21 @@ impl Api {
 
     /// `properties` is empty or ends in 0.
     pub fn context(&self, properties: &[usize], device: Handle) -> Result<Handle, i32> {
-        let properties = if properties.is_empty() { 0 } else { address(properties) };
+        let properties = if properties.is_empty() {
+            0
+        } else {
+            address(properties)
+        };
         // SAFETY: one device is announced and given.
         create(|code| unsafe { self.clCreateContext(properties, 1, address(&device), 0, 0, code) })
     }
 
     pub fn context_of_type(&self, properties: &[usize], kind: u64) -> Result<Handle, i32> {
-        let properties = if properties.is_empty() { 0 } else { address(properties) };
+        let properties = if properties.is_empty() {
+            0
+        } else {
+            address(properties)
+        };
         // SAFETY: as for `context`.
         create(|code| unsafe { self.clCreateContextFromType(properties, kind, 0, 0, code) })
     }
@@ -167,14 +204,23 @@ impl Api {
     pub fn context_devices(&self, context: Handle) -> Result<Vec<Handle>, i32> {
         const CONTEXT_DEVICES: u32 = 0x1081;
         let subject = Subject::Context(context);
-        let bytes = self.info_bytes(subject, CONTEXT_DEVICES, self.info_size(subject, CONTEXT_DEVICES)?)?;
-        Ok(super::decode::numbers(&bytes, size_of::<Handle>()).into_iter().map(|handle| handle as Handle).collect())
+        let bytes = self.info_bytes(
+            subject,
+            CONTEXT_DEVICES,
+            self.info_size(subject, CONTEXT_DEVICES)?,
+        )?;
+        Ok(super::decode::numbers(&bytes, size_of::<Handle>())
+            .into_iter()
+            .map(|handle| handle as Handle)
+            .collect())
     }
 
     pub fn program(&self, context: Handle, source: &CStr) -> Result<Handle, i32> {
         let source = source.as_ptr();
         // SAFETY: one C string is announced and given.
-        create(|code| unsafe { self.clCreateProgramWithSource(context, 1, address(&source), 0, code) })
+        create(|code| unsafe {
+            self.clCreateProgramWithSource(context, 1, address(&source), 0, code)
+        })
     }
 
     pub fn build(&self, program: Handle, device: Handle) -> Result<(), i32> {
@@ -196,18 +242,33 @@ impl Api {
         const READ_WRITE_COPY: u64 = 1 | 32;
         // SAFETY: the size is that of the slice, which is copied during the call.
         create(|code| unsafe {
-            self.clCreateBuffer(context, READ_WRITE_COPY, size_of_val(contents), address(contents), code)
+            self.clCreateBuffer(
+                context,
+                READ_WRITE_COPY,
+                size_of_val(contents),
+                address(contents),
+                code,
+            )
         })
     }
 
-    pub fn set_buffer_argument(&self, kernel: Handle, index: u32, buffer: Handle) -> Result<(), i32> {
+    pub fn set_buffer_argument(
+        &self,
+        kernel: Handle,
+        index: u32,
+        buffer: Handle,
+    ) -> Result<(), i32> {
         // SAFETY: the size is that of the handle.
-        checked(unsafe { self.clSetKernelArg(kernel, index, size_of::<Handle>(), address(&buffer)) })
+        checked(unsafe {
+            self.clSetKernelArg(kernel, index, size_of::<Handle>(), address(&buffer))
+        })
     }
 
     pub fn launch(&self, queue: Handle, kernel: Handle, items: usize) -> Result<(), i32> {
         // SAFETY: one dimension is announced and given.
-        checked(unsafe { self.clEnqueueNDRangeKernel(queue, kernel, 1, 0, address(&items), 0, 0, 0, 0) })
+        checked(unsafe {
+            self.clEnqueueNDRangeKernel(queue, kernel, 1, 0, address(&items), 0, 0, 0, 0)
+        })
     }
 
     pub fn finish(&self, queue: Handle) -> Result<(), i32> {
@@ -217,14 +278,28 @@ impl Api {
 
     pub fn read(&self, queue: Handle, buffer: Handle, into: &mut [f32]) -> Result<(), i32> {
         // SAFETY: the read blocks, and the size is that of the slice.
-        checked(unsafe { self.clEnqueueReadBuffer(queue, buffer, 1, 0, size_of_val(into), address_mut(into), 0, 0, 0) })
+        checked(unsafe {
+            self.clEnqueueReadBuffer(
+                queue,
+                buffer,
+                1,
+                0,
+                size_of_val(into),
+                address_mut(into),
+                0,
+                0,
+                0,
+            )
+        })
     }
 
     /// Calls the named `clRelease…` function.
     pub fn release(&self, function: &str, handle: Handle) {
         let slot = Call::named(function).map_or(0, |call| self.functions[call.slot]);
         // SAFETY: every release function has this signature, and the slot is null or holds one.
-        let release = unsafe { std::mem::transmute::<usize, Option<extern "system" fn(Handle) -> i32>>(slot) };
+        let release = unsafe {
+            std::mem::transmute::<usize, Option<extern "system" fn(Handle) -> i32>>(slot)
+        };
         release.map(|release| release(handle));
     }
 }

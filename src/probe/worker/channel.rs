@@ -20,7 +20,11 @@ pub struct Channel {
 impl Channel {
     pub fn take_over(request: Request) -> io::Result<&'static Channel> {
         let pipe = Mutex::new(BufWriter::new(system::take_pipe()?));
-        let channel = Channel { request, pipe, next_id: AtomicU64::new(0) };
+        let channel = Channel {
+            request,
+            pipe,
+            next_id: AtomicU64::new(0),
+        };
         let channel: &Channel = Box::leak(Box::new(channel));
         // A write fails once clscope is gone, however it went.
         std::thread::Builder::new().spawn(|| {
@@ -61,10 +65,19 @@ impl Channel {
     }
 
     /// The same for a query. A write costs more than a query does, so the answer goes with the next announcement.
-    pub fn guard_query(&self, site: Site, target: Target, query: &str, ask: impl FnOnce() -> Answer) -> Option<Answer> {
+    pub fn guard_query(
+        &self,
+        site: Site,
+        target: Target,
+        query: &str,
+        ask: impl FnOnce() -> Answer,
+    ) -> Option<Answer> {
         let id = self.enter(site)?;
         let answer = ask();
-        for event in [Event::Leave(id), Event::Answer(target, query.into(), answer.clone())] {
+        for event in [
+            Event::Leave(id),
+            Event::Answer(target, query.into(), answer.clone()),
+        ] {
             self.write(&event.line(), false);
         }
         Some(answer)
@@ -90,7 +103,13 @@ mod system {
         #[cfg(target_os = "linux")]
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         // A driver's crash is expected here, and should leave no core file in the user's folder.
-        let _ = rustix::process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+        let _ = rustix::process::setrlimit(
+            Resource::Core,
+            Rlimit {
+                current: Some(0),
+                maximum: Some(0),
+            },
+        );
         let pipe = io::stdin().as_fd().try_clone_to_owned()?;
         rustix::stdio::dup2_stdin(io::pipe()?.0)?;
         Ok(pipe.into())
@@ -124,7 +143,8 @@ mod system {
     use std::os::windows::io::AsHandle;
 
     use windows_sys::Win32::System::Diagnostics::Debug::{
-        EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode, SetUnhandledExceptionFilter,
+        EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
+        SetUnhandledExceptionFilter,
     };
     use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 

@@ -22,13 +22,21 @@ pub struct Held(Mutex<Vec<(Site, Handle)>>);
 
 impl Held {
     pub fn keep(&self, made_at: &Site, release: &str, handle: Handle) {
-        self.0.lock().expect("no thread panics").push((Site { call: release.into(), ..made_at.clone() }, handle));
+        self.0.lock().expect("no thread panics").push((
+            Site {
+                call: release.into(),
+                ..made_at.clone()
+            },
+            handle,
+        ));
     }
 
     fn release(&self, session: &Session) {
         for (site, handle) in self.0.lock().expect("no thread panics").drain(..).rev() {
             let function = site.call.clone();
-            session.channel.guard(site, || session.api.release(&function, handle));
+            session
+                .channel
+                .guard(site, || session.api.release(&function, handle));
         }
     }
 }
@@ -36,11 +44,22 @@ impl Held {
 pub fn exercise(session: &Session, machine: &[Seen]) {
     let request = &session.channel.request;
     let kernel_gate = query(KERNEL_MULTIPLE).expect("the table has it").gate;
-    let mut null_calls = if request.plan.null_calls { null_platform::prepare(session, machine) } else { Vec::new() };
+    let mut null_calls = if request.plan.null_calls {
+        null_platform::prepare(session, machine)
+    } else {
+        Vec::new()
+    };
     let mut jobs: Vec<Job> = Vec::new();
-    for (platform, seen) in machine.iter().enumerate().filter(|_| request.plan.build_kernel) {
-        for (device, found) in
-            seen.devices.iter().enumerate().filter(|(device, _)| request.plan.selects(platform, *device))
+    for (platform, seen) in machine
+        .iter()
+        .enumerate()
+        .filter(|_| request.plan.build_kernel)
+    {
+        for (device, found) in seen
+            .devices
+            .iter()
+            .enumerate()
+            .filter(|(device, _)| request.plan.selects(platform, *device))
         {
             let can_compile = found.answers.flag("CL_DEVICE_COMPILER_AVAILABLE") == Some(true);
             if request.plan.ignore_gates
@@ -48,22 +67,31 @@ pub fn exercise(session: &Session, machine: &[Seen]) {
                 || (request.plan.run_kernel && can_compile)
             {
                 // Where the NULL section makes a context for this device, the kernel is built in that one.
-                let shared = null_calls.iter().position(|call| call.device() == Some((platform, device)));
+                let shared = null_calls
+                    .iter()
+                    .position(|call| call.device() == Some((platform, device)));
                 let shared = shared.map(|at| null_calls.remove(at));
                 jobs.push(Box::new(move |held| {
-                    let context = shared.as_ref().and_then(|call| call.make(session, machine, held).1);
+                    let context = shared
+                        .as_ref()
+                        .and_then(|call| call.make(session, machine, held).1);
                     kernel::test(session, machine, (platform, device), context, held)
                 }));
             }
         }
     }
     jobs.extend(
-        null_calls.into_iter().map(|call| Box::new(move |held: &Held| call.make(session, machine, held).0) as Job),
+        null_calls
+            .into_iter()
+            .map(|call| Box::new(move |held: &Held| call.make(session, machine, held).0) as Job),
     );
 
     let held = Held::default();
-    let one_at_a_time =
-        if request.serial || jobs.len() < 2 { jobs.iter().collect() } else { side_by_side(session, &jobs, &held) };
+    let one_at_a_time = if request.serial || jobs.len() < 2 {
+        jobs.iter().collect()
+    } else {
+        side_by_side(session, &jobs, &held)
+    };
     // A failure beside other work may be the other work's doing, as on a GPU that allows one context. Ask again.
     for job in one_at_a_time {
         held.release(session);
@@ -85,11 +113,14 @@ fn side_by_side<'a, 'b>(session: &Session, jobs: &'a [Job<'b>], held: &Held) -> 
             failed.lock().expect("no thread panics").push(job);
         }
     };
-    let work = || std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed))).for_each(attempt);
+    let work =
+        || std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed))).for_each(attempt);
     std::thread::scope(|scope| {
         for _ in 1..threads {
             // Where no more threads may be started, the others take the work.
-            let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            let _ = std::thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, work);
         }
         // The first job is a build, if any is. It is quickest here, where the heap is warm.
         attempt(&jobs[0]);

@@ -24,16 +24,25 @@ pub fn ask(api: &Api, subject: Subject, query: &Query, known_size: Option<usize>
             Answer::of(Value::list(follow_strings(&bytes), Value::Texts))
         }
         Ok(bytes) => decode(query.kind, &bytes),
-        Err(code) => Answer::Error { code, step: declared.is_none().then_some(Step::Value) },
+        Err(code) => Answer::Error {
+            code,
+            step: declared.is_none().then_some(Step::Value),
+        },
     }
 }
 
 fn follow_strings(pointers: &[u8]) -> Vec<String> {
     let follow = |address: u64| {
         // SAFETY: the driver promises C strings. If it lies, the worker dies inside an announced call.
-        unsafe { std::ffi::CStr::from_ptr(address as usize as _) }.to_string_lossy().into_owned()
+        unsafe { std::ffi::CStr::from_ptr(address as usize as _) }
+            .to_string_lossy()
+            .into_owned()
     };
-    numbers(pointers, size_of::<usize>()).into_iter().filter(|address| *address != 0).map(follow).collect()
+    numbers(pointers, size_of::<usize>())
+        .into_iter()
+        .filter(|address| *address != 0)
+        .map(follow)
+        .collect()
 }
 
 pub fn until_nul(bytes: &[u8]) -> String {
@@ -59,7 +68,11 @@ pub fn numbers(bytes: &[u8], width: usize) -> Vec<u64> {
 
 fn decode(kind: Kind, bytes: &[u8]) -> Answer {
     let width = kind.width();
-    let fits = if kind.has_fixed_size() { bytes.len() == width } else { bytes.len().is_multiple_of(width) };
+    let fits = if kind.has_fixed_size() {
+        bytes.len() == width
+    } else {
+        bytes.len().is_multiple_of(width)
+    };
     let malformed = match kind {
         Kind::Text if std::str::from_utf8(before_nul(bytes)).is_err() => Some("not valid UTF-8"),
         Kind::Text if !bytes.is_empty() && !bytes.contains(&0) => Some("not terminated"),
@@ -71,7 +84,11 @@ fn decode(kind: Kind, bytes: &[u8]) -> Answer {
             wrong_size: (!fits).then_some(bytes.len() as u64),
             malformed: malformed.map(String::from),
         },
-        None => Answer::Unanswered(format!("the driver returned {} bytes for a {}", bytes.len(), kind.c_type())),
+        None => Answer::Unanswered(format!(
+            "the driver returned {} bytes for a {}",
+            bytes.len(),
+            kind.c_type()
+        )),
     }
 }
 
@@ -88,8 +105,14 @@ fn value(kind: Kind, bytes: &[u8]) -> Option<Value> {
         _ if kind.is_number() => number(bytes)?.into(),
         _ if kind.is_number_list() => numbers(bytes, width).into(),
         Kind::NameVersions => {
-            let item = |item: &[u8]| NameVersion { version: field(item, 0, 4), name: until_nul(&item[4..]) };
-            Value::list(bytes.chunks_exact(width).map(item).collect(), Value::NameVersions)
+            let item = |item: &[u8]| NameVersion {
+                version: field(item, 0, 4),
+                name: until_nul(&item[4..]),
+            };
+            Value::list(
+                bytes.chunks_exact(width).map(item).collect(),
+                Value::NameVersions,
+            )
         }
         Kind::QueueFamilies => {
             let item = |item: &[u8]| QueueFamily {
@@ -98,7 +121,10 @@ fn value(kind: Kind, bytes: &[u8]) -> Option<Value> {
                 count: field(item, 16, 4),
                 name: until_nul(&item[20..84]),
             };
-            Value::list(bytes.chunks_exact(width).map(item).collect(), Value::QueueFamilies)
+            Value::list(
+                bytes.chunks_exact(width).map(item).collect(),
+                Value::QueueFamilies,
+            )
         }
         Kind::Strings if bytes.is_empty() => Value::EMPTY_LIST,
         _ if bytes.len() != width => return None,
@@ -106,12 +132,26 @@ fn value(kind: Kind, bytes: &[u8]) -> Option<Value> {
         Kind::Luid => grouped_hex(&[0, 2, 8]).into(),
         Kind::PciBusInfo => {
             let [domain, bus, device, function] = numbers(bytes, 4).try_into().ok()?;
-            PciAddress { domain, bus, device, function }.to_string().into()
+            PciAddress {
+                domain,
+                bus,
+                device,
+                function,
+            }
+            .to_string()
+            .into()
         }
         // The first word says which kind of address follows; 1 is PCI.
         Kind::TopologyAmd if field(bytes, 0, 4) == 1 => {
             let [bus, device, function] = [21, 22, 23].map(|at| u64::from(bytes[at]));
-            PciAddress { domain: 0, bus, device, function }.to_string().into()
+            PciAddress {
+                domain: 0,
+                bus,
+                device,
+                function,
+            }
+            .to_string()
+            .into()
         }
         Kind::TopologyAmd if field(bytes, 0, 4) == 0 => "".into(),
         Kind::TopologyAmd => numbers(bytes, 4).into(),
@@ -128,8 +168,18 @@ mod tests {
     #[test]
     fn a_wide_answer_is_read_whole_and_recorded() {
         let answer = decode(Kind::Uint, &0xCCCC_CCCC_0000_0020u64.to_ne_bytes());
-        assert_eq!(answer, Answer::Value { value: 0xCCCC_CCCC_0000_0020.into(), wrong_size: Some(8), malformed: None });
-        assert_eq!(decode(Kind::Uint, &[0; 3]), Answer::Unanswered("the driver returned 3 bytes for a cl_uint".into()));
+        assert_eq!(
+            answer,
+            Answer::Value {
+                value: 0xCCCC_CCCC_0000_0020.into(),
+                wrong_size: Some(8),
+                malformed: None
+            }
+        );
+        assert_eq!(
+            decode(Kind::Uint, &[0; 3]),
+            Answer::Unanswered("the driver returned 3 bytes for a cl_uint".into())
+        );
     }
 
     proptest! {

@@ -41,7 +41,11 @@ pub fn main(request: &str) -> anyhow::Result<()> {
     contexts::exercise(&session, &machine);
     drivers::recheck(channel, &unlisted);
     if plan.unload {
-        let site = Site { call: "exit".into(), stage: Stage::Exit, ..Site::default() };
+        let site = Site {
+            call: "exit".into(),
+            stage: Stage::Exit,
+            ..Site::default()
+        };
         channel.send(Event::Done);
         channel.guard(site, || std::process::exit(0));
     }

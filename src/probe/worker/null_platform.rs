@@ -30,7 +30,13 @@ enum Way {
 }
 
 fn site(call: &str, label: &str, platform: Option<usize>) -> Site {
-    Site { call: call.into(), detail: Some(label.into()), platform, device: None, stage: Stage::NullPlatform }
+    Site {
+        call: call.into(),
+        detail: Some(label.into()),
+        platform,
+        device: None,
+        stage: Stage::NullPlatform,
+    }
 }
 
 fn row(label: &str, returned: Option<Result<(), i32>>) -> NullCall {
@@ -46,14 +52,22 @@ fn row(label: &str, returned: Option<Result<(), i32>>) -> NullCall {
 fn answered_by(mut row: NullCall, machine: &[Seen], platform: usize) -> NullCall {
     let answers = &machine[platform].answers;
     row.platform_name = answers.verbatim("CL_PLATFORM_NAME").map(String::from);
-    row.platform_suffix =
-        Some(answers.verbatim("CL_PLATFORM_ICD_SUFFIX_KHR").map_or(format!("P{platform}"), String::from));
+    row.platform_suffix = Some(
+        answers
+            .verbatim("CL_PLATFORM_ICD_SUFFIX_KHR")
+            .map_or(format!("P{platform}"), String::from),
+    );
     row
 }
 
 fn locate(machine: &[Seen], handle: Handle) -> Option<(usize, usize)> {
     let within = |(platform, seen): (usize, &Seen)| {
-        Some((platform, seen.devices.iter().position(|device| device.handle == handle)?))
+        Some((
+            platform,
+            seen.devices
+                .iter()
+                .position(|device| device.handle == handle)?,
+        ))
     };
     machine.iter().enumerate().find_map(within)
 }
@@ -61,25 +75,45 @@ fn locate(machine: &[Seen], handle: Handle) -> Option<(usize, usize)> {
 /// Makes the quick calls, and returns the slow ones.
 pub fn prepare(session: &Session, machine: &[Seen]) -> Vec<ContextCall> {
     let Session { api, channel } = session;
-    let listed = machine.iter().take_while(|platform| platform.handle != 0).count();
+    let listed = machine
+        .iter()
+        .take_while(|platform| platform.handle != 0)
+        .count();
     if listed == 0 {
         return Vec::new();
     }
     // The platform to blame for a fault, until a call shows which one answers.
-    let presumed = std::env::var("OCL_ICD_DEFAULT_PLATFORM").ok().and_then(|number| number.parse().ok()).unwrap_or(0);
+    let presumed = std::env::var("OCL_ICD_DEFAULT_PLATFORM")
+        .ok()
+        .and_then(|number| number.parse().ok())
+        .unwrap_or(0);
     let presumed = Some(presumed).filter(|platform| *platform < listed);
 
-    let name = channel
-        .guard(site("clGetPlatformInfo", NULL_NAME, presumed), || api.info_text(Subject::Platform(0), PLATFORM_NAME));
+    let name = channel.guard(site("clGetPlatformInfo", NULL_NAME, presumed), || {
+        api.info_text(Subject::Platform(0), PLATFORM_NAME)
+    });
     let returned = name.clone().map(|name| name.map(drop));
-    channel.send(Event::Null(0, NullCall { platform_name: name.and_then(Result::ok), ..row(NULL_NAME, returned) }));
+    channel.send(Event::Null(
+        0,
+        NullCall {
+            platform_name: name.and_then(Result::ok),
+            ..row(NULL_NAME, returned)
+        },
+    ));
 
-    let devices = channel.guard(site("clGetDeviceIDs", NULL_DEVICES, presumed), || api.devices(0, ALL_TYPES));
-    let first = devices.as_ref().and_then(|devices| locate(machine, *devices.as_ref().ok()?.0.first()?));
+    let devices = channel.guard(site("clGetDeviceIDs", NULL_DEVICES, presumed), || {
+        api.devices(0, ALL_TYPES)
+    });
+    let first = devices
+        .as_ref()
+        .and_then(|devices| locate(machine, *devices.as_ref().ok()?.0.first()?));
     let mut listing = row(NULL_DEVICES, devices.map(|devices| devices.map(drop)));
     let mut default = first.map(|(platform, _)| platform);
     if listing.code == Some(DEVICE_NOT_FOUND) {
-        match (0..listed).filter(|platform| machine[*platform].is_empty).collect::<Vec<_>>()[..] {
+        match (0..listed)
+            .filter(|platform| machine[*platform].is_empty)
+            .collect::<Vec<_>>()[..]
+        {
             [only] => default = Some(only),
             [] => listing.problem = Some("error: 0 devices, no matching platform!".into()),
             _ => listing.problem = Some("error: 0 devices, multiple matching platforms!".into()),
@@ -88,30 +122,60 @@ pub fn prepare(session: &Session, machine: &[Seen]) -> Vec<ContextCall> {
         listing.problem = Some("error: the device belongs to no listed platform".into());
     }
     let code = listing.code;
-    channel
-        .send(Event::Null(1, default.into_iter().fold(listing, |row, platform| answered_by(row, machine, platform))));
+    channel.send(Event::Null(
+        1,
+        default
+            .into_iter()
+            .fold(listing, |row, platform| answered_by(row, machine, platform)),
+    ));
 
     let mut calls = Vec::new();
-    let mut defer =
-        |row, label: &str, platform, way| calls.push(ContextCall { row, label: label.into(), platform, way });
+    let mut defer = |row, label: &str, platform, way| {
+        calls.push(ContextCall {
+            row,
+            label: label.into(),
+            platform,
+            way,
+        })
+    };
     match first {
         Some((platform, device)) => defer(2, NULL_DEFAULT, Some(platform), Way::Device(device)),
         None => {
-            let code = code.map(|code| if code == DEVICE_NOT_FOUND { code } else { INVALID_PLATFORM });
+            let code = code.map(|code| {
+                if code == DEVICE_NOT_FOUND {
+                    code
+                } else {
+                    INVALID_PLATFORM
+                }
+            });
             channel.send(Event::Null(2, row(NULL_DEFAULT, code.map(Err))));
         }
     }
     if listed > 1 || default.is_none() {
-        match (0..listed).find(|platform| Some(*platform) != default && !machine[*platform].devices.is_empty()) {
+        match (0..listed)
+            .find(|platform| Some(*platform) != default && !machine[*platform].devices.is_empty())
+        {
             Some(platform) => defer(3, NULL_OTHER, Some(platform), Way::Device(0)),
             None => {
                 let problem = Some("error: no devices in non-default platforms".into());
-                channel.send(Event::Null(3, NullCall { call: NULL_OTHER.into(), problem, ..NullCall::default() }));
+                channel.send(Event::Null(
+                    3,
+                    NullCall {
+                        call: NULL_OTHER.into(),
+                        problem,
+                        ..NullCall::default()
+                    },
+                ));
             }
         }
     }
     for (row, (name, kind)) in (4..).zip(NULL_CONTEXT_TYPES) {
-        defer(row, &null_context_of_type(name), default.or(presumed), Way::OfType(kind));
+        defer(
+            row,
+            &null_context_of_type(name),
+            default.or(presumed),
+            Way::OfType(kind),
+        );
     }
     calls
 }
@@ -127,37 +191,65 @@ impl ContextCall {
     /// Returns whether the result is an ordinary one, and the context.
     pub fn make(&self, session: &Session, machine: &[Seen], held: &Held) -> (bool, Option<Handle>) {
         let Session { api, channel } = session;
-        let function = if self.device().is_some() { "clCreateContext" } else { "clCreateContextFromType" };
+        let function = if self.device().is_some() {
+            "clCreateContext"
+        } else {
+            "clCreateContextFromType"
+        };
         let site = site(function, &self.label, self.platform);
         let made = channel.guard(site.clone(), || match (self.way, self.platform) {
-            (Way::Device(device), Some(platform)) => {
-                Ok((api.context(&[], machine[platform].devices[device].handle)?, Vec::new()))
-            }
+            (Way::Device(device), Some(platform)) => Ok((
+                api.context(&[], machine[platform].devices[device].handle)?,
+                Vec::new(),
+            )),
             (Way::OfType(kind), _) => {
                 let context = api.context_of_type(&[], kind)?;
                 Ok((context, api.context_devices(context)?))
             }
             (Way::Device(_), None) => Err(INVALID_PLATFORM),
         });
-        let mut result = row(&self.label, made.as_ref().map(|made| made.as_ref().map(drop).map_err(|code| *code)));
+        let mut result = row(
+            &self.label,
+            made.as_ref()
+                .map(|made| made.as_ref().map(drop).map_err(|code| *code)),
+        );
         let context = made.and_then(Result::ok).map(|(context, devices)| {
             held.keep(&site, "clReleaseContext", context);
-            let places: Vec<_> = devices.into_iter().filter_map(|device| locate(machine, device)).collect();
+            let places: Vec<_> = devices
+                .into_iter()
+                .filter_map(|device| locate(machine, device))
+                .collect();
             let name = |&(platform, device): &(usize, usize)| {
-                machine[platform].devices[device].answers.verbatim("CL_DEVICE_NAME")
+                machine[platform].devices[device]
+                    .answers
+                    .verbatim("CL_DEVICE_NAME")
             };
-            result.device_names = places.iter().map(|place| name(place).unwrap_or_default().to_owned()).collect();
-            let error = places
+            result.device_names = places
                 .iter()
-                .find_map(|&(platform, device)| machine[platform].devices[device].answers.errors.get("CL_DEVICE_NAME"));
-            result.problem = error.map(|code| format!("checkNullCtxFromType:4228: get CL_DEVICE_NAME : error {code}"));
-            if let Some(platform) = places.first().map(|(platform, _)| *platform).or(self.platform) {
+                .map(|place| name(place).unwrap_or_default().to_owned())
+                .collect();
+            let error = places.iter().find_map(|&(platform, device)| {
+                machine[platform].devices[device]
+                    .answers
+                    .errors
+                    .get("CL_DEVICE_NAME")
+            });
+            result.problem = error.map(|code| {
+                format!("checkNullCtxFromType:4228: get CL_DEVICE_NAME : error {code}")
+            });
+            if let Some(platform) = places
+                .first()
+                .map(|(platform, _)| *platform)
+                .or(self.platform)
+            {
                 result = answered_by(std::mem::take(&mut result), machine, platform);
             }
             context
         });
-        let is_ordinary =
-            matches!(result.code, None | Some(0 | DEVICE_NOT_FOUND | INVALID_DEVICE_TYPE | INVALID_PLATFORM));
+        let is_ordinary = matches!(
+            result.code,
+            None | Some(0 | DEVICE_NOT_FOUND | INVALID_DEVICE_TYPE | INVALID_PLATFORM)
+        );
         channel.send(Event::Null(self.row, result));
         (is_ordinary, context)
     }

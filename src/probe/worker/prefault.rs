@@ -19,11 +19,15 @@ pub fn during<T>(load: impl FnOnce() -> T) -> T {
     let helper = std::thread::Builder::new().spawn(|| {
         HAS_STARTED.wait();
         let (start, mut seen) = (Instant::now(), HashSet::new());
-        let has_spare_core = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+        let has_spare_core =
+            std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
         while has_spare_core && !IS_LOADED.load(Ordering::Relaxed) && start.elapsed() < LONGEST {
             // Unlike the linker's own list, this takes no lock that a driver's fork could inherit.
             let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-            maps.lines().filter_map(library_data).filter(|pages| seen.insert(pages.end)).for_each(copy_now);
+            maps.lines()
+                .filter_map(library_data)
+                .filter(|pages| seen.insert(pages.end))
+                .for_each(copy_now);
             std::thread::sleep(POLL);
         }
     });
@@ -38,7 +42,9 @@ pub fn during<T>(load: impl FnOnce() -> T) -> T {
 
 /// The addresses in a line of `/proc/self/maps`, if it is a library's private, writable part.
 fn library_data(line: &str) -> Option<Range<usize>> {
-    let (addresses, _) = line.split_once(" rw-p ").filter(|(_, rest)| rest.contains(".so"))?;
+    let (addresses, _) = line
+        .split_once(" rw-p ")
+        .filter(|(_, rest)| rest.contains(".so"))?;
     let (start, end) = addresses.split_once('-')?;
     let pages = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
     SIZES.contains(&pages.len()).then_some(pages)
@@ -56,8 +62,16 @@ mod tests {
     #[test]
     fn only_a_librarys_private_data_is_touched() {
         let line = |mode, file| format!("70000000-70100000 {mode} 00001000 fe:00 77    {file}");
-        assert_eq!(library_data(&line("rw-p", "/lib/libLLVM.so.1")), Some(0x7000_0000..0x7010_0000));
-        for (mode, file) in [("rw-s", "/lib/a.so"), ("r--p", "/lib/a.so"), ("rw-p", "/dev/nvidia0"), ("rw-p", "")] {
+        assert_eq!(
+            library_data(&line("rw-p", "/lib/libLLVM.so.1")),
+            Some(0x7000_0000..0x7010_0000)
+        );
+        for (mode, file) in [
+            ("rw-s", "/lib/a.so"),
+            ("r--p", "/lib/a.so"),
+            ("rw-p", "/dev/nvidia0"),
+            ("rw-p", ""),
+        ] {
             assert_eq!(library_data(&line(mode, file)), None);
         }
     }

@@ -35,13 +35,27 @@ pub fn survey(session: &Session, platforms: &[Handle]) -> Vec<Seen> {
     let plan = &session.channel.request.plan;
     let wanted = wanted_queries(plan);
     let null = (plan.null_as_platform && !platforms.is_empty()).then_some(&0);
-    let surveyor = Surveyor { session, plan, wanted };
-    platforms.iter().chain(null).enumerate().map(|(index, handle)| surveyor.platform(index, *handle)).collect()
+    let surveyor = Surveyor {
+        session,
+        plan,
+        wanted,
+    };
+    platforms
+        .iter()
+        .chain(null)
+        .enumerate()
+        .map(|(index, handle)| surveyor.platform(index, *handle))
+        .collect()
 }
 
 fn wanted_queries(plan: &Plan) -> Option<HashSet<&str>> {
     let named = plan.queries.as_ref()?.iter().filter_map(|name| query(name));
-    Some(named.flat_map(|query| gate::inputs(query.gate).chain([query.name])).chain(gate::PREREQUISITES).collect())
+    Some(
+        named
+            .flat_map(|query| gate::inputs(query.gate).chain([query.name]))
+            .chain(gate::PREREQUISITES)
+            .collect(),
+    )
 }
 
 struct Surveyor<'a> {
@@ -53,24 +67,63 @@ struct Surveyor<'a> {
 impl Surveyor<'_> {
     fn platform(&self, index: usize, handle: Handle) -> Seen {
         let Session { api, channel } = self.session;
-        let answers = self.ask_all(Target::Platform(index), Subject::Platform(handle), PLATFORM_QUERIES, None);
-        let site =
-            Site { call: "clGetDeviceIDs".into(), platform: Some(index), stage: Stage::Listing, ..Site::default() };
+        let answers = self.ask_all(
+            Target::Platform(index),
+            Subject::Platform(handle),
+            PLATFORM_QUERIES,
+            None,
+        );
+        let site = Site {
+            call: "clGetDeviceIDs".into(),
+            platform: Some(index),
+            stage: Stage::Listing,
+            ..Site::default()
+        };
         let listed = channel.guard(site, || match api.devices(handle, ALL_TYPES) {
-            Err(DEVICE_NOT_FOUND) => Ok((Vec::new(), Count { listed: 0, claimed: 0 })),
+            Err(DEVICE_NOT_FOUND) => Ok((
+                Vec::new(),
+                Count {
+                    listed: 0,
+                    claimed: 0,
+                },
+            )),
             other => other,
         });
         let is_empty = matches!(listed, Some(Ok((_, Count { claimed: 0, .. }))));
         let device = |(number, handle): (usize, Handle)| {
-            let queries = if self.plan.selects(index, number) { DEVICE_QUERIES } else { &[] };
-            let answers = self.ask_all(Target::Device(index, number), Subject::Device(handle), queries, Some(&answers));
-            Seen { handle, answers, devices: Vec::new(), is_empty: false }
+            let queries = if self.plan.selects(index, number) {
+                DEVICE_QUERIES
+            } else {
+                &[]
+            };
+            let answers = self.ask_all(
+                Target::Device(index, number),
+                Subject::Device(handle),
+                queries,
+                Some(&answers),
+            );
+            Seen {
+                handle,
+                answers,
+                devices: Vec::new(),
+                is_empty: false,
+            }
         };
-        let devices = self.announce(index, false, listed).into_iter().enumerate().map(device).collect();
+        let devices = self
+            .announce(index, false, listed)
+            .into_iter()
+            .enumerate()
+            .map(device)
+            .collect();
         if self.plan.offline_devices && answers.has_extension("cl_amd_offline_devices") {
             self.offline_devices(index, handle, &answers);
         }
-        Seen { handle, answers, devices, is_empty }
+        Seen {
+            handle,
+            answers,
+            devices,
+            is_empty,
+        }
     }
 
     fn announce(
@@ -79,9 +132,18 @@ impl Surveyor<'_> {
         offline: bool,
         listed: Option<Result<(Vec<Handle>, Count), i32>>,
     ) -> Vec<Handle> {
-        let Some(listed) = listed else { return Vec::new() };
-        let count = listed.as_ref().map(|(_, count)| *count).map_err(|code| *code);
-        self.session.channel.send(Event::Devices { platform, offline, count });
+        let Some(listed) = listed else {
+            return Vec::new();
+        };
+        let count = listed
+            .as_ref()
+            .map(|(_, count)| *count)
+            .map_err(|code| *code);
+        self.session.channel.send(Event::Devices {
+            platform,
+            offline,
+            count,
+        });
         listed.map_or(Vec::new(), |(handles, _)| handles)
     }
 
@@ -89,11 +151,25 @@ impl Surveyor<'_> {
         let Session { api, channel } = self.session;
         let call = "clCreateContextFromType".into();
         let listed = channel.guard(
-            Site { call, platform: Some(index), stage: Stage::OfflineDevices, ..Site::default() },
+            Site {
+                call,
+                platform: Some(index),
+                stage: Stage::OfflineDevices,
+                ..Site::default()
+            },
             || {
-                let properties = [CONTEXT_PLATFORM, platform, CONTEXT_OFFLINE_DEVICES_AMD, 1, 0];
+                let properties = [
+                    CONTEXT_PLATFORM,
+                    platform,
+                    CONTEXT_OFFLINE_DEVICES_AMD,
+                    1,
+                    0,
+                ];
                 let devices = api.context_devices(api.context_of_type(&properties, ALL_TYPES)?)?;
-                let count = Count { listed: devices.len(), claimed: devices.len() as u32 };
+                let count = Count {
+                    listed: devices.len(),
+                    claimed: devices.len() as u32,
+                };
                 Ok((devices, count))
             },
         );
@@ -118,8 +194,9 @@ impl Surveyor<'_> {
         queries: &'static [Query],
         platform: Option<&Answers>,
     ) -> Answers {
-        let (first, rest): (Vec<_>, Vec<_>) =
-            queries.iter().partition(|query| gate::PREREQUISITES.contains(&query.name));
+        let (first, rest): (Vec<_>, Vec<_>) = queries
+            .iter()
+            .partition(|query| gate::PREREQUISITES.contains(&query.name));
         let mut answers = Answers::default();
         for query in first.into_iter().chain(rest) {
             self.ask(target, subject, query, &mut answers, platform);
@@ -127,30 +204,46 @@ impl Surveyor<'_> {
         answers
     }
 
-    fn ask(&self, target: Target, subject: Subject, query: &Query, known: &mut Answers, platform: Option<&Answers>) {
+    fn ask(
+        &self,
+        target: Target,
+        subject: Subject,
+        query: &Query,
+        known: &mut Answers,
+        platform: Option<&Answers>,
+    ) {
         // A handle means nothing outside this process, but clinfo prints AMD's peers.
-        let has_meaning =
-            !matches!(query.kind, Kind::Handle | Kind::Handles | Kind::Unknown) || !query.label.is_empty();
+        let has_meaning = !matches!(query.kind, Kind::Handle | Kind::Handles | Kind::Unknown)
+            || !query.label.is_empty();
         // clinfo prints the vector widths of OpenCL 1.0 devices too.
         let is_open = || {
             self.plan.ignore_gates
                 || query.name.contains("_VECTOR_WIDTH_")
                 || gate::is_open(query.gate, known, platform.unwrap_or(known))
         };
-        let is_wanted = self.wanted.as_ref().is_none_or(|wanted| wanted.contains(query.name));
+        let is_wanted = self
+            .wanted
+            .as_ref()
+            .is_none_or(|wanted| wanted.contains(query.name));
         if !is_wanted || !has_meaning || query.name == KERNEL_MULTIPLE || !is_open() {
             return;
         }
         // AMD's driver refuses to give the size of these two.
         let known_size = match query.name {
-            "CL_DEVICE_P2P_DEVICES_AMD" => Some(known.number("CL_DEVICE_NUM_P2P_DEVICES_AMD").unwrap_or(0) as usize),
+            "CL_DEVICE_P2P_DEVICES_AMD" => {
+                Some(known.number("CL_DEVICE_NUM_P2P_DEVICES_AMD").unwrap_or(0) as usize)
+            }
             "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD" => Some(2),
             _ => None,
         };
         let known_size = known_size.map(|count| count.saturating_mul(query.kind.width()));
         let ask = || decode::ask(&self.session.api, subject, query, known_size);
-        if let Some(answer) = self.session.channel.guard_query(query_site(target, query.name), target, query.name, ask)
-        {
+        if let Some(answer) = self.session.channel.guard_query(
+            query_site(target, query.name),
+            target,
+            query.name,
+            ask,
+        ) {
             known.record(query.name, answer);
         }
     }
@@ -158,12 +251,26 @@ impl Surveyor<'_> {
 
 fn query_site(target: Target, query: &str) -> Site {
     let (call, platform, device, stage) = match target {
-        Target::Device(platform, device) => ("clGetDeviceInfo", Some(platform), Some(device), Stage::Query),
-        Target::OfflineDevice(platform, device) => {
-            ("clGetDeviceInfo", Some(platform), Some(device), Stage::OfflineDevices)
-        }
+        Target::Device(platform, device) => (
+            "clGetDeviceInfo",
+            Some(platform),
+            Some(device),
+            Stage::Query,
+        ),
+        Target::OfflineDevice(platform, device) => (
+            "clGetDeviceInfo",
+            Some(platform),
+            Some(device),
+            Stage::OfflineDevices,
+        ),
         Target::Platform(platform) => ("clGetPlatformInfo", Some(platform), None, Stage::Query),
         Target::Loader => ("clGetICDLoaderInfoOCLICD", None, None, Stage::Query),
     };
-    Site { call: call.into(), detail: Some(query.into()), platform, device, stage }
+    Site {
+        call: call.into(),
+        detail: Some(query.into()),
+        platform,
+        device,
+        stage,
+    }
 }
