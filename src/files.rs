@@ -1,8 +1,11 @@
+//! Writing files so that a failure loses nothing, and temporary folders.
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
@@ -30,4 +33,15 @@ pub fn write_atomically(path: &Path, mut contents: impl Read) -> Result<()> {
         draft.persist(path).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| cannot_write(path))
+}
+
+/// A new temporary folder, which is removed when it is dropped.
+pub fn private_folder() -> Result<TempDir> {
+    let made = tempfile::Builder::new().prefix("clscope-").tempdir();
+    made.with_context(|| {
+        format!(
+            "cannot make a folder in {}; set TMPDIR to a writable one",
+            std::env::temp_dir().display()
+        )
+    })
 }

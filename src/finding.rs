@@ -87,7 +87,7 @@ impl Finding {
         self
     }
 
-    /// Whatever in the command came from outside must have passed through `print::escape::shell`.
+    /// Whatever in the command came from outside must have passed through `crate::text::escape::shell`.
     pub fn run(self, command: impl AsRef<str>) -> Finding {
         self.fix(format!("{PROMPT}{}", command.as_ref()))
     }

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use crate::doctor::{self, Case, coverage::coverage};
 use crate::print::{self, clinfo::Layout};
 use crate::report::privacy;
-use crate::{check, diff, launch, read};
+use crate::{diff, kernel, program, read};
 
 pub fn paste(bytes: &[u8]) {
     if let Ok(report) = read::report(bytes) {
@@ -22,7 +22,7 @@ pub fn snapshot(bytes: &[u8]) {
         return;
     };
     let stored =
-        read::report(print::escape::json(&report).as_bytes()).expect("what is stored opens");
+        read::report(crate::text::escape::json(&report).as_bytes()).expect("what is stored opens");
     black_box(print::diff::differences(
         &diff::compare(&report, &stored),
         "",
@@ -58,16 +58,16 @@ pub fn snapshot(bytes: &[u8]) {
     }
     black_box((
         print::html::print(&stored),
-        check::target::kinds(Some(&stored)),
+        kernel::target::kinds(Some(&stored)),
     ));
     black_box(privacy::remove_identities(privacy::remove_names(
         stored,
         &Default::default(),
     )));
-    launch::filling::fill(&mut report);
+    program::replay::filling::fill(&mut report);
 }
 
 pub fn ir(text: &str) {
-    check::on_a_large_stack(|| check::analyse(text, None, &mut Vec::new()))
+    kernel::on_a_large_stack(|| kernel::analyse(text, None, &mut Vec::new()))
         .expect("a thread starts");
 }

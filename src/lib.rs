@@ -15,7 +15,6 @@ mod record;
 #[allow(dead_code, reason = "the shim uses the reading half")]
 mod script;
 
-mod check;
 mod cli;
 mod diff;
 mod doctor;
@@ -25,14 +24,15 @@ mod finding;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod host;
-mod launch;
+mod kernel;
 mod layout;
 mod opencl;
 mod print;
 mod probe;
+mod program;
 mod read;
 mod report;
-mod trace;
+mod text;
 
 pub use cli::main;
 

@@ -8,12 +8,13 @@ use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::{BAD_INPUT, DONE, FOUND, input, terminal};
-use crate::check::clang::Clang;
-use crate::check::{Checked, Checker, target};
 use crate::finding::Severity;
-use crate::print::units::counted;
-use crate::print::{escape, kernel_faults, sarif};
+use crate::kernel::clang::Clang;
+use crate::kernel::{Checked, Checker, target};
+use crate::print::{kernel_faults, sarif};
 use crate::probe::side_by_side;
+use crate::text::escape;
+use crate::text::units::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

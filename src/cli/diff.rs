@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{BAD_INPUT, DONE, FOUND, input, terminal};
 use crate::diff::fleet::Fleet;
-use crate::print::escape::pretty_json;
+use crate::text::escape::pretty_json;
 use crate::{diff, print, probe};
 
 #[derive(clap::Args)]

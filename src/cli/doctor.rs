@@ -108,7 +108,7 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
         DONE
     };
     match arguments.json {
-        true => terminal::show_plain(&print::escape::pretty_json(&Verdict {
+        true => terminal::show_plain(&crate::text::escape::pretty_json(&Verdict {
             findings,
             coverage: &coverage,
         }))?,

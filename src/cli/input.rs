@@ -98,7 +98,7 @@ pub fn name_of(path: &Path) -> String {
     if path == Path::new("-") {
         "standard input".into()
     } else {
-        crate::print::escape::terminal(&path.to_string_lossy()).into_owned()
+        crate::text::escape::terminal(&path.to_string_lossy()).into_owned()
     }
 }
 
@@ -137,7 +137,7 @@ fn warn_of_drivers(report: &Report) {
     report.log.iter().for_each(|line| terminal::relay(line));
     troubles(report)
         .iter()
-        .for_each(|line| terminal::say(&crate::print::escape::terminal(line)));
+        .for_each(|line| terminal::say(&crate::text::escape::terminal(line)));
 }
 
 fn troubles(report: &Report) -> Vec<String> {

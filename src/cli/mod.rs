@@ -23,8 +23,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::launch::program::NotStarted;
 use crate::probe;
+use crate::program::process::NotStarted;
 
 const DONE: u8 = 0;
 /// An error was found, or a difference.

@@ -4,10 +4,11 @@ use super::input::Source;
 use super::{DONE, terminal};
 use crate::doctor::{self, Case};
 use crate::host;
+use crate::print::diagnosis;
 use crate::print::overview::{QUERIES, overview};
-use crate::print::{diagnosis, escape};
 use crate::probe::Plan;
 use crate::report::Report;
+use crate::text::escape;
 
 pub fn run(source: &Source) -> Result<u8> {
     let report = source.report_by(|prober| {

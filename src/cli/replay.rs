@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{DONE, input, terminal};
-use crate::launch::program::{Running, ensure_supported, shell_status};
-use crate::launch::vendors::VendorsFolder;
-use crate::launch::{fault, filling, replay};
-use crate::print::units::counted;
+use crate::probe::vendors_folder::VendorsFolder;
+use crate::program::process::{Running, ensure_supported, shell_status};
+use crate::program::replay::{self, fault, filling};
 use crate::script::Fault;
+use crate::text::units::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

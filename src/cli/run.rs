@@ -5,11 +5,11 @@ use anyhow::{Result, ensure};
 use super::input::Timeout;
 use super::terminal;
 use crate::host::{self, Surroundings};
-use crate::launch::program::{Running, ensure_supported, shell_status};
-use crate::launch::vendors::VendorsFolder;
-use crate::print::escape;
 use crate::probe::Plan;
+use crate::probe::vendors_folder::VendorsFolder;
+use crate::program::process::{Running, ensure_supported, shell_status};
 use crate::report::{Driver, DriverOutcome, Platform, Report};
+use crate::text::escape;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

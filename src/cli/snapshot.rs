@@ -6,9 +6,9 @@ use super::input::Source;
 use super::{DONE, terminal};
 use crate::doctor::examine::examine;
 use crate::files;
-use crate::print::escape::pretty_json;
 use crate::probe::Plan;
 use crate::report::{Report, privacy};
+use crate::text::escape::pretty_json;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::print::escape;
+use crate::text::escape;
 
 /// Prints text that may hold colours.
 pub fn show(text: &str) -> Result<()> {

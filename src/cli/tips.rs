@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use crate::print::escape::{shell, terminal};
+use crate::text::escape::{shell, terminal};
 
 pub fn add(mut error: clap::Error, arguments: &[OsString]) -> clap::Error {
     let word = error

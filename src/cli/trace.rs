@@ -6,15 +6,16 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::terminal;
-use crate::check::Checker;
-use crate::check::clang::Clang;
-use crate::launch::program::{Running, ensure_supported, shell_status};
-use crate::launch::vendors::private_folder;
-use crate::print::{escape, kernel_faults};
+use crate::files::private_folder;
+use crate::kernel::Checker;
+use crate::kernel::clang::Clang;
+use crate::print::kernel_faults;
 use crate::probe::ending_of;
-use crate::trace::output::{Log, Timeline};
-use crate::trace::verdict::{self, Verdict};
-use crate::trace::{Line, Source, Tracer, formats, layer};
+use crate::program::process::{Running, ensure_supported, shell_status};
+use crate::program::trace::output::{Log, Timeline};
+use crate::program::trace::verdict::{self, Verdict};
+use crate::program::trace::{Line, Source, Tracer, formats, layer};
+use crate::text::escape;
 
 const POLL: Duration = Duration::from_millis(25);
 

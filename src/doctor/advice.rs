@@ -4,8 +4,8 @@ use super::Case;
 use super::family::{Family, file_name};
 use crate::finding::PROMPT;
 use crate::host::SYSTEM_VENDORS;
-use crate::print::escape::shell;
 use crate::report::Setting;
+use crate::text::escape::shell;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Package {

@@ -6,11 +6,11 @@ use std::collections::HashSet;
 use super::family::{Family, gpu_vendor};
 use crate::finding::Severity;
 use crate::opencl::{KERNEL_MULTIPLE, errors};
-use crate::print::units::counted;
 use crate::report::host::{Access, Gpu, Host, Ignored, Library, Mark, Registration};
 use crate::report::{
     Driver, DriverOutcome, KernelTest, Listed, Placed, Platform, Report, Setting, Step, Trial,
 };
+use crate::text::units::counted;
 
 pub struct Case<'a> {
     pub report: &'a Report,

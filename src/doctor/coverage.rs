@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::Case;
 use crate::opencl::KERNEL_MULTIPLE;
-use crate::print::units::counted;
 use crate::report::KernelTest;
+use crate::text::units::counted;
 
 #[derive(Default, Serialize)]
 pub struct Coverage {

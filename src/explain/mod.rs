@@ -11,9 +11,9 @@ use topic::Topic;
 use crate::finding::About;
 use crate::opencl::all_queries;
 use crate::opencl::errors::{CUDA_ERRORS, OPENCL_ERRORS};
-use crate::print::diagnosis::wrapped;
-use crate::print::escape::terminal;
-use crate::read::pattern;
+use crate::text::escape::terminal;
+use crate::text::pattern;
+use crate::text::wrapped;
 
 const SUGGESTIONS: usize = 4;
 
@@ -26,7 +26,7 @@ fn rule_sets() -> [(&'static str, Vec<&'static About>); 2] {
                 .map(|rule| &rule.about)
                 .collect(),
         ),
-        ("`clscope check`", crate::check::rules::ALL.into()),
+        ("`clscope check`", crate::kernel::rules::ALL.into()),
     ]
 }
 
@@ -134,7 +134,7 @@ pub fn explain(text: &str) -> Result<String> {
             nearest.code
         );
     }
-    let word = plain(crate::read::prefix(text, 80));
+    let word = plain(crate::text::prefix(text, 80));
     let distance = |name: &str| {
         let name = plain(name);
         let edits = ["", "cl_", "cl_device_"]

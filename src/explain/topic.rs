@@ -1,8 +1,8 @@
 use crate::finding::About;
 use crate::opencl::errors::{NVIDIA_KERNEL_FAULT, cuda_error, opencl_error};
 use crate::opencl::{Kind, Query, Unit};
-use crate::print::diagnosis::wrapped;
 use crate::print::style::{STRONG, paint};
+use crate::text::wrapped;
 
 const WIDTH: usize = 96;
 

@@ -3,7 +3,7 @@
 use crate::opencl::errors::{
     DEVICE_NOT_AVAILABLE, DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM,
 };
-use crate::opencl::names::{ACCELERATOR, ALL_TYPES, CPU, CUSTOM, GPU};
+use crate::opencl::names::{self, Names};
 use crate::report::Step;
 
 /// Several queries on one human row, under the label that they share.
@@ -75,29 +75,17 @@ pub const NULL_HEADING: &str = "NULL platform behavior";
 pub const LOADER_HEADING: &str = "ICD loader properties";
 pub const BUILD_LOG_HEADING: &str = "=== CL_PROGRAM_BUILD_LOG ===";
 
-pub const NULL_NAME: &str = "clGetPlatformInfo(NULL, CL_PLATFORM_NAME, ...)";
-pub const NULL_DEVICES: &str = "clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, ...)";
-pub const NULL_DEFAULT: &str = "clCreateContext(NULL, ...) [default]";
-pub const NULL_OTHER: &str = "clCreateContext(NULL, ...) [other]";
-pub const NULL_CONTEXT_TYPES: [(&str, u64); 6] = [
-    ("DEFAULT", 1),
-    ("CPU", CPU),
-    ("GPU", GPU),
-    ("ACCELERATOR", ACCELERATOR),
-    ("CUSTOM", CUSTOM),
-    ("ALL", ALL_TYPES),
-];
-
-pub fn null_context_of_type(name: &str) -> String {
-    format!("clCreateContextFromType(NULL, CL_DEVICE_TYPE_{name})")
-}
-
 pub const NULL_RESULTS: [(i32, &str); 4] = [
     (INVALID_PLATFORM, "No platform"),
     (DEVICE_NOT_FOUND, "No devices found in platform"),
     (DEVICE_NOT_AVAILABLE, "No devices available in platform"),
     (INVALID_DEVICE_TYPE, "Invalid device type for platform"),
 ];
+
+/// Intel's interoperation list is sets of values, each closed by 0.
+pub fn is_grouped(names: &Names) -> bool {
+    std::ptr::eq(names, &names::INTEROP)
+}
 
 /// Each step of the test kernel, with the line and the words of its placeholder.
 pub const KERNEL_STEPS: [(Step, u32, &str); 5] = [

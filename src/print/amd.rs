@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::clinfo::value::{self, Words};
-use super::escape::terminal;
 use crate::layout::amd::{DEVICE_COUNT, DEVICE_ROWS, Form, PLATFORM_COUNT, PLATFORM_ROWS, Row};
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
 use crate::opencl::{Kind, query};
 use crate::report::{Answers, PciAddress, Report};
+use crate::text::escape::terminal;
 
 const VALUE_COLUMN: usize = 48;
 

@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
-use super::escape::terminal;
 use super::style::{self, FAINT, GOOD, NUMBER, STRONG, paint};
-use super::units::counted;
 use crate::doctor::Diagnosis;
 use crate::doctor::coverage::Coverage;
 use crate::finding::{Finding, PROMPT, Severity};
+use crate::text::escape::terminal;
+use crate::text::units::counted;
+use crate::text::wrapped;
 
 const WIDTH: usize = 100;
 const INDENT: usize = 10;
@@ -26,16 +27,6 @@ fn headline(finding: &Finding) -> String {
         ),
         paint(STRONG, &finding.message)
     )
-}
-
-pub fn wrapped(text: &str, width: usize) -> Vec<String> {
-    let options = textwrap::Options::new(width)
-        .break_words(false)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(text, options)
-        .into_iter()
-        .map(String::from)
-        .collect()
 }
 
 /// A command is never wrapped, so that it can be copied.

@@ -3,12 +3,12 @@
 use std::fmt::Write;
 
 use super::clinfo::value::{self, Words};
-use super::escape::terminal;
 use super::style::{ERROR, FAINT, GOOD, STRONG, paint};
-use super::units::counted;
 use crate::diff::fleet::Group;
 use crate::diff::{Change, Difference, Side};
 use crate::opencl::{errors, query};
+use crate::text::escape::terminal;
+use crate::text::units::counted;
 
 const NAMES_SHOWN: usize = 6;
 

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::escape::terminal;
 use super::overview::device_kind;
 use crate::report::{Answers, Report};
+use crate::text::escape::terminal;
 
 pub const CAVEAT: &str = "hashcat numbers CUDA, HIP and Metal devices first, and OpenCL cannot see those. These are the numbers \
     for -d where it finds none, or with --backend-ignore-cuda --backend-ignore-hip. Free memory and aliases are left out.";

@@ -3,10 +3,10 @@
 use askama::Template;
 
 use super::clinfo::value::{self, Words};
-use super::escape::{json, terminal};
 use super::overview::missing_devices;
 use crate::opencl::{DEVICE_QUERIES, PLATFORM_QUERIES, Query};
 use crate::report::{Answers, Report};
+use crate::text::escape::{json, terminal};
 
 #[derive(Template)]
 #[template(path = "report.html")]

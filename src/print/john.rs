@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::clinfo::value::{self, Words};
-use super::escape::terminal;
 use crate::layout::john::{Form, ROWS, VECTOR_TYPES, vector_query};
 use crate::opencl::query;
 use crate::report::{Answers, Report};
+use crate::text::escape::terminal;
 
 pub const CAVEAT: &str = "pass john the number in brackets, as in --devices=1. Releases before 1.9.0 count from 0, and john \
     looks at the first 8 platforms only. Its speed index and core counts are its own estimates, and are left out.";

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::escape::terminal;
-use crate::check::Checked;
-use crate::check::ir::debug::Location;
-use crate::check::rules::Fault;
 use crate::finding::Severity;
+use crate::kernel::Checked;
+use crate::kernel::ir::debug::Location;
+use crate::kernel::rules::Fault;
+use crate::text::escape::terminal;
 
 /// The line's text, without its indentation or a closing comment.
 fn span(source: &str, place: &Location) -> Option<Range<usize>> {
@@ -50,7 +50,7 @@ fn render(fault: &Fault, checked: &Checked) -> String {
             .sources
             .text(file)
             .lines()
-            .map(|line| super::escape::terminal_lines(line).into_owned() + "\n")
+            .map(|line| crate::text::escape::terminal_lines(line).into_owned() + "\n")
             .collect();
         let own = marks.iter().filter(|(_, place, _)| place.file == *file);
         let annotations: Vec<_> = own

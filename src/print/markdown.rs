@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::escape::markdown;
 use super::overview::{Summary, missing_devices};
-use super::units;
 use crate::report::Report;
+use crate::text::escape::markdown;
+use crate::text::units;
 
 const COLUMNS: [&str; 10] = [
     "#",

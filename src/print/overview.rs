@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use super::escape::terminal;
 use super::style::{FAINT, GOOD, NUMBER, STRONG, paint};
-use super::units::{self, counted};
 use crate::opencl::errors;
 use crate::opencl::names::DEVICE_TYPE;
 use crate::report::{Answers, Device, Platform, Report};
+use crate::text::escape::terminal;
+use crate::text::units::{self, counted};
 
 const WIDTH: usize = 80;
 const MAX_ADDRESSES: usize = 16;

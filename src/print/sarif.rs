@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::check::ir::debug::Location;
-use crate::check::rules::{ALL, Fault};
+use crate::kernel::ir::debug::Location;
+use crate::kernel::rules::{ALL, Fault};
 
 fn uri(file: &std::path::Path) -> String {
     let path = file
@@ -55,7 +55,7 @@ pub fn print(faults: &[&Fault], notices: &[String], is_complete: bool) -> String
         .iter()
         .map(|text| json!({"level": "note", "message": {"text": text}}))
         .collect();
-    super::escape::pretty_json(&json!({
+    crate::text::escape::pretty_json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{

@@ -11,5 +11,5 @@ pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 
 /// The text, escaped for a terminal, in a style.
 pub fn paint(style: Style, text: &str) -> String {
-    format!("{style}{}{style:#}", super::escape::terminal(text))
+    format!("{style}{}{style:#}", crate::text::escape::terminal(text))
 }

@@ -6,6 +6,7 @@ mod gather;
 mod job;
 mod process;
 mod protocol;
+pub mod vendors_folder;
 mod worker;
 
 use std::cell::RefCell;
@@ -21,7 +22,7 @@ use protocol::{Entry, Request};
 pub use worker::main as worker_main;
 
 use crate::host::{self, Surroundings};
-use crate::launch::vendors::VendorsFolder;
+use crate::probe::vendors_folder::VendorsFolder;
 use crate::report::{Driver, DriverOutcome, Ending, Fault, Report, Setting, Site, Stage, Trial};
 
 /// After this many, a driver is asked nothing more.

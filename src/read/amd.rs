@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use super::scan::{Field, Labels};
 use super::sections::Sections;
-use super::{pattern, value};
+use super::value;
 use crate::layout::amd::{
     DEVICE_COUNT, DEVICE_ROWS, Form, PLATFORM_COUNT, PLATFORM_ROWS, Row, shown_bits,
 };
 use crate::opencl::{KERNEL_MULTIPLE, query};
 use crate::report::{Answer, Report, Step};
+use crate::text::pattern;
 
 enum Label {
     PlatformCount,

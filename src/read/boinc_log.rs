@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::scan::{flatten, prefix};
+use super::scan::flatten;
 use super::sections::Sections;
-use super::{pattern, value};
+use super::value;
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
 use crate::opencl::names::{CPU, GPU};
 use crate::report::{Device, Report};
+use crate::text::pattern;
+use crate::text::prefix;
 
 pub fn read(text: &str) -> Option<Report> {
     let text = flatten(text);

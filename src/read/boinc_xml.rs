@@ -4,10 +4,11 @@
 use super::damage::SOFT_BREAK;
 use super::scan::flatten;
 use super::sections::Sections;
-use super::{boinc_log, pattern, value};
+use super::{boinc_log, value};
 use crate::opencl::names::{CPU, GPU};
 use crate::opencl::{Kind, query};
 use crate::report::{Answers, Device, Report, Value};
+use crate::text::pattern;
 
 const ELEMENTS: [(&str, &str); 23] = [
     ("name", "CL_DEVICE_NAME"),

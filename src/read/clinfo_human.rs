@@ -3,15 +3,18 @@
 use std::sync::LazyLock;
 
 use super::damage::SOFT_BREAK;
-use super::scan::{Field, Labels, flatten_own, prefix};
+use super::scan::{Field, Labels, flatten_own};
 use super::sections::{Sections, code_after_error};
-use super::{pattern, value};
+use super::value;
 use crate::layout::clinfo::{self as layout, Merged, Shape, as_clinfo_spells};
 use crate::opencl::names::{Name, Style};
 use crate::opencl::{
     DEVICE_QUERIES, KERNEL_MULTIPLE, Kind, LOADER_QUERIES, PLATFORM_QUERIES, Query, query,
 };
+use crate::report::null_call;
 use crate::report::{Answer, NullCall, Report, Step};
+use crate::text::pattern;
+use crate::text::prefix;
 
 enum Label {
     PlatformCount,
@@ -68,15 +71,16 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         "NOTE:",
     ]);
     let null_calls = [
-        layout::NULL_NAME,
-        layout::NULL_DEVICES,
-        layout::NULL_DEFAULT,
-        layout::NULL_OTHER,
+        null_call::NULL_NAME,
+        null_call::NULL_DEVICES,
+        null_call::NULL_DEFAULT,
+        null_call::NULL_OTHER,
     ]
     .map(String::from)
     .into_iter();
-    let null_calls = null_calls
-        .chain(layout::NULL_CONTEXT_TYPES.map(|(name, _)| layout::null_context_of_type(name)));
+    let null_calls = null_calls.chain(
+        null_call::NULL_CONTEXT_TYPES.map(|(name, _)| null_call::null_context_of_type(name)),
+    );
     let bits = DEVICE_QUERIES
         .iter()
         .filter(|query| has_bit_rows(query))
@@ -336,7 +340,7 @@ fn null_call(call: &str, result: &str) -> NullCall {
         (row.code, row.platform_name) = (Some(*code), bracketed);
     } else if result.starts_with("Success") {
         (row.code, row.platform_suffix) = (Some(0), bracketed);
-    } else if call == layout::NULL_NAME && !result.is_empty() && !result.starts_with('<') {
+    } else if call == null_call::NULL_NAME && !result.is_empty() && !result.starts_with('<') {
         (row.code, row.platform_name) = (Some(0), Some(result.into()));
     } else {
         row.problem = Some(

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use super::scan::{Field, Labels};
 use super::sections::Sections;
-use super::{pattern, value};
+use super::value;
 use crate::opencl::{Kind, Query, all_queries};
 use crate::report::{Answer, Device, NameVersion, Platform, QueueFamily, Report, Value};
+use crate::text::pattern;
 
 enum Label {
     Platforms,

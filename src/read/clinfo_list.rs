@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use super::damage::SOFT_BREAK;
-use super::pattern;
 use super::scan::{Labels, flatten};
 use super::sections::Sections;
 use crate::report::Report;
+use crate::text::pattern;
 
 enum Label {
     Platform,

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use super::scan::{Labels, flatten};
 use super::sections::Sections;
-use super::{pattern, value};
+use super::value;
 use crate::opencl::{Query, all_queries};
 use crate::report::Report;
+use crate::text::pattern;
 
 enum Label {
     PlatformCount,

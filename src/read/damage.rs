@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use regex::Regex;
 
-use super::pattern;
+use crate::text::pattern;
 
 /// Stands for a line break that may lie inside a word: it parts labels, and vanishes from values.
 pub const SOFT_BREAK: char = '\u{1f}';

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use super::scan::{Field, Labels};
 use super::sections::Sections;
-use super::{pattern, value};
+use super::value;
 use crate::opencl::query;
 use crate::report::{Answers, Device, Platform, Report};
+use crate::text::pattern;
 
 enum Label {
     Message,

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use super::pattern;
 use super::scan::{Field, Labels};
 use super::sections::Sections;
 use super::value::{self, MIB};
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
 use crate::opencl::query;
 use crate::report::{Answers, Report};
+use crate::text::pattern;
 
 enum Label {
     /// CUDA, HIP or Metal, whose devices are no OpenCL devices.

@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use super::scan::{Field, Labels};
 use super::sections::Sections;
-use super::{pattern, value};
+use super::value;
 use crate::layout::john::{Form, ROWS, VECTOR_TYPES, vector_query};
 use crate::opencl::{KERNEL_MULTIPLE, query};
 use crate::report::{Answer, Answers, Report, Step};
+use crate::text::pattern;
 
 enum Label {
     Platform,

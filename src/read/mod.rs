@@ -20,8 +20,6 @@ mod value;
 
 use anyhow::{Result, bail};
 
-pub use scan::prefix;
-
 use crate::report::Report;
 
 pub const MAX_BYTES: usize = 16 << 20;
@@ -101,17 +99,6 @@ fn facts_in(report: &Report) -> usize {
     all.map(|answers| 1 + answers.properties.len() + answers.errors.len())
         .sum()
 }
-
-/// A regular expression that is compiled once.
-macro_rules! pattern {
-    ($text:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("a fixed pattern"));
-        &*PATTERN
-    }};
-}
-
-pub(crate) use pattern;
 
 #[cfg(test)]
 mod tests;

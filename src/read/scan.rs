@@ -1,7 +1,7 @@
 //! Finds a dialect's labels in a text, however it is spaced, wrapped or joined, and cuts out their values.
 
 use super::damage::SOFT_BREAK;
-use super::pattern;
+use crate::text::{pattern, prefix};
 
 /// In a label, stands for a number.
 const NUMBER: u8 = b'%';
@@ -202,12 +202,6 @@ impl<T> Labels<T> {
         }
         fields
     }
-}
-
-pub fn prefix(text: &str, most: usize) -> &str {
-    &text[..(0..=most.min(text.len()))
-        .rfind(|at| text.is_char_boundary(*at))
-        .unwrap_or(0)]
 }
 
 fn placeholder_length(text: &str) -> Option<usize> {

@@ -234,7 +234,7 @@ impl Sections {
 
 /// What another program's error line says of the platforms or the devices, as clinfo prints it on stderr.
 pub fn code_after_error(text: &str) -> Option<i32> {
-    super::pattern!(r"^: error (-?[0-9]+)").captures(text)?[1]
+    crate::text::pattern!(r"^: error (-?[0-9]+)").captures(text)?[1]
         .parse()
         .ok()
 }

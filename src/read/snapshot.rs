@@ -4,9 +4,10 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 
 use super::damage::SOFT_BREAK;
-use super::{pattern, value};
+use super::value;
 use crate::opencl::{Kind, query};
 use crate::report::{Answers, FORMAT, Report, Value};
+use crate::text::pattern;
 
 /// A file that is a snapshot and nothing else, or clscope's HTML page, which holds one.
 pub fn clean(text: &str) -> Result<Option<Report>> {

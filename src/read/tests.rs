@@ -365,7 +365,7 @@ proptest! {
             bytes.splice(at..bytes.len().min(at + length), insert.bytes());
         }
         if let Ok(report) = super::report(&bytes) {
-            prop_assert_eq!(&read(print::escape::json(&report)).platforms, &report.platforms);
+            prop_assert_eq!(&read(crate::text::escape::json(&report)).platforms, &report.platforms);
         }
     }
 }

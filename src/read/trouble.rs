@@ -1,7 +1,8 @@
 //! The lines in and around a paste that report trouble, kept for `doctor`.
 
-use super::pattern;
-use super::scan::{flatten, prefix};
+use super::scan::flatten;
+use crate::text::pattern;
+use crate::text::prefix;
 
 const MAX_LINES: usize = 40;
 const MAX_LINE_BYTES: usize = 240;

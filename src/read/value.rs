@@ -1,11 +1,11 @@
 //! From a printed value to its query's type.
 
-use super::pattern;
 use super::scan::Field;
 use crate::layout::clinfo::{KERNEL_STEPS, as_clinfo_spells};
 use crate::opencl::names::{self, Names};
 use crate::opencl::{Kind, Query, Unit, errors};
 use crate::report::{Answer, Answers, NameVersion, PciAddress, QueueFamily, Step, Value};
+use crate::text::pattern;
 
 pub const MIB: u64 = 1 << 20;
 
@@ -219,7 +219,7 @@ pub fn typed(query: &Query, text: &str, is_human: bool) -> Option<Value> {
         Kind::Enum(_) if text.starts_with("Scratchpad") => 1.into(),
         Kind::Enum(_) if text.starts_with("Read only") => 1.into(),
         Kind::Enum(names) => (*named_items(names, text).first()?).into(),
-        Kind::Enums(names) if crate::print::clinfo::value::is_grouped(names) => {
+        Kind::Enums(names) if crate::layout::clinfo::is_grouped(names) => {
             let group = |group: &str| named_items(names, group).into_iter().chain([0]);
             text.split([',', '|'])
                 .filter(|group| !group.is_empty())

@@ -2,6 +2,7 @@
 
 mod answers;
 pub mod host;
+pub mod null_call;
 mod outcome;
 mod pci;
 pub mod privacy;
@@ -11,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use answers::{Answer, Answers, Step};
+pub use null_call::NullCall;
 pub use outcome::{
     Driver, DriverOutcome, Ending, Fault, KernelTest, Listed, Setting, Site, Stage, Trial,
 };
@@ -130,26 +132,6 @@ pub struct Loader {
     /// The newest OpenCL version whose functions it has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detected_version: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct NullCall {
-    /// The call, as clinfo labels it.
-    pub call: String,
-    /// What it returned. Absent where it was not made or did not return.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub code: Option<i32>,
-    /// The platform that answered.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub platform_name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub platform_suffix: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub device_names: Vec<String>,
-    /// Why there is no code, or why the result makes no sense.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub problem: Option<String>,
 }
 
 /// A device with its place in the report.

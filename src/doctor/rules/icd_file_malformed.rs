@@ -36,7 +36,7 @@ fn judge(case: &Case, registration: &Registration) -> Option<Finding> {
         .map(str::trim)
         .find(|line| !line.is_empty() && !line.starts_with('#'));
     let finding = Finding::new(Warning, format!("{file} is malformed: {fault}"))
-        .saw(format!("it holds {:?}", crate::read::prefix(content, 200)))
+        .saw(format!("it holds {:?}", crate::text::prefix(content, 200)))
         .means("Some or all loaders skip this driver in silence.")
         .about(
             meant

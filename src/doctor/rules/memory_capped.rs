@@ -28,7 +28,7 @@ fn check(case: &Case) -> Option<Finding> {
         Some(format!(
             "{} shows {} through a 32-bit AMD driver",
             placed.label(),
-            crate::print::units::bytes(placed.number("CL_DEVICE_GLOBAL_MEM_SIZE")?)
+            crate::text::units::bytes(placed.number("CL_DEVICE_GLOBAL_MEM_SIZE")?)
         ))
     });
     let lowered = VARIABLES.iter().filter_map(|name| {

@@ -13,12 +13,12 @@ pub(super) use crate::finding::{About, Finding};
 pub(super) use crate::host::{FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE};
 pub(super) use crate::opencl::minimums::minimum;
 pub(super) use crate::opencl::{KERNEL_MULTIPLE, Query, Version, errors, gate, names, query};
-pub(super) use crate::print::escape::shell;
-pub(super) use crate::print::units::counted;
 pub(super) use crate::report::host::*;
 pub(super) use crate::report::{
     Driver, DriverOutcome, Ending, Fault, KernelTest, Placed, Platform, Report, Setting, Step,
 };
+pub(super) use crate::text::escape::shell;
+pub(super) use crate::text::units::counted;
 
 /// What follows when a device goes missing, for whatever reason.
 pub(super) const ABSENCE: &[&str] = MISREGISTRATION.split_at(2).1;

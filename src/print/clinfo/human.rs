@@ -9,8 +9,8 @@ use crate::layout::clinfo::{
 };
 use crate::opencl::names::{self, Names, Style};
 use crate::opencl::{Kind, Query, Version, query};
-use crate::print::escape::terminal;
 use crate::report::{Answers, Value};
+use crate::text::escape::terminal;
 
 const NOT_APPLICABLE: &str = "(n/a)";
 /// The query has one name before OpenCL 2.0 and another since.

@@ -4,8 +4,8 @@ use super::Options;
 use super::value::{self, Words};
 use crate::opencl::names::{self, Names};
 use crate::opencl::{DEVICE_QUERIES, Kind, LOADER_QUERIES, PLATFORM_QUERIES, Query, Version};
-use crate::print::escape::json as quoted;
 use crate::report::{Answers, Device, NameVersion, Platform, QueueFamily, Report, Value};
+use crate::text::escape::json as quoted;
 
 fn enclosed(open: char, items: impl IntoIterator<Item = String>, close: char) -> String {
     format!(
@@ -196,7 +196,7 @@ fn json_value(query: &Query, answers: &Answers) -> String {
             strings(handles.iter().map(|handle| value::hex(*handle)))
         }
         (kind, Some(Value::Numbers(numbers)))
-            if kind.is_list() && !kind.names().is_some_and(value::is_grouped) =>
+            if kind.is_list() && !kind.names().is_some_and(crate::layout::clinfo::is_grouped) =>
         {
             match kind.names() {
                 Some(names) => {

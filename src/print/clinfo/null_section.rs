@@ -1,11 +1,10 @@
 //! "NULL platform behavior".
 
 use super::human::row;
-use crate::layout::clinfo::{
-    NULL_DEFAULT, NULL_DEVICES, NULL_HEADING, NULL_NAME, NULL_OTHER, NULL_RESULTS, as_clinfo_spells,
-};
+use crate::layout::clinfo::{NULL_HEADING, NULL_RESULTS, as_clinfo_spells};
 use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_PLATFORM};
 use crate::report::NullCall;
+use crate::report::null_call::{NULL_DEFAULT, NULL_DEVICES, NULL_NAME, NULL_OTHER};
 
 pub fn print(text: &mut String, calls: &[NullCall]) {
     *text += NULL_HEADING;

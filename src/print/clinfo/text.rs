@@ -8,8 +8,8 @@ use crate::layout::clinfo::{
     DEVICE_COUNT, LOADER_HEADING, OFFLINE_COUNT, PLATFORM_COUNT, as_clinfo_spells,
 };
 use crate::opencl::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES, Query, Version};
-use crate::print::escape::terminal;
 use crate::report::{Answers, Loader, Platform, Report};
+use crate::text::escape::terminal;
 
 const LOADER_PREFIX: &str = "[OCLICD/*] ";
 

@@ -1,10 +1,10 @@
 //! One value in clinfo's words. Nothing is escaped yet.
 
-use crate::layout::clinfo::{KERNEL_STEPS, as_clinfo_spells};
+use crate::layout::clinfo::{KERNEL_STEPS, as_clinfo_spells, is_grouped};
 use crate::opencl::names::{self, Name, Names, Unknown};
 use crate::opencl::{KERNEL_MULTIPLE, Kind, Query, Unit, Version};
-use crate::print::units;
 use crate::report::{Answers, Step, Value};
+use crate::text::units;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Words {
@@ -201,11 +201,6 @@ pub fn text(query: &Query, value: &Value, words: Words) -> String {
         }
         (_, Value::Other(json)) => json.to_string(),
     }
-}
-
-/// Intel's interoperation list is sets of values, each closed by 0.
-pub fn is_grouped(names: &Names) -> bool {
-    std::ptr::eq(names, &names::INTEROP)
 }
 
 fn with_unit(number: u64, unit: Unit) -> String {

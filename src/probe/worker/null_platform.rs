@@ -4,12 +4,12 @@ use super::api::Subject;
 use super::contexts::Held;
 use super::survey::Seen;
 use super::{Handle, Session};
-use crate::layout::clinfo::{
-    NULL_CONTEXT_TYPES, NULL_DEFAULT, NULL_DEVICES, NULL_NAME, NULL_OTHER, null_context_of_type,
-};
 use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM};
 use crate::opencl::names::ALL_TYPES;
 use crate::probe::protocol::Event;
+use crate::report::null_call::{
+    NULL_CONTEXT_TYPES, NULL_DEFAULT, NULL_DEVICES, NULL_NAME, NULL_OTHER, null_context_of_type,
+};
 use crate::report::{NullCall, Site, Stage};
 
 const PLATFORM_NAME: u32 = 0x0902;

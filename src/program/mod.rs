@@ -1,0 +1,6 @@
+//! Being inside another program.
+
+pub mod process;
+pub mod replay;
+pub mod shim;
+pub mod trace;
