@@ -177,7 +177,7 @@ fn plan(options: &Options) -> Plan {
         build_kernel: plan
             .queries
             .as_ref()
-            .is_none_or(|queries| queries.iter().any(|name| name == KERNEL_MULTIPLE)),
+            .is_none_or(|queries| queries.iter().any(|name| name == KERNEL_MULTIPLE.name)),
         ignore_gates: options.gates != Gates::Obey,
         devices: options.devices.clone(),
         null_calls: options.is_whole() && options.layout == Layout::Human,

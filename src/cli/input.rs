@@ -231,7 +231,7 @@ fn troubles(report: &Report) -> Vec<String> {
                 match answers
                     .error_steps
                     .get(name)
-                    .filter(|_| name == crate::opencl::KERNEL_MULTIPLE)
+                    .filter(|_| name == crate::opencl::KERNEL_MULTIPLE.name)
                 {
                     Some(step) => format!("{driver}: {}: {what}", step.call()),
                     None => format!("{driver}: {call}({name}): {what}"),

@@ -415,13 +415,13 @@ impl<'a> Case<'a> {
                 let answers = &placed.device.answers;
                 let step = answers
                     .error_steps
-                    .get(KERNEL_MULTIPLE)
+                    .get(KERNEL_MULTIPLE.name)
                     .copied()
                     .unwrap_or(Step::KernelInfo);
                 Some(Failure {
                     placed,
                     call: step.call(),
-                    code: *answers.errors.get(KERNEL_MULTIPLE)?,
+                    code: *answers.errors.get(KERNEL_MULTIPLE.name)?,
                 })
             }
         };
@@ -446,7 +446,7 @@ impl<'a> Case<'a> {
                 .answers
                 .errors
                 .iter()
-                .filter(|(name, _)| *name != KERNEL_MULTIPLE);
+                .filter(|(name, _)| *name != KERNEL_MULTIPLE.name);
             errors.map(move |(name, code)| (format!("{name} on {}", placed.label()), *code))
         });
         let of_listing = self.report.platforms.iter().filter_map(|platform| {

@@ -97,7 +97,7 @@ fn query_paragraphs(query: &Query) -> Vec<String> {
         ("Type", query.kind.c_type().to_owned()),
         ("Unit", unit.to_owned()),
         ("Values", symbols.unwrap_or_default()),
-        ("Needs", query.gate.replace('|', "or").replace('&', "and")),
+        ("Needs", query.gate.to_string()),
         ("Also named", query.aliases.join(", ")),
         (
             "In clinfo",

@@ -2,15 +2,17 @@
 
 pub mod errors;
 pub mod gate;
+mod key;
 pub mod minimums;
 pub mod names;
 pub mod object_queries;
-mod queries;
+pub mod queries;
 mod query;
 mod version;
 
+pub use key::{AnsweredBy, AnyQuery, Key};
 pub use queries::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES};
-pub use query::{KERNEL_MULTIPLE, Kind, Query, Unit, all_queries, query};
+pub use query::{KERNEL_MULTIPLE, Kind, Query, Scope, Unit, all_queries, query};
 pub use version::Version;
 
 #[cfg(all(test, target_os = "linux"))]

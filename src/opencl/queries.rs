@@ -1,32 +1,77 @@
 //! Every query, one row each, in the order that clinfo prints them:
 //!
-//! `NAME | ALIAS = value, type, unit, gate, (human row, raw row), label, meaning;`
+//! `NAME | ALIAS = value, kind, unit, gate, (human row, raw row), label, meaning;`
 //!
-//! The gate's terms are those of `gate.rs`. The row numbers appear in clinfo's error placeholders, and are 0 for
-//! queries that it lacks. A query without a label is kept in snapshots and not printed.
+//! A row also makes a constant called `NAME`, by which code names the query. `Query` says what each
+//! column holds, and `gate.rs` what a gate may say.
 
+use super::gate::Gate;
+use super::key::Key;
 use super::names::*;
-use super::query::{Kind::*, Query, Unit::*};
+use super::query::{Kind, Query, Scope, Unit::*};
 
+/// For each `Kind`, the Rust type as which its answer is read.
+mod answer {
+    use crate::opencl::key::Structured;
+
+    pub type Bool = bool;
+    pub type Text = String;
+    pub type Uuid = String;
+    pub type Luid = String;
+    pub type PciBusInfo = String;
+    pub type TopologyAmd = String;
+    pub type Uint = u64;
+    pub type Ulong = u64;
+    pub type Size = u64;
+    pub type Version = u64;
+    pub type Flags = u64;
+    pub type Enum = u64;
+    pub type Handle = u64;
+    pub type Uints = Vec<u64>;
+    pub type Ulongs = Vec<u64>;
+    pub type Sizes = Vec<u64>;
+    pub type Enums = Vec<u64>;
+    pub type Properties = Vec<u64>;
+    pub type ExtProperties = Vec<u64>;
+    pub type Handles = Vec<u64>;
+    pub type NameVersions = Structured;
+    pub type Strings = Structured;
+    pub type QueueFamilies = Structured;
+    pub type Unknown = Structured;
+}
+
+/// Makes a table and a constant for each of its rows. `$position` is an enum that numbers the rows.
 macro_rules! queries {
-    ($($name:ident $(| $alias:ident)* = $value:literal, $kind:expr, $unit:expr, $gate:literal,
-       ($human_row:literal, $raw_row:literal), $label:literal, $meaning:literal;)*) => {
-        &[$(Query {
+    ($table:ident, $position:ident, $scope:ident:
+     $($name:ident $(| $alias:ident)* = $value:literal, $kind:ident $(($names:expr))?, $unit:expr,
+       $gate:literal, ($human_row:literal, $raw_row:literal), $label:literal, $meaning:literal;)*) => {
+        pub static $table: &[Query] = &[$(Query {
             name: stringify!($name),
             aliases: &[$(stringify!($alias)),*],
             value: $value,
-            kind: $kind,
+            scope: Scope::$scope,
+            kind: Kind::$kind $(($names))?,
             unit: $unit,
-            gate: $gate,
+            gate: Gate::new($gate),
             human_row: $human_row,
             raw_row: $raw_row,
             label: $label,
             meaning: $meaning,
-        }),*]
+        }),*];
+
+        #[allow(non_camel_case_types, reason = "these are the Khronos names")]
+        enum $position { $($name),* }
+
+        $(
+            #[doc = $meaning]
+            #[allow(dead_code, non_upper_case_globals, reason = "every row has one, under its Khronos name")]
+            pub const $name: Key<answer::$kind> = Key::new(&$table[$position::$name as usize]);
+        )*
     };
 }
 
-pub static PLATFORM_QUERIES: &[Query] = queries! {
+queries! {
+    PLATFORM_QUERIES, PlatformRow, Platform:
     CL_PLATFORM_NAME = 0x0902, Text, Plain, "", (0, 0), "Platform Name", "Name of the platform, which is one vendor's driver.";
     CL_PLATFORM_VENDOR = 0x0903, Text, Plain, "", (1, 1), "Platform Vendor", "Who made the driver.";
     CL_PLATFORM_VERSION = 0x0901, Text, Plain, "", (2, 2), "Platform Version", "Highest OpenCL version of the driver, then the vendor's own text. A device may support less.";
@@ -44,9 +89,10 @@ pub static PLATFORM_QUERIES: &[Query] = queries! {
     CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR = 0x0908, Flags(&PLATFORM_COMMAND_BUFFER), Plain, "cl_khr_command_buffer_multi_device", (0, 0), "Platform Command buffer capabilities", "What command buffers can do across devices.";
     CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR = 0x0909, Ulongs, Plain, "cl_khr_unified_svm", (0, 0), "Platform SVM type capabilities", "Capability bits for each kind of shared virtual memory.";
     CL_PLATFORM_UNLOADABLE_KHR = 0x0921, Bool, Plain, "cl_khr_icd_unloadable", (0, 0), "Platform Unloadable", "Whether the loader may unload the driver.";
-};
+}
 
-pub static DEVICE_QUERIES: &[Query] = queries! {
+queries! {
+    DEVICE_QUERIES, DeviceRow, Device:
     CL_DEVICE_NAME = 0x102B, Text, Plain, "", (0, 0), "Device Name", "Name of the device. AMD's drivers give the chip, such as gfx1100; see CL_DEVICE_BOARD_NAME_AMD.";
     CL_DEVICE_VENDOR = 0x102C, Text, Plain, "", (1, 1), "Device Vendor", "Who made the device.";
     CL_DEVICE_VENDOR_ID = 0x1001, Uint, Hex, "", (2, 2), "Device Vendor ID", "The vendor's PCI id, or another number for devices off the PCI bus.";
@@ -273,11 +319,12 @@ pub static DEVICE_QUERIES: &[Query] = queries! {
     CL_DEVICE_PARTITION_STYLE_EXT = 0x4058, ExtProperties(&PARTITION_EXT), Plain, "cl_ext_device_fission", (0, 0), "", "How a sub-device was split off, before OpenCL 1.2.";
     CL_DEVICE_EXTENSIONS = 0x1030, Text, Plain, "", (4, 4), "Device Extensions", "Optional features of the device, such as cl_khr_fp64.";
     CL_DEVICE_EXTENSIONS_WITH_VERSION | CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR = 0x1060, NameVersions, Plain, "3.0 | cl_khr_extended_versioning", (5, 5), "Device Extensions with Version", "The device's extensions, each with its revision.";
-};
+}
 
-pub static LOADER_QUERIES: &[Query] = queries! {
+queries! {
+    LOADER_QUERIES, LoaderRow, Loader:
     CL_ICDL_NAME = 3, Text, Plain, "", (0, 0), "ICD loader Name", "Name of the library that finds and calls drivers.";
     CL_ICDL_VENDOR = 4, Text, Plain, "", (1, 1), "ICD loader Vendor", "Who made the loader.";
     CL_ICDL_VERSION = 2, Text, Plain, "", (2, 2), "ICD loader Version", "Release of the loader.";
     CL_ICDL_OCL_VERSION = 1, Text, Plain, "", (3, 3), "ICD loader Profile", "Highest OpenCL version that the loader passes on.";
-};
+}

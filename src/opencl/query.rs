@@ -1,25 +1,54 @@
+//! What is known of a query: one row of the tables in `queries.rs`.
+
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::gate::Gate;
 use super::names::Names;
-use super::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES};
+use super::queries::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE;
+use super::{DEVICE_QUERIES, Key, LOADER_QUERIES, PLATFORM_QUERIES};
 
-/// The one row that takes a context and a build to answer.
-pub const KERNEL_MULTIPLE: &str = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
+/// The one query that takes a context and a build to answer. Its outcome is therefore also the
+/// record of whether a device could build the test kernel.
+pub const KERNEL_MULTIPLE: Key<u64> = CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE;
 
+/// Something that can be asked of a platform, a device or the loader.
 #[derive(Debug)]
 pub struct Query {
+    /// The Khronos name, which is also its key in a snapshot.
     pub name: &'static str,
+    /// Its names in other versions of the headers.
     pub aliases: &'static [&'static str],
+    /// The number that is passed to `clGet…Info`.
     pub value: u32,
+    pub scope: Scope,
     pub kind: Kind,
     pub unit: Unit,
-    pub gate: &'static str,
+    /// When it may be asked.
+    pub gate: Gate,
+    /// The number that clinfo's plain layout shows when the query fails; 0 if clinfo lacks it.
     pub human_row: u16,
+    /// The same for `clinfo --raw`.
     pub raw_row: u16,
-    /// Leading spaces are the row's extra indentation.
+    /// clinfo's label, whose leading spaces are the row's extra indentation. A query without one is
+    /// kept in snapshots and not printed.
     pub label: &'static str,
+    /// A sentence for `explain`.
     pub meaning: &'static str,
+}
+
+impl PartialEq for Query {
+    fn eq(&self, other: &Query) -> bool {
+        self.name == other.name
+    }
+}
+
+/// What a query is asked of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    Platform,
+    Device,
+    Loader,
 }
 
 /// The declared type of an answer.
@@ -159,7 +188,7 @@ impl Query {
 
     /// Many of the others belong to a later revision of their extension, which an older driver rightly refuses.
     pub fn is_known_to_clinfo(&self) -> bool {
-        self.raw_row != 0 || self.name.ends_with("_NAME") || self.name == KERNEL_MULTIPLE
+        self.raw_row != 0 || self.name.ends_with("_NAME") || self == KERNEL_MULTIPLE
     }
 
     /// The label, or the name of a query that has none.

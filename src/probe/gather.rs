@@ -92,7 +92,7 @@ impl Gathered {
                 }
             }
             Event::Answer(target, query, answer) => {
-                if query == KERNEL_MULTIPLE && matches!(answer, Answer::Value { .. }) {
+                if query == KERNEL_MULTIPLE.name && matches!(answer, Answer::Value { .. }) {
                     self.device(target)?.build_log = None;
                 }
                 self.answers(target)?.record(&query, answer);
@@ -164,7 +164,7 @@ impl Gathered {
     pub fn blame(&mut self, site: Site, ending: Ending, log: Vec<String>) {
         let query = match site.stage {
             Stage::Query | Stage::OfflineDevices => site.detail.as_deref(),
-            Stage::Build if !site.call.starts_with("clRelease") => Some(KERNEL_MULTIPLE),
+            Stage::Build if !site.call.starts_with("clRelease") => Some(KERNEL_MULTIPLE.name),
             _ => None,
         };
         if let (Some(query), Some(platform)) = (query, site.platform) {

@@ -144,7 +144,7 @@ fn device_row(
             *bits |= if value::flag(&field.block())? { bit } else { 0 };
             let shown = shown_bits(name);
             if bit * 2 > shown {
-                sections.device().answers.set(name, *bits);
+                sections.device().answers.set_value(*name, *bits);
             }
         }
         Form::Element(index) => {
@@ -152,7 +152,7 @@ fn device_row(
             let answers = &mut sections.device().answers;
             let known = answers.numbers(row.query).unwrap_or_default();
             if known.len() == index {
-                answers.set(row.query, [known, &[size]].concat());
+                answers.set_value(row.query, [known, &[size]].concat());
             }
         }
         _ => sections.device_answer(row.query, value::answer(query, field, false)),

@@ -88,7 +88,7 @@ fn gpu(line: &str) -> Option<(String, String, Device)> {
             .map(|remark| format!("BOINC: {}", remark.as_str())),
     );
     if head[1].ends_with("GPU") {
-        device.answers.set("CL_DEVICE_TYPE", GPU);
+        device.answers.set_value("CL_DEVICE_TYPE", GPU);
     }
     Some((head[1].to_owned(), head[2].to_owned(), device))
 }
@@ -97,21 +97,21 @@ fn cpu(line: &str) -> Option<(String, String, Device)> {
     let head = pattern!(r"^(.{1,200}?) \(OpenCL driver vendor: (.{1,80}?), driver version")
         .captures(line)?;
     let mut device = described(&head[1], &line[head.get_match().end()..]);
-    device.answers.set("CL_DEVICE_TYPE", CPU);
+    device.answers.set_value("CL_DEVICE_TYPE", CPU);
     Some((format!("CPU {}", &head[2]), head[1].to_owned(), device))
 }
 
 /// `rest` follows the words `driver version`.
 fn described(name: &str, rest: &str) -> Device {
     let mut device = Device::default();
-    device.answers.set("CL_DEVICE_NAME", name);
+    device.answers.set_value("CL_DEVICE_NAME", name);
     let Some((driver, rest)) = rest.split_once(", dev") else {
         return device;
     };
-    device.answers.set("CL_DRIVER_VERSION", driver.trim());
+    device.answers.set_value("CL_DRIVER_VERSION", driver.trim());
     let version = pattern!(r"^ice version ((?:[^()]|\([^()]*\))*?) ?(?:, ([0-9.]+ ?[MG]B), |\))");
     if let Some(found) = version.captures(rest) {
-        device.answers.set("CL_DEVICE_VERSION", &found[1]);
+        device.answers.set_value("CL_DEVICE_VERSION", &found[1]);
         found.get(2).and_then(|memory| {
             value::set_size(
                 &mut device.answers,

@@ -121,7 +121,7 @@ fn store(answers: &mut Answers, name: &str, text: &str) -> Option<()> {
         }
         _ => value != Value::Number(0) || !(name.ends_with("_NV") || name.ends_with("_AMD")),
     };
-    was_asked.then(|| answers.set(name, value))
+    was_asked.then(|| answers.set_value(name, value))
 }
 
 /// Devices with the same platform version are taken to share a platform.

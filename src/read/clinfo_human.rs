@@ -35,7 +35,10 @@ enum Label {
 
 /// Labels of other releases.
 const FORMER_LABELS: [(&str, &str); 10] = [
-    ("Preferred work group size multiple", KERNEL_MULTIPLE),
+    (
+        "Preferred work group size multiple",
+        KERNEL_MULTIPLE.query().name,
+    ),
     (
         "Global Memory cache line",
         "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE",
@@ -288,7 +291,7 @@ impl Reader {
         let bits = bits | if is_set { name.value } else { 0 };
         match next {
             Some(Label::Bit(_)) => self.bit_field = Some((query, bits)),
-            Some(_) => self.sections.device().answers.set(query.name, bits),
+            Some(_) => self.sections.device().answers.set_value(query.name, bits),
             None => {}
         }
     }
@@ -318,7 +321,7 @@ impl Reader {
             .captures(&text)
             .filter(|_| merged.shape == Shape::AddressBits)
         {
-            answers.set(merged.members[1], &order[1] == "Little");
+            answers.set_value(merged.members[1], &order[1] == "Little");
         }
     }
 }

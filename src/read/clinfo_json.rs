@@ -56,7 +56,7 @@ pub fn read(text: &str) -> Option<Report> {
                 // With -l the objects are names, and with -d they are empty.
                 let named = |name| {
                     let mut platform = Platform::default();
-                    platform.answers.set("CL_PLATFORM_NAME", name);
+                    platform.answers.set_value("CL_PLATFORM_NAME", name);
                     platform
                 };
                 sections
@@ -77,7 +77,7 @@ pub fn read(text: &str) -> Option<Report> {
                 }
                 let named = |name| {
                     let mut device = Device::default();
-                    device.answers.set("CL_DEVICE_NAME", name);
+                    device.answers.set_value("CL_DEVICE_NAME", name);
                     device
                 };
                 *devices(&mut lists, is_offline)? =

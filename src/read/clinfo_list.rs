@@ -47,7 +47,7 @@ fn tree(text: &str) -> Option<Report> {
                 sections
                     .begin_platform(field.label_number())
                     .answers
-                    .set("CL_PLATFORM_NAME", name);
+                    .set_value("CL_PLATFORM_NAME", name);
             }
             _ if !sections.has_platform() => {}
             kind => {
@@ -82,14 +82,17 @@ fn raw(text: &str) -> Option<Report> {
                 sections
                     .begin_platform(None)
                     .answers
-                    .set("CL_PLATFORM_NAME", name);
+                    .set_value("CL_PLATFORM_NAME", name);
             }
             Some(mark) if number + 1 == count => {
                 if mark == "*" {
                     sections.offline_devices();
                 }
                 sections.is_certain = true;
-                sections.begin_device().answers.set("CL_DEVICE_NAME", name);
+                sections
+                    .begin_device()
+                    .answers
+                    .set_value("CL_DEVICE_NAME", name);
             }
             _ => return None,
         }

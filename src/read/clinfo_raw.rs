@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::scan::{Labels, flatten};
 use super::sections::Sections;
 use super::value;
+use crate::opencl::Scope;
 use crate::opencl::{Query, all_queries};
 use crate::report::Report;
 use crate::text::pattern;
@@ -74,7 +75,7 @@ pub fn read(text: &str) -> Option<Report> {
             Label::OfflineCount => sections.offline_devices(),
             Label::Query(query) => {
                 let answer = value::answer(query, field, false);
-                if query.name.starts_with("CL_ICDL") {
+                if query.scope == Scope::Loader {
                     answer.into_iter().for_each(|answer| {
                         sections
                             .report

@@ -133,8 +133,8 @@ impl Reader {
             pattern!(r"^no devices found for (.*?) \(vendor\) [-–] (.*?) \(name\)").captures(text)
         {
             let answers = &mut sections.begin_platform(None).answers;
-            answers.set("CL_PLATFORM_VENDOR", &found[1]);
-            answers.set("CL_PLATFORM_NAME", &found[2]);
+            answers.set_value("CL_PLATFORM_VENDOR", &found[1]);
+            answers.set_value("CL_PLATFORM_NAME", &found[2]);
             sections.device_count(0);
         } else if let Some(found) =
             pattern!("^platform [`'](.*?)' with key [^ ]* is NOT active").captures(text)
@@ -143,7 +143,7 @@ impl Reader {
             sections
                 .begin_platform(None)
                 .answers
-                .set("CL_PLATFORM_NAME", &found[1]);
+                .set_value("CL_PLATFORM_NAME", &found[1]);
             sections.report.source.notes.push(format!(
                 "the platform {} is switched off in darktable's preferences",
                 &found[1]
@@ -209,7 +209,7 @@ impl Reader {
     fn begin_device(&mut self, name: &str) {
         self.sections.is_certain = true;
         let mut device = Device::default();
-        device.answers.set("CL_DEVICE_NAME", name);
+        device.answers.set_value("CL_DEVICE_NAME", name);
         self.devices.push((Answers::default(), device));
     }
 
@@ -223,9 +223,9 @@ impl Reader {
             Label::Platform => {
                 let text = field.text();
                 let found = pattern!("^(.*?), (.*?)(?:, ID=([0-9]+))?$").captures(&text)?;
-                platform.set("CL_PLATFORM_NAME", &found[1]);
-                platform.set("CL_PLATFORM_VENDOR", &found[2]);
-                answers.set(
+                platform.set_value("CL_PLATFORM_NAME", &found[1]);
+                platform.set_value("CL_PLATFORM_VENDOR", &found[2]);
+                answers.set_value(
                     "CL_DEVICE_VENDOR_ID",
                     value::number(found.get(3)?.as_str()).filter(|_| !field.is_open_ended())?,
                 );
@@ -239,7 +239,7 @@ impl Reader {
                     reason.trim_end_matches([' ', '*'])
                 ));
             }
-            Label::Row("CL_DEVICE_VERSION") => answers.set(
+            Label::Row("CL_DEVICE_VERSION") => answers.set_value(
                 "CL_DEVICE_VERSION",
                 pattern!("^OpenCL [0-9].*?(?:,|$)")
                     .find(&field.text())?
@@ -251,11 +251,11 @@ impl Reader {
                 let memory = pattern!("^[A-Z]+, (unified|dedicated) mem")
                     .captures(&field.block())
                     .map(|found| &found[1] == "unified");
-                answers.set("CL_DEVICE_HOST_UNIFIED_MEMORY", memory?);
+                answers.set_value("CL_DEVICE_HOST_UNIFIED_MEMORY", memory?);
             }
             Label::Size(name) => value::set_size(answers, name, &field.block())?,
             Label::ImageSize if !field.is_open_ended() => image_size(answers, &field.block())?,
-            Label::Alignment if !field.is_open_ended() => answers.set(
+            Label::Alignment if !field.is_open_ended() => answers.set_value(
                 "CL_DEVICE_MEM_BASE_ADDR_ALIGN",
                 value::number(&field.block())?.checked_mul(8)?,
             ),
@@ -267,8 +267,8 @@ impl Reader {
 
 fn image_size(answers: &mut Answers, text: &str) -> Option<()> {
     let (width, height) = text.split_once('x')?;
-    answers.set("CL_DEVICE_IMAGE2D_MAX_WIDTH", value::number(width)?);
-    answers.set("CL_DEVICE_IMAGE2D_MAX_HEIGHT", value::number(height)?);
-    answers.set("CL_DEVICE_IMAGE_SUPPORT", true);
+    answers.set_value("CL_DEVICE_IMAGE2D_MAX_WIDTH", value::number(width)?);
+    answers.set_value("CL_DEVICE_IMAGE2D_MAX_HEIGHT", value::number(height)?);
+    answers.set_value("CL_DEVICE_IMAGE_SUPPORT", true);
     Some(())
 }

@@ -183,7 +183,7 @@ fn banner_heading(field: &Field<Label>) -> Option<(Option<usize>, Answers, bool)
     if matches!(field.meaning, Label::OldBannerPlatform) {
         let text = field.text();
         let found = pattern!(r"^(.*?)(, skipped.*| ={3,}.*| [*-])?$").captures(&text)?;
-        answers.set("CL_PLATFORM_VENDOR", &found[1]);
+        answers.set_value("CL_PLATFORM_VENDOR", &found[1]);
         return Some((
             field.label_number(),
             answers,
@@ -194,8 +194,8 @@ fn banner_heading(field: &Field<Label>) -> Option<(Option<usize>, Answers, bool)
     }
     let text = field.all();
     let found = pattern!(r"^(.*?) ?\) ?[-–] ?Platform ?#([0-9]+) ?\[([^\]]*)\]").captures(&text)?;
-    answers.set("CL_PLATFORM_VERSION", &found[1]);
-    answers.set("CL_PLATFORM_VENDOR", &found[3]);
+    answers.set_value("CL_PLATFORM_VERSION", &found[1]);
+    answers.set_value("CL_PLATFORM_VENDOR", &found[3]);
     Some((found[2].parse().ok(), answers, false))
 }
 
@@ -212,14 +212,14 @@ fn banner_device(sections: &mut Sections, field: &Field<Label>) -> Option<()> {
     sections.is_certain = true;
     let is_nvidia = is_nvidia(sections);
     let device = sections.begin_device();
-    device.answers.set("CL_DEVICE_NAME", &found[1]);
+    device.answers.set_value("CL_DEVICE_NAME", &found[1]);
     let Some(total) = figure(3).or(figure(7)) else {
         device.remarks.push("hashcat skipped it".into());
         return Some(());
     };
     device
         .answers
-        .set("CL_DEVICE_MAX_COMPUTE_UNITS", figure(6).or(figure(9))?);
+        .set_value("CL_DEVICE_MAX_COMPUTE_UNITS", figure(6).or(figure(9))?);
     device
         .answers
         .properties

@@ -150,7 +150,7 @@ fn row(answers: &mut Answers, name: &str, form: Form, field: &Field<Label>) -> O
             let opinion = pattern!(
                 r"(?: - (?:Catalyst|Crimson|AMDGPU).*| ?\[(?:recommended|supported|known bad)\])$"
             );
-            answers.set(
+            answers.set_value(
                 name,
                 Some(opinion.replace(&field.text(), "").into_owned())
                     .filter(|version| !version.is_empty())?,
@@ -160,7 +160,7 @@ fn row(answers: &mut Answers, name: &str, form: Form, field: &Field<Label>) -> O
             answers.record(name, value::answer(query(name)?, field, false)?)
         }
         Form::Type => {
-            answers.set(
+            answers.set_value(
                 name,
                 value::typed(
                     query(name)?,
@@ -168,7 +168,7 @@ fn row(answers: &mut Answers, name: &str, form: Form, field: &Field<Label>) -> O
                     true,
                 )?,
             );
-            answers.set(
+            answers.set_value(
                 "CL_DEVICE_ENDIAN_LITTLE",
                 &pattern!(r"\(([LB])E\)").captures(&text)?[1] == "L",
             );
@@ -176,14 +176,16 @@ fn row(answers: &mut Answers, name: &str, form: Form, field: &Field<Label>) -> O
         Form::Size | Form::LocalMemory => {
             value::set_size(answers, name, &text)?;
             match &pattern!(r"^[^(]*\((ECC|Local|Global)\)").captures(&text)?[1] {
-                "ECC" => answers.set("CL_DEVICE_ERROR_CORRECTION_SUPPORT", true),
-                kind => answers.set("CL_DEVICE_LOCAL_MEM_TYPE", 1 + u64::from(kind == "Global")),
+                "ECC" => answers.set_value("CL_DEVICE_ERROR_CORRECTION_SUPPORT", true),
+                kind => {
+                    answers.set_value("CL_DEVICE_LOCAL_MEM_TYPE", 1 + u64::from(kind == "Global"))
+                }
             }
         }
         Form::VectorWidths => {
             for kind in VECTOR_TYPES {
                 let width = text.split_once(kind)?.1;
-                answers.set(
+                answers.set_value(
                     &vector_query(name, kind),
                     value::number(width)
                         .filter(|_| width.contains(',') || !field.is_open_ended())?,
@@ -192,8 +194,8 @@ fn row(answers: &mut Answers, name: &str, form: Form, field: &Field<Label>) -> O
         }
         Form::ComputeCapability => {
             let (major, minor) = text.split_once('.')?;
-            answers.set(name, value::number(major)?);
-            answers.set(
+            answers.set_value(name, value::number(major)?);
+            answers.set_value(
                 "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
                 value::number(minor)?,
             );

@@ -79,6 +79,6 @@ fn normalise(answers: &mut Answers) {
     });
     for (written, name, value) in changes.collect::<Vec<_>>() {
         answers.properties.remove(&written);
-        answers.set(name, value);
+        answers.set_value(name, value);
     }
 }

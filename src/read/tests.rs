@@ -23,7 +23,7 @@ fn machine() -> Report {
         devices: Some(Vec::new()),
         ..report.platforms[0].clone()
     };
-    empty.answers.set("CL_PLATFORM_NAME", "Acme Empty");
+    empty.answers.set_value("CL_PLATFORM_NAME", "Acme Empty");
     let devices = report.platforms[0].devices.as_mut().unwrap();
     devices.push(devices[0].clone());
     devices[1].answers.record(

@@ -78,7 +78,7 @@ pub fn set_size(answers: &mut Answers, query: &str, text: &str) -> Option<()> {
 }
 
 pub fn set_rounded(answers: &mut Answers, query: &str, bytes: u64, step: u64) {
-    answers.set(query, bytes);
+    answers.set_value(query, bytes);
     answers
         .rounded
         .extend((step > 1).then(|| (query.to_owned(), step)));
@@ -88,8 +88,8 @@ pub fn set_rounded(answers: &mut Answers, query: &str, bytes: u64, step: u64) {
 pub fn set_pci_address(answers: &mut Answers, address: PciAddress, has_domain: bool) {
     let vendor = answers.text("CL_DEVICE_VENDOR").unwrap_or("NVIDIA");
     if vendor.contains("NVIDIA") {
-        answers.set("CL_DEVICE_PCI_BUS_ID_NV", address.bus);
-        answers.set(
+        answers.set_value("CL_DEVICE_PCI_BUS_ID_NV", address.bus);
+        answers.set_value(
             "CL_DEVICE_PCI_SLOT_ID_NV",
             (address.device & 0xff) << 3 | address.function & 7,
         );
@@ -102,7 +102,7 @@ pub fn set_pci_address(answers: &mut Answers, address: PciAddress, has_domain: b
         } else {
             "CL_DEVICE_PCI_BUS_INFO_KHR"
         };
-        answers.set(query, address.to_string());
+        answers.set_value(query, address.to_string());
     }
 }
 

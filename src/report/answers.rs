@@ -1,11 +1,14 @@
+//! The answers of one platform, device or loader to the queries that it was asked.
+
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{PciAddress, Value};
-use crate::opencl::gate::Subject;
-use crate::opencl::{Version, names};
+use crate::opencl::gate::Capabilities;
+use crate::opencl::queries::*;
+use crate::opencl::{AnsweredBy, AnyQuery, Key, Query, Version, names};
 
 /// What is known of one platform, device or loader, by Khronos query name.
 /// A query that the source does not mention is in none of the maps.
@@ -84,92 +87,125 @@ impl Step {
 }
 
 impl Answers {
-    pub fn set(&mut self, query: &str, value: impl Into<Value>) {
-        self.properties.insert(query.to_owned(), value.into());
+    /// Stores a value of the query's own type.
+    pub fn set<T: Into<Value>>(&mut self, query: Key<T>, value: impl Into<T>) {
+        self.set_value(query, value.into());
+    }
+
+    /// Stores a value of any type, for a query that comes from a table.
+    pub fn set_value(&mut self, query: impl AnyQuery, value: impl Into<Value>) {
+        let name = query.query_name().to_owned();
+        self.properties.insert(name, value.into());
     }
 
     /// Replaces whatever was known of the query.
-    pub fn record(&mut self, query: &str, answer: Answer) {
+    pub fn record(&mut self, query: impl AnyQuery, answer: Answer) {
         self.forget(query);
-        let key = || query.to_owned();
+        let name = query.query_name().to_owned();
         match answer {
             Answer::Value {
                 value,
                 wrong_size,
                 malformed,
             } => {
-                self.properties.insert(key(), value);
-                self.wrong_sizes
-                    .extend(wrong_size.map(|size| (key(), size)));
-                self.malformed.extend(malformed.map(|fault| (key(), fault)));
+                if let Some(size) = wrong_size {
+                    self.wrong_sizes.insert(name.clone(), size);
+                }
+                if let Some(fault) = malformed {
+                    self.malformed.insert(name.clone(), fault);
+                }
+                self.properties.insert(name, value);
             }
             Answer::Error { code, step } => {
-                self.errors.insert(key(), code);
-                self.error_steps.extend(step.map(|step| (key(), step)));
+                if let Some(step) = step {
+                    self.error_steps.insert(name.clone(), step);
+                }
+                self.errors.insert(name, code);
             }
             Answer::Unanswered(reason) => {
-                self.unanswered.insert(key(), reason);
+                self.unanswered.insert(name, reason);
             }
         }
     }
 
-    pub fn forget(&mut self, query: &str) {
-        self.properties.remove(query);
-        self.errors.remove(query);
-        self.error_steps.remove(query);
-        self.unanswered.remove(query);
-        self.wrong_sizes.remove(query);
-        self.malformed.remove(query);
-        self.rounded.remove(query);
+    /// Makes it as if the source had never mentioned the query.
+    pub fn forget(&mut self, query: impl AnyQuery) {
+        let name = query.query_name();
+        self.properties.remove(name);
+        self.errors.remove(name);
+        self.error_steps.remove(name);
+        self.unanswered.remove(name);
+        self.wrong_sizes.remove(name);
+        self.malformed.remove(name);
+        self.rounded.remove(name);
     }
 
-    pub fn mentions(&self, query: &str) -> bool {
-        self.properties.contains_key(query)
-            || self.errors.contains_key(query)
-            || self.unanswered.contains_key(query)
+    /// Whether the source says anything of the query, be it only that it failed.
+    pub fn mentions(&self, query: impl AnyQuery) -> bool {
+        let name = query.query_name();
+        self.properties.contains_key(name)
+            || self.errors.contains_key(name)
+            || self.unanswered.contains_key(name)
     }
 
-    pub fn get(&self, query: &str) -> Option<&Value> {
-        self.properties.get(query)
+    pub fn get(&self, query: impl AnyQuery) -> Option<&Value> {
+        self.properties.get(query.query_name())
     }
 
-    pub fn number(&self, query: &str) -> Option<u64> {
+    /// The code with which the query failed.
+    pub fn error(&self, query: impl AnyQuery) -> Option<i32> {
+        self.errors.get(query.query_name()).copied()
+    }
+
+    /// Where the query failed, if not at its first call.
+    pub fn error_step(&self, query: impl AnyQuery) -> Option<Step> {
+        self.error_steps.get(query.query_name()).copied()
+    }
+
+    /// How far the real value may be from the figure, where the reporting tool rounded it.
+    pub fn rounding(&self, query: impl AnyQuery) -> Option<u64> {
+        self.rounded.get(query.query_name()).copied()
+    }
+
+    pub fn number(&self, query: impl AnsweredBy<u64>) -> Option<u64> {
         self.get(query)?.number()
     }
 
-    pub fn flag(&self, query: &str) -> Option<bool> {
-        self.number(query).map(|number| number != 0)
+    pub fn flag(&self, query: impl AnsweredBy<bool>) -> Option<bool> {
+        Some(self.get(query)?.number()? != 0)
     }
 
-    /// Without the spaces that drivers leave around it.
-    pub fn text(&self, query: &str) -> Option<&str> {
+    /// The text, without the spaces that drivers leave around it.
+    pub fn text(&self, query: impl AnsweredBy<String>) -> Option<&str> {
         self.verbatim(query).map(str::trim)
     }
 
-    pub fn verbatim(&self, query: &str) -> Option<&str> {
+    /// The text exactly as the driver gave it.
+    pub fn verbatim(&self, query: impl AnsweredBy<String>) -> Option<&str> {
         match self.get(query)? {
             Value::Text(text) => Some(text),
             _ => None,
         }
     }
 
-    pub fn numbers(&self, query: &str) -> Option<&[u64]> {
+    pub fn numbers(&self, query: impl AnsweredBy<Vec<u64>>) -> Option<&[u64]> {
         match self.get(query)? {
             Value::Numbers(numbers) => Some(numbers),
             _ => None,
         }
     }
 
+    /// The OpenCL version of the device or the platform.
     pub fn version(&self) -> Option<Version> {
         Version::parse(
-            self.text("CL_DEVICE_VERSION")
-                .or(self.text("CL_PLATFORM_VERSION"))?,
+            self.text(CL_DEVICE_VERSION)
+                .or(self.text(CL_PLATFORM_VERSION))?,
         )
     }
 
     pub fn extensions(&self) -> Option<std::str::SplitWhitespace<'_>> {
-        self.text("CL_DEVICE_EXTENSIONS")
-            .or(self.text("CL_PLATFORM_EXTENSIONS"))
+        self.text(CL_DEVICE_EXTENSIONS)
+            .or(self.text(CL_PLATFORM_EXTENSIONS))
             .map(str::split_whitespace)
     }
 
@@ -186,56 +222,54 @@ impl Answers {
     }
 
     pub fn has_fp64(&self) -> Option<bool> {
-        self.has_precision(
-            self.fp64_extension().is_some(),
-            "CL_DEVICE_DOUBLE_FP_CONFIG",
-        )
+        self.has_precision(self.fp64_extension().is_some(), CL_DEVICE_DOUBLE_FP_CONFIG)
     }
 
     pub fn has_fp16(&self) -> Option<bool> {
-        self.has_precision(
-            self.has_extension("cl_khr_fp16"),
-            "CL_DEVICE_HALF_FP_CONFIG",
-        )
+        self.has_precision(self.has_extension("cl_khr_fp16"), CL_DEVICE_HALF_FP_CONFIG)
     }
 
-    fn has_precision(&self, advertised: bool, config: &str) -> Option<bool> {
-        if advertised {
-            Some(true)
-        } else {
-            self.flag(config).or(self.extensions().map(|_| false))
+    /// Unknown where the source has neither the configuration nor the extensions.
+    fn has_precision(&self, is_advertised: bool, configuration: Key<u64>) -> Option<bool> {
+        if is_advertised {
+            return Some(true);
+        }
+        match self.number(configuration) {
+            Some(bits) => Some(bits != 0),
+            None if self.extensions().is_some() => Some(false),
+            None => None,
         }
     }
 
     /// Oclgrind sets every type bit, and is no GPU.
     pub fn is_gpu(&self) -> bool {
-        self.number("CL_DEVICE_TYPE")
+        self.number(CL_DEVICE_TYPE)
             .is_some_and(|kind| kind & (names::GPU | names::CPU) == names::GPU)
     }
 
     pub fn is_embedded(&self) -> bool {
-        self.text("CL_DEVICE_PROFILE") == Some("EMBEDDED_PROFILE")
+        self.text(CL_DEVICE_PROFILE) == Some("EMBEDDED_PROFILE")
     }
 
     pub fn pci_address(&self) -> Option<PciAddress> {
         let written = |query| PciAddress::parse(self.text(query)?);
-        written("CL_DEVICE_PCI_BUS_INFO_KHR")
-            .or_else(|| written("CL_DEVICE_TOPOLOGY_AMD"))
+        written(CL_DEVICE_PCI_BUS_INFO_KHR)
+            .or_else(|| written(CL_DEVICE_TOPOLOGY_AMD))
             .or_else(|| self.nvidia_address())
     }
 
     pub fn nvidia_address(&self) -> Option<PciAddress> {
-        let slot = self.number("CL_DEVICE_PCI_SLOT_ID_NV")?;
+        let slot = self.number(CL_DEVICE_PCI_SLOT_ID_NV)?;
         Some(PciAddress {
-            domain: self.number("CL_DEVICE_PCI_DOMAIN_ID_NV").unwrap_or(0),
-            bus: self.number("CL_DEVICE_PCI_BUS_ID_NV")? & 0xff,
+            domain: self.number(CL_DEVICE_PCI_DOMAIN_ID_NV).unwrap_or(0),
+            bus: self.number(CL_DEVICE_PCI_BUS_ID_NV)? & 0xff,
             device: (slot >> 3) & 0xff,
             function: slot & 7,
         })
     }
 }
 
-impl Subject for Answers {
+impl Capabilities for Answers {
     fn version(&self) -> Option<Version> {
         self.version()
     }
@@ -244,7 +278,7 @@ impl Subject for Answers {
         self.has_extension(name)
     }
 
-    fn number(&self, query: &str) -> Option<u64> {
+    fn bits(&self, query: &Query) -> Option<u64> {
         self.number(query)
     }
 }

@@ -11,6 +11,8 @@ mod value;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::opencl::queries::*;
+
 pub use answers::{Answer, Answers, Step};
 pub use null_call::NullCall;
 pub use outcome::{
@@ -242,20 +244,20 @@ impl Platform {
     }
 
     pub fn name(&self) -> Option<&str> {
-        self.answers.text("CL_PLATFORM_NAME")
+        self.answers.text(CL_PLATFORM_NAME)
     }
 
     /// The name, or the best that a paste offers in its place.
     pub fn title(&self) -> &str {
         self.name()
-            .or(self.answers.text("CL_PLATFORM_VENDOR"))
+            .or(self.answers.text(CL_PLATFORM_VENDOR))
             .unwrap_or("unnamed platform")
     }
 }
 
 impl Device {
     pub fn name(&self) -> Option<&str> {
-        self.answers.text("CL_DEVICE_NAME")
+        self.answers.text(CL_DEVICE_NAME)
     }
 
     pub fn title(&self) -> &str {
@@ -266,7 +268,7 @@ impl Device {
     pub fn full_title(&self) -> String {
         match self
             .answers
-            .text("CL_DEVICE_BOARD_NAME_AMD")
+            .text(CL_DEVICE_BOARD_NAME_AMD)
             .filter(|board| !board.is_empty() && *board != self.title())
         {
             Some(board) => format!("{board} ({})", self.title()),

@@ -232,7 +232,7 @@ fn below_minimum(placed: &Placed) -> Vec<(Severity, String)> {
         let version = placed
             .version()
             .filter(|_| kind & names::CUSTOM == 0 && name != "CL_DEVICE_MAX_COMPUTE_UNITS")?;
-        let is_about_images = query(name)?.gate.contains("images");
+        let is_about_images = query(name)?.gate.to_string().contains("images");
         let least = minimum(name, version, placed.is_embedded())
             .filter(|_| !is_about_images || placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true))?;
         let is_vital = [

@@ -12,7 +12,7 @@ pub(super) use crate::finding::Severity::{self, Error, Note, Warning};
 pub(super) use crate::finding::{About, Finding};
 pub(super) use crate::host::{FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE};
 pub(super) use crate::opencl::minimums::minimum;
-pub(super) use crate::opencl::{KERNEL_MULTIPLE, Query, Version, errors, gate, names, query};
+pub(super) use crate::opencl::{KERNEL_MULTIPLE, Query, Version, errors, names, query};
 pub(super) use crate::report::host::*;
 pub(super) use crate::report::{
     Driver, DriverOutcome, Ending, Fault, KernelTest, Placed, Platform, Report, Setting, Step,

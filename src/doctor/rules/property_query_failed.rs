@@ -41,10 +41,10 @@ fn check(case: &Case) -> Option<Finding> {
             let is_gate_known = answers.extensions().is_some() && answers.version().is_some();
             query.is_known_to_clinfo()
                 && query.name != "CL_DEVICE_PCI_DOMAIN_ID_NV"
-                && (!is_gate_known || gate::is_open(query.gate, answers, platform))
+                && (!is_gate_known || query.gate.is_open(answers, platform))
         };
         let is_own_failure = |name: &str| {
-            name != KERNEL_MULTIPLE
+            name != KERNEL_MULTIPLE.name
                 || matches!(answers.error_steps.get(name), None | Some(Step::KernelInfo))
         };
         let errors = answers

@@ -6,7 +6,7 @@ mod null_section;
 mod text;
 pub mod value;
 
-use crate::opencl::{Query, gate};
+use crate::opencl::Query;
 use crate::report::{Answers, Device, Platform, Report};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,7 +54,7 @@ impl Options {
             _ if !answers.errors.contains_key(query.name) => false,
             Gates::Obey => !query.is_known_to_clinfo(),
             Gates::ShowValues => {
-                !query.is_known_to_clinfo() || !gate::is_open(query.gate, answers, platform)
+                !query.is_known_to_clinfo() || !query.gate.is_open(answers, platform)
             }
             Gates::ShowErrorsToo => false,
         };

@@ -77,7 +77,7 @@ pub fn placeholder(query: &Query, answers: &Answers, words: Words) -> Option<Str
     let step = answers.error_steps.get(query.name).copied();
     let is_platform = query.name.starts_with("CL_PLATFORM");
     let function = match query.name {
-        KERNEL_MULTIPLE => "getWGsizes",
+        name if name == KERNEL_MULTIPLE.name => "getWGsizes",
         name if name.starts_with("CL_ICDL") => "oclIcdProps",
         _ if is_platform => "gatherPlatformInfo",
         _ => "printDeviceInfo",

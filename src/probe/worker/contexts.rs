@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::survey::Seen;
 use super::{Handle, Session, kernel, null_platform};
-use crate::opencl::{KERNEL_MULTIPLE, gate, query};
+use crate::opencl::KERNEL_MULTIPLE;
 use crate::probe::protocol::Event;
 use crate::report::Site;
 
@@ -43,7 +43,7 @@ impl Held {
 
 pub fn exercise(session: &Session, machine: &[Seen]) {
     let request = &session.channel.request;
-    let kernel_gate = query(KERNEL_MULTIPLE).expect("the table has it").gate;
+    let kernel_gate = KERNEL_MULTIPLE.query().gate;
     let mut null_calls = if request.plan.null_calls {
         null_platform::prepare(session, machine)
     } else {
@@ -63,7 +63,7 @@ pub fn exercise(session: &Session, machine: &[Seen]) {
         {
             let can_compile = found.answers.flag("CL_DEVICE_COMPILER_AVAILABLE") == Some(true);
             if request.plan.ignore_gates
-                || gate::is_open(kernel_gate, &found.answers, &seen.answers)
+                || kernel_gate.is_open(&found.answers, &seen.answers)
                 || (request.plan.run_kernel && can_compile)
             {
                 // Where the NULL section makes a context for this device, the kernel is built in that one.

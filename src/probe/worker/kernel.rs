@@ -6,7 +6,7 @@ use super::api::Subject;
 use super::contexts::Held;
 use super::survey::{CONTEXT_PLATFORM, Seen};
 use super::{Handle, Session, decode};
-use crate::opencl::{KERNEL_MULTIPLE, Version, query};
+use crate::opencl::{KERNEL_MULTIPLE, Version};
 use crate::probe::protocol::{Event, Target};
 use crate::report::{Answer, KernelTest, Site, Stage, Step};
 
@@ -123,9 +123,11 @@ impl Bench<'_> {
     }
 
     fn answer(&self, answer: Answer) {
-        self.session
-            .channel
-            .send(Event::Answer(self.target, KERNEL_MULTIPLE.into(), answer));
+        self.session.channel.send(Event::Answer(
+            self.target,
+            KERNEL_MULTIPLE.name.into(),
+            answer,
+        ));
     }
 
     fn build(&self, platform: Handle, context: Option<Handle>) -> Result<(Handle, Handle), Stop> {
@@ -160,7 +162,7 @@ impl Bench<'_> {
     }
 
     fn ask_multiple(&self, kernel: Handle) -> bool {
-        let query = query(KERNEL_MULTIPLE).expect("the table has it");
+        let query = KERNEL_MULTIPLE.query();
         let ask = || {
             Ok(decode::ask(
                 &self.session.api,

@@ -52,8 +52,9 @@ fn wanted_queries(plan: &Plan) -> Option<HashSet<&str>> {
     let named = plan.queries.as_ref()?.iter().filter_map(|name| query(name));
     Some(
         named
-            .flat_map(|query| gate::inputs(query.gate).chain([query.name]))
+            .flat_map(|query| query.gate.inputs().chain([query]))
             .chain(gate::PREREQUISITES)
+            .map(|query| query.name)
             .collect(),
     )
 }
@@ -196,7 +197,7 @@ impl Surveyor<'_> {
     ) -> Answers {
         let (first, rest): (Vec<_>, Vec<_>) = queries
             .iter()
-            .partition(|query| gate::PREREQUISITES.contains(&query.name));
+            .partition(|query| gate::PREREQUISITES.contains(query));
         let mut answers = Answers::default();
         for query in first.into_iter().chain(rest) {
             self.ask(target, subject, query, &mut answers, platform);
@@ -219,13 +220,13 @@ impl Surveyor<'_> {
         let is_open = || {
             self.plan.ignore_gates
                 || query.name.contains("_VECTOR_WIDTH_")
-                || gate::is_open(query.gate, known, platform.unwrap_or(known))
+                || query.gate.is_open(known, platform.unwrap_or(known))
         };
         let is_wanted = self
             .wanted
             .as_ref()
             .is_none_or(|wanted| wanted.contains(query.name));
-        if !is_wanted || !has_meaning || query.name == KERNEL_MULTIPLE || !is_open() {
+        if !is_wanted || !has_meaning || query.name == KERNEL_MULTIPLE.name || !is_open() {
             return;
         }
         // AMD's driver refuses to give the size of these two.

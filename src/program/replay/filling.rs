@@ -2,7 +2,7 @@
 
 use crate::opencl::minimums::minimum;
 use crate::opencl::{
-    DEVICE_QUERIES, KERNEL_MULTIPLE, Kind, PLATFORM_QUERIES, Query, Version, gate, names,
+    DEVICE_QUERIES, KERNEL_MULTIPLE, Kind, PLATFORM_QUERIES, Query, Version, names,
 };
 use crate::report::{Answers, Report, Value};
 
@@ -30,7 +30,7 @@ pub fn fill(report: &mut Report) -> usize {
                 .answers
                 .text("CL_PLATFORM_EXTENSIONS")
                 .unwrap_or_default();
-            platform.answers.set(
+            platform.answers.set_value(
                 "CL_PLATFORM_EXTENSIONS",
                 Value::Text(format!("cl_khr_icd {others}").trim().into()),
             );
@@ -38,7 +38,7 @@ pub fn fill(report: &mut Report) -> usize {
         if platform.answers.get("CL_PLATFORM_ICD_SUFFIX_KHR").is_none() {
             platform
                 .answers
-                .set("CL_PLATFORM_ICD_SUFFIX_KHR", Value::Text("REPLAY".into()));
+                .set_value("CL_PLATFORM_ICD_SUFFIX_KHR", Value::Text("REPLAY".into()));
             count += 1;
         }
         for device in platform.devices.iter_mut().flatten() {
@@ -63,15 +63,15 @@ fn fill_in(
     let before = answers.properties.len();
     // The first pass supplies the version, on which other queries depend.
     for query in queries.iter().chain(queries) {
-        let is_core = (0x0900..0x1080).contains(&query.value) || query.name == KERNEL_MULTIPLE;
+        let is_core = (0x0900..0x1080).contains(&query.value) || query.name == KERNEL_MULTIPLE.name;
         let is_missing =
             answers.get(query.name).is_none() && !answers.errors.contains_key(query.name);
         if is_core
             && is_missing
-            && gate::is_open(query.gate, answers, platform.unwrap_or(answers))
+            && query.gate.is_open(answers, platform.unwrap_or(answers))
             && let Some(value) = stand_in(query, answers, version)
         {
-            answers.set(query.name, value);
+            answers.set_value(query.name, value);
         }
     }
     answers.properties.len() - before
@@ -109,9 +109,12 @@ fn stand_in(query: &Query, answers: &Answers, version: Version) -> Option<Value>
         }
         // Round to nearest, infinities and NaNs
         ("CL_DEVICE_SINGLE_FP_CONFIG", _) => 6u64.into(),
-        ("CL_DEVICE_LOCAL_MEM_TYPE" | "CL_DEVICE_EXECUTION_CAPABILITIES" | KERNEL_MULTIPLE, _) => {
-            1u64.into()
-        }
+        (
+            "CL_DEVICE_LOCAL_MEM_TYPE"
+            | "CL_DEVICE_EXECUTION_CAPABILITIES"
+            | "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
+            _,
+        ) => 1u64.into(),
         (
             "CL_DEVICE_AVAILABLE"
             | "CL_DEVICE_COMPILER_AVAILABLE"

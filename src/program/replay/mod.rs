@@ -57,8 +57,8 @@ fn device(device: &Device) -> Entity {
         ..Entity::default()
     };
     if let (Some(code), Some(step)) = (
-        answers.errors.get(KERNEL_MULTIPLE),
-        answers.error_steps.get(KERNEL_MULTIPLE),
+        answers.errors.get(KERNEL_MULTIPLE.name),
+        answers.error_steps.get(KERNEL_MULTIPLE.name),
     ) {
         entity.faults.push(returning(step.call(), *code));
         if *step == Step::CreateKernel {
