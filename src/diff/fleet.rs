@@ -83,7 +83,7 @@ impl Fleet {
         let known = |report: &Report| {
             report
                 .devices()
-                .map(|placed| placed.properties.len())
+                .map(|placed| placed.answers.properties.len())
                 .max()
                 .unwrap_or(usize::MAX)
                 .min(32)

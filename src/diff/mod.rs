@@ -7,7 +7,7 @@ mod properties;
 use serde::Serialize;
 
 use crate::opencl::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES};
-use crate::report::{Placed, Platform, Report};
+use crate::report::{NumberedDevice, Platform, Report};
 pub use properties::{Change, Side};
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -77,7 +77,7 @@ pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
             );
         }
     }
-    let twin = |placed: Placed, is_old: bool| {
+    let twin = |placed: NumberedDevice, is_old: bool| {
         let mut pairs = platforms
             .iter()
             .map(|&(old, new)| if is_old { (old, new) } else { (new, old) });
@@ -133,10 +133,10 @@ fn would_list_platform(report: &Report, platform: &Platform) -> bool {
     names_every_platform(report) && !is_boinc(report) && !skips_empty && platform.name().is_some()
 }
 
-fn would_list_device(report: &Report, platform: Option<&Platform>, device: Placed) -> bool {
+fn would_list_device(report: &Report, platform: Option<&Platform>, device: NumberedDevice) -> bool {
     match platform {
         // BOINC's log mentions a CPU only where it would use it.
-        _ if is_boinc(report) && !device.is_gpu() => false,
+        _ if is_boinc(report) && !device.answers.is_gpu() => false,
         Some(platform)
             if matches!(
                 report.source.dialect.as_deref(),

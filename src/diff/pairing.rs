@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::report::{Placed, Platform, Report};
+use crate::report::{NumberedDevice, Platform, Report};
 
 pub type Pair<T> = (Option<T>, Option<T>);
 /// Two things with the same key are the same thing.
@@ -33,7 +33,7 @@ pub fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-pub fn devices<'a>(before: &'a Report, after: &'a Report) -> Vec<Pair<Placed<'a>>> {
+pub fn devices<'a>(before: &'a Report, after: &'a Report) -> Vec<Pair<NumberedDevice<'a>>> {
     let join = |parts: &[Option<String>]| {
         parts
             .iter()
@@ -41,30 +41,33 @@ pub fn devices<'a>(before: &'a Report, after: &'a Report) -> Vec<Pair<Placed<'a>
             .collect::<Option<Vec<_>>>()
             .map(|parts| parts.join("\n"))
     };
-    let platform = |placed: &Placed| placed.platform.name().map(folded);
-    let vendor = |placed: &Placed| {
+    let platform = |placed: &NumberedDevice| placed.platform.name().map(folded);
+    let vendor = |placed: &NumberedDevice| {
         placed
             .platform
             .answers
             .text("CL_PLATFORM_VENDOR")
             .map(folded)
     };
-    let name = |placed: &Placed| placed.device.name().map(folded);
-    let board = |placed: &Placed| {
+    let name = |placed: &NumberedDevice| placed.name().map(folded);
+    let board = |placed: &NumberedDevice| {
         placed
+            .answers
             .text("CL_DEVICE_BOARD_NAME_AMD")
             .map(folded)
             .or(name(placed))
     };
-    let address = |placed: &Placed| placed.pci_address().map(|address| address.short());
-    let uuid = |placed: &Placed| {
+    let address =
+        |placed: &NumberedDevice| placed.answers.pci_address().map(|address| address.short());
+    let uuid = |placed: &NumberedDevice| {
         placed
+            .answers
             .text("CL_DEVICE_UUID_KHR")
             .filter(|uuid| uuid.contains(|c| c != '0' && c != '-'))
             .map(String::from)
     };
-    let kind = |placed: &Placed| {
-        Some(placed.number("CL_DEVICE_TYPE")? & 0x1e).map(|kind| kind.to_string())
+    let kind = |placed: &NumberedDevice| {
+        Some(placed.answers.number("CL_DEVICE_TYPE")? & 0x1e).map(|kind| kind.to_string())
     };
     // With one device of a kind on each machine, those two are what the user wants to compare.
     let count_of = |report: &Report| {
@@ -76,10 +79,10 @@ pub fn devices<'a>(before: &'a Report, after: &'a Report) -> Vec<Pair<Placed<'a>
             })
     };
     let counts = [count_of(before), count_of(after)];
-    let keys: [Key<Placed>; 9] = [
+    let keys: [Key<NumberedDevice>; 9] = [
         &|placed, _| join(&[platform(placed), name(placed), uuid(placed)]),
         &|placed, _| {
-            Some(super::properties::fingerprint(&placed.device.answers))
+            Some(super::properties::fingerprint(&placed.answers))
                 .zip(platform(placed))
                 .map(|both| format!("{both:?}"))
         },
@@ -97,9 +100,9 @@ pub fn devices<'a>(before: &'a Report, after: &'a Report) -> Vec<Pair<Placed<'a>
 pub fn platforms<'a>(
     before: &'a Report,
     after: &'a Report,
-    devices: &[Pair<Placed>],
+    devices: &[Pair<NumberedDevice>],
 ) -> Vec<Pair<(usize, &'a Platform)>> {
-    let same_name = |(old, new): &(Placed, Placed)| {
+    let same_name = |(old, new): &(NumberedDevice, NumberedDevice)| {
         old.device.name().map(folded) == new.device.name().map(folded)
     };
     let shared: HashMap<_, _> = devices

@@ -5,6 +5,7 @@ use super::family::{Family, file_name};
 use crate::finding::PROMPT;
 use crate::host::SYSTEM_VENDORS;
 use crate::report::Setting;
+use crate::report::host::System;
 use crate::text::escape::shell;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -91,8 +92,8 @@ pub fn install(case: &Case, package: Package) -> Vec<String> {
         "On Windows, install the GPU vendor's own display driver, which includes OpenCL."
             .to_owned();
     match (case.host(), system_of(case)) {
-        (Some(host), _) if host.system == "windows" => vec![on_windows],
-        (Some(host), _) if host.system == "macos" => {
+        (Some(host), _) if host.system == System::Windows => vec![on_windows],
+        (Some(host), _) if host.system == System::MacOs => {
             vec!["OpenCL is part of macOS: update the system.".into()]
         }
         (Some(host), _)

@@ -6,9 +6,10 @@ use std::collections::HashSet;
 use super::family::{Family, gpu_vendor};
 use crate::finding::Severity;
 use crate::opencl::{KERNEL_MULTIPLE, errors};
-use crate::report::host::{Access, Gpu, Host, Ignored, Library, Mark, Registration};
+use crate::report::host::{Access, Gpu, Host, Ignored, Isolation, Library, Registration};
 use crate::report::{
-    Driver, DriverOutcome, KernelTest, Listed, Placed, Platform, Report, Setting, Step, Trial,
+    Driver, DriverOutcome, KernelTest, NumberedDevice, Platform, PlatformListing, Report, Setting,
+    Step, Trial,
 };
 use crate::text::units::counted;
 
@@ -32,7 +33,7 @@ pub struct Registered<'a> {
 
 /// A failed call on a device.
 pub struct Failure<'a> {
-    pub placed: Placed<'a>,
+    pub placed: NumberedDevice<'a>,
     pub call: &'a str,
     pub code: i32,
 }
@@ -108,7 +109,7 @@ impl<'a> Case<'a> {
 
     /// Whether a setting gives more devices; unknown if it was not tried.
     pub fn helps(&self, setting: &Setting) -> Option<bool> {
-        let now = || Listed::distinct_devices(&self.report.listing());
+        let now = || PlatformListing::distinct_devices(&self.report.listing());
         self.trial(setting)
             .map(|trial| !trial.faulted && trial.device_count() > now())
     }
@@ -164,7 +165,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn has_gpu(&self) -> bool {
-        self.report.devices().any(|placed| placed.is_gpu())
+        self.report.devices().any(|placed| placed.answers.is_gpu())
     }
 
     /// For a GPU that cannot be used. Beside one that can, it is often a spare that nobody wants.
@@ -197,7 +198,7 @@ impl<'a> Case<'a> {
             .unwrap_or(0);
         by_platform.max(
             own.iter()
-                .filter_map(|placed| Some(placed.pci_address()?.bus))
+                .filter_map(|placed| Some(placed.answers.pci_address()?.bus))
                 .collect::<HashSet<_>>()
                 .len(),
         )
@@ -226,8 +227,8 @@ impl<'a> Case<'a> {
         let Some(address) = crate::report::PciAddress::parse(&gpu.address) else {
             return false;
         };
-        let is_at = |placed: &Placed| {
-            placed.pci_address().is_some_and(|own| {
+        let is_at = |placed: &NumberedDevice| {
+            placed.answers.pci_address().is_some_and(|own| {
                 own.bus == address.bus && (own.domain == address.domain || own.domain == 0)
             })
         };
@@ -294,8 +295,8 @@ impl<'a> Case<'a> {
                 .iter()
                 .flatten()
                 .any(|node| node.access == Access::Denied);
-            let is_shut_out =
-                host.has(Mark::Container) && host.nodes.as_ref().is_some_and(Vec::is_empty);
+            let is_shut_out = host.runs_in(Isolation::Container)
+                && host.nodes.as_ref().is_some_and(Vec::is_empty);
             !is_barred && !is_shut_out && self.report.loader_error().is_none()
         })
     }
@@ -405,14 +406,14 @@ impl<'a> Case<'a> {
 
     /// Calls that failed while the test kernel was built or run.
     pub fn failures(&self, calls: &[&str]) -> Vec<Failure<'a>> {
-        let failure = |placed: Placed<'a>| match &placed.device.kernel_test {
+        let failure = |placed: NumberedDevice<'a>| match &placed.device.kernel_test {
             Some(KernelTest::Failed { call, code }) => Some(Failure {
                 placed,
                 call,
                 code: *code,
             }),
             _ => {
-                let answers = &placed.device.answers;
+                let answers = &placed.answers;
                 let step = answers
                     .error_steps
                     .get(KERNEL_MULTIPLE.name)

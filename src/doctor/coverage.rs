@@ -17,8 +17,9 @@ pub struct Coverage {
 
 pub fn coverage(case: &Case, is_second_hand: bool) -> Coverage {
     let (report, mut coverage) = (case.report, Coverage::default());
-    let count =
-        |test: &dyn Fn(&crate::report::Placed) -> bool| report.devices().filter(test).count();
+    let count = |test: &dyn Fn(&crate::report::NumberedDevice) -> bool| {
+        report.devices().filter(test).count()
+    };
     if let Some(path) = report
         .loader
         .as_ref()
@@ -40,11 +41,11 @@ pub fn coverage(case: &Case, is_second_hand: bool) -> Coverage {
     }
     let (devices, built) = (
         case.device_count(),
-        count(&|placed| placed.get(KERNEL_MULTIPLE).is_some()),
+        count(&|placed| placed.answers.get(KERNEL_MULTIPLE).is_some()),
     );
     let (ran, passed) = (
-        count(&|placed| placed.device.kernel_test.is_some()),
-        count(&|placed| placed.device.kernel_test == Some(KernelTest::Passed)),
+        count(&|placed| placed.kernel_test.is_some()),
+        count(&|placed| placed.kernel_test == Some(KernelTest::Passed)),
     );
     if case.is_listed {
         coverage.tested.push(format!(

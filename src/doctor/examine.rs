@@ -44,10 +44,10 @@ pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
         if let Some(own) = alone
             .faults
             .into_iter()
-            .find(|fault| fault.site.stage == Stage::Exit)
+            .find(|fault| fault.call.stage == Stage::Exit)
         {
             report.faults.retain(|fault| {
-                fault.site.stage != Stage::Exit
+                fault.call.stage != Stage::Exit
                     || fault
                         .library
                         .as_ref()

@@ -1,7 +1,7 @@
 //! Which vendor's driver a library, a platform or a GPU belongs with.
 
 use crate::report::host::{AMD, INTEL, NVIDIA};
-use crate::report::{Placed, Platform};
+use crate::report::{NumberedDevice, Platform};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
@@ -121,15 +121,15 @@ pub fn known_vendors() -> impl Iterator<Item = u16> {
 }
 
 /// The PCI vendor of a device that is, or may be, a GPU.
-pub fn gpu_vendor(placed: &Placed) -> Option<u16> {
-    if placed.mentions("CL_DEVICE_TYPE") && !placed.is_gpu() {
+pub fn gpu_vendor(placed: &NumberedDevice) -> Option<u16> {
+    if placed.answers.mentions("CL_DEVICE_TYPE") && !placed.answers.is_gpu() {
         return None;
     }
     let by_id = known_vendors()
-        .find(|vendor| placed.number("CL_DEVICE_VENDOR_ID") == Some(u64::from(*vendor)));
+        .find(|vendor| placed.answers.number("CL_DEVICE_VENDOR_ID") == Some(u64::from(*vendor)));
     let texts = [
-        placed.text("CL_DEVICE_VENDOR"),
-        placed.device.name(),
+        placed.answers.text("CL_DEVICE_VENDOR"),
+        placed.name(),
         Some(placed.platform.title()),
     ];
     let by_name = |text: &str| {

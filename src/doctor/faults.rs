@@ -25,7 +25,7 @@ impl Case<'_> {
 
     fn finding_for(&self, faults: &[&Fault], verb: &str) -> Finding {
         let first = faults[0];
-        let (severity, meaning) = match first.site.stage {
+        let (severity, meaning) = match first.call.stage {
             Stage::Exit => (
                 Severity::Warning,
                 "Work gets done, but programs do not end cleanly.",
@@ -43,7 +43,7 @@ impl Case<'_> {
             .library
             .as_ref()
             .map_or("OpenCL".into(), |library| format!("the driver {library}"));
-        let finding = Finding::new(severity, format!("{culprit} {verb} in {}", first.site))
+        let finding = Finding::new(severity, format!("{culprit} {verb} in {}", first.call))
             .saw_all(at_most(faults.iter().map(ToString::to_string)))
             .saw_all(first.log.iter().map(|line| format!("logged: {line}")))
             .means(meaning);
@@ -56,7 +56,7 @@ impl Case<'_> {
             // No driver was named, and a fault this late hides no platform.
             (None, _)
                 if !matches!(
-                    first.site.stage,
+                    first.call.stage,
                     Stage::Loading | Stage::Listing | Stage::Exit
                 ) =>
             {

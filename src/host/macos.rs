@@ -2,6 +2,7 @@
 
 use super::{Surroundings, linux};
 use crate::report::Driver;
+use crate::report::host::System;
 use crate::report::host::{Host, Library, Registration};
 
 pub const HAS_VENDORS_FOLDER: bool = false;
@@ -34,7 +35,7 @@ pub fn facts(surroundings: &Surroundings, deep: bool) -> Host {
         ..Registration::default()
     };
     Host {
-        system: "macos".into(),
+        system: System::MacOs,
         architecture: std::env::consts::ARCH.into(),
         environment: surroundings.relevant_variables(),
         registrations: OTHER_VENDORS

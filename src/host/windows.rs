@@ -6,6 +6,7 @@ use windows_registry::{Key, LOCAL_MACHINE};
 
 use super::{FILENAMES_VARIABLE, Surroundings};
 use crate::report::Driver;
+use crate::report::host::System;
 use crate::report::host::{Access, Gpu, Host, Ignored, Library, Registration};
 
 pub const HAS_VENDORS_FOLDER: bool = false;
@@ -50,7 +51,7 @@ pub fn find_library(_: &Surroundings, name: &str) -> Option<String> {
 pub fn facts(surroundings: &Surroundings, _deep: bool) -> Host {
     let gpus = adapters();
     Host {
-        system: "windows".into(),
+        system: System::Windows,
         architecture: std::env::consts::ARCH.into(),
         environment: surroundings.relevant_variables(),
         registrations: registrations(surroundings),

@@ -2,7 +2,7 @@
 
 use super::clang::Dialect;
 use super::rules::{local_memory_limit, work_group_limit};
-use crate::report::{Placed, Report};
+use crate::report::{NumberedDevice, Report};
 
 /// The extensions that clang defines by itself, each with the OpenCL C 3.0 feature that must agree with it.
 const BUILT_IN: [(&str, Option<&str>); 14] = [
@@ -31,13 +31,16 @@ pub struct Kind {
     pub with_fp64: Option<(String, Dialect)>,
 }
 
-fn dialect(placed: &Placed, has_fp64: bool) -> Dialect {
+fn dialect(placed: &NumberedDevice, has_fp64: bool) -> Dialect {
     let has_32_bit_pointers = placed
+        .answers
         .number("CL_DEVICE_ADDRESS_BITS")
         .is_some_and(|bits| bits as u32 == 32);
     let lacking = BUILT_IN
         .iter()
-        .filter(|(name, _)| placed.extensions().is_some() && !placed.has_extension(name))
+        .filter(|(name, _)| {
+            placed.answers.extensions().is_some() && !placed.answers.has_extension(name)
+        })
         .flat_map(|(name, feature)| [Some(*name), *feature]);
     let off: Vec<_> = lacking
         .flatten()
@@ -56,6 +59,7 @@ fn dialect(placed: &Placed, has_fp64: bool) -> Dialect {
                 .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
     let mut flags: Vec<_> = placed
+        .answers
         .extensions()
         .into_iter()
         .flatten()
@@ -65,7 +69,7 @@ fn dialect(placed: &Placed, has_fp64: bool) -> Dialect {
         .collect();
     flags.sort();
     flags.extend(
-        (placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true))
+        (placed.answers.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true))
             .then(|| "-D__IMAGE_SUPPORT__=1".into()),
     );
     flags.extend(
@@ -83,7 +87,7 @@ fn dialect(placed: &Placed, has_fp64: bool) -> Dialect {
 pub fn kinds(target: Option<&Report>) -> Vec<Kind> {
     let mut kinds: Vec<Kind> = Vec::new();
     for placed in target.into_iter().flat_map(Report::devices) {
-        let has_fp64 = placed.has_fp64() != Some(false);
+        let has_fp64 = placed.answers.has_fp64() != Some(false);
         let own = dialect(&placed, has_fp64);
         if kinds.len() <= MAX_KINDS && kinds.iter().all(|kind| kind.dialect != own) {
             kinds.push(Kind {
@@ -104,17 +108,17 @@ pub fn skipped(target: Option<&Report>) -> Vec<String> {
     let Some(target) = target else {
         return vec!["local-memory-limit, work-group-limit and missing-fp64 were skipped: they need --target".into()];
     };
-    type IsKnown = fn(&Placed) -> bool;
+    type IsKnown = fn(&NumberedDevice) -> bool;
     let needs: [(&str, IsKnown); 3] = [
         ("local-memory-limit", |placed| {
-            placed.number(local_memory_limit::LIMIT).is_some()
+            placed.answers.number(local_memory_limit::LIMIT).is_some()
         }),
         ("work-group-limit", |placed| {
-            placed.number(work_group_limit::LIMIT).is_some()
+            placed.answers.number(work_group_limit::LIMIT).is_some()
         }),
-        ("missing-fp64", |placed| placed.has_fp64().is_some()),
+        ("missing-fp64", |placed| placed.answers.has_fp64().is_some()),
     ];
-    let unknown = |(rule, is_known): &(&str, fn(&Placed) -> bool)| {
+    let unknown = |(rule, is_known): &(&str, fn(&NumberedDevice) -> bool)| {
         target
             .devices()
             .find(|placed| !is_known(placed))

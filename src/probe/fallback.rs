@@ -77,8 +77,8 @@ fn rank(platform: &Platform) -> [usize; 3] {
 
 fn append(report: &mut Report, mut driver: Driver, alone: Report) {
     for mut fault in alone.faults {
-        fault.site.platform = fault
-            .site
+        fault.call.platform = fault
+            .call
             .platform
             .map(|platform| platform + report.platforms.len());
         report.faults.push(fault);

@@ -6,7 +6,8 @@ use super::protocol::{Count, Event, Target};
 use crate::opencl::KERNEL_MULTIPLE;
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
 use crate::report::{
-    Answer, Answers, Device, Driver, DriverOutcome, Ending, Fault, NullCall, Report, Site, Stage,
+    Answer, Answers, Device, Driver, DriverCall, DriverOutcome, Ending, Fault, NullCall, Report,
+    Stage,
 };
 
 #[derive(Default)]
@@ -142,7 +143,7 @@ impl Gathered {
         })
     }
 
-    fn driver_at(&self, site: &Site) -> Option<&Driver> {
+    fn driver_at(&self, site: &DriverCall) -> Option<&Driver> {
         match site.platform {
             Some(platform) => self.report.drivers.get(*self.registrations.get(&platform)?),
             None => self
@@ -153,7 +154,7 @@ impl Gathered {
         }
     }
 
-    pub fn library_at(&self, site: &Site) -> Option<String> {
+    pub fn library_at(&self, site: &DriverCall) -> Option<String> {
         let seen = site
             .platform
             .and_then(|platform| self.report.platforms.get(platform)?.library.clone());
@@ -161,10 +162,10 @@ impl Gathered {
     }
 
     /// Records a call that did not return, and what stays unknown because of it.
-    pub fn blame(&mut self, site: Site, ending: Ending, log: Vec<String>) {
+    pub fn blame(&mut self, site: DriverCall, ending: Ending, log: Vec<String>) {
         let query = match site.stage {
             Stage::Query | Stage::OfflineDevices => site.detail.as_deref(),
-            Stage::Build if !site.call.starts_with("clRelease") => Some(KERNEL_MULTIPLE.name),
+            Stage::Build if !site.function.starts_with("clRelease") => Some(KERNEL_MULTIPLE.name),
             _ => None,
         };
         if let (Some(query), Some(platform)) = (query, site.platform) {
@@ -179,7 +180,7 @@ impl Gathered {
             {
                 answers.record(
                     query,
-                    Answer::Unanswered(format!("the driver {ending} in {}", site.call)),
+                    Answer::Unanswered(format!("the driver {ending} in {}", site.function)),
                 );
             }
         }
@@ -189,7 +190,7 @@ impl Gathered {
                 .map(|driver| driver.registration.clone()),
         );
         self.report.faults.push(Fault {
-            site,
+            call: site,
             ending,
             library,
             registration,

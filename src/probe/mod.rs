@@ -23,7 +23,9 @@ pub use worker::main as worker_main;
 
 use crate::host::{self, Surroundings};
 use crate::probe::vendors_folder::VendorsFolder;
-use crate::report::{Driver, DriverOutcome, Ending, Fault, Report, Setting, Site, Stage, Trial};
+use crate::report::{
+    Driver, DriverCall, DriverOutcome, Ending, Fault, Report, Setting, Stage, Trial,
+};
 
 /// After this many, a driver is asked nothing more.
 const MAX_HANGS: usize = 2;
@@ -219,14 +221,14 @@ fn is_ambiguous(death: &Death) -> bool {
 
 /// Skipping the call cannot help: it was the loading itself, or no call at all.
 fn is_insurmountable(fault: &Fault) -> bool {
-    fault.site.stage == Stage::Loading
+    fault.call.stage == Stage::Loading
 }
 
 /// Returns whether another worker can get further.
 fn record_death(death: Death, request: &mut Request, gathered: &mut Gathered) -> bool {
-    let between_calls = || Site {
-        call: "a thread of its own".into(),
-        ..Site::default()
+    let between_calls = || DriverCall {
+        function: "a thread of its own".into(),
+        ..DriverCall::default()
     };
     let site = death
         .in_flight
@@ -240,7 +242,7 @@ fn record_death(death: Death, request: &mut Request, gathered: &mut Gathered) ->
     if let Some(platform) = site.platform {
         let own: Vec<_> = faults
             .iter()
-            .filter(|fault| fault.site.platform == site.platform)
+            .filter(|fault| fault.call.platform == site.platform)
             .collect();
         let hangs = own
             .iter()
@@ -256,7 +258,7 @@ fn record_death(death: Death, request: &mut Request, gathered: &mut Gathered) ->
     goes_on
 }
 
-fn waiting_for(site: &Site, entry: &Entry, gathered: &Gathered) -> String {
+fn waiting_for(site: &DriverCall, entry: &Entry, gathered: &Gathered) -> String {
     match (entry, gathered.library_at(site)) {
         (Entry::Driver(library), _) => format!("{site} in {library}"),
         (_, Some(library)) => format!("{site} in {library}"),

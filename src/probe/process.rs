@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::protocol::{Event, Request};
 use crate::host::Surroundings;
-use crate::report::{Ending, Site, Stage};
+use crate::report::{DriverCall, Ending, Stage};
 
 pub const WORKER_ARGUMENT: &str = "__worker";
 const TICK: Duration = Duration::from_millis(50);
@@ -21,7 +21,7 @@ const MAX_EVENT_BYTES: u64 = 16 << 20;
 pub struct Death {
     pub ending: Ending,
     /// Oldest first.
-    pub in_flight: Vec<Site>,
+    pub in_flight: Vec<DriverCall>,
     pub side_by_side: bool,
 }
 
@@ -34,7 +34,7 @@ pub struct Watch<'a> {
     pub timeout: Duration,
     pub on_event: &'a mut dyn FnMut(Event),
     /// Called now and then with the call that has been running longest.
-    pub on_wait: &'a dyn Fn(&Site),
+    pub on_wait: &'a dyn Fn(&DriverCall),
 }
 
 /// clscope again, in the given surroundings.
@@ -124,7 +124,7 @@ fn follow(
     waits_for_exit: bool,
     watch: Watch,
 ) -> Option<Death> {
-    let mut in_flight: BTreeMap<u64, (Instant, Site)> = BTreeMap::new();
+    let mut in_flight: BTreeMap<u64, (Instant, DriverCall)> = BTreeMap::new();
     let (mut last_heard, mut side_by_side, mut done) = (Instant::now(), false, false);
     let mut status = None;
     let ending = loop {

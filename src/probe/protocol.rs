@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::{Answer, DriverOutcome, KernelTest, NullCall, Site, Stage};
+use crate::report::{Answer, DriverCall, DriverOutcome, KernelTest, NullCall, Stage};
 
 /// How much to ask. The default lists platforms and devices and makes no context.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -58,14 +58,14 @@ pub struct Request {
     pub plan: Plan,
     pub serial: bool,
     /// Calls from which an earlier worker did not return.
-    pub fatal: Vec<Site>,
+    pub fatal: Vec<DriverCall>,
     pub abandoned_platforms: Vec<usize>,
 }
 
 impl Request {
-    pub fn forbids(&self, site: &Site) -> bool {
-        let makes_context = |site: &Site| site.call.starts_with("clCreateContext");
-        let would_repeat = |fatal: &Site| {
+    pub fn forbids(&self, site: &DriverCall) -> bool {
+        let makes_context = |site: &DriverCall| site.function.starts_with("clCreateContext");
+        let would_repeat = |fatal: &DriverCall| {
             site.stage == Stage::NullPlatform
                 && makes_context(site)
                 && makes_context(fatal)
@@ -98,7 +98,7 @@ pub struct Count {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Event {
     /// A call is about to be made. Ids are unique within a worker.
-    Enter(u64, Site),
+    Enter(u64, DriverCall),
     Leave(u64),
     SideBySide,
     Opened {

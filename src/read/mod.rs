@@ -73,7 +73,7 @@ pub fn report(bytes: &[u8]) -> Result<Report> {
     };
     report.source.dialect = Some(dialect.into());
     for (other, _) in
-        found.filter(|(_, other)| other.devices().any(|placed| placed.device.name().is_some()))
+        found.filter(|(_, other)| other.devices().any(|placed| placed.name().is_some()))
     {
         report.source.notes.push(format!(
             "the text also holds {other} output; only the {dialect} output was read"

@@ -351,8 +351,8 @@ proptest! {
         let Ok(part) = super::report(&text.as_bytes()[..(text.len() as f64 * share) as usize]) else { return Ok(()) };
         prop_assert!(part.devices().count() == whole.devices().count() || part.source.cut || which > 2);
         for (part, whole) in part.devices().zip(whole.devices()) {
-            for (name, value) in part.properties.iter().filter(|(name, _)| !name.contains("CAPABILITIES")) {
-                prop_assert!(value.number().is_none() || whole.get(name) == Some(value), "{name}: {value:?}");
+            for (name, value) in part.answers.properties.iter().filter(|(name, _)| !name.contains("CAPABILITIES")) {
+                prop_assert!(value.number().is_none() || whole.answers.get(name) == Some(value), "{name}: {value:?}");
             }
         }
     }

@@ -15,20 +15,22 @@ pub const INTEL: u16 = 0x8086;
 #[serde(default)]
 pub struct Host {
     /// `linux`, `windows` or `macos`.
-    pub system: String,
+    #[schemars(with = "String")]
+    pub system: System,
     pub architecture: String,
     /// The distribution's id, then those that it is like.
     pub distribution: Vec<String>,
     pub kernel: Option<String>,
     /// The variables that bear on OpenCL.
     pub environment: BTreeMap<String, String>,
-    pub marks: Vec<Mark>,
+    #[serde(rename = "marks")]
+    pub isolation: Vec<Isolation>,
     /// Every `libOpenCL` in reach, the one that programs get first.
     pub loaders: Vec<LoaderFile>,
     /// What the name `libOpenCL.so` leads to.
     pub loader_link: Option<String>,
     /// Where that loader looks for `.icd` files.
-    pub vendors_folder: Option<Place>,
+    pub vendors_folder: Option<Folder>,
     pub registrations: Vec<Registration>,
     /// Driver libraries that are installed, registered or not.
     pub installed_drivers: Vec<Library>,
@@ -43,16 +45,36 @@ pub struct Host {
     pub suspends: Option<u64>,
     /// Lines of the kernel's log about GPUs.
     pub kernel_log: Option<Vec<String>>,
-    pub pocl_cache: Option<Place>,
+    pub pocl_cache: Option<Folder>,
     /// The process whose surroundings were examined, if not clscope's own.
     pub service: Option<Service>,
     /// What could not be read, and why.
     pub unchecked: Vec<String>,
 }
 
+/// An operating system.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    Linux,
+    Windows,
+    MacOs,
+    /// One that this release does not know, by the name that a snapshot gives it.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl Default for System {
+    fn default() -> System {
+        System::Other(String::new())
+    }
+}
+
+/// Something that stands between a program and the machine's drivers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Mark {
+#[schemars(rename = "Mark")]
+pub enum Isolation {
     Container,
     Flatpak,
     Snap,
@@ -72,7 +94,8 @@ pub enum Access {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Place {
+#[schemars(rename = "Place")]
+pub struct Folder {
     pub path: String,
     pub access: Access,
 }
@@ -184,11 +207,11 @@ impl Host {
     }
 
     pub fn is_linux(&self) -> bool {
-        self.system == "linux"
+        self.system == System::Linux
     }
 
-    pub fn has(&self, mark: Mark) -> bool {
-        self.marks.contains(&mark)
+    pub fn runs_in(&self, isolation: Isolation) -> bool {
+        self.isolation.contains(&isolation)
     }
 
     pub fn gpus(&self) -> &[Gpu] {

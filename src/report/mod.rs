@@ -16,7 +16,8 @@ use crate::opencl::queries::*;
 pub use answers::{Answer, Answers, Step};
 pub use null_call::NullCall;
 pub use outcome::{
-    Driver, DriverOutcome, Ending, Fault, KernelTest, Listed, Setting, Site, Stage, Trial,
+    Driver, DriverCall, DriverOutcome, Ending, Fault, KernelTest, PlatformListing, Setting, Stage,
+    Trial,
 };
 pub use pci::PciAddress;
 pub use value::{NameVersion, QueueFamily, Value};
@@ -136,9 +137,9 @@ pub struct Loader {
     pub detected_version: Option<String>,
 }
 
-/// A device with its place in the report.
+/// A device, with its platform and the numbers by which the user knows it, as in `1:0`.
 #[derive(Clone, Copy)]
-pub struct Placed<'a> {
+pub struct NumberedDevice<'a> {
     pub platform_number: usize,
     pub device_number: usize,
     pub platform: &'a Platform,
@@ -171,11 +172,11 @@ impl Report {
             .map(|(index, platform)| (platform.number.unwrap_or(index), platform))
     }
 
-    pub fn devices(&self) -> impl Iterator<Item = Placed<'_>> {
+    pub fn devices(&self) -> impl Iterator<Item = NumberedDevice<'_>> {
         self.numbered_platforms()
             .flat_map(|(platform_number, platform)| {
                 let devices = platform.devices().iter().enumerate();
-                devices.map(move |(device_number, device)| Placed {
+                devices.map(move |(device_number, device)| NumberedDevice {
                     platform_number,
                     device_number,
                     platform,
@@ -209,8 +210,8 @@ impl Report {
                 .all(|platform| platform.devices.is_some())
     }
 
-    pub fn listing(&self) -> Vec<Listed> {
-        let listed = |platform: &Platform| Listed {
+    pub fn listing(&self) -> Vec<PlatformListing> {
+        let listed = |platform: &Platform| PlatformListing {
             platform: platform.title().to_owned(),
             devices: platform
                 .devices()
@@ -222,9 +223,9 @@ impl Report {
     }
 
     /// A platform with devices that the driver gave alone, and the loader does not.
-    pub fn seen_only_alone<'a>(&self, driver: &'a Driver) -> Option<&'a Listed> {
+    pub fn seen_only_alone<'a>(&self, driver: &'a Driver) -> Option<&'a PlatformListing> {
         let is_absent =
-            |alone: &&Listed| !alone.devices.is_empty() && !self.listing().contains(alone);
+            |alone: &&PlatformListing| !alone.devices.is_empty() && !self.listing().contains(alone);
         driver
             .platforms_alone
             .iter()
@@ -277,7 +278,7 @@ impl Device {
     }
 }
 
-impl Placed<'_> {
+impl NumberedDevice<'_> {
     /// `1:0 Quadro K620`
     pub fn label(&self) -> String {
         format!(
@@ -289,10 +290,10 @@ impl Placed<'_> {
     }
 }
 
-impl std::ops::Deref for Placed<'_> {
-    type Target = Answers;
+impl std::ops::Deref for NumberedDevice<'_> {
+    type Target = Device;
 
-    fn deref(&self) -> &Answers {
-        &self.device.answers
+    fn deref(&self) -> &Device {
+        self.device
     }
 }

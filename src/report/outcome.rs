@@ -25,7 +25,7 @@ pub struct Driver {
     pub unresolved: Option<String>,
     /// What it listed by itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub platforms_alone: Vec<Listed>,
+    pub platforms_alone: Vec<PlatformListing>,
     /// What it printed by itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub log: Vec<String>,
@@ -50,7 +50,8 @@ pub enum DriverOutcome {
 
 /// A platform and its devices, by name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub struct Listed {
+#[schemars(rename = "Listed")]
+pub struct PlatformListing {
     pub platform: String,
     pub devices: Vec<String>,
 }
@@ -58,9 +59,11 @@ pub struct Listed {
 /// One call into a driver.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Site {
+#[schemars(rename = "Site")]
+pub struct DriverCall {
     /// An OpenCL function, `dlopen`, or `exit`.
-    pub call: String,
+    #[serde(rename = "call")]
+    pub function: String,
     /// The query, or what else tells this call from others of the function.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
@@ -91,7 +94,7 @@ pub enum Stage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fault {
     #[serde(flatten)]
-    pub site: Site,
+    pub call: DriverCall,
     pub ending: Ending,
     /// The culprit's library. Absent where no driver shows the fault by itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -150,7 +153,7 @@ pub struct Setting {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Trial {
     pub setting: Setting,
-    pub platforms: Vec<Listed>,
+    pub platforms: Vec<PlatformListing>,
     /// The loader or a driver crashed or hung.
     #[serde(default, skip_serializing_if = "is_default")]
     pub faulted: bool,
@@ -179,9 +182,9 @@ impl Setting {
     }
 }
 
-impl Listed {
+impl PlatformListing {
     /// A driver that is registered under two names may be listed twice, and counts once.
-    pub fn distinct_devices(platforms: &[Listed]) -> usize {
+    pub fn distinct_devices(platforms: &[PlatformListing]) -> usize {
         let distinct: std::collections::BTreeSet<_> = platforms
             .iter()
             .map(|listed| (&listed.platform, &listed.devices))
@@ -192,7 +195,7 @@ impl Listed {
 
 impl Trial {
     pub fn device_count(&self) -> usize {
-        Listed::distinct_devices(&self.platforms)
+        PlatformListing::distinct_devices(&self.platforms)
     }
 }
 
@@ -223,16 +226,16 @@ impl fmt::Display for Ending {
     }
 }
 
-impl fmt::Display for Site {
+impl fmt::Display for DriverCall {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (self.stage, &self.detail) {
             (Stage::Exit, _) => write!(f, "its clean-up at exit"),
-            (Stage::Loading | Stage::Recheck, _) if self.call == "dlopen" => {
+            (Stage::Loading | Stage::Recheck, _) if self.function == "dlopen" => {
                 write!(f, "dlopen, while loading")
             }
-            (Stage::NullPlatform, _) => write!(f, "{} with no platform named", self.call),
-            (_, Some(detail)) => write!(f, "{}({detail})", self.call),
-            (_, None) => write!(f, "{}", self.call),
+            (Stage::NullPlatform, _) => write!(f, "{} with no platform named", self.function),
+            (_, Some(detail)) => write!(f, "{}({detail})", self.function),
+            (_, None) => write!(f, "{}", self.function),
         }
     }
 }
@@ -244,8 +247,8 @@ impl fmt::Display for Fault {
             (Some(library), None) => write!(f, "driver {library}")?,
             (None, _) => write!(f, "the loader, a layer or the drivers together")?,
         }
-        write!(f, " {} in {}", self.ending, self.site)?;
-        match (self.site.platform, self.site.device) {
+        write!(f, " {} in {}", self.ending, self.call)?;
+        match (self.call.platform, self.call.device) {
             (Some(platform), Some(device)) => write!(f, " on device {platform}:{device}"),
             _ => Ok(()),
         }

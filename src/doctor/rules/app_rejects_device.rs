@@ -15,9 +15,8 @@ pub const RULE: Rule = Rule {
 const DARKTABLE_MEMORY: u64 = 800 << 20;
 
 fn check(case: &Case) -> Option<Finding> {
-    let rejection = |placed: Placed| {
+    let rejection = |placed: NumberedDevice| {
         placed
-            .device
             .remarks
             .iter()
             .find(|remark| remark.contains("rejects"))
@@ -38,27 +37,29 @@ fn check(case: &Case) -> Option<Finding> {
                 .fix("Use a driver that offers what is named, then switch OpenCL on again in the preferences."),
         );
     }
-    let lacking = |placed: Placed| {
+    let lacking = |placed: NumberedDevice| {
         let needs = [
             (
                 placed
+                    .answers
                     .version()
                     .is_some_and(|version| version < Version(1, 2)),
                 "OpenCL 1.2 (darktable)",
             ),
             (
-                placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(false),
+                placed.answers.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(false),
                 "images (darktable)",
             ),
-            (placed.is_embedded(), "the full profile (darktable)"),
+            (placed.answers.is_embedded(), "the full profile (darktable)"),
             (
                 placed
+                    .answers
                     .number("CL_DEVICE_GLOBAL_MEM_SIZE")
                     .is_some_and(|bytes| bytes < DARKTABLE_MEMORY),
                 "800 MiB (darktable)",
             ),
             (
-                placed.has_fp64() == Some(false),
+                placed.answers.has_fp64() == Some(false),
                 "double precision (many BOINC projects)",
             ),
         ];

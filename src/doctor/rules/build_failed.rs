@@ -25,11 +25,11 @@ fn check(case: &Case) -> Option<Finding> {
     };
     let log = failures
         .iter()
-        .find_map(|failure| failure.placed.device.build_log.as_deref())
+        .find_map(|failure| failure.placed.build_log.as_deref())
         .unwrap_or_default();
     let is_by_design = failures
         .iter()
-        .all(|failure| failure.placed.flag("CL_DEVICE_COMPILER_AVAILABLE") == Some(false));
+        .all(|failure| failure.placed.answers.flag("CL_DEVICE_COMPILER_AVAILABLE") == Some(false));
     let finding = Finding::new(
         if is_by_design { Note } else { Error },
         format!(

@@ -33,6 +33,7 @@ fn check(case: &Case) -> Option<Finding> {
     let finding = finding
         .saw_all(
             device
+                .answers
                 .text("CL_DEVICE_VERSION")
                 .map(|version| format!("the device reports {version}")),
         )

@@ -24,7 +24,7 @@ const NODES: [(u16, &str, &str); 3] = [
 fn check(case: &Case) -> Vec<Finding> {
     let Some(host) = case
         .linux()
-        .filter(|host| host.has(Mark::Container) && !host.has(Mark::Wsl))
+        .filter(|host| host.runs_in(Isolation::Container) && !host.runs_in(Isolation::Wsl))
     else {
         return Vec::new();
     };

@@ -16,7 +16,7 @@ fn check(case: &Case) -> Option<Finding> {
     let unavailable = case
         .report
         .devices()
-        .filter(|placed| placed.flag("CL_DEVICE_AVAILABLE") == Some(false))
+        .filter(|placed| placed.answers.flag("CL_DEVICE_AVAILABLE") == Some(false))
         .map(|placed| format!("{} says that it is not available", placed.label()));
     let logged = case.logged(&["clCreateContext(): CL_", "clCreateCommandQueue(): CL_"]);
     let evidence = any(failures

@@ -83,7 +83,7 @@ fn check(case: &Case) -> Option<Finding> {
                 "sudo setfacl -m u:{user}:rw {}",
                 shell(&denied[0].path)
             ))
-    } else if host.has(Mark::Container) {
+    } else if host.runs_in(Isolation::Container) {
         finding.run(format!(
             "docker run --group-add {} IMAGE",
             denied[0].group_id

@@ -33,7 +33,6 @@ fn check(case: &Case) -> Vec<Finding> {
         failure.family() == Family::Nvidia
             && failure
                 .placed
-                .device
                 .build_log
                 .as_ref()
                 .is_some_and(|log| log.trim().is_empty())

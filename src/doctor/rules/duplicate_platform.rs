@@ -90,9 +90,11 @@ fn same_gpu(case: &Case) -> Option<Finding> {
     let twins = case
         .report
         .devices()
-        .filter(|placed| placed.is_gpu())
+        .filter(|placed| placed.answers.is_gpu())
         .filter_map(|placed| {
-            let first: Placed = *first_at.entry(placed.pci_address()?).or_insert(placed);
+            let first: NumberedDevice = *first_at
+                .entry(placed.answers.pci_address()?)
+                .or_insert(placed);
             (first.platform_number != placed.platform_number).then(|| {
                 format!(
                     "{} and {} have one PCI address",

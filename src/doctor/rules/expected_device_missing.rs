@@ -19,7 +19,6 @@ fn check(case: &Case) -> Option<Finding> {
                 *counts
                     .entry(
                         placed
-                            .device
                             .title()
                             .split_whitespace()
                             .collect::<Vec<_>>()

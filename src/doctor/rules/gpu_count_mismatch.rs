@@ -34,7 +34,7 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
         .any(|(name, family)| host.variable(name).is_some() && family.vendors().contains(&vendor));
     let severity = match shown {
         0 => case.severity_of_lost_gpu(),
-        _ if is_chosen || host.has(Mark::Container) => Note,
+        _ if is_chosen || host.runs_in(Isolation::Container) => Note,
         _ => Error,
     };
     let finding = Finding::new(severity, format!("the PCI bus holds {} and OpenCL shows {shown}", counted(gpus.len(), &format!("{} GPU", vendor_name(vendor)))))
@@ -47,6 +47,7 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
         .about([vendor_name(vendor)]);
     let is_catalyst = case.report.devices().any(|placed| {
         placed
+            .answers
             .text("CL_DRIVER_VERSION")
             .is_some_and(|version| version.starts_with("CAL"))
     });

@@ -27,10 +27,9 @@ fn check(case: &Case) -> Option<Finding> {
         )
         .saw_all(at_most(evidence)),
         None => {
-            let watched = case
-                .report
-                .devices()
-                .find(|placed| placed.flag("CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV") == Some(true))?;
+            let watched = case.report.devices().find(|placed| {
+                placed.answers.flag("CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV") == Some(true)
+            })?;
             Finding::new(
                 Note,
                 format!(

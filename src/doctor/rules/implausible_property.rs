@@ -29,7 +29,7 @@ const HARMLESS_SIZES: [(&str, u64); 2] = [
 ];
 
 fn check(case: &Case) -> Vec<Finding> {
-    let each = |judge: fn(&Placed) -> Vec<(Severity, String)>| {
+    let each = |judge: fn(&NumberedDevice) -> Vec<(Severity, String)>| {
         case.report
             .devices()
             .flat_map(|placed| {
@@ -95,13 +95,13 @@ fn check(case: &Case) -> Vec<Finding> {
     .collect()
 }
 
-fn is_too_wide(placed: &Placed, name: &str, value: u64) -> bool {
+fn is_too_wide(placed: &NumberedDevice, name: &str, value: u64) -> bool {
     value > u64::from(u32::MAX)
-        && !placed.wrong_sizes.contains_key(name)
+        && !placed.answers.wrong_sizes.contains_key(name)
         && query(name).is_some_and(|query| query.kind.width() == 4)
 }
 
-fn numbers<'a>(placed: &Placed<'a>) -> impl Iterator<Item = (&'a str, u64)> {
+fn numbers<'a>(placed: &NumberedDevice<'a>) -> impl Iterator<Item = (&'a str, u64)> {
     placed
         .device
         .answers
@@ -110,7 +110,7 @@ fn numbers<'a>(placed: &Placed<'a>) -> impl Iterator<Item = (&'a str, u64)> {
         .filter_map(|(name, value)| Some((name.as_str(), value.number()?)))
 }
 
-fn read_too_wide(placed: &Placed) -> Vec<(Severity, String)> {
+fn read_too_wide(placed: &NumberedDevice) -> Vec<(Severity, String)> {
     let describe = |(name, value): (&str, u64)| {
         (
             if FILLERS.contains(&(value >> 32)) {
@@ -130,9 +130,9 @@ fn read_too_wide(placed: &Placed) -> Vec<(Severity, String)> {
         .collect()
 }
 
-fn stopped_clock(placed: &Placed) -> Vec<(Severity, String)> {
+fn stopped_clock(placed: &NumberedDevice) -> Vec<(Severity, String)> {
     const CLOCK: &str = "CL_DEVICE_MAX_CLOCK_FREQUENCY";
-    if placed.number(CLOCK) != Some(0) || !placed.is_gpu() {
+    if placed.answers.number(CLOCK) != Some(0) || !placed.answers.is_gpu() {
         return Vec::new();
     }
     let twins = placed
@@ -140,7 +140,7 @@ fn stopped_clock(placed: &Placed) -> Vec<(Severity, String)> {
         .devices()
         .iter()
         .take(64)
-        .filter(|twin| twin.name() == placed.device.name());
+        .filter(|twin| twin.name() == placed.name());
     vec![match twins
         .filter_map(|twin| twin.answers.number(CLOCK))
         .find(|clock| *clock > 0)
@@ -153,9 +153,10 @@ fn stopped_clock(placed: &Placed) -> Vec<(Severity, String)> {
     }]
 }
 
-fn impossible(placed: &Placed) -> Vec<(Severity, String)> {
-    let memory = placed.number("CL_DEVICE_GLOBAL_MEM_SIZE");
+fn impossible(placed: &NumberedDevice) -> Vec<(Severity, String)> {
+    let memory = placed.answers.number("CL_DEVICE_GLOBAL_MEM_SIZE");
     let slack = placed
+        .answers
         .rounded
         .get("CL_DEVICE_GLOBAL_MEM_SIZE")
         .copied()
@@ -172,7 +173,7 @@ fn impossible(placed: &Placed) -> Vec<(Severity, String)> {
                 format!("{value}, and can only be 32 or 64")
             }
             "CL_DEVICE_MAX_COMPUTE_UNITS" | "CL_DEVICE_GLOBAL_MEM_SIZE" if value == 0 => "0".into(),
-            "CL_DEVICE_GLOBAL_MEM_SIZE" if value == 1 << 40 && placed.is_gpu() => {
+            "CL_DEVICE_GLOBAL_MEM_SIZE" if value == 1 << 40 && placed.answers.is_gpu() => {
                 "exactly 1 TiB, the size of an address space".into()
             }
             "CL_DEVICE_MAX_MEM_ALLOC_SIZE" if exceeds_memory(value) => {
@@ -183,10 +184,12 @@ fn impossible(placed: &Placed) -> Vec<(Severity, String)> {
         Some((Warning, format!("{name} is {fault}")))
     };
     let free = placed
+        .answers
         .numbers("CL_DEVICE_GLOBAL_FREE_MEMORY_AMD")
         .and_then(<[u64]>::first)
         .filter(|free| exceeds_memory(free.saturating_mul(1024)));
     let sizes = placed
+        .answers
         .wrong_sizes
         .iter()
         .filter(|(name, size)| !HARMLESS_SIZES.contains(&(name, **size)));
@@ -200,10 +203,12 @@ fn impossible(placed: &Placed) -> Vec<(Severity, String)> {
         ))
     });
     let texts = placed
+        .answers
         .malformed
         .iter()
         .map(|(name, fault)| (Note, format!("{name} is {fault}")));
     let refused = placed
+        .answers
         .unanswered
         .iter()
         .filter(|(_, reason)| reason.contains(" bytes"))
@@ -226,15 +231,17 @@ fn impossible(placed: &Placed) -> Vec<(Severity, String)> {
 }
 
 /// Sound drivers fall a little short, mostly of the image limits, so only a gross shortfall on a CPU or GPU is a warning.
-fn below_minimum(placed: &Placed) -> Vec<(Severity, String)> {
-    let kind = placed.number("CL_DEVICE_TYPE").unwrap_or(0);
+fn below_minimum(placed: &NumberedDevice) -> Vec<(Severity, String)> {
+    let kind = placed.answers.number("CL_DEVICE_TYPE").unwrap_or(0);
     let judge = |(name, value): (&str, u64)| {
         let version = placed
+            .answers
             .version()
             .filter(|_| kind & names::CUSTOM == 0 && name != "CL_DEVICE_MAX_COMPUTE_UNITS")?;
         let is_about_images = query(name)?.gate.to_string().contains("images");
-        let least = minimum(name, version, placed.is_embedded())
-            .filter(|_| !is_about_images || placed.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true))?;
+        let least = minimum(name, version, placed.answers.is_embedded()).filter(|_| {
+            !is_about_images || placed.answers.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true)
+        })?;
         let is_vital = [
             "_MEM_SIZE",
             "_ALLOC_SIZE",
@@ -247,13 +254,15 @@ fn below_minimum(placed: &Placed) -> Vec<(Severity, String)> {
         let is_gross = is_vital
             && value.saturating_mul(2) <= least
             && kind & names::ACCELERATOR == 0
-            && placed.mentions("CL_DEVICE_PROFILE");
-        (value.saturating_add(placed.rounded.get(name).copied().unwrap_or(0)) < least).then(|| {
-            (
-                if is_gross { Warning } else { Note },
-                format!("{name} is {value}, and OpenCL {version} requires {least}"),
-            )
-        })
+            && placed.answers.mentions("CL_DEVICE_PROFILE");
+        (value.saturating_add(placed.answers.rounded.get(name).copied().unwrap_or(0)) < least).then(
+            || {
+                (
+                    if is_gross { Warning } else { Note },
+                    format!("{name} is {value}, and OpenCL {version} requires {least}"),
+                )
+            },
+        )
     };
     numbers(placed).filter_map(judge).collect()
 }

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let host = case.host().filter(|host| host.system == "macos")?;
+    let host = case.host().filter(|host| host.system == System::MacOs)?;
     let unseen = any(host
         .registrations
         .iter()

@@ -19,16 +19,16 @@ const VARIABLES: [&str; 3] = [
 ];
 
 fn check(case: &Case) -> Option<Finding> {
-    let is_old = |placed: &Placed| {
-        placed.is_gpu()
+    let is_old = |placed: &NumberedDevice| {
+        placed.answers.is_gpu()
             && Family::of_platform(placed.platform) == Family::Amd
-            && placed.number("CL_DEVICE_ADDRESS_BITS") == Some(32)
+            && placed.answers.number("CL_DEVICE_ADDRESS_BITS") == Some(32)
     };
     let old = case.report.devices().filter(is_old).filter_map(|placed| {
         Some(format!(
             "{} shows {} through a 32-bit AMD driver",
             placed.label(),
-            crate::text::units::bytes(placed.number("CL_DEVICE_GLOBAL_MEM_SIZE")?)
+            crate::text::units::bytes(placed.answers.number("CL_DEVICE_GLOBAL_MEM_SIZE")?)
         ))
     });
     let lowered = VARIABLES.iter().filter_map(|name| {

@@ -13,14 +13,16 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Finding> {
     let host = case.host().filter(|host| {
-        host.system != "macos" && host.active().next().is_none() && case.report.platforms.is_empty()
+        host.system != System::MacOs
+            && host.active().next().is_none()
+            && case.report.platforms.is_empty()
     })?;
     let evidence = match &host.vendors_folder {
-        Some(Place {
+        Some(Folder {
             access: Access::Granted,
             path,
         }) => format!("{path} holds no .icd file"),
-        Some(Place {
+        Some(Folder {
             access: Access::Missing,
             path,
         }) => format!("{path} does not exist"),

@@ -21,7 +21,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let host = case.linux().filter(|host| !host.has(Mark::Wsl))?;
+    let host = case.linux().filter(|host| !host.runs_in(Isolation::Wsl))?;
     let is_nvidia = |library: &Library| Family::of_library(&library.name) == Family::Nvidia;
     let library = host
         .installed_drivers

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Finding> {
     let host = case
         .linux()
-        .filter(|host| !host.has(Mark::Wsl) && case.shown_gpus(NVIDIA) == 0)?;
+        .filter(|host| !host.runs_in(Isolation::Wsl) && case.shown_gpus(NVIDIA) == 0)?;
     let is_loaded = |module: &str| {
         host.modules
             .as_ref()
@@ -28,7 +28,7 @@ fn check(case: &Case) -> Option<Finding> {
         .flatten()
         .any(|node| node.path == "/dev/nvidia-uvm");
     let lacks_module = is_loaded("nvidia") == Some(true) && is_loaded("nvidia_uvm") == Some(false);
-    if !(has_control || (is_loaded("nvidia") == Some(true) && !host.has(Mark::Container)))
+    if !(has_control || (is_loaded("nvidia") == Some(true) && !host.runs_in(Isolation::Container)))
         || (has_node && !lacks_module)
     {
         return None;
@@ -48,7 +48,7 @@ fn check(case: &Case) -> Option<Finding> {
     })
     .means("OpenCL needs it, and only root or nvidia-modprobe can make it.")
     .about(Family::Nvidia.topics());
-    Some(match host.has(Mark::Container) {
+    Some(match host.runs_in(Isolation::Container) {
         true => finding.fix("Run `nvidia-modprobe -u -c=0` on the host, and pass /dev/nvidia-uvm into the container."),
         false => finding.fix_all(install(case, Package::NvidiaModprobe)).run("nvidia-modprobe -u -c=0"),
     })

@@ -15,7 +15,8 @@ pub(super) use crate::opencl::minimums::minimum;
 pub(super) use crate::opencl::{KERNEL_MULTIPLE, Query, Version, errors, names, query};
 pub(super) use crate::report::host::*;
 pub(super) use crate::report::{
-    Driver, DriverOutcome, Ending, Fault, KernelTest, Placed, Platform, Report, Setting, Step,
+    Driver, DriverOutcome, Ending, Fault, KernelTest, NumberedDevice, Platform, Report, Setting,
+    Step,
 };
 pub(super) use crate::text::escape::shell;
 pub(super) use crate::text::units::counted;

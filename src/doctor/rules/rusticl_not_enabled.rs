@@ -28,7 +28,7 @@ fn check(case: &Case) -> Option<Finding> {
         None if case
             .report
             .devices()
-            .all(|placed| placed.number("CL_DEVICE_TYPE") == Some(names::CPU)) =>
+            .all(|placed| placed.answers.number("CL_DEVICE_TYPE") == Some(names::CPU)) =>
         {
             wanted = vec!["radeonsi", "iris"]
         }

@@ -15,14 +15,14 @@ fn check(case: &Case) -> Option<Finding> {
     let host = case
         .linux()
         .filter(|host| host.active().next().is_none() && case.report.platforms.is_empty())?;
-    let sandbox = [Mark::Flatpak, Mark::Snap]
+    let sandbox = [Isolation::Flatpak, Isolation::Snap]
         .into_iter()
-        .find(|mark| host.has(*mark))?;
+        .find(|mark| host.runs_in(*mark))?;
     let finding = Finding::new(Error, format!("the {sandbox:?} sandbox holds no OpenCL driver"))
         .saw(format!("the marks of a {sandbox:?} sandbox, and no .icd file inside it"))
         .means("Drivers installed on the host are out of the program's reach.")
         .fix("Use the program's native package, or a sandbox runtime that carries your GPU's OpenCL driver.");
-    Some(if sandbox == Mark::Flatpak {
+    Some(if sandbox == Isolation::Flatpak {
         finding
             .fix("It also needs the devices:")
             .run("flatpak override --user --device=all APP")

@@ -25,7 +25,7 @@ const ADAPTERS: [(u16, &str); 8] = [
 fn check(case: &Case) -> Option<Finding> {
     let host = case
         .host()
-        .filter(|host| !host.has(Mark::Wsl) && !case.has_gpu())?;
+        .filter(|host| !host.runs_in(Isolation::Wsl) && !case.has_gpu())?;
     let describe = |gpu: &Gpu| {
         ADAPTERS
             .iter()

@@ -18,7 +18,7 @@ fn check(case: &Case) -> Option<Finding> {
         .iter()
         .find(|platform| is_layer(platform))?;
     let native = case.report.devices().find(|placed| {
-        !is_layer(placed.platform) && placed.number("CL_DEVICE_TYPE") != Some(names::CPU)
+        !is_layer(placed.platform) && placed.answers.number("CL_DEVICE_TYPE") != Some(names::CPU)
     })?;
     let has_failed = case
         .failures(&[])

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Finding> {
-    let Some(host) = case.host().filter(|host| host.system == "windows") else {
+    let Some(host) = case.host().filter(|host| host.system == System::Windows) else {
         return Vec::new();
     };
     let stale = host

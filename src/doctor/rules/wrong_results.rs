@@ -15,7 +15,7 @@ fn check(case: &Case) -> Option<Finding> {
     let wrong = case
         .report
         .devices()
-        .filter_map(|placed| match placed.device.kernel_test {
+        .filter_map(|placed| match placed.kernel_test {
             Some(KernelTest::WrongResult {
                 untouched: true, ..
             }) => Some(format!(

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Finding> {
     let host = case
         .linux()
-        .filter(|host| host.has(Mark::Wsl) && !case.has_gpu())?;
+        .filter(|host| host.runs_in(Isolation::Wsl) && !case.has_gpu())?;
     let wants_gpu = case.is_registered(Family::Nvidia)
         || case.is_registered(Family::Amd)
         || case.has_no_device();

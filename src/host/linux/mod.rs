@@ -20,7 +20,8 @@ use root::{Root, text_of};
 
 use super::Surroundings;
 use crate::report::Driver;
-use crate::report::host::{Access, Host, Library, Mark, Place, Service};
+use crate::report::host::System;
+use crate::report::host::{Access, Folder, Host, Isolation, Library, Service};
 use crate::report::privacy::Personal;
 
 pub const HAS_VENDORS_FOLDER: bool = true;
@@ -93,10 +94,10 @@ pub fn facts(surroundings: &Surroundings, deep: bool) -> Host {
         )
     });
     Host {
-        system: "linux".into(),
+        system: System::Linux,
         distribution: distribution(root),
         environment: surroundings.relevant_variables(),
-        marks: marks(root, kernel.as_deref()),
+        isolation: marks(root, kernel.as_deref()),
         kernel,
         loader_link: linker
             .find("libOpenCL.so")
@@ -162,23 +163,23 @@ fn distribution(root: Root) -> Vec<String> {
         .collect()
 }
 
-fn marks(root: Root, kernel: Option<&str>) -> Vec<Mark> {
+fn marks(root: Root, kernel: Option<&str>) -> Vec<Isolation> {
     let is_set = |name| root.0.variable(name).is_some();
     let in_container = ["/.dockerenv", "/run/.containerenv", "/.singularity.d"]
         .iter()
         .any(|file| root.exists(file));
     let signs = [
         (
-            Mark::Container,
+            Isolation::Container,
             in_container || is_set("KUBERNETES_SERVICE_HOST") || is_set("container"),
         ),
         (
-            Mark::Flatpak,
+            Isolation::Flatpak,
             root.exists("/.flatpak-info") || is_set("FLATPAK_ID"),
         ),
-        (Mark::Snap, is_set("SNAP")),
+        (Isolation::Snap, is_set("SNAP")),
         (
-            Mark::Wsl,
+            Isolation::Wsl,
             kernel.is_some_and(|release| release.to_lowercase().contains("microsoft")),
         ),
     ];
@@ -208,7 +209,7 @@ fn installed_drivers(linker: &Linker) -> Vec<Library> {
 }
 
 /// PoCL makes the folder if it can, so the nearest part that exists decides.
-fn pocl_cache(root: Root) -> Option<Place> {
+fn pocl_cache(root: Root) -> Option<Folder> {
     let below = |variable, rest: &str| {
         root.0
             .variable(variable)
@@ -225,7 +226,7 @@ fn pocl_cache(root: Root) -> Option<Place> {
         true => root.access(nearest, Wanted::WRITE_OK | Wanted::EXEC_OK),
         false => Access::Failed(format!("{} is not a folder", nearest.display())),
     };
-    Some(Place { path, access })
+    Some(Folder { path, access })
 }
 
 fn service(root: Root, pid: u32) -> Service {

@@ -9,7 +9,7 @@ use super::root::{Root, text_of};
 use crate::host::{
     FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE, loader_names, loader_version,
 };
-use crate::report::host::{Access, Ignored, Library, LoaderFile, Place, Registration};
+use crate::report::host::{Access, Folder, Ignored, Library, LoaderFile, Registration};
 
 const LOADER_VARIABLES: [&str; 8] = [
     VENDORS_VARIABLE,
@@ -66,7 +66,7 @@ fn describe_loader(linker: &Linker, path: &Path) -> LoaderFile {
 }
 
 /// Only the libraries' names are filled in. A loader that is not known is taken to read everything.
-pub fn registrations(root: Root, loader: Option<&LoaderFile>) -> (Place, Vec<Registration>) {
+pub fn registrations(root: Root, loader: Option<&LoaderFile>) -> (Folder, Vec<Registration>) {
     let variable = |name| root.0.variable(name);
     let is_ocl_icd = loader.is_none_or(|loader| loader.is_ocl_icd);
     let moved = variable("OPENCL_VENDOR_PATH").filter(|path| is_ocl_icd && !path.is_empty());
@@ -120,7 +120,7 @@ pub fn registrations(root: Root, loader: Option<&LoaderFile>) -> (Place, Vec<Reg
             ..system
         }));
     }
-    (Place { path, access }, all)
+    (Folder { path, access }, all)
 }
 
 fn in_folder<'a>(root: Root<'a>, folder: &str) -> impl Iterator<Item = Registration> + 'a {

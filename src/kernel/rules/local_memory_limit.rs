@@ -4,7 +4,7 @@ use super::Fault;
 use crate::finding::{About, Severity};
 use crate::kernel::analyse::Machine;
 use crate::kernel::ir::{LOCAL_SPACE, Operation};
-use crate::report::{Placed, Report};
+use crate::report::{NumberedDevice, Report};
 
 pub const ABOUT: About = About {
     id: "local-memory-limit",
@@ -17,10 +17,11 @@ pub const LIMIT: &str = "CL_DEVICE_LOCAL_MEM_SIZE";
 
 pub fn judge(machine: &mut Machine, kernel: usize, target: &Report) -> Option<Fault> {
     // A rounded figure gets the benefit of the doubt.
-    let limit_of = |placed: &Placed| {
-        placed.number(LIMIT).map(|bytes| {
+    let limit_of = |placed: &NumberedDevice| {
+        placed.answers.number(LIMIT).map(|bytes| {
             bytes.saturating_add(
                 placed
+                    .answers
                     .rounded
                     .get(LIMIT)
                     .map_or(0, |step| step.saturating_sub(1)),
@@ -44,7 +45,7 @@ pub fn judge(machine: &mut Machine, kernel: usize, target: &Report) -> Option<Fa
     });
     let sums: Vec<_> = running.collect();
     let crossing = sums.iter().position(|sum| *sum > limit)?;
-    let (total, stated) = (sums[sums.len() - 1], device.number(LIMIT)?);
+    let (total, stated) = (sums[sums.len() - 1], device.answers.number(LIMIT)?);
     let message = format!(
         "`{}` needs {total} bytes of local memory, and {} has {stated}",
         module.functions[kernel].name,

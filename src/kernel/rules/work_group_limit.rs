@@ -1,7 +1,7 @@
 use super::Fault;
 use crate::finding::{About, Severity};
 use crate::kernel::ir::Module;
-use crate::report::{Placed, Report};
+use crate::report::{NumberedDevice, Report};
 
 pub const ABOUT: About = About {
     id: "work-group-limit",
@@ -18,12 +18,14 @@ pub fn judge(module: &Module, kernel: usize, target: &Report) -> Option<Fault> {
     let items = size
         .iter()
         .fold(1u64, |product, side| product.saturating_mul(*side));
-    let excess = |placed: Placed| {
+    let excess = |placed: NumberedDevice| {
         let in_all = placed
+            .answers
             .number(LIMIT)
             .filter(|most| items > *most)
             .map(|most| (format!("{items} work-items in a group"), most));
         let sides = placed
+            .answers
             .numbers("CL_DEVICE_MAX_WORK_ITEM_SIZES")
             .unwrap_or_default()
             .iter()

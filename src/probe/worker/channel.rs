@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::probe::protocol::{Event, Request, Target};
-use crate::report::{Answer, Site};
+use crate::report::{Answer, DriverCall};
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 
@@ -47,7 +47,7 @@ impl Channel {
         self.write(&event.line(), true);
     }
 
-    fn enter(&self, site: Site) -> Option<u64> {
+    fn enter(&self, site: DriverCall) -> Option<u64> {
         if self.request.forbids(&site) {
             return None;
         }
@@ -57,7 +57,7 @@ impl Channel {
     }
 
     /// Announces a call and makes it, unless it has proved fatal before.
-    pub fn guard<T>(&self, site: Site, call: impl FnOnce() -> T) -> Option<T> {
+    pub fn guard<T>(&self, site: DriverCall, call: impl FnOnce() -> T) -> Option<T> {
         let id = self.enter(site)?;
         let result = call();
         self.send(Event::Leave(id));
@@ -67,7 +67,7 @@ impl Channel {
     /// The same for a query. A write costs more than a query does, so the answer goes with the next announcement.
     pub fn guard_query(
         &self,
-        site: Site,
+        site: DriverCall,
         target: Target,
         query: &str,
         ask: impl FnOnce() -> Answer,

@@ -7,7 +7,7 @@ use super::survey::Seen;
 use super::{Handle, Session, kernel, null_platform};
 use crate::opencl::KERNEL_MULTIPLE;
 use crate::probe::protocol::Event;
-use crate::report::Site;
+use crate::report::DriverCall;
 
 const MAX_THREADS: usize = 64;
 /// Compilers recurse deeply, and expect the stack of a main thread.
@@ -18,13 +18,13 @@ pub type Job<'a> = Box<dyn Fn(&Held) -> bool + Sync + 'a>;
 
 /// Objects that are still to be released. Releasing is slow, so it is left to the process's end where possible.
 #[derive(Default)]
-pub struct Held(Mutex<Vec<(Site, Handle)>>);
+pub struct Held(Mutex<Vec<(DriverCall, Handle)>>);
 
 impl Held {
-    pub fn keep(&self, made_at: &Site, release: &str, handle: Handle) {
+    pub fn keep(&self, made_at: &DriverCall, release: &str, handle: Handle) {
         self.0.lock().expect("no thread panics").push((
-            Site {
-                call: release.into(),
+            DriverCall {
+                function: release.into(),
                 ..made_at.clone()
             },
             handle,
@@ -33,7 +33,7 @@ impl Held {
 
     fn release(&self, session: &Session) {
         for (site, handle) in self.0.lock().expect("no thread panics").drain(..).rev() {
-            let function = site.call.clone();
+            let function = site.function.clone();
             session
                 .channel
                 .guard(site, || session.api.release(&function, handle));

@@ -14,16 +14,16 @@ use crate::module::file_holding;
 use crate::opencl::LOADER_QUERIES;
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
 use crate::probe::protocol::{Count, Entry, Event, Target};
-use crate::report::{DriverOutcome, Site, Stage};
+use crate::report::{DriverCall, DriverOutcome, Stage};
 
 const LOOKUP: &str = "clGetExtensionFunctionAddress";
 const DEVICE_INFO_SLOT: usize = 3;
 
-fn site(call: &str, stage: Stage) -> Site {
-    Site {
-        call: call.into(),
+fn site(call: &str, stage: Stage) -> DriverCall {
+    DriverCall {
+        function: call.into(),
         stage,
-        ..Site::default()
+        ..DriverCall::default()
     }
 }
 
@@ -218,7 +218,7 @@ pub fn attribute(session: &Session, platforms: &[Handle]) -> Vec<(usize, String)
         return Vec::new();
     }
     let find = |(platform, handle): (usize, &Handle)| {
-        let site = Site {
+        let site = DriverCall {
             platform: Some(platform),
             ..site("dladdr", Stage::Recheck)
         };
@@ -258,7 +258,7 @@ pub fn attribute(session: &Session, platforms: &[Handle]) -> Vec<(usize, String)
 
 fn claim_platforms(channel: &Channel, index: usize, name: &str, listed: &[Handle]) -> bool {
     let own = channel.guard(
-        Site {
+        DriverCall {
             detail: Some(name.into()),
             ..site("clIcdGetPlatformIDsKHR", Stage::Recheck)
         },
@@ -288,7 +288,7 @@ fn claim_platforms(channel: &Channel, index: usize, name: &str, listed: &[Handle
 /// Learns why the loader left these libraries out, as far as opening them tells.
 pub fn recheck(channel: &Channel, unlisted: &[(usize, String)]) {
     for (index, name) in unlisted {
-        let site = Site {
+        let site = DriverCall {
             detail: Some(name.clone()),
             ..site("dlopen", Stage::Recheck)
         };

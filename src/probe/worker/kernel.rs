@@ -8,7 +8,7 @@ use super::survey::{CONTEXT_PLATFORM, Seen};
 use super::{Handle, Session, decode};
 use crate::opencl::{KERNEL_MULTIPLE, Version};
 use crate::probe::protocol::{Event, Target};
-use crate::report::{Answer, KernelTest, Site, Stage, Step};
+use crate::report::{Answer, DriverCall, KernelTest, Stage, Step};
 
 const SOURCE: &CStr =
     c"__kernel void add(__global float *sum, __global const float *a, __global const float *b)
@@ -28,7 +28,7 @@ struct Stop(&'static str, Option<i32>);
 struct Bench<'a> {
     session: &'a Session<'a>,
     held: &'a Held,
-    site: Site,
+    site: DriverCall,
     target: Target,
     device: Handle,
 }
@@ -42,11 +42,11 @@ pub fn test(
     held: &Held,
 ) -> bool {
     let found = &machine[platform].devices[device];
-    let site = Site {
+    let site = DriverCall {
         platform: Some(platform),
         device: Some(device),
         stage: Stage::Build,
-        ..Site::default()
+        ..DriverCall::default()
     };
     let mut bench = Bench {
         session,
@@ -101,8 +101,8 @@ impl Bench<'_> {
         call: impl FnOnce() -> Result<T, i32>,
     ) -> Result<T, Stop> {
         let returned = self.session.channel.guard(
-            Site {
-                call: name.into(),
+            DriverCall {
+                function: name.into(),
                 ..self.site.clone()
             },
             call,

@@ -16,7 +16,7 @@ use api::Api;
 use channel::Channel;
 
 use super::protocol::{Entry, Event, Request};
-use crate::report::{Site, Stage};
+use crate::report::{DriverCall, Stage};
 
 /// A platform, device or other OpenCL object.
 type Handle = usize;
@@ -41,10 +41,10 @@ pub fn main(request: &str) -> anyhow::Result<()> {
     contexts::exercise(&session, &machine);
     drivers::recheck(channel, &unlisted);
     if plan.unload {
-        let site = Site {
-            call: "exit".into(),
+        let site = DriverCall {
+            function: "exit".into(),
             stage: Stage::Exit,
-            ..Site::default()
+            ..DriverCall::default()
         };
         channel.send(Event::Done);
         channel.guard(site, || std::process::exit(0));

@@ -10,7 +10,7 @@ use crate::probe::protocol::Event;
 use crate::report::null_call::{
     NULL_CONTEXT_TYPES, NULL_DEFAULT, NULL_DEVICES, NULL_NAME, NULL_OTHER, null_context_of_type,
 };
-use crate::report::{NullCall, Site, Stage};
+use crate::report::{DriverCall, NullCall, Stage};
 
 const PLATFORM_NAME: u32 = 0x0902;
 const NOT_ANSWERED: &str = "not answered: the driver crashed or hung";
@@ -29,9 +29,9 @@ enum Way {
     OfType(u64),
 }
 
-fn site(call: &str, label: &str, platform: Option<usize>) -> Site {
-    Site {
-        call: call.into(),
+fn site(call: &str, label: &str, platform: Option<usize>) -> DriverCall {
+    DriverCall {
+        function: call.into(),
         detail: Some(label.into()),
         platform,
         device: None,

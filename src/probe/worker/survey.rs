@@ -8,7 +8,7 @@ use crate::opencl::errors::DEVICE_NOT_FOUND;
 use crate::opencl::names::ALL_TYPES;
 use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, Kind, PLATFORM_QUERIES, Query, gate, query};
 use crate::probe::protocol::{Count, Event, Plan, Target};
-use crate::report::{Answers, Site, Stage};
+use crate::report::{Answers, DriverCall, Stage};
 
 pub const CONTEXT_PLATFORM: usize = 0x1084;
 const CONTEXT_OFFLINE_DEVICES_AMD: usize = 0x403F;
@@ -74,11 +74,11 @@ impl Surveyor<'_> {
             PLATFORM_QUERIES,
             None,
         );
-        let site = Site {
-            call: "clGetDeviceIDs".into(),
+        let site = DriverCall {
+            function: "clGetDeviceIDs".into(),
             platform: Some(index),
             stage: Stage::Listing,
-            ..Site::default()
+            ..DriverCall::default()
         };
         let listed = channel.guard(site, || match api.devices(handle, ALL_TYPES) {
             Err(DEVICE_NOT_FOUND) => Ok((
@@ -152,11 +152,11 @@ impl Surveyor<'_> {
         let Session { api, channel } = self.session;
         let call = "clCreateContextFromType".into();
         let listed = channel.guard(
-            Site {
-                call,
+            DriverCall {
+                function: call,
                 platform: Some(index),
                 stage: Stage::OfflineDevices,
-                ..Site::default()
+                ..DriverCall::default()
             },
             || {
                 let properties = [
@@ -250,7 +250,7 @@ impl Surveyor<'_> {
     }
 }
 
-fn query_site(target: Target, query: &str) -> Site {
+fn query_site(target: Target, query: &str) -> DriverCall {
     let (call, platform, device, stage) = match target {
         Target::Device(platform, device) => (
             "clGetDeviceInfo",
@@ -267,8 +267,8 @@ fn query_site(target: Target, query: &str) -> Site {
         Target::Platform(platform) => ("clGetPlatformInfo", Some(platform), None, Stage::Query),
         Target::Loader => ("clGetICDLoaderInfoOCLICD", None, None, Stage::Query),
     };
-    Site {
-        call: call.into(),
+    DriverCall {
+        function: call.into(),
         detail: Some(query.into()),
         platform,
         device,
