@@ -1,6 +1,11 @@
 //! The one type in which `doctor` and `check` give their verdicts.
 
-use serde::Serialize;
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::text::escape;
+use crate::text::units::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,8 +24,45 @@ pub struct About {
     pub details: &'static str,
 }
 
-/// Marks an item of `Finding::fix` as a command.
-pub const PROMPT: &str = "$ ";
+/// One line of what to do about a finding.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fix {
+    /// A sentence.
+    Advice(String),
+    /// A line for a shell. Whatever in it came from outside has passed through `escape::shell`.
+    Command(String),
+    /// What happened when clscope tried the fix above.
+    Tried(TrialResult),
+}
+
+/// What the loader did under a fix that was tried.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TrialResult {
+    Devices(usize),
+    CrashedOrHung,
+}
+
+/// As in the JSON, where a command is told by its `$ `, and so advice never begins with one.
+impl fmt::Display for Fix {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Fix::Advice(advice) => f.write_str(&escape::prompt(advice)),
+            Fix::Command(command) => write!(f, "$ {command}"),
+            Fix::Tried(TrialResult::Devices(count)) => {
+                write!(f, "checked: this gives {}", counted(*count, "device"))
+            }
+            Fix::Tried(TrialResult::CrashedOrHung) => {
+                f.write_str("checked: this alone is not enough; loading still crashes or hangs")
+            }
+        }
+    }
+}
+
+impl Serialize for Fix {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Finding {
@@ -32,7 +74,7 @@ pub struct Finding {
     /// What is inferred from it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub meaning: Option<String>,
-    pub fix: Vec<String>,
+    pub fix: Vec<Fix>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caused_by: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,18 +120,22 @@ impl Finding {
         }
     }
 
-    pub fn fix(self, advice: impl Into<String>) -> Finding {
-        self.fix_all([advice.into()])
+    pub fn advise(self, advice: impl Into<String>) -> Finding {
+        self.fix(Fix::Advice(advice.into()))
     }
 
-    pub fn fix_all(mut self, advice: impl IntoIterator<Item = String>) -> Finding {
-        self.fix.extend(advice);
+    /// Whatever in the command came from outside must have passed through `escape::shell`.
+    pub fn command(self, command: impl Into<String>) -> Finding {
+        self.fix(Fix::Command(command.into()))
+    }
+
+    pub fn fix(self, fix: Fix) -> Finding {
+        self.fix_all([fix])
+    }
+
+    pub fn fix_all(mut self, fixes: impl IntoIterator<Item = Fix>) -> Finding {
+        self.fix.extend(fixes);
         self
-    }
-
-    /// Whatever in the command came from outside must have passed through `crate::text::escape::shell`.
-    pub fn run(self, command: impl AsRef<str>) -> Finding {
-        self.fix(format!("{PROMPT}{}", command.as_ref()))
     }
 
     pub fn about(mut self, topics: impl IntoIterator<Item = &'static str>) -> Finding {

@@ -2,7 +2,7 @@
 
 use super::Case;
 use super::family::{Family, file_name};
-use crate::finding::PROMPT;
+use crate::finding::Fix;
 use crate::host::SYSTEM_VENDORS;
 use crate::report::Setting;
 use crate::report::host::System;
@@ -84,17 +84,19 @@ fn system_of(case: &Case) -> Option<usize> {
     case.host()?.distribution.iter().find_map(known)
 }
 
-pub fn install(case: &Case, package: Package) -> Vec<String> {
+pub fn install(case: &Case, package: Package) -> Vec<Fix> {
     let Some((_, names)) = PACKAGES.iter().find(|(known, _)| *known == package) else {
         return Vec::new();
     };
-    let on_windows =
-        "On Windows, install the GPU vendor's own display driver, which includes OpenCL."
-            .to_owned();
+    let on_windows = Fix::Advice(
+        "On Windows, install the GPU vendor's own display driver, which includes OpenCL.".into(),
+    );
     match (case.host(), system_of(case)) {
         (Some(host), _) if host.system == System::Windows => vec![on_windows],
         (Some(host), _) if host.system == System::MacOs => {
-            vec!["OpenCL is part of macOS: update the system.".into()]
+            vec![Fix::Advice(
+                "OpenCL is part of macOS: update the system.".into(),
+            )]
         }
         (Some(host), _)
             if package == Package::Driver(Family::Nvidia)
@@ -105,33 +107,40 @@ pub fn install(case: &Case, package: Package) -> Vec<String> {
                 .as_deref()
                 .and_then(|version| version.split('.').next());
             vec![match series {
-                Some(series) => format!(
-                    "{PROMPT}sudo apt install {}",
+                Some(series) => Fix::Command(format!(
+                    "sudo apt install {}",
                     shell(&format!("libnvidia-compute-{series}"))
-                ),
-                None => format!("{PROMPT}sudo ubuntu-drivers install"),
+                )),
+                None => Fix::Command("sudo ubuntu-drivers install".into()),
             }]
         }
         (_, Some(system)) => {
             let alternative = (system == 0 && package == Package::Driver(Family::Amd)).then(|| {
-                "For ROCm instead, use AMD's installer: amdgpu-install --usecase=opencl".to_owned()
+                Fix::Advice(
+                    "For ROCm instead, use AMD's installer: amdgpu-install --usecase=opencl".into(),
+                )
             });
-            std::iter::once(format!("{PROMPT}{} {}", SYSTEMS[system].2, names[system]))
-                .chain(alternative)
-                .collect()
+            std::iter::once(Fix::Command(format!(
+                "{} {}",
+                SYSTEMS[system].2, names[system]
+            )))
+            .chain(alternative)
+            .collect()
         }
         (host, None) => {
             let each = SYSTEMS
                 .iter()
                 .zip(names)
-                .map(|((_, title, command), name)| format!("{PROMPT}{command} {name}  # {title}"));
+                .map(|((_, title, command), name)| {
+                    Fix::Command(format!("{command} {name}  # {title}"))
+                });
             each.chain(host.is_none().then_some(on_windows)).collect()
         }
     }
 }
 
 /// The drivers for the GPUs on the bus, or PoCL where there is none. What is installed is not suggested as new.
-pub fn install_suitable_driver(case: &Case) -> Vec<String> {
+pub fn install_suitable_driver(case: &Case) -> Vec<Fix> {
     let mut families: Vec<_> = case
         .unserved_gpus()
         .iter()
@@ -144,7 +153,7 @@ pub fn install_suitable_driver(case: &Case) -> Vec<String> {
         } else {
             introduction
         };
-        lead.map(String::from)
+        lead.map(|text| Fix::Advice(text.into()))
             .into_iter()
             .chain(install(case, Package::Driver(family)))
             .collect::<Vec<_>>()
@@ -161,51 +170,53 @@ pub fn install_suitable_driver(case: &Case) -> Vec<String> {
     }
 }
 
-pub fn find_package_of(case: &Case, library: &str) -> String {
+pub fn find_package_of(case: &Case, library: &str) -> Fix {
     let pattern = shell(&format!("/{}", file_name(library)));
     match system_of(case) {
-        Some(1) => format!(
-            "{PROMPT}dnf provides {}",
+        Some(1) => Fix::Command(format!(
+            "dnf provides {}",
             shell(&format!("*/{}", file_name(library)))
-        ),
-        Some(2) => format!("{PROMPT}pacman -F -- {}", shell(file_name(library))),
-        _ => format!("{PROMPT}apt-file search {pattern}"),
+        )),
+        Some(2) => Fix::Command(format!("pacman -F -- {}", shell(file_name(library)))),
+        _ => Fix::Command(format!("apt-file search {pattern}")),
     }
 }
 
 /// Takes a driver out of the loader's sight, reversibly.
-pub fn disable(source: &str) -> String {
+pub fn disable(source: &str) -> Fix {
     match source.to_lowercase().ends_with(".icd") {
-        true => format!(
-            "{PROMPT}sudo mv -- {} {}",
+        true => Fix::Command(format!(
+            "sudo mv -- {} {}",
             shell(source),
             shell(&format!("{source}.disabled"))
-        ),
-        false => format!("Remove it from {source}."),
+        )),
+        false => Fix::Advice(format!("Remove it from {source}.")),
     }
 }
 
-pub fn write_icd(file: &str, library: &str) -> String {
-    format!(
-        "{PROMPT}printf '%s\\n' {} | sudo tee -- {}",
+pub fn write_icd(file: &str, library: &str) -> Fix {
+    Fix::Command(format!(
+        "printf '%s\\n' {} | sudo tee -- {}",
         shell(library),
         shell(file)
-    )
+    ))
 }
 
-pub fn register(name: &str, library: &str) -> [String; 2] {
+pub fn register(name: &str, library: &str) -> [Fix; 2] {
     [
-        format!("{PROMPT}sudo mkdir -p {SYSTEM_VENDORS}"),
+        Fix::Command(format!("sudo mkdir -p {SYSTEM_VENDORS}")),
         write_icd(&format!("{SYSTEM_VENDORS}/{name}.icd"), library),
     ]
 }
 
 /// The commands for a setting's variables, and what trying it gave.
-pub fn apply(case: &Case, setting: &Setting) -> Vec<String> {
+pub fn apply(case: &Case, setting: &Setting) -> Vec<Fix> {
     let command = |(name, value): (&String, &Option<String>)| match value.as_deref() {
-        Some(Setting::FRESH_FOLDER) => format!("{PROMPT}export {name}={}", Setting::FRESH_FOLDER),
-        Some(value) => format!("{PROMPT}export {}={}", shell(name), shell(value)),
-        None => format!("{PROMPT}unset {}", shell(name)),
+        Some(Setting::FRESH_FOLDER) => {
+            Fix::Command(format!("export {name}={}", Setting::FRESH_FOLDER))
+        }
+        Some(value) => Fix::Command(format!("export {}={}", shell(name), shell(value))),
+        None => Fix::Command(format!("unset {}", shell(name))),
     };
     setting
         .variables
@@ -216,11 +227,11 @@ pub fn apply(case: &Case, setting: &Setting) -> Vec<String> {
 }
 
 /// Both cures for a driver that is in the way: for one run, and for good.
-pub fn hide(case: &Case, source: &str) -> Vec<String> {
+pub fn hide(case: &Case, source: &str) -> Vec<Fix> {
     let lines = [
-        "For one run, without root:".to_owned(),
-        format!("{PROMPT}clscope run -- PROGRAM"),
-        "For good:".to_owned(),
+        Fix::Advice("For one run, without root:".into()),
+        Fix::Command("clscope run -- PROGRAM".into()),
+        Fix::Advice("For good:".into()),
         disable(source),
     ];
     let is_known = case.registered().iter().any(|found| found.source == source);
@@ -235,11 +246,10 @@ pub fn hide(case: &Case, source: &str) -> Vec<String> {
 }
 
 /// `clscope run` exists only on Linux. Each such command goes, with the line that leads up to it.
-pub fn drop_run_commands(fix: &mut Vec<String>) {
-    while let Some(at) = fix.iter().position(|line| {
-        line.strip_prefix(PROMPT)
-            .is_some_and(|command| command.starts_with("clscope run "))
-    }) {
+pub fn drop_run_commands(fix: &mut Vec<Fix>) {
+    while let Some(at) = fix.iter().position(
+        |line| matches!(line, Fix::Command(command) if command.starts_with("clscope run ")),
+    ) {
         fix.drain(at.saturating_sub(1)..=at);
     }
 }

@@ -4,14 +4,13 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 
 use super::family::{Family, gpu_vendor};
-use crate::finding::Severity;
+use crate::finding::{Fix, Severity, TrialResult};
 use crate::opencl::{KERNEL_MULTIPLE, errors};
 use crate::report::host::{Access, Gpu, Host, Ignored, Isolation, Library, Registration};
 use crate::report::{
     Driver, DriverOutcome, KernelTest, NumberedDevice, Platform, PlatformListing, Report, Setting,
     Step, Trial,
 };
-use crate::text::units::counted;
 
 pub struct Case<'a> {
     pub report: &'a Report,
@@ -115,14 +114,12 @@ impl<'a> Case<'a> {
     }
 
     /// The line that follows a fix which was tried.
-    pub fn checked(&self, setting: &Setting) -> Option<String> {
-        self.trial(setting).map(|trial| match trial.faulted {
-            true => "checked: this alone is not enough; loading still crashes or hangs".to_owned(),
-            false => format!(
-                "checked: this gives {}",
-                counted(trial.device_count(), "device")
-            ),
-        })
+    pub fn checked(&self, setting: &Setting) -> Option<Fix> {
+        let trial = self.trial(setting)?;
+        Some(Fix::Tried(match trial.faulted {
+            true => TrialResult::CrashedOrHung,
+            false => TrialResult::Devices(trial.device_count()),
+        }))
     }
 
     pub fn host(&self) -> Option<&'a Host> {

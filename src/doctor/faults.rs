@@ -50,7 +50,7 @@ impl Case<'_> {
         let layers = self.host().map_or(&[][..], |host| &host.layers);
         match (&first.library, &first.registration) {
             (Some(library), source) => finding
-                .fix("Update or reinstall that driver.")
+                .advise("Update or reinstall that driver.")
                 .fix_all(source.iter().flat_map(|source| hide(self, source)))
                 .about(Family::of_library(library).topics()),
             // No driver was named, and a fault this late hides no platform.
@@ -61,7 +61,7 @@ impl Case<'_> {
                 ) =>
             {
                 finding
-                    .fix("Update or reinstall that device's driver, and the loader.")
+                    .advise("Update or reinstall that device's driver, and the loader.")
                     .about(["one call"])
             }
             (None, _) if !layers.is_empty() => finding
@@ -69,12 +69,12 @@ impl Case<'_> {
                     "each driver passes alone, and these layers are active: {}",
                     layers.join(", ")
                 ))
-                .fix("Switch the layers off, here and in /etc/OpenCL/layers:")
+                .advise("Switch the layers off, here and in /etc/OpenCL/layers:")
                 .fix_all(apply(self, &Setting::default().unset("OPENCL_LAYERS"))),
             (None, _) => finding
                 .saw("no driver shows the fault alone")
-                .fix("Give each program one driver:")
-                .run("clscope run --only NAME -- PROGRAM"),
+                .advise("Give each program one driver:")
+                .command("clscope run --only NAME -- PROGRAM"),
         }
     }
 }

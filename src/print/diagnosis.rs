@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::style::{self, FAINT, GOOD, NUMBER, STRONG, paint};
 use crate::doctor::Diagnosis;
 use crate::doctor::coverage::Coverage;
-use crate::finding::{Finding, PROMPT, Severity};
-use crate::text::escape::terminal;
+use crate::finding::{Finding, Fix, Severity, TrialResult};
+use crate::text::escape::{prompt, terminal};
 use crate::text::units::counted;
 use crate::text::wrapped;
 
@@ -29,14 +29,26 @@ fn headline(finding: &Finding) -> String {
     )
 }
 
+/// Wrapping may bring any word to the start of a line, where a `$` would pass for a command.
+fn prose_lines(paragraphs: &[String]) -> Vec<String> {
+    let lines = paragraphs
+        .iter()
+        .flat_map(|prose| wrapped(&terminal(prose), WIDTH - INDENT));
+    lines.map(|line| prompt(&line).into_owned()).collect()
+}
+
 /// A command is never wrapped, so that it can be copied.
-fn section(text: &mut String, label: &str, items: &[String]) {
-    let lines = items.iter().flat_map(|item| match item {
-        command if command.starts_with(PROMPT) => vec![format!("  {}", paint(NUMBER, command))],
-        checked if checked.starts_with("checked: this gives") => vec![paint(GOOD, checked)],
-        prose => wrapped(&terminal(prose), WIDTH - INDENT),
-    });
-    for (index, line) in lines.enumerate() {
+fn fix_lines(fixes: &[Fix]) -> Vec<String> {
+    let lines = |fix: &Fix| match fix {
+        Fix::Command(_) => vec![format!("  {}", paint(NUMBER, &fix.to_string()))],
+        Fix::Tried(TrialResult::Devices(_)) => vec![paint(GOOD, &fix.to_string())],
+        Fix::Advice(_) | Fix::Tried(TrialResult::CrashedOrHung) => prose_lines(&[fix.to_string()]),
+    };
+    fixes.iter().flat_map(lines).collect()
+}
+
+fn section(text: &mut String, label: &str, lines: Vec<String>) {
+    for (index, line) in lines.iter().enumerate() {
         let label = if index == 0 {
             paint(FAINT, &format!("  {label:<0$}", INDENT - 2))
         } else {
@@ -65,17 +77,19 @@ pub fn diagnoses(all: &[Diagnosis], coverage: &Coverage) -> String {
     let is_clear = count(Severity::Note) == all.len();
     for Diagnosis { root, consequences } in all {
         let _ = writeln!(text, "{}", headline(root));
-        section(&mut text, "seen", &root.evidence);
-        section(&mut text, "means", root.meaning.as_slice());
+        section(&mut text, "seen", prose_lines(&root.evidence));
+        section(&mut text, "means", prose_lines(root.meaning.as_slice()));
         section(
             &mut text,
             "causes",
-            &consequences
-                .iter()
-                .map(|effect| format!("{} [{}]", effect.message, effect.id))
-                .collect::<Vec<_>>(),
+            prose_lines(
+                &consequences
+                    .iter()
+                    .map(|effect| format!("{} [{}]", effect.message, effect.id))
+                    .collect::<Vec<_>>(),
+            ),
         );
-        section(&mut text, "fix", &root.fix);
+        section(&mut text, "fix", fix_lines(&root.fix));
         text.push('\n');
     }
     if is_clear {
@@ -118,7 +132,7 @@ pub fn hint(all: &[Diagnosis], command: &str, has_devices: bool) -> String {
         terminal(command)
     );
     if !has_devices {
-        section(&mut text, "fix", &first.root.fix);
+        section(&mut text, "fix", fix_lines(&first.root.fix));
     }
     text
 }

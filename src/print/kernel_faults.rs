@@ -74,7 +74,7 @@ fn render(fault: &Fault, checked: &Checked) -> String {
         .finding
         .fix
         .iter()
-        .map(|advice| Level::HELP.message(terminal(advice)));
+        .map(|advice| Level::HELP.message(terminal(&advice.to_string()).into_owned()));
     Renderer::styled().render(&[group.elements(notes.into_iter().chain(helps))])
 }
 

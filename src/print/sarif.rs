@@ -30,9 +30,10 @@ fn location(place: &Location) -> Value {
 
 fn result(fault: &Fault) -> Value {
     let finding = &fault.finding;
+    let fixes: Vec<_> = finding.fix.iter().map(ToString::to_string).collect();
     let parts = std::iter::once(&finding.message)
         .chain(&finding.evidence)
-        .chain(&finding.fix);
+        .chain(&fixes);
     // In a SARIF message, square brackets would make a link.
     let text = |text: &str| json!({"text": text.replace('[', "\\[").replace(']', "\\]")});
     let related = fault

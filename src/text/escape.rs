@@ -71,3 +71,11 @@ pub fn shell(word: &str) -> String {
         shlex::try_quote(&terminal(rest)).expect("NUL was escaped")
     )
 }
+
+/// For a line of prose that stands among commands, which begin with `$ `.
+pub fn prompt(line: &str) -> Cow<'_, str> {
+    match line.trim_start().strip_prefix('$') {
+        Some(rest) if rest.starts_with(char::is_whitespace) => format!("\\${rest}").into(),
+        _ => line.into(),
+    }
+}

@@ -45,10 +45,10 @@ fn check(case: &Case) -> Option<Finding> {
         )
         .saw_all(evidence)
         .means("ROCm 7 rejects such cards, and earlier releases need PCIe atomics for them.")
-        .fix("Use Mesa's rusticl:")
+        .advise("Use Mesa's rusticl:")
         .fix_all(install(case, Package::Driver(Family::Rusticl)))
-        .run("export RUSTICL_ENABLE=radeonsi")
-        .fix("Or ROCm 6.4 or older, with ROC_ENABLE_PRE_VEGA=1.")
+        .command("export RUSTICL_ENABLE=radeonsi")
+        .advise("Or ROCm 6.4 or older, with ROC_ENABLE_PRE_VEGA=1.")
         .about([vendor_name(AMD)]),
     )
 }

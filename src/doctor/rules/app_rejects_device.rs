@@ -34,7 +34,7 @@ fn check(case: &Case) -> Option<Finding> {
         return Some(
             finding
                 .saw_all(at_most(rejected))
-                .fix("Use a driver that offers what is named, then switch OpenCL on again in the preferences."),
+                .advise("Use a driver that offers what is named, then switch OpenCL on again in the preferences."),
         );
     }
     let lacking = |placed: NumberedDevice| {

@@ -56,10 +56,10 @@ fn check(case: &Case) -> Option<Finding> {
         _ if is_by_design => {
             finding.means("The device has no compiler, as is usual for an FPGA board, and runs prebuilt binaries only.")
         }
-        Some(flags) => finding.saw(format!("POCL_EXTRA_BUILD_FLAGS={flags}")).run("unset POCL_EXTRA_BUILD_FLAGS"),
+        Some(flags) => finding.saw(format!("POCL_EXTRA_BUILD_FLAGS={flags}")).command("unset POCL_EXTRA_BUILD_FLAGS"),
         None => finding
             .means("The driver's compiler is broken, so no program can use the device.")
-            .fix("Follow the log, or reinstall the driver with its compiler libraries."),
+            .advise("Follow the log, or reinstall the driver with its compiler libraries."),
     })
 }
 
@@ -88,5 +88,5 @@ fn from_log(case: &Case) -> Option<Finding> {
         "a kernel build failed",
     )
     .saw_all(evidence);
-    Some(finding.fix("If `clscope doctor` builds its trivial kernel on that machine, the program's kernel is at fault; if not, the driver. PoCL's link errors call for the C library's development files."))
+    Some(finding.advise("If `clscope doctor` builds its trivial kernel on that machine, the program's kernel is at fault; if not, the driver. PoCL's link errors call for the C library's development files."))
 }

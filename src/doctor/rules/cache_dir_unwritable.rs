@@ -42,7 +42,7 @@ fn check(case: &Case) -> Option<Finding> {
         )
         .saw(format!("{}: {why}", cache.path))
         .means("PoCL shows no device, or builds nothing, without a cache folder.")
-        .fix("Make that folder writable, or name another:")
+        .advise("Make that folder writable, or name another:")
         .fix_all(apply(case, &cure))
         .about(Family::Pocl.topics())
     })

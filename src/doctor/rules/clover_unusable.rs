@@ -38,5 +38,5 @@ fn check(case: &Case) -> Option<Finding> {
                 .map(|version| format!("the device reports {version}")),
         )
         .saw_all(lacking);
-    Some(finding.fix("Use rusticl (RUSTICL_ENABLE=radeonsi) or the vendor's runtime. For a card too old for both, reinstall libclc.").about(Family::Clover.topics()))
+    Some(finding.advise("Use rusticl (RUSTICL_ENABLE=radeonsi) or the vendor's runtime. For a card too old for both, reinstall libclc.").about(Family::Clover.topics()))
 }

@@ -48,7 +48,7 @@ fn check(case: &Case) -> Vec<Finding> {
                     .map(|gpu| format!("the PCI bus holds {}", gpu.label())),
             ))
             .saw(format!("this is a container, and there is no {node}*"))
-            .run(format!("docker run {flags} IMAGE"))
+            .command(format!("docker run {flags} IMAGE"))
             .about([vendor_name(vendor)]),
         )
     };

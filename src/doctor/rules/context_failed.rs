@@ -46,12 +46,14 @@ fn check(case: &Case) -> Option<Finding> {
         {
             Some((Family::Nvidia, -33 | -2)) => finding
                 .means("The GPU may be in exclusive mode, with another process on it.")
-                .fix("Close that process, or allow sharing:")
-                .run("sudo nvidia-smi -c 0"),
+                .advise("Close that process, or allow sharing:")
+                .command("sudo nvidia-smi -c 0"),
             Some((Family::Amd, -6)) => finding
                 .means("A hardened service gets this from AMD's driver.")
-                .fix("Relax ProtectSystem and PrivateDevices in the unit, or restart the machine."),
-            _ => finding.fix("Restart the machine. If it stays, reinstall the driver."),
+                .advise(
+                    "Relax ProtectSystem and PrivateDevices in the unit, or restart the machine.",
+                ),
+            _ => finding.advise("Restart the machine. If it stays, reinstall the driver."),
         },
     )
 }

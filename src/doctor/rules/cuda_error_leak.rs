@@ -28,8 +28,8 @@ fn check(case: &Case) -> Option<Finding> {
         .saw_all(evidence);
         return Some(
             finding
-                .fix("This shows the code, and checks the kernel if one faulted:")
-                .run("clscope trace -- hashcat ..."),
+                .advise("This shows the code, and checks the kernel if one faulted:")
+                .command("clscope trace -- hashcat ..."),
         );
     };
     let finding =
@@ -44,10 +44,10 @@ fn check(case: &Case) -> Option<Finding> {
                 "It matches CUDA's {}, which NVIDIA's driver appears to have let through.",
                 error.name
             ))
-            .fix(error.causes),
+            .advise(error.causes),
         None => finding
             .means("NVIDIA's driver returns it after an illegal memory access in a kernel.")
-            .fix("For a program's own kernel:")
-            .run("clscope check KERNEL.cl"),
+            .advise("For a program's own kernel:")
+            .command("clscope check KERNEL.cl"),
     })
 }

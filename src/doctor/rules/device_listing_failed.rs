@@ -22,9 +22,9 @@ fn check(case: &Case) -> Vec<Finding> {
                 "clGetDeviceIDs returned {}",
                 errors::describe(platform.devices_error?)
             ))
-            .fix("Restart, then reinstall its driver.")
-            .fix("To let programs reach the other platforms:")
-            .run("clscope run -- PROGRAM"),
+            .advise("Restart, then reinstall its driver.")
+            .advise("To let programs reach the other platforms:")
+            .command("clscope run -- PROGRAM"),
         )
     };
     case.report.platforms.iter().filter_map(finding).collect()

@@ -27,8 +27,8 @@ fn check(case: &Case) -> Option<Finding> {
         return Some(
             Finding::new(Warning, "a GPU's device node could not be opened")
                 .saw_all(lines)
-                .run("sudo usermod -aG render,video \"$USER\"")
-                .fix("Then log in again."),
+                .command("sudo usermod -aG render,video \"$USER\"")
+                .advise("Then log in again."),
         );
     };
     let is_barred = |node: &&Node| {
@@ -75,22 +75,22 @@ fn check(case: &Case) -> Option<Finding> {
         });
     Some(if denied.iter().all(|node| node.joined_since_login) {
         finding
-            .fix("The user is in the group already, but this process is older: log in again, or restart the service.")
+            .advise("The user is in the group already, but this process is older: log in again, or restart the service.")
     } else if groups.is_empty() {
         finding
-            .fix("No group may open it. Correct the udev rule for it; until the next restart:")
-            .run(format!(
+            .advise("No group may open it. Correct the udev rule for it; until the next restart:")
+            .command(format!(
                 "sudo setfacl -m u:{user}:rw {}",
                 shell(&denied[0].path)
             ))
     } else if host.runs_in(Isolation::Container) {
-        finding.run(format!(
+        finding.command(format!(
             "docker run --group-add {} IMAGE",
             denied[0].group_id
         ))
     } else {
         finding
-            .run(format!("sudo usermod -aG {} {user}", shell(&groups)))
-            .fix("Then log in again, or restart the service.")
+            .command(format!("sudo usermod -aG {} {user}", shell(&groups)))
+            .advise("Then log in again, or restart the service.")
     })
 }

@@ -59,18 +59,18 @@ fn judge(case: &Case, found: &Registered, all: &[Registered]) -> Option<Finding>
     };
     Some(match all.iter().find(has_same_name) {
         Some(twin) => finding
-            .fix(format!(
+            .advise(format!(
                 "{} gives the same platform. Keep one of the two, for example:",
                 twin.name
             ))
             .fix(disable(twin.source))
             .fix_all(case.checked(&case.with_drivers(&[twin.source], &[]))),
         None => finding
-            .fix("Give the program that driver alone:")
-            .run(format!(
+            .advise("Give the program that driver alone:")
+            .command(format!(
                 "clscope run --only {} -- PROGRAM",
                 shell(&lost.platform)
             ))
-            .fix("For good, take all drivers from one source, such as the distribution."),
+            .advise("For good, take all drivers from one source, such as the distribution."),
     })
 }

@@ -25,7 +25,7 @@ fn check(case: &Case) -> Vec<Finding> {
     let finding = |helper: &str, family: Family, evidence: Vec<String>| {
         Finding::new(Warning, format!("the driver's compiler library {helper} is missing"))
             .saw_all(evidence)
-            .fix("Install it at the driver's own version, or mount it into the container. To find its package:")
+            .advise("Install it at the driver's own version, or mount it into the container. To find its package:")
             .fix(find_package_of(case, helper))
             .about(family.topics())
     };

@@ -30,7 +30,7 @@ fn check(case: &Case) -> Vec<Finding> {
         .means("Programs take each of its devices for two, and run two jobs on it.");
     vec![match twice_named.first() {
         Some((_, second)) => finding.fix(disable(second.source)).fix_all(case.checked(&case.with_drivers(&[second.source], &[]))),
-        None => finding.fix(format!("Remove the older runtime or its leftover file in {SYSTEM_VENDORS}. On Windows, reinstall the driver cleanly.")),
+        None => finding.advise(format!("Remove the older runtime or its leftover file in {SYSTEM_VENDORS}. On Windows, reinstall the driver cleanly.")),
     }]
 }
 
@@ -107,7 +107,7 @@ fn same_gpu(case: &Case) -> Option<Finding> {
     Some(
         Finding::new(Note, "one GPU is offered by two platforms")
             .saw_all(evidence)
-            .fix("To give a program one of them:")
-            .run("clscope run --only NAME -- PROGRAM"),
+            .advise("To give a program one of them:")
+            .command("clscope run --only NAME -- PROGRAM"),
     )
 }

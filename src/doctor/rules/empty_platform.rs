@@ -51,12 +51,12 @@ fn judge(case: &Case, number: usize, platform: &Platform) -> Finding {
             .fix_all(hide_platform(case, platform, family)),
         None if has_hardware || (case.has_no_device() && !case.is_bystander(family)) => finding(if case.has_no_device() { Error } else { Warning }, "")
             .means("The driver loads, and finds no hardware that it supports and may open.")
-            .fix_all(if case.host().is_some() { install_suitable_driver(case) } else { vec!["On that machine, `clscope doctor` checks permissions, variables and the GPU's age.".into()] }),
+            .fix_all(if case.host().is_some() { install_suitable_driver(case) } else { vec![Fix::Advice("On that machine, `clscope doctor` checks permissions, variables and the GPU's age.".into())] }),
         None => Finding { evidence: Vec::new(), ..finding(Note, ", which is harmless unless you expected one there") },
     }
 }
 
-fn hide_platform(case: &Case, platform: &Platform, family: Family) -> Vec<String> {
+fn hide_platform(case: &Case, platform: &Platform, family: Family) -> Vec<Fix> {
     let is_its_driver = |found: &Registered| {
         found.driver.is_some_and(|driver| {
             driver

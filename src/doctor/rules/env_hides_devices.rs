@@ -33,7 +33,7 @@ fn check(case: &Case) -> Vec<Finding> {
         Some(
             finding
                 .saw(format!("{name}={value}"))
-                .fix("If that is not meant:")
+                .advise("If that is not meant:")
                 .fix_all(apply(case, &cure)),
         )
     };

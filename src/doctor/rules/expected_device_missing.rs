@@ -47,7 +47,7 @@ fn check(case: &Case) -> Option<Finding> {
         .saw_all(at_most(short.iter().map(|(found, wanted, name)| {
             format!("{name}: {wanted} expected, {found} found")
         })))
-        .fix("Look for a card that failed:")
-        .run("sudo dmesg | grep -iE 'xid|fallen off|amdgpu|i915'"),
+        .advise("Look for a card that failed:")
+        .command("sudo dmesg | grep -iE 'xid|fallen off|amdgpu|i915'"),
     )
 }

@@ -43,7 +43,7 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
             false => format!("on the bus: {}; the driver gives no PCI address that tells which are missing", unmatched.join(", ")),
         })
         .means("Likely causes: no permission for some device nodes, a variable that chooses devices, a card that this driver does not support, or one that failed.")
-        .run("sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'")
+        .command("sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'")
         .about([vendor_name(vendor)]);
     let is_catalyst = case.report.devices().any(|placed| {
         placed
@@ -52,6 +52,6 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
             .is_some_and(|version| version.starts_with("CAL"))
     });
     Some(finding.fix_all(is_catalyst.then(|| {
-        "Catalyst is said to list only adapters in the X configuration: aticonfig --adapter=all --initial".into()
+        Fix::Advice("Catalyst is said to list only adapters in the X configuration: aticonfig --adapter=all --initial".into())
     })))
 }

@@ -41,7 +41,8 @@ fn check(case: &Case) -> Option<Finding> {
         }
     };
     Some(
-        finding
-            .fix("If long kernels fail, make them shorter, or use a GPU that drives no display."),
+        finding.advise(
+            "If long kernels fail, make them shorter, or use a GPU that drives no display.",
+        ),
     )
 }

@@ -27,8 +27,8 @@ fn check(case: &Case) -> Vec<Finding> {
         .saw_all(in_paste);
         findings.push(
             finding
-                .fix("On that machine, this loads each driver alone and names the culprit:")
-                .run("clscope doctor"),
+                .advise("On that machine, this loads each driver alone and names the culprit:")
+                .command("clscope doctor"),
         );
     }
     findings

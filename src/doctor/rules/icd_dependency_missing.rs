@@ -32,7 +32,7 @@ fn check(case: &Case) -> Vec<Finding> {
             .saw(line);
             finding
                 .means("A driver that needs it is skipped.")
-                .fix("Install the package with exactly that file:")
+                .advise("Install the package with exactly that file:")
                 .fix(find_package_of(case, &library))
         });
     registered
@@ -67,7 +67,7 @@ fn judge(case: &Case, found: &Registered) -> Option<Finding> {
             .means("The loader skips this driver in silence.");
         return Some(
             finding
-                .fix("Install the package with exactly that file:")
+                .advise("Install the package with exactly that file:")
                 .fix(find_package_of(case, library)),
         );
     }
@@ -84,7 +84,7 @@ fn judge(case: &Case, found: &Registered) -> Option<Finding> {
         return Some(
             finding
                 .means("The loader skips this driver in silence.")
-                .fix("Reinstall the driver, and restart."),
+                .advise("Reinstall the driver, and restart."),
         );
     }
     error.filter(|error| {
@@ -104,6 +104,6 @@ fn judge(case: &Case, found: &Registered) -> Option<Finding> {
     Some(if is_shadowed {
         finding.fix_all(apply(case, &without_path))
     } else {
-        finding.fix("Update the driver together with its libraries, and take bundled copies off LD_LIBRARY_PATH.")
+        finding.advise("Update the driver together with its libraries, and take bundled copies off LD_LIBRARY_PATH.")
     })
 }

@@ -51,7 +51,7 @@ fn check(case: &Case) -> Vec<Finding> {
         Some(
             finding
                 .means("The loader skips it in silence, and what it holds was not checked.")
-                .run(fix),
+                .command(fix),
         )
     };
     folder

@@ -17,7 +17,8 @@ fn check(case: &Case) -> Vec<Finding> {
     findings
         .into_iter()
         .map(|finding| {
-            finding.fix("If it worked earlier today, the GPU may be wedged: restart the machine.")
+            finding
+                .advise("If it worked earlier today, the GPU may be wedged: restart the machine.")
         })
         .collect()
 }

@@ -23,7 +23,7 @@ fn check(case: &Case) -> Vec<Finding> {
         )
         .saw(line);
         finding
-            .fix("Reinstall that driver, or write its full path into its .icd file.")
+            .advise("Reinstall that driver, or write its full path into its .icd file.")
             .about(Family::of_library(&library).topics())
     });
     registered
@@ -73,9 +73,9 @@ fn judge(case: &Case, found: &Registered) -> Option<Finding> {
                 .fix(write_icd(found.source, copy))
                 .fix_all(case.checked(&case.with_drivers(&[found.source], &[copy]))),
             _ => finding
-                .fix("If the driver is still wanted, reinstall it.")
+                .advise("If the driver is still wanted, reinstall it.")
                 .fix_all(install(case, Package::Driver(found.family())))
-                .fix("If it was removed on purpose:")
+                .advise("If it was removed on purpose:")
                 .fix(disable(found.source)),
         },
     )

@@ -51,7 +51,7 @@ fn check(case: &Case, known: &[&Finding]) -> Vec<Finding> {
                 .saw(format!("{} names it", found.source))
                 .saw(error)
                 .means(format!("The loader skips this driver in silence. {meaning}").trim_end())
-                .fix("Reinstall the driver or, if it is not wanted:")
+                .advise("Reinstall the driver or, if it is not wanted:")
                 .fix(disable(found.source))
                 .about(found.family().topics())
         })

@@ -62,7 +62,7 @@ fn judge(case: &Case, found: &Registered) -> Option<Finding> {
         )
         .saw(format!("{} names it", found.source))
         .saw(evidence)
-        .fix("Name the vendor's driver library there, never libOpenCL, or take the file away:")
+        .advise("Name the vendor's driver library there, never libOpenCL, or take the file away:")
         .fix(disable(found.source)),
     )
 }

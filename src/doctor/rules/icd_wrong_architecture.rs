@@ -35,7 +35,7 @@ fn check(case: &Case) -> Vec<Finding> {
                 finding.means("It serves other programs; the matching driver is registered too.")
             }
             false => finding
-                .fix("Install the driver for your programs' architecture.")
+                .advise("Install the driver for your programs' architecture.")
                 .fix_all(install(case, Package::Driver(found.family()))),
         })
     };

@@ -45,7 +45,7 @@ fn check(case: &Case) -> Vec<Finding> {
             finding
                 .saw_all(at_most(seen.into_iter().map(|(_, what)| what)))
                 .means(meaning)
-                .fix(fix),
+                .advise(fix),
         )
     };
     let counts = case

@@ -54,7 +54,7 @@ fn check(case: &Case) -> Option<Finding> {
                 .fix_all(install(case, Package::Driver(Family::Pocl))),
             false => finding
                 .means("Releases from 24.35 on leave it out.")
-                .fix("Install Intel's intel-opencl-icd-legacy1, or use Mesa's rusticl with RUSTICL_ENABLE=iris."),
+                .advise("Install Intel's intel-opencl-icd-legacy1, or use Mesa's rusticl with RUSTICL_ENABLE=iris."),
         }
     })
 }

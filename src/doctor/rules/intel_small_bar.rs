@@ -23,7 +23,7 @@ fn check(case: &Case) -> Option<Finding> {
             "Intel's runtime complains of a small BAR",
         )
         .saw_all(evidence)
-        .fix("Switch on Resizable BAR and Above 4G Decoding in the firmware's setup.")
+        .advise("Switch on Resizable BAR and Above 4G Decoding in the firmware's setup.")
         .about(Family::IntelGpu.topics()),
     )
 }

@@ -41,8 +41,8 @@ fn check(case: &Case) -> Vec<Finding> {
         Some(
             Finding::new(severity, format!("the {} GPU at {} {state}", vendor_name(gpu.vendor), gpu.address))
                 .saw(format!("{}: kernel driver {}", gpu.label(), gpu.kernel_driver.as_deref().unwrap_or("none")))
-                .fix(format!("Install or rebuild the {wanted} module for the running kernel, then restart. To see why it does not load:"))
-                .run(format!("sudo modprobe {wanted}; sudo dmesg | tail"))
+                .advise(format!("Install or rebuild the {wanted} module for the running kernel, then restart. To see why it does not load:"))
+                .command(format!("sudo modprobe {wanted}; sudo dmesg | tail"))
                 .about([vendor_name(gpu.vendor)]),
         )
     };

@@ -28,7 +28,7 @@ fn check(case: &Case) -> Option<Finding> {
             ),
         )
         .saw_all(at_most(failures.iter().map(Failure::describe)))
-        .fix("Close other programs on the device, or restart. For the code's usual causes:")
-        .run(format!("clscope explain {}", failures[0].code)),
+        .advise("Close other programs on the device, or restart. For the code's usual causes:")
+        .command(format!("clscope explain {}", failures[0].code)),
     )
 }

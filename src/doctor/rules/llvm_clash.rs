@@ -38,12 +38,12 @@ fn check(case: &Case) -> Option<Finding> {
     )
     .saw_all(evidence);
     let finding = finding
-        .fix("Give each program one of the two drivers:")
-        .run("clscope run --only NAME -- PROGRAM");
+        .advise("Give each program one of the two drivers:")
+        .command("clscope run --only NAME -- PROGRAM");
     Some(match pairs.filter(fails).collect::<Vec<_>>().first() {
         Some((first, second)) => finding
             .saw(format!("{} and {} fail together", first.name, second.name))
-            .fix("Or take away the one that you do not use, for example:")
+            .advise("Or take away the one that you do not use, for example:")
             .fix(disable(first.source)),
         None => finding,
     })

@@ -57,7 +57,7 @@ fn check(case: &Case) -> Option<Finding> {
     Some(match differ {
         true => finding
             .means("Programs see different devices, by which loader they get.")
-            .fix("Reorder LD_LIBRARY_PATH or /etc/ld.so.conf.d so that one loader serves all."),
+            .advise("Reorder LD_LIBRARY_PATH or /etc/ld.so.conf.d so that one loader serves all."),
         false if ours.is_some() => {
             finding.means("Both list the same devices, though perhaps in another order.")
         }

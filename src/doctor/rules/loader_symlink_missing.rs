@@ -18,7 +18,7 @@ fn check(case: &Case) -> Option<Finding> {
         .saw("the linker's search path lacks the unversioned name");
     Some(
         finding
-            .fix("Only if you link with -lOpenCL, or one program alone finds no OpenCL:")
+            .advise("Only if you link with -lOpenCL, or one program alone finds no OpenCL:")
             .fix_all(install(case, Package::LoaderLink)),
     )
 }

@@ -30,6 +30,6 @@ fn check(case: &Case) -> Option<Finding> {
             format!("the loader passes on only OpenCL {version}"),
         )
         .saw(format!("{platform} offers {newest}"))
-        .fix("If a program misses a function, update the loader, or remove an old one that comes first.")
+        .advise("If a program misses a function, update the loader, or remove an old one that comes first.")
     })
 }

@@ -17,7 +17,7 @@ fn check(case: &Case) -> Option<Finding> {
         .registrations
         .iter()
         .map(|registration| format!("{} is registered for another loader", registration.source)))?;
-    Some(Finding::new(Note, "Apple's framework does not list the other installed drivers").saw_all(unseen).fix(
+    Some(Finding::new(Note, "Apple's framework does not list the other installed drivers").saw_all(unseen).advise(
         "Link the program against the loader that it should use, or join the two with conda's ocl_icd_wrapper_apple.",
     ))
 }

@@ -44,7 +44,7 @@ fn check(case: &Case) -> Option<Finding> {
         Finding::new(Note, "the driver may expose only part of the GPU's memory")
             .saw_all(at_most(any(old.chain(lowered))?))
             .means("Memory is per GPU, not per card: a dual-GPU card has two separate halves, and should show as two devices.")
-            .fix("These are reported to lift the cap:")
-            .run("export GPU_MAX_HEAP_SIZE=100 GPU_MAX_ALLOC_PERCENT=100"),
+            .advise("These are reported to lift the cap:")
+            .command("export GPU_MAX_HEAP_SIZE=100 GPU_MAX_ALLOC_PERCENT=100"),
     )
 }

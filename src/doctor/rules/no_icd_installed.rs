@@ -39,7 +39,7 @@ fn check(case: &Case) -> Option<Finding> {
             ),
             ..finding
         }
-        .fix(format!("Use the drivers in {SYSTEM_VENDORS}:"))
+        .advise(format!("Use the drivers in {SYSTEM_VENDORS}:"))
         .fix_all(apply(case, &Setting::default().unset(VENDORS_VARIABLE))),
         false => finding,
     };

@@ -40,7 +40,7 @@ fn check(case: &Case) -> Option<Finding> {
             .fix_all(install_suitable_driver(case)),
         None => finding
             .means("No driver is installed, or the loader dropped one that failed. A listing cannot tell which.")
-            .fix("On that machine, this names the cause:")
-            .run("clscope doctor"),
+            .advise("On that machine, this names the cause:")
+            .command("clscope doctor"),
     })
 }

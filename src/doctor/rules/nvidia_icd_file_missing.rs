@@ -80,7 +80,7 @@ fn check(case: &Case) -> Option<Finding> {
             .means(if works_by_variable { "Programs see the GPU or not, by which loader they get." } else { "The loader does not know of it, so CUDA can work while OpenCL shows no NVIDIA GPU." })
             .fix_all(register("nvidia", &library.name))
             .fix_all(case.checked(&cure))
-            .fix(format!("Without root, put that file into a folder of your own and name the folder, with a closing slash, in {VENDORS_VARIABLE}."))
+            .advise(format!("Without root, put that file into a folder of your own and name the folder, with a closing slash, in {VENDORS_VARIABLE}."))
             .about(Family::Nvidia.topics()),
     )
 }

@@ -49,7 +49,7 @@ fn check(case: &Case) -> Option<Finding> {
     .means("OpenCL needs it, and only root or nvidia-modprobe can make it.")
     .about(Family::Nvidia.topics());
     Some(match host.runs_in(Isolation::Container) {
-        true => finding.fix("Run `nvidia-modprobe -u -c=0` on the host, and pass /dev/nvidia-uvm into the container."),
-        false => finding.fix_all(install(case, Package::NvidiaModprobe)).run("nvidia-modprobe -u -c=0"),
+        true => finding.advise("Run `nvidia-modprobe -u -c=0` on the host, and pass /dev/nvidia-uvm into the container."),
+        false => finding.fix_all(install(case, Package::NvidiaModprobe)).command("nvidia-modprobe -u -c=0"),
     })
 }

@@ -41,8 +41,8 @@ fn check(case: &Case) -> Option<Finding> {
             )
         }))
         .means("A likely cause is that nvidia_uvm did not survive a suspend.")
-        .fix("Close programs that use the GPU, then reload the module, or restart:")
-        .run("sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm")
+        .advise("Close programs that use the GPU, then reload the module, or restart:")
+        .command("sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm")
         .about(Family::Nvidia.topics())
     })
 }

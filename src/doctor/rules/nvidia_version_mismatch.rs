@@ -40,8 +40,8 @@ fn check(case: &Case) -> Option<Finding> {
         )
         .saw_all(evidence)
         .means("The driver was most likely updated since the machine started.")
-        .run("sudo reboot")
-        .fix("If it stays, bring all NVIDIA packages to one version.")
+        .command("sudo reboot")
+        .advise("If it stays, bring all NVIDIA packages to one version.")
         .about(Family::Nvidia.topics()),
     )
 }

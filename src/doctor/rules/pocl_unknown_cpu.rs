@@ -16,7 +16,7 @@ fn check(case: &Case) -> Option<Finding> {
     Some(
         Finding::new(Error, "PoCL's compiler is older than this processor")
             .saw_all(evidence)
-            .fix(
+            .advise(
                 "Install a newer PoCL, or Intel's CPU runtime, which also runs on AMD processors.",
             ),
     )

@@ -9,7 +9,7 @@ pub(super) use crate::doctor::family::{
 };
 pub(super) use crate::doctor::{Case, Check, Rule};
 pub(super) use crate::finding::Severity::{self, Error, Note, Warning};
-pub(super) use crate::finding::{About, Finding};
+pub(super) use crate::finding::{About, Finding, Fix};
 pub(super) use crate::host::{FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE};
 pub(super) use crate::opencl::minimums::minimum;
 pub(super) use crate::opencl::{KERNEL_MULTIPLE, Query, Version, errors, names, query};

@@ -33,6 +33,6 @@ fn check(case: &Case) -> Option<Finding> {
         .saw(format!("{} reads {folder}", loader.path))
         .saw_all(unseen)
         .fix_all(apply(case, &cure))
-        .fix("In a conda environment, `conda install ocl-icd-system` does the same for good.")
+        .advise("In a conda environment, `conda install ocl-icd-system` does the same for good.")
     })
 }

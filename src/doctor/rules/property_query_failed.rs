@@ -74,7 +74,7 @@ fn check(case: &Case) -> Option<Finding> {
             .map(|(name, code)| format!("{name}: {}", errors::describe(*code))),
     ));
     Some(if is_essential {
-        finding.fix("Update the driver: programs need these.")
+        finding.advise("Update the driver: programs need these.")
     } else {
         finding.means("Few programs ask these, and the card is not faulty.")
     })

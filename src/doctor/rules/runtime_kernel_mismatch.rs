@@ -17,7 +17,7 @@ fn check(case: &Case) -> Option<Finding> {
             Finding::new(Warning, "ROCm does not match the kernel's amdgpu").saw_all(evidence);
         return Some(
             finding
-                .fix("Update the kernel, or amdgpu-dkms, to what this ROCm release needs.")
+                .advise("Update the kernel, or amdgpu-dkms, to what this ROCm release needs.")
                 .about(Family::Amd.topics()),
         );
     }
@@ -36,7 +36,7 @@ fn check(case: &Case) -> Option<Finding> {
                 "{} gives no platform, and gives one with a 48-bit address space forced",
                 driver.name
             ))
-            .fix("Update Intel's compute runtime past release 24.05. Until then:")
+            .advise("Update Intel's compute runtime past release 24.05. Until then:")
             .fix_all(apply(case, &stopgap))
     })
 }

@@ -54,7 +54,7 @@ fn check(case: &Case) -> Option<Finding> {
             .saw("the platform rusticl has no device")
             .saw_all(case.host().map(|_| current.map_or("RUSTICL_ENABLE is not set".into(), |value| format!("RUSTICL_ENABLE={value}"))))
             .fix_all(apply(case, &cure))
-            .fix("To keep it, put that line without `export` into ~/.config/environment.d/opencl.conf, or into the service's unit.")
+            .advise("To keep it, put that line without `export` into ~/.config/environment.d/opencl.conf, or into the service's unit.")
             .about(Family::Rusticl.topics()),
     )
 }

@@ -21,11 +21,11 @@ fn check(case: &Case) -> Option<Finding> {
     let finding = Finding::new(Error, format!("the {sandbox:?} sandbox holds no OpenCL driver"))
         .saw(format!("the marks of a {sandbox:?} sandbox, and no .icd file inside it"))
         .means("Drivers installed on the host are out of the program's reach.")
-        .fix("Use the program's native package, or a sandbox runtime that carries your GPU's OpenCL driver.");
+        .advise("Use the program's native package, or a sandbox runtime that carries your GPU's OpenCL driver.");
     Some(if sandbox == Isolation::Flatpak {
         finding
-            .fix("It also needs the devices:")
-            .run("flatpak override --user --device=all APP")
+            .advise("It also needs the devices:")
+            .command("flatpak override --user --device=all APP")
     } else {
         finding
     })

@@ -19,7 +19,7 @@ fn check(case: &Case) -> Option<Finding> {
                 "BOINC is installed as a Windows service, which cannot use GPUs",
             )
             .saw_all(evidence)
-            .fix("Reinstall it without the service option."),
+            .advise("Reinstall it without the service option."),
         );
     }
     let service = case.linux()?.service.as_ref()?;
@@ -47,9 +47,9 @@ fn check(case: &Case) -> Option<Finding> {
         )
         .saw_all(service.shell_only.iter().map(|(name, value)| format!("only the shell has {name}={value}")))
         .saw("the same loader was asked with each one's variables and groups")
-        .run(format!("sudo systemctl edit -- {}", service.unit.as_deref().map_or("UNIT".into(), shell)))
-        .fix("Under [Service], add what it lacks: SupplementaryGroups=render video, a writable home, or")
-        .fix_all(needed.map(|(name, value)| format!("Environment={:?}", format!("{name}={value}"))))
+        .command(format!("sudo systemctl edit -- {}", service.unit.as_deref().map_or("UNIT".into(), shell)))
+        .advise("Under [Service], add what it lacks: SupplementaryGroups=render video, a writable home, or")
+        .fix_all(needed.map(|(name, value)| Fix::Advice(format!("Environment={:?}", format!("{name}={value}")))))
         .fix_all((!service.shell_only.is_empty()).then(|| case.checked(&cure)).flatten()),
     )
 }

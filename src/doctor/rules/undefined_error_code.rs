@@ -23,6 +23,6 @@ fn check(case: &Case) -> Option<Finding> {
                     .iter()
                     .map(|(place, code)| format!("{place} returned {code}")),
             ))
-            .fix("Update the driver, and quote the number to its vendor."),
+            .advise("Update the driver, and quote the number to its vendor."),
     )
 }

@@ -48,7 +48,7 @@ fn check(case: &Case) -> Option<Finding> {
             "this machine has no GPU that can compute",
         )
         .saw_all(evidence)
-        .fix("Use the CPU, or pass a real GPU through to this machine.")
+        .advise("Use the CPU, or pass a real GPU through to this machine.")
         .fix_all(if needs_pocl {
             install(case, Package::Driver(Family::Pocl))
         } else {

@@ -27,6 +27,6 @@ fn check(case: &Case) -> Option<Finding> {
     Some(
         Finding::new(if has_failed { Warning } else { Note }, "OpenCLOn12 offers GPUs a second time")
             .saw(format!("it stands beside {}, which has {}", native.platform.title(), native.device.title()))
-            .fix("If programs crash in OpenCLOn12.dll or use a GPU twice, uninstall the \"OpenCL and OpenGL Compatibility Pack\"."),
+            .advise("If programs crash in OpenCLOn12.dll or use a GPU twice, uninstall the \"OpenCL and OpenGL Compatibility Pack\"."),
     )
 }

@@ -25,7 +25,7 @@ fn check(case: &Case) -> Vec<Finding> {
                 format!("the registered driver {} does not exist", library.name),
             )
             .saw(format!("{} names it", registration.source))
-            .fix("Reinstall the GPU vendor's driver and restart, or delete that value.")
+            .advise("Reinstall the GPU vendor's driver and restart, or delete that value.")
             .about(Family::of_library(&library.name).topics())
         });
     let is_unregistered = |gpu: &&Gpu| {
@@ -37,7 +37,7 @@ fn check(case: &Case) -> Vec<Finding> {
                 "the adapter {} is present, and no OpenCLDriverName or Vendors value names its vendor's library",
                 gpu.label()
             ))
-            .fix("Install the vendor's full driver, not the one from Windows Update, and restart.")
+            .advise("Install the vendor's full driver, not the one from Windows Update, and restart.")
             .about([vendor_name(gpu.vendor)])
     });
     stale.chain(unregistered).collect()

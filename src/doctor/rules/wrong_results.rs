@@ -32,6 +32,6 @@ fn check(case: &Case) -> Option<Finding> {
     Some(
         Finding::new(Error, "a kernel gives wrong results")
             .saw_all(at_most(evidence))
-            .fix("Undo any overclocking, then try another driver or another version of it."),
+            .advise("Undo any overclocking, then try another driver or another version of it."),
     )
 }

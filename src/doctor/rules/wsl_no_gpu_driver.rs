@@ -23,7 +23,7 @@ fn check(case: &Case) -> Option<Finding> {
         Finding::new(if wants_gpu { Warning } else { Note }, "WSL2 offers OpenCL no NVIDIA GPU")
             .saw(format!("the kernel is {}", host.kernel.as_deref()?))
             .means("NVIDIA had no OpenCL driver for WSL2 in reports up to 2025, although CUDA works there.")
-            .fix("Run the program on Windows itself. For an Intel GPU, or for the CPU:")
+            .advise("Run the program on Windows itself. For an Intel GPU, or for the CPU:")
             .fix_all(
                 [Family::IntelGpu, Family::Pocl].into_iter().flat_map(|family| install(case, Package::Driver(family))),
             ),

@@ -33,5 +33,5 @@ pub fn judge(state: &State, module: &Module) -> Option<Fault> {
             .location(divider.node)
             .map(|place| (place, "work-items part here".into())),
     );
-    Some(fault.fix("let every work-item reach the barrier, and put the condition around the work before and after it"))
+    Some(fault.advise("let every work-item reach the barrier, and put the condition around the work before and after it"))
 }

@@ -71,7 +71,7 @@ pub fn judge(machine: &mut Machine, kernel: usize, target: &Report) -> Option<Fa
         .collect();
     Some(
         fault
-            .fix(format!(
+            .advise(format!(
                 "save {} bytes: use smaller tiles, or one array for two purposes",
                 total - stated
             ))

@@ -92,5 +92,5 @@ pub fn judge(access: &Access, module: &Module) -> Option<Fault> {
     } else {
         format!("declare `{object}` with __attribute__((aligned({align})))")
     };
-    Some(access.annotate(fault.fix(format!("{declared}, or {other_way}")), module))
+    Some(access.annotate(fault.advise(format!("{declared}, or {other_way}")), module))
 }

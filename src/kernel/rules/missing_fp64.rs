@@ -25,5 +25,5 @@ pub fn judge(errors: &str, device: &str) -> Option<Fault> {
         line: first[2].parse().ok()?,
         column: first[3].parse().ok()?,
     };
-    Some(fault.fix("use float, or keep the double version under #ifdef cl_khr_fp64"))
+    Some(fault.advise("use float, or keep the double version under #ifdef cl_khr_fp64"))
 }

@@ -54,9 +54,9 @@ impl Fault {
         }
     }
 
-    fn fix(self, advice: impl Into<String>) -> Fault {
+    fn advise(self, advice: impl Into<String>) -> Fault {
         Fault {
-            finding: self.finding.fix(advice),
+            finding: self.finding.advise(advice),
             ..self
         }
     }

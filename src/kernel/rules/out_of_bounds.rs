@@ -157,5 +157,5 @@ pub fn judge(access: &Access, module: &Module) -> Option<Fault> {
             offset + access.size
         ),
     };
-    Some(access.annotate(fault.fix(advice), module))
+    Some(access.annotate(fault.advise(advice), module))
 }

@@ -1,6 +1,7 @@
 //! How the rules on accesses name types and objects.
 
 use super::Fault;
+use crate::finding::Fix;
 use crate::kernel::analyse::{Access, Means};
 use crate::kernel::ir::Module;
 use crate::kernel::ir::types::Shape;
@@ -80,7 +81,7 @@ impl Access<'_, '_> {
             "`{name}` is {words} `{SIGN}int`s, {} bytes, not a {bits}-bit integer: was `{SIGN}{narrow}` meant?",
             self.size
         );
-        fault.finding.fix.insert(0, advice);
+        fault.finding.fix.insert(0, Fix::Advice(advice));
         fault
     }
 }
@@ -93,7 +94,10 @@ impl Fault {
             .is_some_and(|name| source.contains(&format!("u{name}")));
         for text in [&mut self.finding.message, &mut self.label]
             .into_iter()
-            .chain(&mut self.finding.fix)
+            .chain(self.finding.fix.iter_mut().filter_map(|fix| match fix {
+                Fix::Advice(advice) => Some(advice),
+                _ => None,
+            }))
         {
             *text = text.replace(SIGN, if is_unsigned { "u" } else { "" });
         }

@@ -56,7 +56,7 @@ pub fn judge(module: &Module, kernel: usize, target: &Report) -> Option<Fault> {
     );
     Some(
         fault
-            .fix(format!(
+            .advise(format!(
                 "lower reqd_work_group_size to at most {most} there"
             ))
             .placed(module, function.node(), &[(kernel, 0)]),
