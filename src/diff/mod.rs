@@ -7,6 +7,7 @@ mod properties;
 use serde::Serialize;
 
 use crate::opencl::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES};
+use crate::read::knowledge;
 use crate::report::{NumberedDevice, Platform, Report};
 pub use properties::{Change, Side};
 
@@ -30,7 +31,7 @@ pub enum Subject {
 pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
     let has_short_rows = [before, after]
         .iter()
-        .any(|report| report.source.dialect.as_deref() == Some("amd"));
+        .any(|report| !knowledge(report).shows_whole_bit_fields);
     let changes = |queries, old, new| properties::changes(queries, old, new, has_short_rows);
     let mut found = Vec::new();
     let mut add = |subject, before: Option<String>, after: Option<String>, changes: Vec<Change>| {
@@ -106,20 +107,9 @@ pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
     found
 }
 
-fn is_boinc(report: &Report) -> bool {
-    report
-        .source
-        .dialect
-        .as_deref()
-        .is_some_and(|dialect| dialect.starts_with("boinc"))
-}
-
 /// A text that is cut inside a device may still have named every platform.
 fn names_every_platform(report: &Report) -> bool {
-    let is_counted = matches!(
-        report.source.dialect.as_deref(),
-        Some("clinfo" | "clinfo-raw" | "amd")
-    ) && report.source.platform_count.is_none();
+    let is_counted = knowledge(report).states_counts && report.source.platform_count.is_none();
     !report.source.cut
         || (is_counted
             && report
@@ -129,20 +119,18 @@ fn names_every_platform(report: &Report) -> bool {
 }
 
 fn would_list_platform(report: &Report, platform: &Platform) -> bool {
-    let skips_empty = report.source.dialect.as_deref() == Some("john") && platform.is_empty();
-    names_every_platform(report) && !is_boinc(report) && !skips_empty && platform.name().is_some()
+    let skips_empty = !knowledge(report).lists_empty_platforms && platform.is_empty();
+    names_every_platform(report)
+        && knowledge(report).lists_platforms
+        && !skips_empty
+        && platform.name().is_some()
 }
 
 fn would_list_device(report: &Report, platform: Option<&Platform>, device: NumberedDevice) -> bool {
     match platform {
         // BOINC's log mentions a CPU only where it would use it.
-        _ if is_boinc(report) && !device.answers.is_gpu() => false,
-        Some(platform)
-            if matches!(
-                report.source.dialect.as_deref(),
-                Some("clinfo" | "clinfo-raw" | "amd")
-            ) =>
-        {
+        _ if !knowledge(report).lists_every_device_type && !device.answers.is_gpu() => false,
+        Some(platform) if knowledge(report).states_counts => {
             platform.devices.is_some()
                 && platform.device_count.is_none()
                 && names_every_platform(report)

@@ -10,6 +10,7 @@ mod clinfo_list;
 mod clinfo_raw;
 mod damage;
 mod darktable;
+mod dialect;
 mod hashcat;
 mod john;
 mod scan;
@@ -20,26 +21,12 @@ mod value;
 
 use anyhow::{Result, bail};
 
+use dialect::DIALECTS;
+pub use dialect::knowledge;
+
 use crate::report::Report;
 
 pub const MAX_BYTES: usize = 16 << 20;
-
-/// Reads a text if it is in this dialect.
-type Reader = fn(&str) -> Option<Report>;
-
-/// Of two that find equally much, the earlier wins.
-const DIALECTS: [(&str, Reader); 10] = [
-    ("clinfo", clinfo_human::read),
-    ("clinfo-json", clinfo_json::read),
-    ("clinfo-raw", clinfo_raw::read),
-    ("amd", amd::read),
-    ("hashcat", hashcat::read),
-    ("john", john::read),
-    ("boinc-xml", boinc_xml::read),
-    ("boinc-log", boinc_log::read),
-    ("darktable", darktable::read),
-    ("clinfo-list", clinfo_list::read),
-];
 
 const WHAT_IS_READ: &str = "clscope reads its own snapshots and the output of clinfo (plain, -l, --raw or --json), \
     AMD's clinfo, hashcat (-I or its start-up banner), john --list=opencl-devices, BOINC (its log or coproc_info.xml) \
@@ -59,7 +46,7 @@ pub fn report(bytes: &[u8]) -> Result<Report> {
     }
     let mut found: Vec<_> = DIALECTS
         .iter()
-        .filter_map(|(dialect, read)| Some((*dialect, read(&repaired)?)))
+        .filter_map(|dialect| Some((dialect.name, (dialect.read)(&repaired)?)))
         .collect();
     found.sort_by_cached_key(|(_, report)| std::cmp::Reverse(facts_in(report)));
     let mut found = found.into_iter();

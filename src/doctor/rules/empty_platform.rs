@@ -37,8 +37,7 @@ fn judge(case: &Case, number: usize, platform: &Platform) -> Finding {
         .saw("clGetDeviceIDs finds none")
         .about(family.topics())
     };
-    // darktable prints empty platforms first, whatever their order.
-    let is_ordered = case.report.source.dialect.as_deref() != Some("darktable");
+    let is_ordered = crate::read::knowledge(case.report).keeps_platform_order;
     let later = case
         .report
         .devices()

@@ -52,7 +52,7 @@ fn check(case: &Case) -> Vec<Finding> {
         .report
         .platforms
         .iter()
-        .filter(|_| case.report.source.dialect.is_none());
+        .filter(|_| crate::read::knowledge(case.report).is_first_hand);
     let counts = counts.filter_map(|platform| {
         Some((
             Warning,

@@ -1,0 +1,100 @@
+//! The tools whose output can be read, and what the output of each can tell.
+//!
+//! A report that does not mention something is evidence only if its tool would have mentioned it.
+//! So code that judges a report asks `knowledge`, and never for the name of a dialect.
+
+use super::{amd, boinc_log, boinc_xml, clinfo_human, clinfo_json, clinfo_list, clinfo_raw};
+use super::{darktable, hashcat, john};
+use crate::report::Report;
+
+/// One tool's way of listing a machine.
+pub struct Dialect {
+    /// As a snapshot stores it.
+    pub name: &'static str,
+    /// Reads a text if it is in this dialect.
+    pub read: fn(&str) -> Option<Report>,
+    pub knowledge: Knowledge,
+}
+
+/// What the source of a report is able to tell.
+#[derive(Clone, Copy)]
+pub struct Knowledge {
+    /// It comes straight from the drivers, so a count that disagrees with its list is the driver's
+    /// mistake, and not a sign that part of a paste was left out.
+    pub is_first_hand: bool,
+    /// It gives the number of platforms, and of each one's devices, before it lists them. So a
+    /// text that is cut off may still be known to name them all.
+    pub states_counts: bool,
+    /// It lists platforms, and does not merely mention one beside a device.
+    pub lists_platforms: bool,
+    pub lists_empty_platforms: bool,
+    /// Platforms stand in the order in which programs get them.
+    pub keeps_platform_order: bool,
+    /// It lists a device that is no GPU even if the tool would not use it.
+    pub lists_every_device_type: bool,
+    /// It shows a bit field's every bit, and not only those of `layout::amd`.
+    pub shows_whole_bit_fields: bool,
+}
+
+/// What a listing can tell, unless its row says otherwise.
+const LISTING: Knowledge = Knowledge {
+    is_first_hand: false,
+    states_counts: false,
+    lists_platforms: true,
+    lists_empty_platforms: true,
+    keeps_platform_order: true,
+    lists_every_device_type: true,
+    shows_whole_bit_fields: true,
+};
+
+const OWN_PROBE: Knowledge = Knowledge {
+    is_first_hand: true,
+    ..LISTING
+};
+const CLINFO: Knowledge = Knowledge {
+    states_counts: true,
+    ..LISTING
+};
+const AMD: Knowledge = Knowledge {
+    shows_whole_bit_fields: false,
+    ..CLINFO
+};
+const JOHN: Knowledge = Knowledge {
+    lists_empty_platforms: false,
+    ..LISTING
+};
+const BOINC: Knowledge = Knowledge {
+    lists_platforms: false,
+    lists_every_device_type: false,
+    ..LISTING
+};
+/// darktable prints empty platforms first, whatever their order.
+const DARKTABLE: Knowledge = Knowledge {
+    keeps_platform_order: false,
+    ..LISTING
+};
+
+/// Of two that find equally much in a text, the earlier wins.
+#[rustfmt::skip]
+pub const DIALECTS: [Dialect; 10] = [
+    Dialect { name: "clinfo",      read: clinfo_human::read, knowledge: CLINFO },
+    Dialect { name: "clinfo-json", read: clinfo_json::read,  knowledge: LISTING },
+    Dialect { name: "clinfo-raw",  read: clinfo_raw::read,   knowledge: CLINFO },
+    Dialect { name: "amd",         read: amd::read,          knowledge: AMD },
+    Dialect { name: "hashcat",     read: hashcat::read,      knowledge: LISTING },
+    Dialect { name: "john",        read: john::read,         knowledge: JOHN },
+    Dialect { name: "boinc-xml",   read: boinc_xml::read,    knowledge: BOINC },
+    Dialect { name: "boinc-log",   read: boinc_log::read,    knowledge: BOINC },
+    Dialect { name: "darktable",   read: darktable::read,    knowledge: DARKTABLE },
+    Dialect { name: "clinfo-list", read: clinfo_list::read,  knowledge: LISTING },
+];
+
+/// What the tool that made this report is able to tell.
+pub fn knowledge(report: &Report) -> Knowledge {
+    let Some(name) = &report.source.dialect else {
+        return OWN_PROBE;
+    };
+    // A snapshot from a later release may name a dialect that is not here.
+    let dialect = DIALECTS.iter().find(|dialect| dialect.name == name);
+    dialect.map_or(LISTING, |dialect| dialect.knowledge)
+}
