@@ -6,12 +6,11 @@ use serde::Serialize;
 use super::input::{self, Source};
 use super::{DONE, FOUND, terminal};
 use crate::doctor::coverage::{Coverage, coverage};
-use crate::doctor::examine::examine;
+use crate::doctor::examine::{doctor_plan, examine};
 use crate::doctor::{self, Case};
 use crate::finding::{Finding, Severity};
 use crate::host::{self, Surroundings};
 use crate::print;
-use crate::probe::Plan;
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -77,17 +76,9 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
             host: Some(host::facts(&surroundings, true)),
             ..Report::default()
         },
-        None => {
-            let plan = Plan {
-                build_kernel: !arguments.no_run,
-                run_kernel: !arguments.no_run,
-                unload: true,
-                ..Plan::default()
-            };
-            source
-                .timeout
-                .probing(surroundings, |prober| examine(prober, &plan))?
-        }
+        None => source.timeout.probing(surroundings, |prober| {
+            examine(prober, &doctor_plan(!arguments.no_run))
+        })?,
     };
     let case = Case::new(
         &report,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Case, diagnose};
+use super::settings_to_try;
 use crate::host::{self, Surroundings};
 use crate::probe::{Plan, Prober, side_by_side};
 use crate::report::{Report, Stage};
@@ -77,9 +77,7 @@ pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
 
 fn try_wishes(prober: &Prober, report: &mut Report) {
     const MAX_TRIALS: usize = 24;
-    let case = Case::new(report, true, None);
-    diagnose(&case);
-    let wishes = case.into_wishes();
+    let wishes = settings_to_try(report);
     let possible = wishes
         .iter()
         .filter(|setting| setting.drivers.is_none() || host::HAS_VENDORS_FOLDER)
@@ -92,5 +90,15 @@ fn try_wishes(prober: &Prober, report: &mut Report) {
                 .iter_mut()
                 .for_each(|host| host.unchecked.push(format!("a fix: {error:#}"))),
         }
+    }
+}
+
+/// What `doctor` asks of the drivers.
+pub fn doctor_plan(runs_kernel: bool) -> Plan {
+    Plan {
+        build_kernel: runs_kernel,
+        run_kernel: runs_kernel,
+        unload: true,
+        ..Plan::default()
     }
 }

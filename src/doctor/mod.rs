@@ -12,6 +12,7 @@ pub use case::Case;
 pub use rules::RULES;
 
 use crate::finding::{About, Finding, Severity};
+use crate::report::{Report, Setting};
 
 pub struct Rule {
     pub about: About,
@@ -93,4 +94,11 @@ pub fn flatten<'a>(diagnoses: impl IntoIterator<Item = &'a Diagnosis>) -> Vec<&'
         .into_iter()
         .flat_map(|diagnosis| std::iter::once(&diagnosis.root).chain(&diagnosis.consequences))
         .collect()
+}
+
+/// The settings whose outcome the rules would like to know.
+pub fn settings_to_try(report: &Report) -> Vec<Setting> {
+    let case = Case::new(report, true, None);
+    diagnose(&case);
+    case.into_wishes()
 }

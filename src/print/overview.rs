@@ -3,8 +3,10 @@
 use std::fmt::Write;
 
 use super::style::{FAINT, GOOD, NUMBER, STRONG, paint};
+use crate::opencl::Query;
 use crate::opencl::errors;
 use crate::opencl::names::DEVICE_TYPE;
+use crate::opencl::queries::*;
 use crate::report::{Answers, Device, Platform, Report};
 use crate::text::escape::terminal;
 use crate::text::units::{self, counted};
@@ -13,30 +15,30 @@ const WIDTH: usize = 80;
 const MAX_ADDRESSES: usize = 16;
 
 /// The queries that the overview and its line of advice read.
-pub const QUERIES: [&str; 23] = [
-    "CL_PLATFORM_NAME",
-    "CL_PLATFORM_VENDOR",
-    "CL_DEVICE_NAME",
-    "CL_DEVICE_VENDOR",
-    "CL_DEVICE_VENDOR_ID",
-    "CL_DEVICE_BOARD_NAME_AMD",
-    "CL_DEVICE_PROFILE",
-    "CL_DEVICE_AVAILABLE",
-    "CL_DRIVER_VERSION",
-    "CL_DEVICE_MAX_COMPUTE_UNITS",
-    "CL_DEVICE_MAX_CLOCK_FREQUENCY",
-    "CL_DEVICE_ADDRESS_BITS",
-    "CL_DEVICE_GLOBAL_MEM_SIZE",
-    "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
-    "CL_DEVICE_IMAGE_SUPPORT",
-    "CL_DEVICE_HALF_FP_CONFIG",
-    "CL_DEVICE_DOUBLE_FP_CONFIG",
-    "CL_DEVICE_UUID_KHR",
-    "CL_DEVICE_PCI_BUS_INFO_KHR",
-    "CL_DEVICE_TOPOLOGY_AMD",
-    "CL_DEVICE_PCI_BUS_ID_NV",
-    "CL_DEVICE_PCI_SLOT_ID_NV",
-    "CL_DEVICE_PCI_DOMAIN_ID_NV",
+pub const QUERIES: [&Query; 23] = [
+    CL_PLATFORM_NAME.query(),
+    CL_PLATFORM_VENDOR.query(),
+    CL_DEVICE_NAME.query(),
+    CL_DEVICE_VENDOR.query(),
+    CL_DEVICE_VENDOR_ID.query(),
+    CL_DEVICE_BOARD_NAME_AMD.query(),
+    CL_DEVICE_PROFILE.query(),
+    CL_DEVICE_AVAILABLE.query(),
+    CL_DRIVER_VERSION.query(),
+    CL_DEVICE_MAX_COMPUTE_UNITS.query(),
+    CL_DEVICE_MAX_CLOCK_FREQUENCY.query(),
+    CL_DEVICE_ADDRESS_BITS.query(),
+    CL_DEVICE_GLOBAL_MEM_SIZE.query(),
+    CL_DEVICE_MAX_MEM_ALLOC_SIZE.query(),
+    CL_DEVICE_IMAGE_SUPPORT.query(),
+    CL_DEVICE_HALF_FP_CONFIG.query(),
+    CL_DEVICE_DOUBLE_FP_CONFIG.query(),
+    CL_DEVICE_UUID_KHR.query(),
+    CL_DEVICE_PCI_BUS_INFO_KHR.query(),
+    CL_DEVICE_TOPOLOGY_AMD.query(),
+    CL_DEVICE_PCI_BUS_ID_NV.query(),
+    CL_DEVICE_PCI_SLOT_ID_NV.query(),
+    CL_DEVICE_PCI_DOMAIN_ID_NV.query(),
 ];
 
 /// What the overview says of a device, apart from where it is. Whatever is unknown is left out.

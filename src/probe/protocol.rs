@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::opencl::Query;
+use crate::opencl::queries::*;
 use crate::report::{Answer, DriverCall, DriverOutcome, KernelTest, NullCall, Stage};
 
 /// How much to ask. The default lists platforms and devices and makes no context.
@@ -24,15 +26,15 @@ pub struct Plan {
 impl Plan {
     pub fn names_only() -> Plan {
         Plan::of(&[
-            "CL_PLATFORM_NAME",
-            "CL_PLATFORM_ICD_SUFFIX_KHR",
-            "CL_DEVICE_NAME",
+            CL_PLATFORM_NAME.query(),
+            CL_PLATFORM_ICD_SUFFIX_KHR.query(),
+            CL_DEVICE_NAME.query(),
         ])
     }
 
-    pub fn of(queries: &[&str]) -> Plan {
+    pub fn of(queries: &[&Query]) -> Plan {
         Plan {
-            queries: Some(queries.iter().map(|name| name.to_string()).collect()),
+            queries: Some(queries.iter().map(|query| query.name.to_owned()).collect()),
             ..Plan::default()
         }
     }
