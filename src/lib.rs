@@ -32,6 +32,7 @@ mod probe;
 mod program;
 mod read;
 mod report;
+mod symptom;
 mod text;
 
 pub use cli::main;

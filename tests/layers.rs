@@ -9,7 +9,7 @@ use regex::Regex;
 const ORDER: &[&str] = &[
     "text", "files", // What any program needs.
     "calls", "module", "record", "script", // Compiled into the shim as well.
-    "opencl", "report", "finding", // The standard, and the plain data.
+    "opencl", "report", "finding", "symptom", // The standard, and the plain data.
     "host", "probe", "layout", "read", "kernel", "program", // Where evidence comes from.
     "doctor", "diff", // Judgement.
     "print", "explain", "cli", "fuzzing",
