@@ -1,27 +1,86 @@
-//! The one type in which `doctor` and `check` give their verdicts.
+//! The one type in which every command that judges gives its verdicts. Plain data, and its JSON.
 
 use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::report::NumberedDevice;
 use crate::text::escape;
 use crate::text::units::counted;
 
+/// Something that is wrong or worth knowing, with the grounds for saying so.
+///
+/// Begin with `Finding::new`, and add to it in the order in which it is printed: `saw`, `means`,
+/// then `advise`, `command` or `fix`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Finding {
+    /// The id of the rule that made it.
+    pub id: &'static str,
+    pub severity: Severity,
+    /// The headline.
+    pub message: String,
+    /// Only what was observed.
+    pub evidence: Vec<String>,
+    /// What is inferred from the evidence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<String>,
+    pub fix: Vec<Fix>,
+    /// The id of the finding of which this one is a consequence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caused_by: Option<&'static str>,
+    /// Where it is in a kernel's source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    /// What it concerns, by which a cause is matched with its consequences. With no subject, it
+    /// concerns the whole machine.
+    #[serde(skip)]
+    pub subjects: Vec<Subject>,
+}
+
+/// How much a finding matters, the least first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// Nothing needs doing.
     #[default]
     Note,
+    /// Some programs fail, or the evidence does not prove the fault.
     Warning,
     /// A device cannot be used, or a kernel is proved faulty.
     Error,
 }
 
-/// What `explain` and the docs say of a rule.
-pub struct About {
-    pub id: &'static str,
-    pub summary: &'static str,
-    pub details: &'static str,
+/// A part of a machine that a finding concerns.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    Driver(DriverName),
+    /// An entry for the loader that leads to no driver, so nobody knows which was meant.
+    Registration(DriverName),
+    /// By the number that the user sees.
+    Platform(usize),
+    Device {
+        platform: usize,
+        device: usize,
+    },
+    /// The GPUs of this PCI vendor, whether OpenCL shows them or not.
+    Gpus {
+        vendor: u16,
+    },
+    /// One call that went wrong after every platform and device had been listed.
+    LateCall,
+}
+
+/// Tells one driver from another.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DriverName {
+    /// The `.icd` file, variable or registry key. A pasted log does not say.
+    pub registration: Option<String>,
+    /// Absent where the registration names none.
+    pub library: Option<String>,
 }
 
 /// One line of what to do about a finding.
@@ -40,6 +99,104 @@ pub enum Fix {
 pub enum TrialResult {
     Devices(usize),
     CrashedOrHung,
+}
+
+/// What `explain` and the manual say of a rule.
+pub struct About {
+    /// The id of its findings. Programs rely on it, so it never changes.
+    pub id: &'static str,
+    /// One sentence.
+    pub summary: &'static str,
+    pub details: &'static str,
+}
+
+impl Finding {
+    pub fn new(severity: Severity, message: impl Into<String>) -> Finding {
+        Finding {
+            severity,
+            message: message.into(),
+            ..Finding::default()
+        }
+    }
+
+    /// Adds a subject.
+    pub fn concerning(self, subject: Subject) -> Finding {
+        self.concerning_all([subject])
+    }
+
+    pub fn concerning_all(mut self, subjects: impl IntoIterator<Item = Subject>) -> Finding {
+        self.subjects.extend(subjects);
+        self
+    }
+
+    /// Adds a line of evidence.
+    pub fn saw(self, evidence: impl Into<String>) -> Finding {
+        self.saw_all([evidence.into()])
+    }
+
+    pub fn saw_all(mut self, evidence: impl IntoIterator<Item = String>) -> Finding {
+        self.evidence.extend(evidence);
+        self
+    }
+
+    /// Says what is inferred from the evidence.
+    pub fn means(mut self, meaning: impl Into<String>) -> Finding {
+        self.meaning = Some(meaning.into());
+        self
+    }
+
+    /// Adds a sentence to the fix.
+    pub fn advise(self, advice: impl Into<String>) -> Finding {
+        self.fix(Fix::Advice(advice.into()))
+    }
+
+    /// Adds a command to the fix. Whatever in it came from outside must have passed through
+    /// `escape::shell`.
+    pub fn command(self, command: impl Into<String>) -> Finding {
+        self.fix(Fix::Command(command.into()))
+    }
+
+    pub fn fix(self, fix: Fix) -> Finding {
+        self.fix_all([fix])
+    }
+
+    pub fn fix_all(mut self, fixes: impl IntoIterator<Item = Fix>) -> Finding {
+        self.fix.extend(fixes);
+        self
+    }
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Note => "note",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
+}
+
+impl Subject {
+    pub fn of_device(device: &NumberedDevice) -> Subject {
+        Subject::Device {
+            platform: device.platform_number,
+            device: device.device_number,
+        }
+    }
+
+    /// The driver or registration that it names, if it is one.
+    pub fn driver_name(&self) -> Option<&DriverName> {
+        match self {
+            Subject::Driver(name) | Subject::Registration(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+impl Fix {
+    pub fn advice(text: impl Into<String>) -> Fix {
+        Fix::Advice(text.into())
+    }
 }
 
 /// As in the JSON, where a command is told by its `$ `, and so advice never begins with one.
@@ -64,92 +221,23 @@ impl Serialize for Fix {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Finding {
-    pub id: &'static str,
-    pub severity: Severity,
-    pub message: String,
-    /// Only what was observed.
-    pub evidence: Vec<String>,
-    /// What is inferred from it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub meaning: Option<String>,
-    pub fix: Vec<Fix>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub caused_by: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub column: Option<u32>,
-    /// What it concerns, to match a cause with its consequences. Empty is everything.
-    #[serde(skip)]
-    pub topics: Vec<&'static str>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Finding {
-    pub fn new(severity: Severity, message: impl Into<String>) -> Finding {
-        Finding {
-            severity,
-            message: message.into(),
-            ..Finding::default()
-        }
-    }
-
-    pub fn mentions(&self, text: &str) -> bool {
-        self.evidence
-            .iter()
-            .chain([&self.message])
-            .any(|line| line.contains(text))
-    }
-
-    pub fn saw(self, evidence: impl Into<String>) -> Finding {
-        self.saw_all([evidence.into()])
-    }
-
-    pub fn saw_all(mut self, evidence: impl IntoIterator<Item = String>) -> Finding {
-        self.evidence.extend(evidence);
-        self
-    }
-
-    pub fn means(self, meaning: impl Into<String>) -> Finding {
-        Finding {
-            meaning: Some(meaning.into()),
-            ..self
-        }
-    }
-
-    pub fn advise(self, advice: impl Into<String>) -> Finding {
-        self.fix(Fix::Advice(advice.into()))
-    }
-
-    /// Whatever in the command came from outside must have passed through `escape::shell`.
-    pub fn command(self, command: impl Into<String>) -> Finding {
-        self.fix(Fix::Command(command.into()))
-    }
-
-    pub fn fix(self, fix: Fix) -> Finding {
-        self.fix_all([fix])
-    }
-
-    pub fn fix_all(mut self, fixes: impl IntoIterator<Item = Fix>) -> Finding {
-        self.fix.extend(fixes);
-        self
-    }
-
-    pub fn about(mut self, topics: impl IntoIterator<Item = &'static str>) -> Finding {
-        self.topics.extend(topics);
-        self
-    }
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Severity::Note => "note",
-            Severity::Warning => "warning",
-            Severity::Error => "error",
-        }
+    #[test]
+    fn only_a_command_begins_with_a_prompt_in_json() {
+        let finding = Finding::new(Severity::Note, "")
+            .command("id")
+            .advise("$ echo forged # is the same platform")
+            .advise("$HOME is not set");
+        assert_eq!(
+            serde_json::json!(finding.fix),
+            serde_json::json!([
+                "$ id",
+                "\\$ echo forged # is the same platform",
+                "$HOME is not set"
+            ])
+        );
     }
 }

@@ -1,17 +1,20 @@
+//! `clscope doctor`
+
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::input::{self, Source};
 use super::{DONE, FOUND, terminal};
-use crate::doctor::coverage::{Coverage, coverage};
+use crate::doctor::coverage::Coverage;
 use crate::doctor::examine::{doctor_plan, examine};
 use crate::doctor::{self, Case};
 use crate::finding::{Finding, Severity};
 use crate::host::{self, Surroundings};
 use crate::print;
 use crate::report::Report;
+use crate::text::escape;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -42,6 +45,7 @@ pub struct Arguments {
     source: Source,
 }
 
+/// What `--json` prints.
 #[derive(Serialize)]
 struct Verdict<'a> {
     findings: Vec<&'a Finding>,
@@ -49,61 +53,75 @@ struct Verdict<'a> {
     coverage: &'a Coverage,
 }
 
-pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
-    let source = arguments.source.or(outer);
+pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
+    arguments.source = arguments.source.or(outer);
     let expected = arguments.expect.as_deref().map(input::load).transpose()?;
-    let surroundings = arguments
-        .root
-        .as_deref()
-        .map_or(Ok(Surroundings::own()), Surroundings::below)?;
-    let surroundings = match arguments.pid {
-        Some(pid) => surroundings.of_process(pid)?,
-        None => surroundings,
-    };
-    let is_image = arguments.root.is_some();
-    anyhow::ensure!(
-        !is_image || source.from.is_some() || expected.is_none(),
+    let surroundings = surroundings(&arguments)?;
+    let is_second_hand = arguments.source.from.is_some();
+    let is_unlisted = arguments.root.is_some() && !is_second_hand;
+    ensure!(
+        !is_unlisted || expected.is_none(),
         "--root lists no devices, so --expect needs --from as well"
     );
-    let report = match &source.from {
-        Some(path) if is_image || arguments.pid.is_some() => Report {
-            host: Some(host::facts(&surroundings, true)),
-            trials: Vec::new(),
-            ..input::load(path)?
-        },
-        Some(path) => input::load(path)?,
-        None if is_image => Report {
-            host: Some(host::facts(&surroundings, true)),
-            ..Report::default()
-        },
-        None => source.timeout.probing(surroundings, |prober| {
-            examine(prober, &doctor_plan(!arguments.no_run))
-        })?,
-    };
-    let case = Case::new(
-        &report,
-        !is_image || source.from.is_some(),
-        expected.as_ref(),
-    );
-    let (diagnoses, coverage) = (
-        doctor::diagnose(&case),
-        coverage(&case, source.from.is_some()),
-    );
-    let findings = doctor::flatten(&diagnoses);
-    let status = if findings
-        .iter()
-        .any(|finding| finding.severity == Severity::Error)
-    {
-        FOUND
+    let report = gather(&arguments, surroundings)?;
+
+    let mut case = if is_unlisted {
+        Case::of_image(&report)
     } else {
-        DONE
+        Case::of_report(&report)
     };
-    match arguments.json {
-        true => terminal::show_plain(&crate::text::escape::pretty_json(&Verdict {
-            findings,
-            coverage: &coverage,
-        }))?,
-        false => terminal::show(&print::diagnosis::diagnoses(&diagnoses, &coverage))?,
+    case.expected = expected.as_ref();
+    let diagnoses = doctor::diagnose(&case);
+    let coverage = if is_second_hand {
+        Coverage::of_second_hand(&case)
+    } else {
+        Coverage::of(&case)
+    };
+
+    let findings = doctor::flatten(&diagnoses);
+    let has_error = findings
+        .iter()
+        .any(|finding| finding.severity == Severity::Error);
+    if arguments.json {
+        let coverage = &coverage;
+        terminal::show_plain(&escape::pretty_json(&Verdict { findings, coverage }))?;
+    } else {
+        terminal::show(&print::diagnosis::diagnoses(&diagnoses, &coverage))?;
     }
-    Ok(status)
+    Ok(if has_error { FOUND } else { DONE })
+}
+
+/// Whose files, variables and groups to judge with.
+fn surroundings(arguments: &Arguments) -> Result<Surroundings> {
+    let surroundings = match &arguments.root {
+        Some(root) => Surroundings::below(root)?,
+        None => Surroundings::own(),
+    };
+    match arguments.pid {
+        Some(pid) => surroundings.of_process(pid),
+        None => Ok(surroundings),
+    }
+}
+
+/// The evidence: a given report, an image's files, both of those, or this machine.
+fn gather(arguments: &Arguments, surroundings: Surroundings) -> Result<Report> {
+    if let Some(path) = &arguments.source.from {
+        let mut report = input::load(path)?;
+        if arguments.root.is_some() || arguments.pid.is_some() {
+            report.host = Some(host::facts(&surroundings, true));
+            // Those were made in other surroundings.
+            report.trials.clear();
+        }
+        return Ok(report);
+    }
+    if arguments.root.is_some() {
+        let host = Some(host::facts(&surroundings, true));
+        return Ok(Report {
+            host,
+            ..Report::default()
+        });
+    }
+    let plan = doctor_plan(!arguments.no_run);
+    let timeout = &arguments.source.timeout;
+    timeout.probing(surroundings, |prober| examine(prober, &plan))
 }

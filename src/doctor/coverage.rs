@@ -4,9 +4,11 @@ use serde::Serialize;
 
 use super::Case;
 use crate::opencl::KERNEL_MULTIPLE;
-use crate::report::KernelTest;
+use crate::report::host::Host;
+use crate::report::{Device, KernelTest, Report};
 use crate::text::units::counted;
 
+/// Printed after the findings, so that nobody takes silence for a test that passed.
 #[derive(Default, Serialize)]
 pub struct Coverage {
     pub tested: Vec<String>,
@@ -15,111 +17,116 @@ pub struct Coverage {
     pub ask: Vec<String>,
 }
 
-pub fn coverage(case: &Case, is_second_hand: bool) -> Coverage {
-    let (report, mut coverage) = (case.report, Coverage::default());
-    let count = |test: &dyn Fn(&crate::report::NumberedDevice) -> bool| {
-        report.devices().filter(test).count()
-    };
-    if let Some(path) = report
-        .loader
-        .as_ref()
-        .and_then(|loader| loader.path.as_ref())
-    {
-        coverage.tested.push(format!("the loader, {path}"));
-    }
-    match report
-        .drivers
-        .iter()
-        .filter(|driver| driver.alone.is_some())
-        .count()
-    {
-        0 => {}
-        drivers => coverage.tested.push(format!(
-            "{}, each loaded alone and through the loader",
-            counted(drivers, "driver")
-        )),
-    }
-    let (devices, built) = (
-        case.device_count(),
-        count(&|placed| placed.answers.get(KERNEL_MULTIPLE).is_some()),
-    );
-    let (ran, passed) = (
-        count(&|placed| placed.kernel_test.is_some()),
-        count(&|placed| placed.kernel_test == Some(KernelTest::Passed)),
-    );
-    if case.is_listed {
-        coverage.tested.push(format!(
-            "the values of {} on {}",
-            counted(devices, "device"),
-            counted(report.platforms.len(), "platform")
-        ));
-    } else {
-        coverage
-            .not_checked
-            .push("whether the drivers load and list devices: none is run from an image".into());
-    }
-    if passed > 0 {
-        coverage.tested.push(format!(
-            "a kernel built and run on {}, with the right result",
-            counted(passed, "device")
-        ));
-    } else if built > 0 {
-        coverage
-            .tested
-            .push(format!("a kernel built on {}", counted(built, "device")));
-    }
-    if ran < devices {
-        coverage.not_checked.push(format!(
-            "running a kernel, on {}",
-            counted(devices - ran, "device")
-        ));
-    }
-    match case.host() {
-        Some(host) => {
-            coverage
-                .tested
-                .push(format!("{} and the environment", counted(host.active().count(), "driver registration")));
-            let place = if host.is_linux() { "the PCI bus" } else { "the display adapters" };
-            coverage
-                .tested
-                .extend(host.gpus.as_ref().map(|gpus| format!("{place}, with {}", counted(gpus.len(), "GPU"))));
-            coverage.tested.extend(
-                host.nodes
-                    .as_ref()
-                    .filter(|nodes| !nodes.is_empty())
-                    .map(|nodes| format!("access to {}", counted(nodes.len(), "device node"))),
-            );
-            coverage.not_checked.extend(host.unchecked.iter().cloned());
-        }
-        None => coverage
-            .not_checked
-            .push("the machine itself: driver files, permissions, environment and the GPUs on the PCI bus".into()),
-    }
-    if report.source.cut {
-        coverage
-            .not_checked
-            .push("whatever the cut-off part of the report held".into());
-    }
-    if is_second_hand {
-        coverage.ask = questions(case);
-    }
-    coverage
-}
+const SNAPSHOT: &str = "the file from `clscope snapshot --anonymous -o opencl.json`, run as the \
+    user whose program fails";
+const WHOLE_LISTING: &str = "or at least the whole output of `clinfo`, as an attached file";
+const BY_HAND: &str = "without clscope, on Linux: `lspci -nnk`, `head /etc/OpenCL/vendors/*`, \
+    `ls -l /dev/dri /dev/kfd /dev/nvidia*` and `id`";
+const DOCTOR: &str = "the output of `clscope doctor`, which also runs a kernel on each device";
 
-fn questions(case: &Case) -> Vec<String> {
-    let lines: &[&str] = match (case.host(), case.report.source.cut) {
-        (Some(_), _) => {
-            &["the output of `clscope doctor`, which also runs a kernel on each device"]
+impl Coverage {
+    pub fn of(case: &Case) -> Coverage {
+        let mut coverage = Coverage::default();
+        coverage.add_drivers(case);
+        coverage.add_kernels(case.report);
+        match case.host() {
+            Some(host) => coverage.add_host(host),
+            None => coverage.skipped(
+                "the machine itself: driver files, permissions, environment and the GPUs on the \
+                 PCI bus",
+            ),
         }
-        (None, false) => &[SNAPSHOT, BY_HAND],
-        (None, true) => &[
-            SNAPSHOT,
-            "or at least the whole output of `clinfo`, as an attached file",
-            BY_HAND,
-        ],
-    };
-    lines.iter().map(|line| line.to_string()).collect()
-}
+        if case.report.source.cut {
+            coverage.skipped("whatever the cut-off part of the report held");
+        }
+        coverage
+    }
 
-const SNAPSHOT: &str = "the file from `clscope snapshot --anonymous -o opencl.json`, run as the user whose program fails";
-const BY_HAND: &str = "without clscope, on Linux: `lspci -nnk`, `head /etc/OpenCL/vendors/*`, `ls -l /dev/dri /dev/kfd /dev/nvidia*` and `id`";
+    /// The same for somebody else's report, with what to ask them for.
+    pub fn of_second_hand(case: &Case) -> Coverage {
+        let questions: &[&str] = if case.host().is_some() {
+            &[DOCTOR]
+        } else if case.report.source.cut {
+            &[SNAPSHOT, WHOLE_LISTING, BY_HAND]
+        } else {
+            &[SNAPSHOT, BY_HAND]
+        };
+        Coverage {
+            ask: questions.iter().map(ToString::to_string).collect(),
+            ..Coverage::of(case)
+        }
+    }
+
+    fn skipped(&mut self, what: impl Into<String>) {
+        self.not_checked.push(what.into());
+    }
+
+    fn add_drivers(&mut self, case: &Case) {
+        let report = case.report;
+        if let Some(loader) = &report.loader
+            && let Some(path) = &loader.path
+        {
+            self.tested.push(format!("the loader, {path}"));
+        }
+        let loaded_alone = report
+            .drivers
+            .iter()
+            .filter(|driver| driver.alone.is_some())
+            .count();
+        if loaded_alone > 0 {
+            let drivers = counted(loaded_alone, "driver");
+            self.tested.push(format!(
+                "{drivers}, each loaded alone and through the loader"
+            ));
+        }
+        if case.is_listed {
+            let devices = counted(case.device_count(), "device");
+            let platforms = counted(report.platforms.len(), "platform");
+            self.tested
+                .push(format!("the values of {devices} on {platforms}"));
+        } else {
+            self.skipped("whether the drivers load and list devices: none is run from an image");
+        }
+    }
+
+    fn add_kernels(&mut self, report: &Report) {
+        let count =
+            |holds: fn(&Device) -> bool| report.devices().filter(|device| holds(device)).count();
+        let built = count(|device| device.answers.get(KERNEL_MULTIPLE).is_some());
+        let passed = count(|device| device.kernel_test == Some(KernelTest::Passed));
+        let not_run = count(|device| device.kernel_test.is_none());
+        if passed > 0 {
+            let devices = counted(passed, "device");
+            self.tested.push(format!(
+                "a kernel built and run on {devices}, with the right result"
+            ));
+        } else if built > 0 {
+            let devices = counted(built, "device");
+            self.tested.push(format!("a kernel built on {devices}"));
+        }
+        if not_run > 0 {
+            let devices = counted(not_run, "device");
+            self.skipped(format!("running a kernel, on {devices}"));
+        }
+    }
+
+    fn add_host(&mut self, host: &Host) {
+        let registrations = counted(host.active().count(), "driver registration");
+        self.tested
+            .push(format!("{registrations} and the environment"));
+        if let Some(gpus) = &host.gpus {
+            let place = if host.is_linux() {
+                "the PCI bus"
+            } else {
+                "the display adapters"
+            };
+            let gpus = counted(gpus.len(), "GPU");
+            self.tested.push(format!("{place}, with {gpus}"));
+        }
+        if !host.nodes().is_empty() {
+            let nodes = counted(host.nodes().len(), "device node");
+            self.tested.push(format!("access to {nodes}"));
+        }
+        self.not_checked.extend_from_slice(&host.unchecked);
+    }
+}

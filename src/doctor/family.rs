@@ -1,53 +1,51 @@
 //! Which vendor's driver a library, a platform or a GPU belongs with.
 
+use crate::opencl::queries::{CL_DEVICE_TYPE, CL_DEVICE_VENDOR, CL_DEVICE_VENDOR_ID};
 use crate::report::host::{AMD, INTEL, NVIDIA};
 use crate::report::{NumberedDevice, Platform};
 
+/// The releases of one OpenCL driver.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
     Nvidia,
+    /// ROCm, and AMD's drivers before it.
     Amd,
     IntelGpu,
     IntelCpu,
+    /// Mesa's present driver.
     Rusticl,
+    /// Mesa's former driver.
     Clover,
     Pocl,
     Mali,
     Other,
 }
 
-/// Parts of library names, the start of the platform's name, and the PCI vendors served.
-const FAMILIES: [(Family, &[&str], &str, &[u16]); 8] = [
-    (
-        Family::Nvidia,
-        &["libnvidia-opencl", "nvopencl"],
-        "NVIDIA",
-        &[NVIDIA],
-    ),
-    (Family::Amd, &["amdocl"], "AMD Accelerated", &[AMD]),
-    (
-        Family::IntelGpu,
-        &["igdrcl", "beignet"],
-        "Intel(R) OpenCL",
-        &[INTEL],
-    ),
-    (Family::IntelCpu, &["intelocl"], "Intel(R) FPGA", &[]),
-    (
-        Family::Rusticl,
-        &["libRusticlOpenCL"],
-        "rusticl",
-        &[AMD, INTEL],
-    ),
-    (Family::Clover, &["libMesaOpenCL"], "Clover", &[AMD]),
-    (Family::Pocl, &["pocl"], "Portable Computing Language", &[]),
-    (Family::Mali, &["libmali"], "ARM Platform", &[]),
+/// How to recognise a family, and what it is for.
+struct Traits {
+    family: Family,
+    /// Its library's file name holds one of these.
+    libraries: &'static [&'static str],
+    /// Its platform's name begins so.
+    platform: &'static str,
+    /// The PCI vendors whose GPUs it serves.
+    vendors: &'static [u16],
+}
+
+#[rustfmt::skip]
+const FAMILIES: [Traits; 8] = [
+    Traits { family: Family::Nvidia,   libraries: &["libnvidia-opencl", "nvopencl"], platform: "NVIDIA", vendors: &[NVIDIA] },
+    Traits { family: Family::Amd,      libraries: &["amdocl"], platform: "AMD Accelerated", vendors: &[AMD] },
+    Traits { family: Family::IntelGpu, libraries: &["igdrcl", "beignet"], platform: "Intel(R) OpenCL", vendors: &[INTEL] },
+    Traits { family: Family::IntelCpu, libraries: &["intelocl"], platform: "Intel(R) FPGA", vendors: &[] },
+    Traits { family: Family::Rusticl,  libraries: &["libRusticlOpenCL"], platform: "rusticl", vendors: &[AMD, INTEL] },
+    Traits { family: Family::Clover,   libraries: &["libMesaOpenCL"], platform: "Clover", vendors: &[AMD] },
+    Traits { family: Family::Pocl,     libraries: &["pocl"], platform: "Portable Computing Language", vendors: &[] },
+    Traits { family: Family::Mali,     libraries: &["libmali"], platform: "ARM Platform", vendors: &[] },
 ];
 
-const VENDORS: [(u16, &str, Family); 3] = [
-    (NVIDIA, "NVIDIA", Family::Nvidia),
-    (AMD, "AMD", Family::Amd),
-    (INTEL, "Intel", Family::IntelGpu),
-];
+/// The PCI vendors whose GPUs OpenCL should show.
+pub const GPU_VENDORS: [u16; 3] = [NVIDIA, AMD, INTEL];
 
 /// Variables that choose among a driver's devices.
 pub const DEVICE_FILTERS: [(&str, Family); 5] = [
@@ -58,85 +56,87 @@ pub const DEVICE_FILTERS: [(&str, Family); 5] = [
     ("POCL_DEVICES", Family::Pocl),
 ];
 
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
 impl Family {
     pub fn of_library(library: &str) -> Family {
-        FAMILIES
-            .iter()
-            .find(|(_, parts, ..)| parts.iter().any(|part| file_name(library).contains(part)))
-            .map_or(Family::Other, |row| row.0)
+        let file = file_name(library);
+        let is_its_library = |row: &&Traits| row.libraries.iter().any(|part| file.contains(part));
+        let row = FAMILIES.iter().find(is_its_library);
+        row.map_or(Family::Other, |row| row.family)
     }
 
+    /// The library decides where it is known, since Intel's two runtimes share a platform name.
     pub fn of_platform(platform: &Platform) -> Family {
-        let by_name = FAMILIES
-            .iter()
-            .find(|(_, _, start, _)| platform.title().starts_with(start))
-            .map(|row| row.0);
-        let by_library = platform
-            .library
-            .as_deref()
-            .map(Family::of_library)
-            .filter(|family| *family != Family::Other);
-        by_library.or(by_name).unwrap_or(Family::Other)
+        let by_library = Family::of_library(platform.library.as_deref().unwrap_or_default());
+        if by_library != Family::Other {
+            return by_library;
+        }
+        let name = platform.title();
+        let row = FAMILIES.iter().find(|row| name.starts_with(row.platform));
+        row.map_or(Family::Other, |row| row.family)
     }
 
     /// The vendor's own runtime.
     pub fn of_vendor(vendor: u16) -> Option<Family> {
-        VENDORS.iter().find(|row| row.0 == vendor).map(|row| row.2)
+        match vendor {
+            NVIDIA => Some(Family::Nvidia),
+            AMD => Some(Family::Amd),
+            INTEL => Some(Family::IntelGpu),
+            _ => None,
+        }
     }
 
+    /// The PCI vendors whose GPUs it serves.
     pub fn vendors(self) -> &'static [u16] {
-        FAMILIES
-            .iter()
-            .find(|row| row.0 == self)
-            .map_or(&[], |row| row.3)
+        let row = FAMILIES.iter().find(|row| row.family == self);
+        row.map_or(&[], |row| row.vendors)
     }
 
-    /// For `Finding::about`: the vendors whose GPUs it serves, or its own name.
-    pub fn topics(self) -> Vec<&'static str> {
-        let own = FAMILIES
-            .iter()
-            .find(|row| row.0 == self)
-            .map_or("other", |row| row.2);
-        self.vendors()
-            .iter()
-            .map(|vendor| vendor_name(*vendor))
-            .chain([own])
-            .collect()
+    pub fn serves(self, vendor: u16) -> bool {
+        self.vendors().contains(&vendor)
+    }
+
+    pub fn is_mesa(self) -> bool {
+        matches!(self, Family::Rusticl | Family::Clover)
     }
 }
 
 pub fn vendor_name(vendor: u16) -> &'static str {
-    VENDORS
-        .iter()
-        .find(|row| row.0 == vendor)
-        .map_or("other", |row| row.1)
+    match vendor {
+        NVIDIA => "NVIDIA",
+        AMD => "AMD",
+        INTEL => "Intel",
+        _ => "other",
+    }
 }
 
-pub fn known_vendors() -> impl Iterator<Item = u16> {
-    VENDORS.iter().map(|row| row.0)
-}
-
-/// The PCI vendor of a device that is, or may be, a GPU.
-pub fn gpu_vendor(placed: &NumberedDevice) -> Option<u16> {
-    if placed.answers.mentions("CL_DEVICE_TYPE") && !placed.answers.is_gpu() {
+/// The PCI vendor of a device that is a GPU, or whose type the report does not give.
+pub fn gpu_vendor(device: &NumberedDevice) -> Option<u16> {
+    let answers = &device.answers;
+    if answers.mentions(CL_DEVICE_TYPE) && !answers.is_gpu() {
         return None;
     }
-    let by_id = known_vendors()
-        .find(|vendor| placed.answers.number("CL_DEVICE_VENDOR_ID") == Some(u64::from(*vendor)));
-    let texts = [
-        placed.answers.text("CL_DEVICE_VENDOR"),
-        placed.name(),
-        Some(placed.platform.title()),
+    let id = answers.number(CL_DEVICE_VENDOR_ID);
+    if let Some(vendor) = GPU_VENDORS
+        .into_iter()
+        .find(|vendor| id == Some(u64::from(*vendor)))
+    {
+        return Some(vendor);
+    }
+    let names = [
+        answers.text(CL_DEVICE_VENDOR),
+        device.name(),
+        Some(device.platform.title()),
     ];
-    let by_name = |text: &str| {
-        known_vendors().find(|vendor| {
-            text.contains(vendor_name(*vendor))
-                || (*vendor == AMD && text.starts_with("Advanced Micro"))
-        })
-    };
-    by_id.or_else(|| texts.into_iter().flatten().find_map(by_name))
+    names.into_iter().flatten().find_map(vendor_named_in)
+}
+
+fn vendor_named_in(text: &str) -> Option<u16> {
+    GPU_VENDORS.into_iter().find(|&vendor| {
+        text.contains(vendor_name(vendor)) || (vendor == AMD && text.starts_with("Advanced Micro"))
+    })
+}
+
+/// The last part of a path, which may be from another system than this.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -1,104 +1,154 @@
 //! Judges a report: why OpenCL does not work, and what to do about it.
+//!
+//! `examine` gathers the evidence on a live machine, and is the only part that touches one. `Case`
+//! is that evidence as rules see it. Each rule in `rules/` is a pure function from a case to
+//! findings, and `diagnose` runs them all and folds each consequence under its root cause.
 
 mod advice;
 mod case;
+mod causation;
 pub mod coverage;
+mod evidence;
 pub mod examine;
 mod family;
 mod faults;
+mod packages;
 mod rules;
+#[cfg(test)]
+mod testing;
+mod trials;
+
+use std::cmp::Reverse;
 
 pub use case::Case;
+use causation::Reach;
 pub use rules::RULES;
+use trials::Trials;
 
 use crate::finding::{About, Finding, Severity};
 use crate::report::{Report, Setting};
 
+/// One kind of trouble, and how to recognise it.
 pub struct Rule {
     pub about: About,
-    /// The findings of which this one can be the root cause.
-    explains: &'static [&'static str],
+    /// Lists of the ids of the findings of which this one can be the root cause.
+    explains: &'static [&'static [&'static str]],
     check: Check,
 }
 
+/// A rule's function. The variant says what it needs, and how many findings it can give.
 enum Check {
     One(fn(&Case) -> Option<Finding>),
-    Each(fn(&Case) -> Vec<Finding>),
-    /// Also gets the findings so far, to report what they leave out.
-    Rest(fn(&Case, &[&Finding]) -> Vec<Finding>),
+    Many(fn(&Case) -> Vec<Finding>),
+    /// It may ask for a fix to be tried.
+    OneWithTrials(fn(&Case, &mut Trials) -> Option<Finding>),
+    ManyWithTrials(fn(&Case, &mut Trials) -> Vec<Finding>),
+    /// It also gets the earlier rules' findings, to report what none of them concerns.
+    Remainder(fn(&Case, &[&Finding]) -> Vec<Finding>),
 }
 
 /// A root cause and its consequences.
 pub struct Diagnosis {
+    /// As grave as the gravest of its consequences.
     pub root: Finding,
     pub consequences: Vec<Finding>,
 }
 
-/// The gravest first.
+/// Everything that the rules find, the gravest first.
 pub fn diagnose(case: &Case) -> Vec<Diagnosis> {
-    let mut diagnoses: Vec<(Diagnosis, &[&str])> = Vec::new();
-    // The table lists causes before their symptoms, so a root is always known before its consequences.
+    run_rules(case, &mut Trials::of(case.report))
+}
+
+/// The settings whose outcome the rules would like to know, and the report does not hold.
+pub fn settings_to_try(report: &Report) -> Vec<Setting> {
+    let mut trials = Trials::of(report);
+    run_rules(&Case::of_report(report), &mut trials);
+    trials.into_requests()
+}
+
+/// The findings in the order in which they are shown: each root, then its consequences.
+pub fn flatten<'a>(diagnoses: impl IntoIterator<Item = &'a Diagnosis>) -> Vec<&'a Finding> {
+    let mut findings = Vec::new();
+    for diagnosis in diagnoses {
+        findings.push(&diagnosis.root);
+        findings.extend(&diagnosis.consequences);
+    }
+    findings
+}
+
+/// A diagnosis to which later findings may still be added.
+struct OpenDiagnosis {
+    diagnosis: Diagnosis,
+    rule: &'static Rule,
+    reach: Reach,
+}
+
+fn run_rules(case: &Case, trials: &mut Trials) -> Vec<Diagnosis> {
+    let mut open: Vec<OpenDiagnosis> = Vec::new();
+    // The table lists causes before their symptoms, so a root is known before its consequences.
     for rule in RULES {
-        let found = match rule.check {
-            Check::One(check) => check(case).into_iter().collect(),
-            Check::Each(check) => check(case),
-            Check::Rest(check) => check(
-                case,
-                &flatten(diagnoses.iter().map(|(diagnosis, _)| diagnosis)),
-            ),
-        };
-        for finding in found {
-            let mut finding = Finding {
-                id: rule.about.id,
-                ..finding
-            };
-            if case.host().is_some_and(|host| !host.is_linux()) {
-                advice::drop_run_commands(&mut finding.fix);
-            }
-            match diagnoses.iter_mut().find(|(known, explains)| {
-                explains.contains(&finding.id) && accounts_for(&known.root, &finding)
-            }) {
-                Some((known, _)) => {
-                    known.root.severity = known.root.severity.max(finding.severity);
-                    known.consequences.push(Finding {
-                        caused_by: Some(known.root.id),
-                        ..finding
-                    });
-                }
-                None => diagnoses.push((
-                    Diagnosis {
+        let earlier = flatten(open.iter().map(|open| &open.diagnosis));
+        for finding in rule.findings(case, trials, &earlier) {
+            let reach = Reach::of(&finding, case);
+            match open
+                .iter_mut()
+                .find(|cause| cause.explains(&finding, &reach))
+            {
+                Some(cause) => cause.diagnosis.add_consequence(finding),
+                None => {
+                    let diagnosis = Diagnosis {
                         root: finding,
                         consequences: Vec::new(),
-                    },
-                    rule.explains,
-                )),
+                    };
+                    open.push(OpenDiagnosis {
+                        diagnosis,
+                        rule,
+                        reach,
+                    });
+                }
             }
         }
     }
-    diagnoses.sort_by_key(|(diagnosis, _)| std::cmp::Reverse(diagnosis.root.severity));
+    let mut diagnoses: Vec<Diagnosis> = open.into_iter().map(|open| open.diagnosis).collect();
+    diagnoses.sort_by_key(|diagnosis| Reverse(diagnosis.root.severity));
     diagnoses
-        .into_iter()
-        .map(|(diagnosis, _)| diagnosis)
-        .collect()
 }
 
-fn accounts_for(root: &Finding, other: &Finding) -> bool {
-    let is_related = root.topics.is_empty()
-        || other.topics.is_empty()
-        || root.topics.iter().any(|topic| other.topics.contains(topic));
-    root.severity > Severity::Note && root.id != other.id && is_related
+impl Rule {
+    fn can_explain(&self, id: &str) -> bool {
+        self.explains.iter().any(|ids| ids.contains(&id))
+    }
+
+    fn findings(&self, case: &Case, trials: &mut Trials, earlier: &[&Finding]) -> Vec<Finding> {
+        let mut findings = match self.check {
+            Check::One(check) => Vec::from_iter(check(case)),
+            Check::Many(check) => check(case),
+            Check::OneWithTrials(check) => Vec::from_iter(check(case, trials)),
+            Check::ManyWithTrials(check) => check(case, trials),
+            Check::Remainder(check) => check(case, earlier),
+        };
+        for finding in &mut findings {
+            finding.id = self.about.id;
+        }
+        findings
+    }
 }
 
-pub fn flatten<'a>(diagnoses: impl IntoIterator<Item = &'a Diagnosis>) -> Vec<&'a Finding> {
-    diagnoses
-        .into_iter()
-        .flat_map(|diagnosis| std::iter::once(&diagnosis.root).chain(&diagnosis.consequences))
-        .collect()
+impl OpenDiagnosis {
+    fn explains(&self, finding: &Finding, reach: &Reach) -> bool {
+        let root = &self.diagnosis.root;
+        // A note says that nothing is wrong, so it cannot be the cause of something that is.
+        root.severity > Severity::Note
+            && root.id != finding.id
+            && self.rule.can_explain(finding.id)
+            && self.reach.meets(reach)
+    }
 }
 
-/// The settings whose outcome the rules would like to know.
-pub fn settings_to_try(report: &Report) -> Vec<Setting> {
-    let case = Case::new(report, true, None);
-    diagnose(&case);
-    case.into_wishes()
+impl Diagnosis {
+    fn add_consequence(&mut self, mut finding: Finding) {
+        self.root.severity = self.root.severity.max(finding.severity);
+        finding.caused_by = Some(self.root.id);
+        self.consequences.push(finding);
+    }
 }

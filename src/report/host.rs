@@ -214,8 +214,19 @@ impl Host {
         self.isolation.contains(&isolation)
     }
 
+    /// Whether the loader that programs get is ocl-icd, or is not known.
+    pub fn may_use_ocl_icd(&self) -> bool {
+        self.loaders.first().is_none_or(|loader| loader.is_ocl_icd)
+    }
+
+    /// The GPUs that are known.
     pub fn gpus(&self) -> &[Gpu] {
         self.gpus.as_deref().unwrap_or_default()
+    }
+
+    /// The device nodes that are known.
+    pub fn nodes(&self) -> &[Node] {
+        self.nodes.as_deref().unwrap_or_default()
     }
 
     /// Whether a node's path starts so. Unknown where `/dev` could not be read.
@@ -241,22 +252,37 @@ impl Host {
     }
 }
 
+/// How an `.icd` file differs from one name and a newline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ContentFault {
+    Empty,
+    Encoding,
+    WindowsLineEnds,
+    Comment,
+    SecondLine,
+    Space,
+}
+
 impl Registration {
-    /// How a file's text differs from one name and a newline.
-    pub fn content_fault(&self) -> Option<&'static str> {
+    /// What is wrong with the file's text.
+    pub fn content_fault(&self) -> Option<ContentFault> {
         let content = self.content.as_deref()?;
         let line = content.strip_suffix('\n').unwrap_or(content);
-        Some(match line {
-            _ if line.trim().is_empty() => "it names no library",
-            _ if line.starts_with('\u{feff}') || line.contains('\0') => {
-                "it has a byte-order mark, or is UTF-16"
-            }
-            _ if line.contains('\r') => "it has Windows line ends",
-            _ if line.starts_with('#') => "it begins with a comment",
-            _ if line.contains('\n') => "it has a second line",
-            _ if line.trim() != line => "it has a space beside the name",
-            _ => return None,
-        })
+        if line.trim().is_empty() {
+            Some(ContentFault::Empty)
+        } else if line.starts_with('\u{feff}') || line.contains('\0') {
+            Some(ContentFault::Encoding)
+        } else if line.contains('\r') {
+            Some(ContentFault::WindowsLineEnds)
+        } else if line.starts_with('#') {
+            Some(ContentFault::Comment)
+        } else if line.contains('\n') {
+            Some(ContentFault::SecondLine)
+        } else if line.trim() != line {
+            Some(ContentFault::Space)
+        } else {
+            None
+        }
     }
 }
 
@@ -269,9 +295,12 @@ impl LoaderFile {
 impl Gpu {
     /// Whether a kernel driver runs it for this machine, and not for a guest.
     pub fn is_driven(&self) -> bool {
-        self.kernel_driver
-            .as_deref()
-            .is_some_and(|driver| driver != "vfio-pci")
+        self.kernel_driver.is_some() && !self.is_reserved_for_guest()
+    }
+
+    /// Whether it is set aside for a virtual machine.
+    pub fn is_reserved_for_guest(&self) -> bool {
+        self.kernel_driver.as_deref() == Some("vfio-pci")
     }
 
     /// `0000:01:00.0 [10de:2204]`

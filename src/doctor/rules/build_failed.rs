@@ -1,92 +1,125 @@
+//! Reports a device on which the test kernel did not build, or a build that failed in a pasted log.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "build-failed",
         summary: "A device cannot build a trivial kernel.",
-        details: "The device is listed, but programs fail with -11 or -15, and clinfo shows \"create kernel : error \
-            -46\". The build log says why. If clscope's kernel builds and a program's does not, the fault is in \
-            the program's kernel.",
+        details: "The device is listed, but programs fail with -11 or -15, and clinfo shows \
+            \"create kernel : error -46\". The build log says why. If clscope's kernel builds \
+            and a program's does not, the fault is in the program's kernel.",
     },
     explains: &[],
     check: Check::One(check),
 };
 
-const LOG_LINES: usize = 10;
+const SHOWN_LOG_LINES: usize = 10;
 
 fn check(case: &Case) -> Option<Finding> {
-    let failures = case.failures(&[
-        "clCreateProgramWithSource",
-        "clBuildProgram",
-        "clCreateKernel",
-    ]);
-    let Some(first) = failures.first() else {
+    let failures = case.failures_in(&[TestPhase::Build]);
+    if failures.is_empty() {
         return from_log(case);
+    }
+    let has_no_compiler = |failure: &Failure| {
+        failure.device.answers.flag(CL_DEVICE_COMPILER_AVAILABLE) == Some(false)
     };
-    let log = failures
-        .iter()
-        .find_map(|failure| failure.placed.build_log.as_deref())
-        .unwrap_or_default();
-    let is_by_design = failures
-        .iter()
-        .all(|failure| failure.placed.answers.flag("CL_DEVICE_COMPILER_AVAILABLE") == Some(false));
-    let finding = Finding::new(
-        if is_by_design { Note } else { Error },
-        format!(
-            "a trivial kernel does not build on {}",
-            first.placed.label()
-        ),
-    )
-    .saw_all(at_most(failures.iter().map(Failure::describe)))
-    .saw_all(
-        log.lines()
-            .filter(|line| !line.trim().is_empty())
-            .take(LOG_LINES)
-            .map(|line| format!("log: {line}")),
-    )
-    .about(
-        failures
-            .iter()
-            .flat_map(|failure| failure.family().topics()),
-    );
-    let without_flags = case
-        .host()
-        .and_then(|host| host.variable("POCL_EXTRA_BUILD_FLAGS"));
-    Some(match without_flags {
-        _ if is_by_design => {
-            finding.means("The device has no compiler, as is usual for an FPGA board, and runs prebuilt binaries only.")
-        }
-        Some(flags) => finding.saw(format!("POCL_EXTRA_BUILD_FLAGS={flags}")).command("unset POCL_EXTRA_BUILD_FLAGS"),
-        None => finding
+    let is_by_design = failures.iter().all(has_no_compiler);
+    let severity = if is_by_design { Note } else { Error };
+    let device = failures[0].device.label();
+    let message = format!("a trivial kernel does not build on {device}");
+    let finding = Finding::new(severity, message)
+        .concerning_all(failures.iter().map(Failure::subject))
+        .saw_all(first_few(failures.iter().map(Failure::describe)))
+        .saw_all(start_of_build_log(&failures));
+    Some(if is_by_design {
+        finding.means(
+            "The device has no compiler, as is usual for an FPGA board, and runs prebuilt \
+             binaries only.",
+        )
+    } else if let Some(flags) = case.variable("POCL_EXTRA_BUILD_FLAGS") {
+        finding
+            .saw(format!("POCL_EXTRA_BUILD_FLAGS={flags}"))
+            .command("unset POCL_EXTRA_BUILD_FLAGS")
+    } else {
+        finding
             .means("The driver's compiler is broken, so no program can use the device.")
-            .advise("Follow the log, or reinstall the driver with its compiler libraries."),
+            .advise("Follow the log, or reinstall the driver with its compiler libraries.")
     })
 }
 
-/// A compiler that aborts leaves no error code.
+fn start_of_build_log(failures: &[Failure]) -> Vec<String> {
+    let log = failures
+        .iter()
+        .find_map(|failure| failure.device.build_log.as_deref());
+    let lines = log.unwrap_or_default().lines();
+    lines
+        .filter(|line| !line.trim().is_empty())
+        .take(SHOWN_LOG_LINES)
+        .map(|line| format!("log: {line}"))
+        .collect()
+}
+
+/// A compiler that aborts leaves no error code, only its last words and a listing that stops.
 fn from_log(case: &Case) -> Option<Finding> {
     let has_died = case.report.source.cut || !case.report.faults.is_empty();
-    let aborts = case.logged(&[
-        "LLVM ERROR",
-        "Cannot select:",
-        "Final linking",
-        "unable to find library",
-        "cannot open file",
-        "llvm::",
-        "clang::",
-    ]);
-    let aborts = aborts
-        .into_iter()
-        .filter(|line| has_died && !line.contains("CommandLine"));
-    let evidence = any(aborts.chain(case.logged(&[
-        "build failed",
-        "CL_BUILD_PROGRAM_FAILURE",
-        "CL_COMPILE_PROGRAM_FAILURE",
-    ])))?;
-    let finding = Finding::new(
-        if has_died { Error } else { Warning },
-        "a kernel build failed",
-    )
-    .saw_all(evidence);
-    Some(finding.advise("If `clscope doctor` builds its trivial kernel on that machine, the program's kernel is at fault; if not, the driver. PoCL's link errors call for the C library's development files."))
+    let mut last_words = Vec::new();
+    if has_died {
+        last_words = case.logged(Symptom::CompilerFailure);
+        // Those belong to `llvm-clash`.
+        last_words.retain(|line| !line.shows(Symptom::LlvmOptionRegisteredTwice));
+    }
+    let failed_builds = case.logged(Symptom::BuildFailed);
+    if last_words.is_empty() && failed_builds.is_empty() {
+        return None;
+    }
+    let severity = if has_died { Error } else { Warning };
+    let finding = Finding::new(severity, "a kernel build failed")
+        .saw_all(quoted(&last_words))
+        .saw_all(quoted(&failed_builds))
+        .advise(
+            "If `clscope doctor` builds its trivial kernel on that machine, the program's kernel \
+             is at fault; if not, the driver. PoCL's link errors call for the C library's \
+             development files.",
+        );
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn the_test_kernel_does_not_build() {
+        let scene = Scene::paste().platform(ACME, [gpu().failing_to_build("error: no backend\n")]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[build-failed]: a trivial kernel does not build on 0:0 Card
+          seen    0:0 Card: clBuildProgram returned CL_BUILD_PROGRAM_FAILURE (-11)
+                  log: error: no backend
+          means   The driver's compiler is broken, so no program can use the device.
+          fix     Follow the log, or reinstall the driver with its compiler libraries.
+        ");
+    }
+
+    #[test]
+    fn a_compiler_aborts_in_the_middle_of_a_listing() {
+        let scene = Scene::paste()
+            .logged("LLVM ERROR: out of registers")
+            .with_report(|report| report.source.cut = true);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[build-failed]: a kernel build failed
+          seen    logged: LLVM ERROR: out of registers
+          fix     If `clscope doctor` builds its trivial kernel on that machine, the program's kernel is at
+                  fault; if not, the driver. PoCL's link errors call for the C library's development files.
+        ");
+    }
+
+    #[test]
+    fn a_complaint_after_which_the_listing_went_on_is_no_failure() {
+        let scene = Scene::paste()
+            .platform(ACME, [gpu()])
+            .logged("LLVM ERROR: out of registers");
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

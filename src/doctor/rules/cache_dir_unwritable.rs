@@ -1,49 +1,84 @@
+//! Blames PoCL's cache folder where it cannot be written, or where another folder is seen to help.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "cache-dir-unwritable",
         summary: "PoCL cannot write its kernel cache.",
-        details: "PoCL then lists no device, and says nothing. It uses the first of POCL_CACHE_DIR, \
-            $XDG_CACHE_HOME/pocl and ~/.cache/pocl. A cache folder owned by root, left by an earlier sudo, is \
-            the usual cause.",
+        details: "PoCL then lists no device, and says nothing. It uses the first of \
+            POCL_CACHE_DIR, $XDG_CACHE_HOME/pocl and ~/.cache/pocl. A cache folder owned by \
+            root, left by an earlier sudo, is the usual cause.",
     },
-    explains: &[
+    explains: &[&[
         "empty-platform",
         "build-failed",
         "expected-device-missing",
         "service-environment",
-    ],
-    check: Check::One(check),
+    ]],
+    check: Check::OneWithTrials(check),
 };
 
-fn check(case: &Case) -> Option<Finding> {
+fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     let cache = case.linux()?.pocl_cache.as_ref()?;
     let cure = Setting::default().set("POCL_CACHE_DIR", Setting::FRESH_FOLDER);
-    let is_empty = case.platforms(Family::Pocl).any(Platform::is_empty);
-    let fails = is_empty
-        || case
-            .failures(&[])
-            .iter()
-            .any(|failure| failure.family() == Family::Pocl);
+    let has_no_device = case.has_empty_platform(Family::Pocl);
     let why = match &cache.access {
         // Permissions do not show a full disk, nor anything at all to root.
-        Access::Granted if is_empty && case.helps(&cure)? => {
+        Access::Granted if has_no_device && trials.effect(&cure) == Effect::Helps => {
             "PoCL has no device with this folder, and has with another"
         }
         Access::Granted => return None,
         Access::Failed(error) => error,
         _ => "permission denied",
     };
-    (fails || (!case.is_listed && case.is_registered(Family::Pocl))).then(|| {
-        Finding::new(
-            if fails { Error } else { Warning },
-            "PoCL cannot write its kernel cache",
-        )
+    let is_pocl = |failure: &Failure| failure.family() == Family::Pocl;
+    let severity = if has_no_device || case.failures().iter().any(is_pocl) {
+        Error
+    } else if !case.is_listed && case.is_registered(Family::Pocl) {
+        Warning
+    } else {
+        return None;
+    };
+    let finding = Finding::new(severity, "PoCL cannot write its kernel cache")
+        .concerning_all(case.subjects_of(Family::Pocl))
         .saw(format!("{}: {why}", cache.path))
         .means("PoCL shows no device, or builds nothing, without a cache folder.")
         .advise("Make that folder writable, or name another:")
-        .fix_all(apply(case, &cure))
-        .about(Family::Pocl.topics())
-    })
+        .fix_all(advice::set_variables(trials, &cure));
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn locked_cache() -> Scene {
+        let cache = Folder {
+            path: "~/.cache/pocl".into(),
+            access: Access::Denied,
+        };
+        Scene::linux().with_host(|host| host.pocl_cache = Some(cache))
+    }
+
+    #[test]
+    fn pocl_has_no_device() {
+        let cure = Setting::default().set("POCL_CACHE_DIR", Setting::FRESH_FOLDER);
+        let scene = locked_cache().platform(POCL, []).tried(cure, 1);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[cache-dir-unwritable]: PoCL cannot write its kernel cache
+          seen    ~/.cache/pocl: permission denied
+          means   PoCL shows no device, or builds nothing, without a cache folder.
+          fix     Make that folder writable, or name another:
+                    $ export POCL_CACHE_DIR=$(mktemp -d)
+                  checked: this gives 1 device
+        ");
+    }
+
+    #[test]
+    fn pocl_works_all_the_same() {
+        let scene = locked_cache().platform(POCL, [gpu()]);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,61 +1,118 @@
+//! Finds that NVIDIA's or AMD's driver lacks the library with which it compiles.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "driver-helper-missing",
         summary: "A library that the driver opens later is missing.",
-        details: "NVIDIA's driver opens libnvidia-nvvm to compile, and without it every build fails with an empty log. \
-            ROCm needs libamd_comgr. Neither shows among the driver's dependencies, so containers often lack \
-            them.",
+        details: "NVIDIA's driver opens libnvidia-nvvm to compile, and without it every build \
+            fails with an empty log. ROCm needs libamd_comgr. Neither shows among the driver's \
+            dependencies, so containers often lack them.",
     },
-    explains: &[
+    explains: &[&[
         "build-failed",
         "no-platforms",
         "empty-platform",
         "gpu-count-mismatch",
-    ],
-    check: Check::Each(check),
+    ]],
+    check: Check::Many(check),
 };
 
+const NVIDIA_COMPILER: &str = "libnvidia-nvvm.so";
+const AMD_COMPILER: &str = "libamd_comgr.so";
+
 fn check(case: &Case) -> Vec<Finding> {
-    let lacks = |helper: &str| {
-        case.linux()
-            .is_some_and(|host| host.helpers.get(helper) == Some(&false))
+    [nvidia(case), amd(case)].into_iter().flatten().collect()
+}
+
+/// The library's absence counts only beside its effect, since older drivers do not use it.
+fn nvidia(case: &Case) -> Option<Finding> {
+    let is_installed = *case.linux()?.helpers.get(NVIDIA_COMPILER)?;
+    if is_installed {
+        return None;
+    }
+    let has_empty_log = |failure: &Failure| {
+        let log = failure.device.build_log.as_ref();
+        log.is_some_and(|log| log.trim().is_empty())
     };
-    let finding = |helper: &str, family: Family, evidence: Vec<String>| {
-        Finding::new(Warning, format!("the driver's compiler library {helper} is missing"))
-            .saw_all(evidence)
-            .advise("Install it at the driver's own version, or mount it into the container. To find its package:")
-            .fix(find_package_of(case, helper))
-            .about(family.topics())
-    };
-    let is_silent = |failure: &Failure| {
-        failure.family() == Family::Nvidia
-            && failure
-                .placed
-                .build_log
-                .as_ref()
-                .is_some_and(|log| log.trim().is_empty())
-    };
-    let silent = case
-        .failures(&["clBuildProgram", "clCreateKernel"])
-        .into_iter()
-        .find(is_silent)
-        .filter(|_| lacks("libnvidia-nvvm.so"));
-    let nvidia = silent.map(|failure| {
-        let evidence = vec![
-            format!("{}, with an empty build log", failure.describe()),
-            "libnvidia-nvvm.so is not in the linker's search path".into(),
-        ];
-        finding("libnvidia-nvvm.so", Family::Nvidia, evidence)
+    let failures = case.failures_in(&[TestPhase::Build]);
+    let failure = failures
+        .iter()
+        .find(|failure| failure.family() == Family::Nvidia && has_empty_log(failure))?;
+    let finding = missing(case, NVIDIA_COMPILER, NVIDIA)
+        .saw(format!("{}, with an empty build log", failure.describe()))
+        .saw(format!(
+            "{NVIDIA_COMPILER} is not in the linker's search path"
+        ));
+    Some(finding)
+}
+
+/// ROCm also looks beside itself, so only its own complaint is proof.
+fn amd(case: &Case) -> Option<Finding> {
+    let mut complaints = case.logged(Symptom::LibraryNotOpened);
+    complaints.retain(|line| {
+        line.unopened_library()
+            .is_some_and(|library| library.contains("libamd_comgr"))
     });
-    // ROCm finds its compiler beside itself, so only its own complaint is proof.
-    let amd = any(case
-        .logged(&["libamd_comgr"])
-        .into_iter()
-        .filter(|line| line.contains("cannot open")));
-    let amd = amd
-        .filter(|_| case.shown_gpus(AMD) == 0)
-        .map(|evidence| finding("libamd_comgr.so", Family::Amd, evidence));
-    nvidia.into_iter().chain(amd).collect()
+    if complaints.is_empty() || case.shown_gpus(AMD) > 0 {
+        return None;
+    }
+    Some(missing(case, AMD_COMPILER, AMD).saw_all(quoted(&complaints)))
+}
+
+fn missing(case: &Case, library: &str, vendor: u16) -> Finding {
+    let message = format!("the driver's compiler library {library} is missing");
+    Finding::new(Warning, message)
+        .concerning(Subject::Gpus { vendor })
+        .advise(
+            "Install it at the driver's own version, or mount it into the container. To find its \
+             package:",
+        )
+        .fix(packages::find_package_of(case, library))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn without_nvvm() -> Scene {
+        Scene::linux().with_host(|host| {
+            host.helpers.insert(super::NVIDIA_COMPILER.into(), false);
+        })
+    }
+
+    #[test]
+    fn nvidias_builds_fail_in_silence() {
+        let scene = without_nvvm().platform(CUDA, [gpu().failing_to_build("")]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[driver-helper-missing]: the driver's compiler library libnvidia-nvvm.so is missing
+          seen    0:0 Card: clBuildProgram returned CL_BUILD_PROGRAM_FAILURE (-11), with an empty build log
+                  libnvidia-nvvm.so is not in the linker's search path
+          fix     Install it at the driver's own version, or mount it into the container. To find its
+                  package:
+                    $ apt-file search /libnvidia-nvvm.so
+        ");
+    }
+
+    #[test]
+    fn rocm_complains() {
+        let scene = Scene::paste()
+            .platform(ROCM, [])
+            .logged(&not_opened("libamd_comgr.so.2"));
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[driver-helper-missing]: the driver's compiler library libamd_comgr.so is missing
+          seen    logged: libamd_comgr.so.2: cannot open shared object file: No such file or directory
+          fix     Install it at the driver's own version, or mount it into the container. To find its
+                  package:
+                    $ apt-file search /libamd_comgr.so
+        ");
+    }
+
+    #[test]
+    fn a_build_with_a_log_had_a_compiler() {
+        let scene = without_nvvm().platform(CUDA, [gpu().failing_to_build("error: no such flag")]);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,66 +1,96 @@
+//! Reports each variable that chooses among devices or drivers, unless unsetting it changes
+//! nothing.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "env-hides-devices",
         summary: "A variable hides devices or drivers.",
-        details: "CUDA_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES, GPU_DEVICE_ORDINAL, ZE_AFFINITY_MASK and POCL_DEVICES \
-            choose devices, and OCL_ICD_VENDORS chooses drivers. Schedulers set them on purpose, so this is a \
-            note unless nothing is left.",
+        details: "CUDA_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES, GPU_DEVICE_ORDINAL, \
+            ZE_AFFINITY_MASK and POCL_DEVICES choose devices, and OCL_ICD_VENDORS chooses \
+            drivers. Schedulers set them on purpose, so this is a note unless nothing is left.",
     },
-    explains: ABSENCE,
-    check: Check::Each(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::ManyWithTrials(check),
 };
 
-fn check(case: &Case) -> Vec<Finding> {
-    let Some(host) = case.host() else {
-        return Vec::new();
+fn check(case: &Case, trials: &mut Trials) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (variable, family) in DEVICE_FILTERS {
+        findings.extend(device_filter(case, trials, variable, family));
+    }
+    findings.extend(other_vendors_folder(case));
+    findings
+}
+
+fn device_filter(
+    case: &Case,
+    trials: &mut Trials,
+    variable: &str,
+    family: Family,
+) -> Option<Finding> {
+    let value = case.variable(variable)?;
+    let cure = Setting::default().unset(variable);
+    let verb = match trials.effect(&cure) {
+        Effect::Helps => "hides",
+        Effect::NotTried if case.is_registered(family) => "may hide",
+        Effect::NotTried | Effect::DoesNotHelp => return None,
     };
-    let by_device = |(name, family): (&str, Family)| {
-        let value = host.variable(name)?;
-        let cure = Setting::default().unset(name);
-        let helps = case.helps(&cure);
-        if helps == Some(false) || (helps.is_none() && !case.is_registered(family)) {
-            return None;
-        }
-        let finding = Finding::new(
-            if case.has_no_device() { Warning } else { Note },
-            format!(
-                "{name} {} devices",
-                if helps.is_some() { "hides" } else { "may hide" }
-            ),
-        );
-        Some(
-            finding
-                .saw(format!("{name}={value}"))
-                .advise("If that is not meant:")
-                .fix_all(apply(case, &cure)),
-        )
-    };
-    let by_folder = || {
-        let value = host.variable(VENDORS_VARIABLE).filter(|_| {
-            host.vendors_folder
-                .as_ref()
-                .is_some_and(|folder| folder.access == Access::Granted)
-        })?;
-        let hidden: Vec<_> = any(case.unread_registrations(Ignored::OtherFolder))?
-            .iter()
-            .map(|(registration, _)| file_name(&registration.source))
-            .collect();
-        Some(
-            Finding::new(
-                Note,
-                format!(
-                    "{VENDORS_VARIABLE} leaves out the system's {}",
-                    hidden.join(", ")
-                ),
-            )
-            .saw(format!("{VENDORS_VARIABLE}={value}")),
-        )
-    };
-    DEVICE_FILTERS
-        .into_iter()
-        .filter_map(by_device)
-        .chain(by_folder())
-        .collect()
+    let severity = if case.has_no_device() { Warning } else { Note };
+    let finding = Finding::new(severity, format!("{variable} {verb} devices"))
+        .saw(format!("{variable}={value}"))
+        .advise("If that is not meant:")
+        .fix_all(advice::set_variables(trials, &cure));
+    Some(finding)
+}
+
+fn other_vendors_folder(case: &Case) -> Option<Finding> {
+    let value = case.variable(VENDORS_VARIABLE)?;
+    let folder = case.host()?.vendors_folder.as_ref()?;
+    let hidden = case.overlooked_drivers(Ignored::OtherFolder);
+    if folder.access != Access::Granted || hidden.is_empty() {
+        return None;
+    }
+    let files: Vec<_> = hidden
+        .iter()
+        .map(|driver| file_name(driver.source))
+        .collect();
+    let message = format!(
+        "{VENDORS_VARIABLE} leaves out the system's {}",
+        files.join(", ")
+    );
+    Some(Finding::new(Note, message).saw(format!("{VENDORS_VARIABLE}={value}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn filtered(devices_without: usize) -> Scene {
+        let unset = Setting::default().unset("POCL_DEVICES");
+        Scene::linux()
+            .platform(POCL, [])
+            .variable("POCL_DEVICES", "cpu")
+            .tried(unset, devices_without)
+    }
+
+    #[test]
+    fn unsetting_it_gives_a_device() {
+        let scene = filtered(1);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[env-hides-devices]: POCL_DEVICES hides devices
+          seen    POCL_DEVICES=cpu
+          fix     If that is not meant:
+                    $ unset POCL_DEVICES
+                  checked: this gives 1 device
+        ");
+    }
+
+    #[test]
+    fn unsetting_it_changes_nothing() {
+        let scene = filtered(0);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,46 +1,74 @@
+//! Finds drivers that only `OCL_ICD_FILENAMES` names, under a loader that does not read it.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "env-ignored-by-loader",
         summary: "A variable names a driver, and the loader in use does not read it.",
-        details: "ocl-icd ignores OCL_ICD_FILENAMES before release 2.3.5, while the Khronos and NVIDIA loaders read \
-            it. So two programs in one shell can see different platforms.",
+        details: "ocl-icd ignores OCL_ICD_FILENAMES before release 2.3.5, while the Khronos and \
+            NVIDIA loaders read it. So two programs in one shell can see different platforms.",
     },
-    explains: ABSENCE,
-    check: Check::One(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::OneWithTrials(check),
 };
 
-fn check(case: &Case) -> Option<Finding> {
+fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     let loader = case.linux()?.loaders.first()?;
-    let unread = any(case.unread_registrations(Ignored::UnreadVariable))?;
-    let names: Vec<_> = unread
-        .iter()
-        .map(|(_, library)| library.name.as_str())
-        .collect();
-    let stem = |library: &str| {
-        file_name(library)
-            .trim_start_matches("lib")
-            .split('.')
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
-    Some(
-        Finding::new(
-            Warning,
-            format!("the loader in use ignores {FILENAMES_VARIABLE}"),
-        )
+    let overlooked = case.overlooked_drivers(Ignored::UnreadVariable);
+    if overlooked.is_empty() {
+        return None;
+    }
+    let libraries: Vec<&str> = overlooked.iter().map(|driver| driver.name).collect();
+    let message = format!("the loader in use ignores {FILENAMES_VARIABLE}");
+    let mut finding = Finding::new(Warning, message)
         .saw(format!(
             "the variable names {}, and no .icd file does",
-            names.join(", ")
+            libraries.join(", ")
         ))
-        .saw(format!("{} does not hold the variable's name", loader.path))
-        .fix_all(
-            names
-                .iter()
-                .flat_map(|library| register(&stem(library), library)),
-        )
-        .fix_all(case.checked(&case.with_drivers(&[], &names))),
-    )
+        .saw(format!("{} does not hold the variable's name", loader.path));
+    for library in &libraries {
+        finding = finding.fix_all(advice::register(short_name(library), library));
+    }
+    Some(finding.fix_all(trials.result_line(&case.adding_drivers(&libraries))))
+}
+
+/// `acme` for `/opt/libacme.so.1`.
+fn short_name(library: &str) -> &str {
+    let name = file_name(library).trim_start_matches("lib");
+    name.split('.').next().unwrap_or(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn named_by_variable() -> Scene {
+        Scene::linux()
+            .registration("libacme.so.1")
+            .with_registration(|registration| {
+                registration.source = FILENAMES_VARIABLE.into();
+                registration.content = None;
+                registration.ignored = Some(Ignored::UnreadVariable);
+            })
+    }
+
+    #[test]
+    fn only_the_variable_names_it() {
+        let scene = named_by_variable();
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[env-ignored-by-loader]: the loader in use ignores OCL_ICD_FILENAMES
+          seen    the variable names libacme.so.1, and no .icd file does
+                  /usr/lib/libOpenCL.so.1 does not hold the variable's name
+          fix       $ sudo mkdir -p /etc/OpenCL/vendors
+                    $ printf '%s\n' libacme.so.1 | sudo tee -- /etc/OpenCL/vendors/acme.icd
+        ");
+    }
+
+    #[test]
+    fn a_file_names_it_too() {
+        let scene = named_by_variable().working_driver("libacme.so.1", ACME, [gpu()]);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

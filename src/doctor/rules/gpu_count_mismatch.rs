@@ -1,57 +1,138 @@
+//! Counts each vendor's GPUs on the PCI bus and in OpenCL, where the vendor has a driver here.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "gpu-count-mismatch",
         summary: "The PCI bus holds more GPUs of a vendor than OpenCL shows.",
-        details: "The missing ones are named where the driver gives PCI addresses. Look at permissions on single \
-            nodes, variables that choose devices, a slot without PCIe atomics and a card that fell off the bus. \
-            In a container or under a scheduler it is usually meant.",
+        details: "The missing ones are named where the driver gives PCI addresses. Look at \
+            permissions on single nodes, variables that choose devices, a slot without PCIe \
+            atomics and a card that fell off the bus. In a container or under a scheduler it is \
+            usually meant.",
     },
-    explains: &["expected-device-missing", "empty-platform", "no-platforms"],
-    check: Check::Each(check),
+    explains: &[&["expected-device-missing", "empty-platform", "no-platforms"]],
+    check: Check::Many(check),
 };
 
 fn check(case: &Case) -> Vec<Finding> {
-    known_vendors()
-        .filter(|vendor| case.is_whole() && case.has_driver_for(*vendor))
+    if !case.lists_every_device() {
+        return Vec::new();
+    }
+    GPU_VENDORS
+        .into_iter()
         .filter_map(|vendor| judge(case, vendor))
         .collect()
 }
 
 fn judge(case: &Case, vendor: u16) -> Option<Finding> {
     let host = case.host()?;
-    let mut gpus = case.bus_gpus(vendor);
-    gpus.retain(|gpu| gpu.kernel_driver.as_deref() != Some("vfio-pci"));
-    let shown = Some(case.shown_gpus(vendor)).filter(|shown| *shown < gpus.len())?;
-    let unmatched: Vec<_> = gpus
+    let mut on_bus = case.gpus_on_bus(vendor);
+    on_bus.retain(|gpu| !gpu.is_reserved_for_guest());
+    let shown = case.shown_gpus(vendor);
+    if shown >= on_bus.len() || !case.has_driver_for(vendor) {
+        return None;
+    }
+    let severity = if shown == 0 {
+        case.severity_of_lost_gpu()
+    } else if is_probably_meant(host, vendor) {
+        Note
+    } else {
+        Error
+    };
+    let gpus = counted(on_bus.len(), &format!("{} GPU", vendor_name(vendor)));
+    let message = format!("the PCI bus holds {gpus} and OpenCL shows {shown}");
+    let mut finding = Finding::new(severity, message)
+        .concerning(Subject::Gpus { vendor })
+        .saw(which_are_missing(case, &on_bus, shown))
+        .means(
+            "Likely causes: no permission for some device nodes, a variable that chooses \
+             devices, a card that this driver does not support, or one that failed.",
+        )
+        .command("sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'");
+    if case
+        .report
+        .devices()
+        .any(|device| runs_on_catalyst(&device))
+    {
+        finding = finding.advise(
+            "Catalyst is said to list only adapters in the X configuration: aticonfig \
+             --adapter=all --initial",
+        );
+    }
+    Some(finding)
+}
+
+/// Schedulers and containers hand out a part of a machine's GPUs on purpose.
+fn is_probably_meant(host: &Host, vendor: u16) -> bool {
+    let is_filtered = DEVICE_FILTERS
+        .iter()
+        .any(|(variable, family)| host.variable(variable).is_some() && family.serves(vendor));
+    is_filtered || host.runs_in(Isolation::Container)
+}
+
+fn which_are_missing(case: &Case, on_bus: &[&Gpu], shown: usize) -> String {
+    let unmatched: Vec<_> = on_bus
         .iter()
         .filter(|gpu| !case.is_shown(gpu))
         .map(|gpu| gpu.label())
         .collect();
-    let is_chosen = DEVICE_FILTERS
-        .iter()
-        .any(|(name, family)| host.variable(name).is_some() && family.vendors().contains(&vendor));
-    let severity = match shown {
-        0 => case.severity_of_lost_gpu(),
-        _ if is_chosen || host.runs_in(Isolation::Container) => Note,
-        _ => Error,
-    };
-    let finding = Finding::new(severity, format!("the PCI bus holds {} and OpenCL shows {shown}", counted(gpus.len(), &format!("{} GPU", vendor_name(vendor)))))
-        .saw(match unmatched.len() == gpus.len() - shown {
-            true => format!("missing: {}", unmatched.join(", ")),
-            false => format!("on the bus: {}; the driver gives no PCI address that tells which are missing", unmatched.join(", ")),
-        })
-        .means("Likely causes: no permission for some device nodes, a variable that chooses devices, a card that this driver does not support, or one that failed.")
-        .command("sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'")
-        .about([vendor_name(vendor)]);
-    let is_catalyst = case.report.devices().any(|placed| {
-        placed
-            .answers
-            .text("CL_DRIVER_VERSION")
-            .is_some_and(|version| version.starts_with("CAL"))
-    });
-    Some(finding.fix_all(is_catalyst.then(|| {
-        Fix::Advice("Catalyst is said to list only adapters in the X configuration: aticonfig --adapter=all --initial".into())
-    })))
+    let list = unmatched.join(", ");
+    if unmatched.len() == on_bus.len() - shown {
+        format!("missing: {list}")
+    } else {
+        format!("on the bus: {list}; the driver gives no PCI address that tells which are missing")
+    }
+}
+
+fn runs_on_catalyst(device: &NumberedDevice) -> bool {
+    let version = device.answers.text(CL_DRIVER_VERSION);
+    version.is_some_and(|version| version.starts_with("CAL"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn two_cards() -> Scene {
+        Scene::linux()
+            .gpu_on_bus(AMD, 0x744c, "amdgpu")
+            .gpu_on_bus(AMD, 0x744c, "amdgpu")
+    }
+
+    fn at(address: &str) -> Device {
+        gpu().with(CL_DEVICE_PCI_BUS_INFO_KHR, address)
+    }
+
+    #[test]
+    fn the_missing_card_is_named() {
+        let scene = two_cards().platform(ROCM, [at("0000:01:00.0")]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[gpu-count-mismatch]: the PCI bus holds 2 AMD GPUs and OpenCL shows 1
+          seen    missing: 0000:02:00.0 [1002:744c]
+          means   Likely causes: no permission for some device nodes, a variable that chooses devices, a
+                  card that this driver does not support, or one that failed.
+          fix       $ sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'
+        ");
+    }
+
+    #[test]
+    fn without_addresses_none_is_named() {
+        let scene = two_cards().platform(ROCM, [gpu()]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[gpu-count-mismatch]: the PCI bus holds 2 AMD GPUs and OpenCL shows 1
+          seen    on the bus: 0000:01:00.0 [1002:744c], 0000:02:00.0 [1002:744c]; the driver gives no PCI
+                  address that tells which are missing
+          means   Likely causes: no permission for some device nodes, a variable that chooses devices, a
+                  card that this driver does not support, or one that failed.
+          fix       $ sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'
+        ");
+    }
+
+    #[test]
+    fn both_are_shown() {
+        let scene = two_cards().platform(ROCM, [at("0000:01:00.0"), at("0000:02:00.0")]);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

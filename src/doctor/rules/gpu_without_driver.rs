@@ -1,43 +1,75 @@
+//! Finds a vendor whose GPU the kernel runs, and for which no OpenCL driver is registered.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "gpu-without-driver",
         summary: "A GPU has a kernel driver and no OpenCL driver.",
-        details: "Graphics packages do not include OpenCL. Intel's CPU runtime does not serve Intel GPUs, and PoCL as \
-            distributions build it serves only the CPU.",
+        details: "Graphics packages do not include OpenCL. Intel's CPU runtime does not serve \
+            Intel GPUs, and PoCL as distributions build it serves only the CPU.",
     },
-    explains: ABSENCE,
-    check: Check::Each(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::Many(check),
 };
 
 fn check(case: &Case) -> Vec<Finding> {
-    let finding = |vendor: u16| {
-        let gpus = any(case
-            .bus_gpus(vendor)
-            .into_iter()
-            .filter(|gpu| gpu.is_driven()))
-        .filter(|_| case.linux().is_some() && !case.has_driver_for(vendor))?;
-        let evidence = gpus.iter().map(|gpu| {
-            format!(
-                "{} runs on {}",
-                gpu.label(),
-                gpu.kernel_driver.as_deref().unwrap_or_default()
-            )
-        });
-        Some(
-            Finding::new(
-                case.severity_of_lost_gpu(),
-                format!(
-                    "no OpenCL driver is installed for the {} GPU",
-                    vendor_name(vendor)
-                ),
-            )
-            .saw_all(at_most(evidence))
-            .saw("no registered library is one for this vendor's GPUs")
-            .fix_all(install(case, Package::Driver(Family::of_vendor(vendor)?)))
-            .about([vendor_name(vendor)]),
-        )
-    };
-    known_vendors().filter_map(finding).collect()
+    if case.linux().is_none() {
+        return Vec::new();
+    }
+    GPU_VENDORS
+        .into_iter()
+        .filter_map(|vendor| judge(case, vendor))
+        .collect()
+}
+
+fn judge(case: &Case, vendor: u16) -> Option<Finding> {
+    let mut gpus = case.gpus_on_bus(vendor);
+    gpus.retain(|gpu| gpu.is_driven());
+    if gpus.is_empty() || case.has_driver_for(vendor) {
+        return None;
+    }
+    let evidence = gpus.iter().map(|gpu| {
+        let module = gpu.kernel_driver.as_deref().unwrap_or_default();
+        format!("{} runs on {module}", gpu.label())
+    });
+    let message = format!(
+        "no OpenCL driver is installed for the {} GPU",
+        vendor_name(vendor)
+    );
+    let runtime = Package::Driver(Family::of_vendor(vendor)?);
+    let finding = Finding::new(case.severity_of_lost_gpu(), message)
+        .concerning(Subject::Gpus { vendor })
+        .saw_all(first_few(evidence))
+        .saw("no registered library is one for this vendor's GPUs")
+        .fix_all(packages::install(case, runtime));
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn radeon() -> Scene {
+        Scene::linux().gpu_on_bus(AMD, 0x744c, "amdgpu")
+    }
+
+    #[test]
+    fn pocl_does_not_serve_the_gpu() {
+        let scene = radeon().registration("libpocl.so.2").unlisted();
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[gpu-without-driver]: no OpenCL driver is installed for the AMD GPU
+          seen    0000:01:00.0 [1002:744c] runs on amdgpu
+                  no registered library is one for this vendor's GPUs
+          fix       $ sudo apt install mesa-opencl-icd
+                  For ROCm instead, use AMD's installer: amdgpu-install --usecase=opencl
+        ");
+    }
+
+    #[test]
+    fn mesa_does() {
+        let scene = radeon().registration("libRusticlOpenCL.so.1").unlisted();
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,35 +1,84 @@
+//! Reports the crashes that workers met, or else one that ended the pasted tool.
+
 use super::prelude::*;
+use crate::doctor::faults::{self, FaultKind};
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "icd-crashes",
         summary: "A driver crashes or ends the program.",
-        details: "Every driver is loaded into every OpenCL program, so one that dies while loading takes down all \
-            platforms. clscope loads each alone to find which. If each passes alone, a layer or a clash between \
-            two is at fault.",
+        details: "Every driver is loaded into every OpenCL program, so one that dies while \
+            loading takes down all platforms. clscope loads each alone to find which. If each \
+            passes alone, a layer or a clash between two is at fault.",
     },
-    explains: ABSENCE,
-    check: Check::Each(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::ManyWithTrials(check),
 };
 
-fn check(case: &Case) -> Vec<Finding> {
-    let is_crash = |fault: &Fault| !matches!(fault.ending, Ending::Hung(_));
-    let mut findings = case.fault_findings(is_crash, "crashes");
-    let in_paste = case.logged(&["Abort was called", "Segmentation fault", "Caught SIGSEGV"]);
-    if findings.is_empty()
-        && !in_paste.is_empty()
-        && (case.report.source.cut || case.report.platforms.is_empty())
-    {
-        let finding = Finding::new(
-            Warning,
-            "the reporting tool crashed, probably inside a driver",
-        )
-        .saw_all(in_paste);
-        findings.push(
-            finding
-                .advise("On that machine, this loads each driver alone and names the culprit:")
-                .command("clscope doctor"),
-        );
+fn check(case: &Case, trials: &mut Trials) -> Vec<Finding> {
+    let findings = faults::findings(case, trials, FaultKind::Crash);
+    if findings.is_empty() {
+        return Vec::from_iter(from_log(case));
     }
     findings
+}
+
+fn from_log(case: &Case) -> Option<Finding> {
+    let lines = case.logged(Symptom::Crashed);
+    // Beside a whole listing, the crash was some other program's.
+    let has_stopped_early = case.report.source.cut || case.report.platforms.is_empty();
+    if lines.is_empty() || !has_stopped_early {
+        return None;
+    }
+    let message = "the reporting tool crashed, probably inside a driver";
+    let finding = Finding::new(Warning, message)
+        .saw_all(quoted(&lines))
+        .advise("On that machine, this loads each driver alone and names the culprit:")
+        .command("clscope doctor");
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn a_driver_crashes_while_it_loads() {
+        let scene = Scene::linux()
+            .driver("libacme.so", DriverOutcome::Faulted)
+            .fault_while_loading(Ending::Crashed("SIGSEGV".into()))
+            .tried(Setting::only_drivers([]), 0);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[icd-crashes]: the driver libacme.so crashes in dlopen, while loading
+          seen    driver libacme.so (/etc/OpenCL/vendors/acme.icd) crashed with SIGSEGV in dlopen, while
+                  loading
+          means   Every OpenCL program loads every driver, so this takes the other platforms with it.
+          fix     Update or reinstall that driver.
+                  For one run, without root:
+                    $ clscope run -- PROGRAM
+                  For good:
+                    $ sudo mv -- /etc/OpenCL/vendors/acme.icd /etc/OpenCL/vendors/acme.icd.disabled
+                  checked: this gives 0 devices
+        ");
+    }
+
+    #[test]
+    fn the_pasted_tool_crashed() {
+        let scene = Scene::paste().logged("Segmentation fault (core dumped)");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[icd-crashes]: the reporting tool crashed, probably inside a driver
+          seen    logged: Segmentation fault (core dumped)
+          fix     On that machine, this loads each driver alone and names the culprit:
+                    $ clscope doctor
+        ");
+    }
+
+    #[test]
+    fn a_crash_beside_a_whole_listing_was_not_the_tools() {
+        let scene = Scene::paste()
+            .platform(ACME, [gpu()])
+            .logged("Segmentation fault (core dumped)");
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

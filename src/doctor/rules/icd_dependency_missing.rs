@@ -1,109 +1,170 @@
+//! Finds what a driver needs and lacks, from its load error, its file or a pasted log.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "icd-dependency-missing",
         summary: "A driver needs a library or a symbol that is missing.",
-        details: "The driver's own file exists, but dlopen fails on another: one that is not installed, or an older \
-            copy that comes first in the search path. An undefined function stops only the Khronos and NVIDIA \
-            loaders, since ocl-icd binds late.",
+        details: "The driver's own file exists, but dlopen fails on another: one that is not \
+            installed, or an older copy that comes first in the search path. An undefined \
+            function stops only the Khronos and NVIDIA loaders, since ocl-icd binds late.",
     },
-    explains: ABSENCE,
-    check: Check::Each(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::ManyWithTrials(check),
 };
 
-fn check(case: &Case) -> Vec<Finding> {
-    let registered = case.registered();
-    let is_dependency = |library: &str| {
-        Family::of_library(library) == Family::Other
-            && !["libOpenCL", "libamd_comgr", "libcuda", "libaticalrt"]
-                .iter()
-                .any(|own| library.contains(own))
-    };
-    let in_paste = case
-        .unloadable_in_log()
-        .into_iter()
-        .filter(|(library, _)| registered.is_empty() && is_dependency(library))
-        .map(|(library, line)| {
-            let finding = Finding::new(
-                case.severity_of_logged(),
-                format!("{library} could not be loaded"),
-            )
-            .saw(line);
-            finding
-                .means("A driver that needs it is skipped.")
-                .advise("Install the package with exactly that file:")
-                .fix(find_package_of(case, &library))
-        });
-    registered
+/// The findings on these libraries are other rules', or their absence is normal.
+const NOT_DEPENDENCIES: [&str; 4] = ["libOpenCL", "libamd_comgr", "libcuda", "libaticalrt"];
+
+const IS_SKIPPED: &str = "The loader skips this driver in silence.";
+
+fn check(case: &Case, trials: &mut Trials) -> Vec<Finding> {
+    let drivers = case.drivers();
+    if drivers.is_empty() {
+        return from_log(case);
+    }
+    drivers
         .iter()
-        .filter_map(|found| judge(case, found))
-        .chain(in_paste)
+        .filter_map(|driver| judge(case, trials, driver))
         .collect()
 }
 
-fn judge(case: &Case, found: &Registered) -> Option<Finding> {
-    let error = found
-        .load_error()
-        .or(found.driver.and_then(|driver| driver.unresolved.as_deref()));
-    let by_files = found
-        .library()
-        .filter(|_| found.driver.is_none())
-        .and_then(|library| library.missing_dependencies.first());
-    let missing = error
-        .and_then(|error| Some(error.split_once(": cannot open")?.0))
-        .filter(|missing| *missing != found.name);
-    let finding = |what: String| {
-        let evidence = error
-            .map(String::from)
-            .or(by_files.map(|library| format!("{library} is not in the linker's search path")));
-        Finding::new(Warning, format!("the driver {} {what}", found.name))
-            .saw(format!("{} names it", found.source))
-            .saw_all(evidence)
-            .about(found.family().topics())
-    };
-    if let Some(library) = missing.or(by_files.map(String::as_str)) {
-        let finding = finding(format!("needs {library}, which is missing"))
-            .means("The loader skips this driver in silence.");
-        return Some(
-            finding
-                .advise("Install the package with exactly that file:")
-                .fix(find_package_of(case, library)),
-        );
+fn from_log(case: &Case) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for library in case.unopened_libraries() {
+        let name = library.name;
+        let is_driver = Family::of_library(name) != Family::Other;
+        if is_driver || NOT_DEPENDENCIES.iter().any(|other| name.contains(other)) {
+            continue;
+        }
+        let message = format!("{name} could not be loaded");
+        let finding = Finding::new(case.severity_of_complaint(), message)
+            .saw(quote(library.line))
+            .means("A driver that needs it is skipped.");
+        findings.push(add_package_search(finding, case, name));
     }
-    // Windows says that a module, or a function, was not found, and not which.
-    let is_there = found
+    findings
+}
+
+fn judge(case: &Case, trials: &mut Trials, driver: &RegisteredDriver) -> Option<Finding> {
+    let Some(probed) = driver.probed else {
+        let library = driver.library()?.missing_dependencies.first()?;
+        let evidence = format!("{library} is not in the linker's search path");
+        return Some(missing_library(case, driver, library, &evidence));
+    };
+    let error = LogLine::read(probed.load_error().or(probed.unresolved.as_deref())?);
+    if let Some(library) = error.unopened_library()
+        && library != driver.name
+    {
+        return Some(missing_library(case, driver, library, error.text));
+    }
+    // Windows gives one error for the driver's own file and for a library that it needs.
+    let is_there = driver
         .library()
         .is_some_and(|library| library.access == Access::Granted);
-    if is_there
-        && error.is_some_and(|error| {
-            error.ends_with("(os error 126)") || error.ends_with("(os error 127)")
-        })
-    {
-        let finding = finding("needs a library that is missing or too old".into());
+    if is_there && error.shows(Symptom::DllOrFunctionMissing) {
+        let finding = needs(driver, "a library that is missing or too old", error.text);
         return Some(
             finding
-                .means("The loader skips this driver in silence.")
+                .means(IS_SKIPPED)
                 .advise("Reinstall the driver, and restart."),
         );
     }
-    error.filter(|error| {
-        error.contains("undefined symbol") || error.contains("not found (required by")
-    })?;
-    let without_path = Setting::default().unset("LD_LIBRARY_PATH");
-    let is_shadowed = case
-        .host()
-        .is_some_and(|host| host.variable("LD_LIBRARY_PATH").is_some())
-        && case.helps(&without_path) == Some(true);
-    let finding = finding("needs a symbol that its libraries lack".into()).means(match found.load_error().is_none() {
-        true => "ocl-icd loads it all the same, until that function is called; the Khronos and NVIDIA loaders skip it.",
-        false => {
-            "An older copy of a library comes first in the search path, or the driver was built for a newer system."
-        }
-    });
-    Some(if is_shadowed {
-        finding.fix_all(apply(case, &without_path))
+    if error.shows(Symptom::UndefinedSymbol) || error.shows(Symptom::SymbolVersionMissing) {
+        return Some(missing_symbol(case, trials, driver, error.text));
+    }
+    None
+}
+
+fn needs(driver: &RegisteredDriver, what: &str, evidence: &str) -> Finding {
+    Finding::new(Warning, format!("the driver {} needs {what}", driver.name))
+        .concerning(driver.subject())
+        .saw(driver.named_by())
+        .saw(evidence)
+}
+
+fn missing_library(
+    case: &Case,
+    driver: &RegisteredDriver,
+    library: &str,
+    evidence: &str,
+) -> Finding {
+    let finding = needs(driver, &format!("{library}, which is missing"), evidence);
+    add_package_search(finding.means(IS_SKIPPED), case, library)
+}
+
+fn add_package_search(finding: Finding, case: &Case, library: &str) -> Finding {
+    finding
+        .advise("Install the package with exactly that file:")
+        .fix(packages::find_package_of(case, library))
+}
+
+fn missing_symbol(
+    case: &Case,
+    trials: &mut Trials,
+    driver: &RegisteredDriver,
+    error: &str,
+) -> Finding {
+    let meaning = if driver.load_error().is_some() {
+        "An older copy of a library comes first in the search path, or the driver was built for \
+         a newer system."
     } else {
-        finding.advise("Update the driver together with its libraries, and take bundled copies off LD_LIBRARY_PATH.")
-    })
+        "ocl-icd loads it all the same, until that function is called; the Khronos and NVIDIA \
+         loaders skip it."
+    };
+    let finding = needs(driver, "a symbol that its libraries lack", error).means(meaning);
+    let cure = Setting::default().unset("LD_LIBRARY_PATH");
+    if case.variable("LD_LIBRARY_PATH").is_some() && trials.effect(&cure) == Effect::Helps {
+        finding.fix_all(advice::set_variables(trials, &cure))
+    } else {
+        finding.advise(
+            "Update the driver together with its libraries, and take bundled copies off \
+             LD_LIBRARY_PATH.",
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn a_library_is_not_installed() {
+        let scene = Scene::linux().unloadable_driver("libacme.so", &not_opened("libtinfo.so.5"));
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[icd-dependency-missing]: the driver libacme.so needs libtinfo.so.5, which is missing
+          seen    /etc/OpenCL/vendors/acme.icd names it
+                  libtinfo.so.5: cannot open shared object file: No such file or directory
+          means   The loader skips this driver in silence.
+          fix     Install the package with exactly that file:
+                    $ apt-file search /libtinfo.so.5
+        ");
+    }
+
+    #[test]
+    fn an_older_copy_comes_first() {
+        let error = "/opt/old/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by \
+            libacme.so)";
+        let scene = Scene::linux()
+            .unloadable_driver("libacme.so", error)
+            .variable("LD_LIBRARY_PATH", "/opt/old")
+            .tried(Setting::default().unset("LD_LIBRARY_PATH"), 1);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[icd-dependency-missing]: the driver libacme.so needs a symbol that its libraries lack
+          seen    /etc/OpenCL/vendors/acme.icd names it
+                  /opt/old/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by libacme.so)
+          means   An older copy of a library comes first in the search path, or the driver was built for a
+                  newer system.
+          fix       $ unset LD_LIBRARY_PATH
+                  checked: this gives 1 device
+        ");
+    }
+
+    #[test]
+    fn the_driver_itself_is_no_dependency() {
+        let scene = Scene::linux().missing_driver("libacme.so");
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,58 +1,131 @@
+//! Finds `.icd` files whose text or name a loader would stumble over, and what each was meant to
+//! say.
+
 use super::prelude::*;
+use crate::text::prefix;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "icd-file-malformed",
         summary: "An .icd file is not exactly one library name and a newline.",
-        details: "Loaders pass the file's text to dlopen as it is, so a Windows line end, a space, a byte-order mark \
-            or a comment becomes part of the name. A second line breaks the Khronos and NVIDIA loaders, an empty \
-            file can hang them, and the suffix must be a lower-case .icd.",
+        details: "Loaders pass the file's text to dlopen as it is, so a Windows line end, a \
+            space, a byte-order mark or a comment becomes part of the name. A second line breaks \
+            the Khronos and NVIDIA loaders, an empty file can hang them, and the suffix must be \
+            a lower-case .icd.",
     },
-    explains: MISREGISTRATION,
-    check: Check::Each(check),
+    explains: &[A_MISSING_DEVICE, A_DEAD_LOADER],
+    check: Check::ManyWithTrials(check),
 };
 
-fn check(case: &Case) -> Vec<Finding> {
-    let registrations = case
-        .linux()
-        .into_iter()
-        .flat_map(|host| &host.registrations);
-    registrations
+const SHOWN_BYTES: usize = 200;
+
+fn check(case: &Case, trials: &mut Trials) -> Vec<Finding> {
+    let Some(host) = case.linux() else {
+        return Vec::new();
+    };
+    host.registrations
+        .iter()
         .filter(|registration| registration.ignored != Some(Ignored::OtherFolder))
-        .filter_map(|registration| judge(case, registration))
+        .filter_map(|registration| judge(case, trials, registration))
         .collect()
 }
 
-fn judge(case: &Case, registration: &Registration) -> Option<Finding> {
-    let (file, content) = (&registration.source, registration.content.as_deref()?);
-    let fault = registration.content_fault().or(registration
-        .ignored
-        .map(|_| "its name does not end in a lower-case .icd"))?;
-    let lines = content
-        .trim_start_matches(['\u{feff}', '\u{fffd}'])
-        .replace('\0', "");
-    let meant = lines
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty() && !line.starts_with('#'));
-    let finding = Finding::new(Warning, format!("{file} is malformed: {fault}"))
-        .saw(format!("it holds {:?}", crate::text::prefix(content, 200)))
-        .means("Some or all loaders skip this driver in silence.")
-        .about(
-            meant
-                .into_iter()
-                .flat_map(|library| Family::of_library(library).topics()),
-        );
-    let Some(library) = meant else {
-        return Some(finding.fix(disable(file)));
+fn judge(case: &Case, trials: &mut Trials, registration: &Registration) -> Option<Finding> {
+    let file = &registration.source;
+    let content = registration.content.as_deref()?;
+    let fault = match registration.content_fault() {
+        Some(fault) => describe(fault),
+        None if registration.ignored.is_some() => "its name does not end in a lower-case .icd",
+        None => return None,
     };
-    let proper = file
-        .to_ascii_lowercase()
-        .rfind(".icd")
-        .map_or(file.clone(), |suffix| format!("{}.icd", &file[..suffix]));
-    Some(
-        finding
-            .fix(write_icd(&proper, library))
-            .fix_all(case.checked(&case.with_drivers(&[file], &[library]))),
-    )
+    let finding = Finding::new(Warning, format!("{file} is malformed: {fault}"))
+        .saw(format!("it holds {:?}", prefix(content, SHOWN_BYTES)))
+        .means("Some or all loaders skip this driver in silence.");
+    let name = DriverName {
+        registration: Some(file.clone()),
+        library: intended_library(content),
+    };
+    let Some(library) = &name.library else {
+        return Some(
+            finding
+                .concerning(Subject::Registration(name))
+                .fix(advice::disable(file)),
+        );
+    };
+    let finding = finding
+        .fix(advice::write_icd(&with_proper_suffix(file), library))
+        .fix_all(trials.result_line(&case.replacing_driver(file, library)));
+    Some(finding.concerning(Subject::Driver(name)))
+}
+
+fn describe(fault: ContentFault) -> &'static str {
+    match fault {
+        ContentFault::Empty => "it names no library",
+        ContentFault::Encoding => "it has a byte-order mark, or is UTF-16",
+        ContentFault::WindowsLineEnds => "it has Windows line ends",
+        ContentFault::Comment => "it begins with a comment",
+        ContentFault::SecondLine => "it has a second line",
+        ContentFault::Space => "it has a space beside the name",
+    }
+}
+
+/// The first line that is no comment. UTF-16 read as UTF-8 has a broken mark, and a NUL beside each
+/// letter.
+fn intended_library(content: &str) -> Option<String> {
+    let without_mark = content.trim_start_matches(['\u{feff}', char::REPLACEMENT_CHARACTER]);
+    let text = without_mark.replace('\0', "");
+    let mut lines = text.lines().map(str::trim);
+    lines
+        .find(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(String::from)
+}
+
+/// `a.icd` for `a.ICD` or `a.icd.txt`.
+fn with_proper_suffix(file: &str) -> String {
+    match file.to_ascii_lowercase().rfind(".icd") {
+        Some(suffix) => format!("{}.icd", &file[..suffix]),
+        None => file.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn holding(content: &str) -> Scene {
+        Scene::linux()
+            .registration("libacme.so")
+            .with_registration(|registration| registration.content = Some(content.into()))
+    }
+
+    #[test]
+    fn windows_line_ends() {
+        let cure = Setting::only_drivers(["libacme.so".into()]);
+        let scene = holding("libacme.so\r\n").tried(cure, 1);
+        assert_snapshot!(scene.findings_of(&RULE), @r#"
+        error[icd-file-malformed]: /etc/OpenCL/vendors/acme.icd is malformed: it has Windows line ends
+          seen    it holds "libacme.so\r\n"
+          means   Some or all loaders skip this driver in silence.
+          fix       $ printf '%s\n' libacme.so | sudo tee -- /etc/OpenCL/vendors/acme.icd
+                  checked: this gives 1 device
+        "#);
+    }
+
+    #[test]
+    fn an_empty_file() {
+        let scene = holding("");
+        assert_snapshot!(scene.findings_of(&RULE), @r#"
+        error[icd-file-malformed]: /etc/OpenCL/vendors/acme.icd is malformed: it names no library
+          seen    it holds ""
+          means   Some or all loaders skip this driver in silence.
+          fix       $ sudo mv -- /etc/OpenCL/vendors/acme.icd /etc/OpenCL/vendors/acme.icd.disabled
+        "#);
+    }
+
+    #[test]
+    fn the_last_newline_may_be_missing() {
+        let scene = holding("libacme.so");
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,3 +1,5 @@
+//! Reports each driver that does not load and that no earlier finding concerns.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -7,54 +9,87 @@ pub const RULE: Rule = Rule {
         details: "The evidence is the system's own message. Windows also ends up here when a driver crashes while it \
             starts, since it turns that crash into an error.",
     },
-    explains: ABSENCE,
-    check: Check::Rest(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::Remainder(check),
 };
 
-const MEANINGS: [(&str, &str); 6] = [
-    (
-        "(os error 193)",
-        "The file is damaged, or is built for another processor or word size.",
-    ),
-    ("(os error 998)", "The driver crashed while it started."),
-    (
-        "(os error 1114)",
-        "The driver, or a library that it needs, failed while it started.",
-    ),
-    (
-        "failed to map segment",
-        "Its file system may be mounted noexec, or memory may be limited.",
-    ),
-    (
-        "static TLS block",
-        "It needs thread-local storage that a library loaded this late cannot get.",
-    ),
-    (
-        "executable stack",
-        "It asks for an executable stack, which glibc 2.41 and SELinux refuse.",
-    ),
+#[rustfmt::skip]
+const MEANINGS: [(Symptom, &str); 6] = [
+    (Symptom::DllUnusable, "The file is damaged, or is built for another processor or word size."),
+    (Symptom::DllCrashedAtStart, "The driver crashed while it started."),
+    (Symptom::DllFailedAtStart, "The driver, or a library that it needs, failed while it started."),
+    (Symptom::SegmentNotMapped, "Its file system may be mounted noexec, or memory may be limited."),
+    (Symptom::NoRoomForThreadStorage, "It needs thread-local storage that a library loaded this late cannot get."),
+    (Symptom::ExecutableStackRefused, "It asks for an executable stack, which glibc 2.41 and SELinux refuse."),
 ];
 
-fn check(case: &Case, known: &[&Finding]) -> Vec<Finding> {
-    let finding = |found: &Registered| {
-        let error = found.load_error()?;
-        let is_about_it = |finding: &&Finding| {
-            finding.mentions(found.name)
-                || (found.source.ends_with(".icd") && finding.mentions(found.source))
-        };
-        let meaning = MEANINGS
-            .iter()
-            .find(|(mark, _)| error.contains(mark))
-            .map_or("", |(_, meaning)| meaning);
-        (!known.iter().any(is_about_it)).then(|| {
-            Finding::new(Warning, format!("the driver {} does not load", found.name))
-                .saw(format!("{} names it", found.source))
-                .saw(error)
-                .means(format!("The loader skips this driver in silence. {meaning}").trim_end())
-                .advise("Reinstall the driver or, if it is not wanted:")
-                .fix(disable(found.source))
-                .about(found.family().topics())
-        })
-    };
-    case.registered().iter().filter_map(finding).collect()
+fn check(case: &Case, earlier: &[&Finding]) -> Vec<Finding> {
+    let subjects = earlier.iter().flat_map(|finding| &finding.subjects);
+    let explained: Vec<&DriverName> = subjects.filter_map(Subject::driver_name).collect();
+    let mut findings = Vec::new();
+    for driver in case.drivers() {
+        if let Some(error) = driver.load_error()
+            && !explained.iter().any(|name| driver.is(name))
+        {
+            findings.push(describe(&driver, &error));
+        }
+    }
+    findings
+}
+
+fn describe(driver: &RegisteredDriver, error: &LogLine) -> Finding {
+    let mut meaning = "The loader skips this driver in silence.".to_owned();
+    if let Some((_, more)) = MEANINGS.iter().find(|(symptom, _)| error.shows(*symptom)) {
+        meaning = format!("{meaning} {more}");
+    }
+    Finding::new(Warning, format!("the driver {} does not load", driver.name))
+        .concerning(driver.subject())
+        .saw(driver.named_by())
+        .saw(error.text)
+        .means(meaning)
+        .advise("Reinstall the driver or, if it is not wanted:")
+        .fix(advice::disable(driver.source))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn no_room_for_thread_local_storage() {
+        let error = "libacme.so: cannot allocate memory in static TLS block";
+        let scene = Scene::linux().unloadable_driver("libacme.so", error);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[icd-load-failed]: the driver libacme.so does not load
+          seen    /etc/OpenCL/vendors/acme.icd names it
+                  libacme.so: cannot allocate memory in static TLS block
+          means   The loader skips this driver in silence. It needs thread-local storage that a library
+                  loaded this late cannot get.
+          fix     Reinstall the driver or, if it is not wanted:
+                    $ sudo mv -- /etc/OpenCL/vendors/acme.icd /etc/OpenCL/vendors/acme.icd.disabled
+        ");
+    }
+
+    #[test]
+    fn a_finding_on_a_longer_name_does_not_cover_it() {
+        let scene = Scene::linux()
+            .missing_driver("libacme.so.1")
+            .with_registration(|registration| registration.source = "/b.icd".into())
+            .unloadable_driver("libacme.so", "libacme.so: only ET_DYN can be loaded");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        warning[icd-load-failed]: the driver libacme.so does not load
+          seen    /etc/OpenCL/vendors/acme.icd names it
+                  libacme.so: only ET_DYN can be loaded
+          means   The loader skips this driver in silence.
+          fix     Reinstall the driver or, if it is not wanted:
+                    $ sudo mv -- /etc/OpenCL/vendors/acme.icd /etc/OpenCL/vendors/acme.icd.disabled
+        ");
+    }
+
+    #[test]
+    fn a_missing_library_has_its_own_finding() {
+        let scene = Scene::linux().missing_driver("libacme.so");
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,68 +1,106 @@
+//! Finds a registered file that is a loader, another library or no library, or that ocl-icd drops.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "icd-not-a-driver",
         summary: "An .icd file names something that is no OpenCL driver.",
-        details: "A driver hands out clIcdGetPlatformIDsKHR through clGetExtensionFunctionAddress. A file that names \
-            libOpenCL.so makes the loader load a loader, which can hang every program. ocl-icd also drops a \
-            driver whose platform lacks cl_khr_icd.",
+        details: "A driver hands out clIcdGetPlatformIDsKHR through \
+            clGetExtensionFunctionAddress. A file that names libOpenCL.so makes the loader load \
+            a loader, which can hang every program. ocl-icd also drops a driver whose platform \
+            lacks cl_khr_icd.",
     },
-    explains: MISREGISTRATION,
-    check: Check::Each(check),
+    explains: &[A_MISSING_DEVICE, A_DEAD_LOADER],
+    check: Check::Many(check),
 };
 
 fn check(case: &Case) -> Vec<Finding> {
-    case.registered()
-        .iter()
-        .filter(|found| found.wrong_architecture(case).is_none())
-        .filter_map(|found| judge(case, found))
-        .collect()
+    let mut findings = Vec::new();
+    for driver in case.drivers() {
+        if case.architecture_mismatch(&driver).is_some() {
+            continue;
+        }
+        let Some(evidence) = why_not_a_driver(case, &driver) else {
+            continue;
+        };
+        let message = format!("{} is not a driver that the loader accepts", driver.name);
+        let finding = Finding::new(Warning, message)
+            .concerning(Subject::Registration(driver.identity()))
+            .saw(driver.named_by())
+            .saw(evidence)
+            .advise(
+                "Name the vendor's driver library there, never libOpenCL, or take the file away:",
+            )
+            .fix(advice::disable(driver.source));
+        findings.push(finding);
+    }
+    findings
 }
 
-fn judge(case: &Case, found: &Registered) -> Option<Finding> {
-    // Another loader may simply not have been told of the driver.
-    let is_ocl_icd = case
-        .linux()
-        .and_then(|host| host.loaders.first())
-        .is_some_and(|loader| loader.is_ocl_icd);
-    let is_dropped = |driver: &Driver| {
-        driver.outcome == DriverOutcome::NoPlatform
-            && driver.alone == Some(DriverOutcome::Listed)
-            && driver.unresolved.is_none()
-    };
-    let is_no_library = |error: &&str| {
-        ["invalid ELF header", "file too short", "Is a directory"]
-            .iter()
-            .any(|mark| error.contains(mark))
-    };
-    let evidence = match (
-        found.load_error().filter(is_no_library),
-        found.library().and_then(|library| library.role),
-    ) {
-        _ if is_ocl_icd && found.driver.is_some_and(is_dropped) => {
-            "alone it gives a platform, and the loader drops it; a platform needs cl_khr_icd and an ICD suffix"
+fn why_not_a_driver<'a>(case: &Case, driver: &RegisteredDriver<'a>) -> Option<&'a str> {
+    if is_dropped_by_ocl_icd(case, driver) {
+        return Some(
+            "alone it gives a platform, and the loader drops it; a platform needs cl_khr_icd and \
+             an ICD suffix",
+        );
+    }
+    if driver.has_loaded() {
+        return None;
+    }
+    let error = driver.load_error();
+    if let Some(error) = &error
+        && error.shows(Symptom::NotALibrary)
+    {
+        return Some(error.text);
+    }
+    match driver.library().and_then(|library| library.role) {
+        Some(Role::Loader) => Some("it is an OpenCL loader"),
+        Some(Role::NoLibrary) => Some("it is not a shared library"),
+        Some(Role::OtherLibrary) if error.is_none() => {
+            Some("it does not define clGetExtensionFunctionAddress")
         }
-        _ if found.has_loaded() => return None,
-        (Some(error), _) => error,
-        (_, Some(Role::Loader)) => "it is an OpenCL loader",
-        (_, Some(Role::NoLibrary)) => "it is not a shared library",
-        (_, Some(Role::OtherLibrary)) if found.load_error().is_none() => {
-            "it does not define clGetExtensionFunctionAddress"
+        _ if driver.had(&DriverOutcome::NotADriver) => {
+            Some("it loads, and does not offer clIcdGetPlatformIDsKHR")
         }
-        _ if found.had(&DriverOutcome::NotADriver) => {
-            "it loads, and does not offer clIcdGetPlatformIDsKHR"
-        }
-        _ => return None,
+        _ => None,
+    }
+}
+
+/// Another loader may simply not have been told of the driver.
+fn is_dropped_by_ocl_icd(case: &Case, driver: &RegisteredDriver) -> bool {
+    let loader = case.linux().and_then(|host| host.loaders.first());
+    let (Some(loader), Some(probed)) = (loader, driver.probed) else {
+        return false;
     };
-    Some(
-        Finding::new(
-            Warning,
-            format!("{} is not a driver that the loader accepts", found.name),
-        )
-        .saw(format!("{} names it", found.source))
-        .saw(evidence)
-        .advise("Name the vendor's driver library there, never libOpenCL, or take the file away:")
-        .fix(disable(found.source)),
-    )
+    loader.is_ocl_icd
+        && probed.outcome == DriverOutcome::NoPlatform
+        && probed.alone == Some(DriverOutcome::Listed)
+        && probed.unresolved.is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn a_file_names_the_loader() {
+        let scene = Scene::linux()
+            .registration("libOpenCL.so.1")
+            .with_library(|library| library.role = Some(Role::Loader));
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[icd-not-a-driver]: libOpenCL.so.1 is not a driver that the loader accepts
+          seen    /etc/OpenCL/vendors/OpenCL.icd names it
+                  it is an OpenCL loader
+          fix     Name the vendor's driver library there, never libOpenCL, or take the file away:
+                    $ sudo mv -- /etc/OpenCL/vendors/OpenCL.icd /etc/OpenCL/vendors/OpenCL.icd.disabled
+        ");
+    }
+
+    #[test]
+    fn a_driver_without_a_platform_is_still_a_driver() {
+        let scene = Scene::linux().driver("libacme.so", DriverOutcome::NoPlatform);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

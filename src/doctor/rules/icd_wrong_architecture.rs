@@ -1,43 +1,95 @@
+//! Finds a driver that this machine's programs cannot load, by its ELF header or its load error.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "icd-wrong-architecture",
         summary: "A driver is built for another processor or word size.",
-        details: "A 64-bit program cannot load a 32-bit driver, nor the reverse. For another processor dlopen \
-            misleadingly says that the file does not exist. Beside a driver of the right kind it is harmless.",
+        details: "A 64-bit program cannot load a 32-bit driver, nor the reverse. For another \
+            processor dlopen misleadingly says that the file does not exist. Beside a driver of \
+            the right kind it is harmless.",
     },
-    explains: ABSENCE,
-    check: Check::Each(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::Many(check),
 };
 
 fn check(case: &Case) -> Vec<Finding> {
-    let all = case.registered();
-    let finding = |found: &Registered| {
-        let evidence = found.wrong_architecture(case)?;
-        let is_twin = |other: &Registered| {
-            file_name(other.name) == file_name(found.name)
-                || (other.family() == found.family() && found.family() != Family::Other)
-        };
-        let has_sibling = all
-            .iter()
-            .any(|other| is_twin(other) && other.wrong_architecture(case).is_none());
-        let finding = Finding::new(
-            if has_sibling { Note } else { Warning },
-            format!("{} is built for another architecture", found.name),
-        );
-        let finding = finding
-            .saw(format!("{} names it", found.source))
-            .saw(evidence)
-            .about(found.family().topics());
-        Some(match has_sibling {
-            true => {
-                finding.means("It serves other programs; the matching driver is registered too.")
-            }
-            false => finding
-                .advise("Install the driver for your programs' architecture.")
-                .fix_all(install(case, Package::Driver(found.family()))),
-        })
-    };
-    all.iter().filter_map(finding).collect()
+    let drivers = case.drivers();
+    drivers
+        .iter()
+        .filter_map(|driver| judge(case, driver, &drivers))
+        .collect()
+}
+
+fn judge(case: &Case, driver: &RegisteredDriver, all: &[RegisteredDriver]) -> Option<Finding> {
+    let evidence = case.architecture_mismatch(driver)?;
+    let has_usable_build = all.iter().any(|other| {
+        are_builds_of_one_driver(driver, other) && case.architecture_mismatch(other).is_none()
+    });
+    let severity = if has_usable_build { Note } else { Warning };
+    let message = format!("{} is built for another architecture", driver.name);
+    let finding = Finding::new(severity, message)
+        .concerning(driver.subject())
+        .saw(driver.named_by())
+        .saw(evidence);
+    Some(if has_usable_build {
+        finding.means("It serves other programs; the matching driver is registered too.")
+    } else {
+        finding
+            .advise("Install the driver for your programs' architecture.")
+            .fix_all(packages::install(case, Package::Driver(driver.family())))
+    })
+}
+
+fn are_builds_of_one_driver(first: &RegisteredDriver, second: &RegisteredDriver) -> bool {
+    let is_same_family = first.family() == second.family() && first.family() != Family::Other;
+    is_same_family || file_name(first.name) == file_name(second.name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn for_x86(library: &mut Library) {
+        library.architecture = Some("x86".into());
+    }
+
+    #[test]
+    fn the_only_build_is_for_32_bits() {
+        let scene = Scene::linux()
+            .registration("libamdocl32.so")
+            .with_library(for_x86);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[icd-wrong-architecture]: libamdocl32.so is built for another architecture
+          seen    /etc/OpenCL/vendors/amdocl32.icd names it
+                  it is for x86, and programs here are x86_64
+          fix     Install the driver for your programs' architecture.
+                    $ sudo apt install mesa-opencl-icd
+                  For ROCm instead, use AMD's installer: amdgpu-install --usecase=opencl
+        ");
+    }
+
+    #[test]
+    fn beside_the_right_build_it_is_a_note() {
+        let scene = Scene::linux()
+            .registration("libamdocl32.so")
+            .with_library(for_x86)
+            .registration("libamdocl64.so");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        note[icd-wrong-architecture]: libamdocl32.so is built for another architecture
+          seen    /etc/OpenCL/vendors/amdocl32.icd names it
+                  it is for x86, and programs here are x86_64
+          means   It serves other programs; the matching driver is registered too.
+        ");
+    }
+
+    #[test]
+    fn a_driver_that_was_seen_to_load_fits() {
+        let scene = Scene::linux()
+            .working_driver("libacme.so", ACME, [gpu()])
+            .with_library(for_x86);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,16 +1,21 @@
+//! Looks for four kinds of value that cannot be right, and gives one finding for each kind.
+
 use super::prelude::*;
+use crate::opencl::minimums::minimum;
+use crate::opencl::{Query, query};
+use crate::report::Answers;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "implausible-property",
         summary: "A reported value cannot be right.",
-        details: "Examples are a pattern of uninitialised memory such as 0xCCCCCCCC, address bits other than 32 or 64, \
-            an allocation limit above the memory size, a GPU at 0 MHz beside its twin, an answer of the wrong \
-            size, and a value below the specification's minimum. Sometimes the reporting tool is at fault and \
-            not the driver.",
+        details: "Examples are a pattern of uninitialised memory such as 0xCCCCCCCC, address \
+            bits other than 32 or 64, an allocation limit above the memory size, a GPU at 0 MHz \
+            beside its twin, an answer of the wrong size, and a value below the specification's \
+            minimum. Sometimes the reporting tool is at fault and not the driver.",
     },
     explains: &[],
-    check: Check::Each(check),
+    check: Check::Many(check),
 };
 
 /// What debug heaps and stacks are filled with.
@@ -22,247 +27,335 @@ const FILLERS: [u64; 6] = [
     0xFEEE_FEEE,
     0xDDDD_DDDD,
 ];
-/// Slips of size that lose nothing: PoCL's, and that of OpenCLOn12.
-const HARMLESS_SIZES: [(&str, u64); 2] = [
-    ("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES", 4),
-    ("CL_DEVICE_PARTITION_PROPERTIES", 4),
+
+/// PoCL and OpenCLOn12 answer these in 4 bytes, which loses nothing.
+const HARMLESS_IN_4_BYTES: [&Query; 2] = [
+    CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES.query(),
+    CL_DEVICE_PARTITION_PROPERTIES.query(),
 ];
 
+/// The limits by which programs size their work.
+const VITAL_LIMITS: [&Query; 5] = [
+    CL_DEVICE_LOCAL_MEM_SIZE.query(),
+    CL_DEVICE_MAX_MEM_ALLOC_SIZE.query(),
+    CL_DEVICE_MAX_WORK_GROUP_SIZE.query(),
+    CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS.query(),
+    CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE.query(),
+];
+
+const DISTRUST: &str = "Update the driver, and do not rely on the value.";
+
+/// One value that cannot be right.
+struct Oddity {
+    severity: Severity,
+    description: String,
+}
+
+impl Oddity {
+    fn new(severity: Severity, description: String) -> Oddity {
+        Oddity {
+            severity,
+            description,
+        }
+    }
+}
+
 fn check(case: &Case) -> Vec<Finding> {
-    let each = |judge: fn(&NumberedDevice) -> Vec<(Severity, String)>| {
-        case.report
-            .devices()
-            .flat_map(|placed| {
-                judge(&placed)
-                    .into_iter()
-                    .map(move |(severity, what)| (severity, format!("{}: {what}", placed.label())))
-            })
-            .collect::<Vec<_>>()
-    };
-    let summarise = |seen: Vec<(Severity, String)>, message: &str, meaning: &str, fix: &str| {
-        let finding = Finding::new(seen.iter().map(|(severity, _)| *severity).max()?, message);
-        Some(
-            finding
-                .saw_all(at_most(seen.into_iter().map(|(_, what)| what)))
-                .means(meaning)
-                .advise(fix),
-        )
-    };
-    let counts = case
-        .report
-        .platforms
-        .iter()
-        .filter(|_| crate::read::knowledge(case.report).is_first_hand);
-    let counts = counts.filter_map(|platform| {
-        Some((
-            Warning,
-            format!(
-                "{} claims {} devices",
-                platform.title(),
-                platform.device_count?
-            ),
-        ))
-    });
-    let distrust = "Update the driver, and do not rely on the value.";
-    [
-        summarise(
-            each(read_too_wide),
-            "the reporting tool printed uninitialised memory",
-            "The tool read a 4-byte cl_uint into 8 bytes. The low half is the real value, and the device is fine.",
-            "Use a current tool. clscope reads every query in its declared type.",
-        ),
-        summarise(
-            each(stopped_clock),
-            "a GPU reports 0 MHz",
-            "No GPU runs at 0 MHz. The clock is informational, so the device may work all the same.",
-            distrust,
-        ),
-        summarise(
-            each(impossible).into_iter().chain(counts).collect(),
-            "a reported value cannot be right",
-            "The driver's answer is wrong, which can mislead programs that size their work by it.",
-            distrust,
-        ),
-        summarise(
-            each(below_minimum),
-            "a value is below the specification's minimum",
-            "A program that relies on the minimum can fail on this device.",
-            distrust,
-        ),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let mut findings = Vec::new();
+    let message = "the reporting tool printed uninitialised memory";
+    if let Some(finding) = summarise(message, on_each_device(case, read_too_wide)) {
+        let meaning = "The tool read a 4-byte cl_uint into 8 bytes. The low half is the real \
+            value, and the device is fine.";
+        let advice = "Use a current tool. clscope reads every query in its declared type.";
+        findings.push(finding.means(meaning).advise(advice));
+    }
+    if let Some(finding) = summarise("a GPU reports 0 MHz", on_each_device(case, stopped_clock)) {
+        let meaning = "No GPU runs at 0 MHz. The clock is informational, so the device may work \
+            all the same.";
+        findings.push(finding.means(meaning).advise(DISTRUST));
+    }
+    let mut impossibilities = on_each_device(case, impossible_answers);
+    impossibilities.extend(wrong_device_counts(case));
+    if let Some(finding) = summarise("a reported value cannot be right", impossibilities) {
+        let meaning = "The driver's answer is wrong, which can mislead programs that size their \
+            work by it.";
+        findings.push(finding.means(meaning).advise(DISTRUST));
+    }
+    let message = "a value is below the specification's minimum";
+    if let Some(finding) = summarise(message, on_each_device(case, below_minimum)) {
+        let meaning = "A program that relies on the minimum can fail on this device.";
+        findings.push(finding.means(meaning).advise(DISTRUST));
+    }
+    findings
 }
 
-fn is_too_wide(placed: &NumberedDevice, name: &str, value: u64) -> bool {
+/// Each description gets its device's label in front.
+fn on_each_device(case: &Case, find: fn(&NumberedDevice) -> Vec<Oddity>) -> Vec<Oddity> {
+    let mut oddities = Vec::new();
+    for device in case.report.devices() {
+        for oddity in find(&device) {
+            let description = format!("{}: {}", device.label(), oddity.description);
+            oddities.push(Oddity::new(oddity.severity, description));
+        }
+    }
+    oddities
+}
+
+fn summarise(message: &str, oddities: Vec<Oddity>) -> Option<Finding> {
+    let severity = oddities.iter().map(|oddity| oddity.severity).max()?;
+    let evidence = oddities.into_iter().map(|oddity| oddity.description);
+    Some(Finding::new(severity, message).saw_all(first_few(evidence)))
+}
+
+/// By name, since a snapshot from a later release may hold queries that the table lacks.
+fn numbers(answers: &Answers) -> impl Iterator<Item = (&str, u64)> {
+    let properties = answers.properties.iter();
+    properties.filter_map(|(name, value)| Some((name.as_str(), value.number()?)))
+}
+
+/// Whether the value does not fit its query's 4 bytes, although the driver gave no more than 4.
+fn is_read_too_wide(answers: &Answers, name: &str, value: u64) -> bool {
     value > u64::from(u32::MAX)
-        && !placed.answers.wrong_sizes.contains_key(name)
-        && query(name).is_some_and(|query| query.kind.width() == 4)
+        && !answers.wrong_sizes.contains_key(name)
+        && query(name).is_some_and(|query| query.kind.width() == size_of::<u32>())
 }
 
-fn numbers<'a>(placed: &NumberedDevice<'a>) -> impl Iterator<Item = (&'a str, u64)> {
-    placed
-        .device
-        .answers
-        .properties
-        .iter()
-        .filter_map(|(name, value)| Some((name.as_str(), value.number()?)))
-}
-
-fn read_too_wide(placed: &NumberedDevice) -> Vec<(Severity, String)> {
-    let describe = |(name, value): (&str, u64)| {
-        (
-            if FILLERS.contains(&(value >> 32)) {
+fn read_too_wide(device: &NumberedDevice) -> Vec<Oddity> {
+    let mut oddities = Vec::new();
+    for (name, value) in numbers(&device.answers) {
+        if is_read_too_wide(&device.answers, name, value) {
+            let (high_half, low_half) = (value >> 32, value as u32);
+            let severity = if FILLERS.contains(&high_half) {
                 Warning
             } else {
                 Note
-            },
-            format!(
-                "{name} is {value}, which is 0x{value:016X}; the real value is {}",
-                value as u32
-            ),
-        )
-    };
-    numbers(placed)
-        .filter(|(name, value)| is_too_wide(placed, name, *value))
-        .map(describe)
-        .collect()
+            };
+            let description =
+                format!("{name} is {value}, which is 0x{value:016X}; the real value is {low_half}");
+            oddities.push(Oddity::new(severity, description));
+        }
+    }
+    oddities
 }
 
-fn stopped_clock(placed: &NumberedDevice) -> Vec<(Severity, String)> {
-    const CLOCK: &str = "CL_DEVICE_MAX_CLOCK_FREQUENCY";
-    if placed.answers.number(CLOCK) != Some(0) || !placed.answers.is_gpu() {
+fn stopped_clock(device: &NumberedDevice) -> Vec<Oddity> {
+    // Keeps the time linear for a report of thousands of devices.
+    const MAX_COMPARED: usize = 64;
+    let clock = CL_DEVICE_MAX_CLOCK_FREQUENCY;
+    if device.answers.number(clock) != Some(0) || !device.answers.is_gpu() {
         return Vec::new();
     }
-    let twins = placed
-        .platform
-        .devices()
-        .iter()
-        .take(64)
-        .filter(|twin| twin.name() == placed.name());
-    vec![match twins
-        .filter_map(|twin| twin.answers.number(CLOCK))
-        .find(|clock| *clock > 0)
-    {
-        Some(clock) => (
+    let neighbours = device.platform.devices().iter().take(MAX_COMPARED);
+    let clock_of_twin = neighbours
+        .filter(|other| other.name() == device.name())
+        .filter_map(|twin| twin.answers.number(clock))
+        .find(|megahertz| *megahertz > 0);
+    vec![match clock_of_twin {
+        Some(megahertz) => Oddity::new(
             Warning,
-            format!("0 MHz, beside an identical device at {clock} MHz"),
+            format!("0 MHz, beside an identical device at {megahertz} MHz"),
         ),
-        None => (Note, "0 MHz".into()),
+        None => Oddity::new(Note, "0 MHz".into()),
     }]
 }
 
-fn impossible(placed: &NumberedDevice) -> Vec<(Severity, String)> {
-    let memory = placed.answers.number("CL_DEVICE_GLOBAL_MEM_SIZE");
-    let slack = placed
-        .answers
-        .rounded
-        .get("CL_DEVICE_GLOBAL_MEM_SIZE")
-        .copied()
-        .unwrap_or(0);
-    let exceeds_memory = |bytes: u64| {
-        memory.is_some_and(|memory| memory > 0 && bytes > memory.saturating_add(slack))
-    };
-    let judge = |(name, value): (&str, u64)| {
-        let fault = match name {
-            _ if FILLERS.contains(&value) || FILLERS.contains(&(value >> 32)) => {
-                format!("{value:#X}, a pattern of uninitialised memory")
-            }
-            "CL_DEVICE_ADDRESS_BITS" if value != 32 && value != 64 => {
-                format!("{value}, and can only be 32 or 64")
-            }
-            "CL_DEVICE_MAX_COMPUTE_UNITS" | "CL_DEVICE_GLOBAL_MEM_SIZE" if value == 0 => "0".into(),
-            "CL_DEVICE_GLOBAL_MEM_SIZE" if value == 1 << 40 && placed.answers.is_gpu() => {
-                "exactly 1 TiB, the size of an address space".into()
-            }
-            "CL_DEVICE_MAX_MEM_ALLOC_SIZE" if exceeds_memory(value) => {
-                format!("{value}, above the memory size of {}", memory?)
-            }
-            _ => return None,
-        };
-        Some((Warning, format!("{name} is {fault}")))
-    };
-    let free = placed
-        .answers
-        .numbers("CL_DEVICE_GLOBAL_FREE_MEMORY_AMD")
-        .and_then(<[u64]>::first)
-        .filter(|free| exceeds_memory(free.saturating_mul(1024)));
-    let sizes = placed
-        .answers
-        .wrong_sizes
-        .iter()
-        .filter(|(name, size)| !HARMLESS_SIZES.contains(&(name, **size)));
-    let sizes = sizes.filter_map(|(name, size)| {
-        Some((
-            Warning,
-            format!(
-                "{name} came as {size} bytes, and is a {}",
-                query(name)?.kind.c_type()
-            ),
-        ))
-    });
-    let texts = placed
-        .answers
-        .malformed
-        .iter()
-        .map(|(name, fault)| (Note, format!("{name} is {fault}")));
-    let refused = placed
-        .answers
-        .unanswered
-        .iter()
-        .filter(|(_, reason)| reason.contains(" bytes"))
-        .map(|(name, reason)| (Warning, format!("{name}: {reason}")));
-    let values = numbers(placed)
-        .filter(|(name, value)| !is_too_wide(placed, name, *value))
-        .filter_map(judge);
-    // Windows lets a GPU borrow host memory, which AMD's driver counts as free.
-    values
-        .chain(free.map(|free| {
-            (
-                Note,
-                format!("free memory is {free} KiB, above the memory size"),
-            )
-        }))
-        .chain(sizes)
-        .chain(texts)
-        .chain(refused)
-        .collect()
+fn impossible_answers(device: &NumberedDevice) -> Vec<Oddity> {
+    let answers = &device.answers;
+    let mut oddities = Vec::new();
+    for (name, value) in numbers(answers) {
+        if !is_read_too_wide(answers, name, value)
+            && let Some(why) = why_impossible(answers, name, value)
+        {
+            oddities.push(Oddity::new(Warning, format!("{name} is {why}")));
+        }
+    }
+    // Only a note: Windows lets a GPU borrow host memory, which AMD's driver counts as free.
+    if let Some([free, ..]) = answers.numbers(CL_DEVICE_GLOBAL_FREE_MEMORY_AMD)
+        && exceeds_memory(answers, free.saturating_mul(1024))
+    {
+        let description = format!("free memory is {free} KiB, above the memory size");
+        oddities.push(Oddity::new(Note, description));
+    }
+    oddities.extend(misshapen_answers(answers));
+    oddities
 }
 
-/// Sound drivers fall a little short, mostly of the image limits, so only a gross shortfall on a CPU or GPU is a warning.
-fn below_minimum(placed: &NumberedDevice) -> Vec<(Severity, String)> {
-    let kind = placed.answers.number("CL_DEVICE_TYPE").unwrap_or(0);
-    let judge = |(name, value): (&str, u64)| {
-        let version = placed
-            .answers
-            .version()
-            .filter(|_| kind & names::CUSTOM == 0 && name != "CL_DEVICE_MAX_COMPUTE_UNITS")?;
-        let is_about_images = query(name)?.gate.to_string().contains("images");
-        let least = minimum(name, version, placed.answers.is_embedded()).filter(|_| {
-            !is_about_images || placed.answers.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true)
-        })?;
-        let is_vital = [
-            "_MEM_SIZE",
-            "_ALLOC_SIZE",
-            "_GROUP_SIZE",
-            "_DIMENSIONS",
-            "CONSTANT_BUFFER",
-        ]
-        .iter()
-        .any(|part| name.contains(part));
-        let is_gross = is_vital
-            && value.saturating_mul(2) <= least
-            && kind & names::ACCELERATOR == 0
-            && placed.answers.mentions("CL_DEVICE_PROFILE");
-        (value.saturating_add(placed.answers.rounded.get(name).copied().unwrap_or(0)) < least).then(
-            || {
-                (
-                    if is_gross { Warning } else { Note },
-                    format!("{name} is {value}, and OpenCL {version} requires {least}"),
-                )
-            },
-        )
+/// The value in words, with what is wrong with it.
+fn why_impossible(answers: &Answers, name: &str, value: u64) -> Option<String> {
+    const TEBIBYTE: u64 = 1 << 40;
+    if FILLERS.contains(&value) || FILLERS.contains(&(value >> 32)) {
+        return Some(format!("{value:#X}, a pattern of uninitialised memory"));
+    }
+    let is_memory_size = name == CL_DEVICE_GLOBAL_MEM_SIZE.name;
+    if name == CL_DEVICE_ADDRESS_BITS.name && value != 32 && value != 64 {
+        Some(format!("{value}, and can only be 32 or 64"))
+    } else if (is_memory_size || name == CL_DEVICE_MAX_COMPUTE_UNITS.name) && value == 0 {
+        Some("0".into())
+    } else if is_memory_size && value == TEBIBYTE && answers.is_gpu() {
+        Some("exactly 1 TiB, the size of an address space".into())
+    } else if name == CL_DEVICE_MAX_MEM_ALLOC_SIZE.name && exceeds_memory(answers, value) {
+        let memory = answers.number(CL_DEVICE_GLOBAL_MEM_SIZE)?;
+        Some(format!("{value}, above the memory size of {memory}"))
+    } else {
+        None
+    }
+}
+
+fn exceeds_memory(answers: &Answers, bytes: u64) -> bool {
+    let rounding = answers.rounding(CL_DEVICE_GLOBAL_MEM_SIZE).unwrap_or(0);
+    match answers.number(CL_DEVICE_GLOBAL_MEM_SIZE) {
+        None | Some(0) => false,
+        Some(memory) => bytes > memory.saturating_add(rounding),
+    }
+}
+
+/// Answers whose bytes were not of their query's type.
+fn misshapen_answers(answers: &Answers) -> Vec<Oddity> {
+    let mut oddities = Vec::new();
+    for (name, &size) in &answers.wrong_sizes {
+        let Some(query) = query(name) else { continue };
+        let is_harmless = size == 4 && HARMLESS_IN_4_BYTES.contains(&query);
+        if !is_harmless {
+            let description = format!(
+                "{name} came as {size} bytes, and is a {}",
+                query.kind.c_type()
+            );
+            oddities.push(Oddity::new(Warning, description));
+        }
+    }
+    for (name, fault) in &answers.malformed {
+        oddities.push(Oddity::new(Note, format!("{name} is {fault}")));
+    }
+    for (name, reason) in &answers.unanswered {
+        if reason.contains(" bytes") {
+            oddities.push(Oddity::new(Warning, format!("{name}: {reason}")));
+        }
+    }
+    oddities
+}
+
+/// Platforms that claim another number of devices than they list.
+fn wrong_device_counts(case: &Case) -> Vec<Oddity> {
+    if !crate::read::knowledge(case.report).is_first_hand {
+        return Vec::new();
+    }
+    let mut oddities = Vec::new();
+    for platform in &case.report.platforms {
+        if let Some(count) = platform.device_count {
+            let description = format!("{} claims {count} devices", platform.title());
+            oddities.push(Oddity::new(Warning, description));
+        }
+    }
+    oddities
+}
+
+fn below_minimum(device: &NumberedDevice) -> Vec<Oddity> {
+    let answers = &device.answers;
+    let device_type = answers.number(CL_DEVICE_TYPE).unwrap_or(0);
+    let Some(version) = answers.version() else {
+        return Vec::new();
     };
-    numbers(placed).filter_map(judge).collect()
+    if device_type & names::CUSTOM != 0 {
+        return Vec::new();
+    }
+    // Accelerators fall short by design, and without the profile the lower minimums may be the
+    // ones.
+    let is_held_to_minimums =
+        device_type & names::ACCELERATOR == 0 && answers.mentions(CL_DEVICE_PROFILE);
+    let mut oddities = Vec::new();
+    for (name, value) in numbers(answers) {
+        let Some(query) = query(name) else { continue };
+        let Some(least) = applicable_minimum(answers, query, version) else {
+            continue;
+        };
+        if value.saturating_add(answers.rounding(query).unwrap_or(0)) >= least {
+            continue;
+        }
+        // Sound drivers fall a little short, mostly of the image limits.
+        let is_gross = VITAL_LIMITS.contains(&query) && value.saturating_mul(2) <= least;
+        let severity = if is_gross && is_held_to_minimums {
+            Warning
+        } else {
+            Note
+        };
+        let description = format!("{name} is {value}, and OpenCL {version} requires {least}");
+        oddities.push(Oddity::new(severity, description));
+    }
+    oddities
+}
+
+fn applicable_minimum(answers: &Answers, query: &Query, version: Version) -> Option<u64> {
+    // Having no compute unit is reported as impossible.
+    if query == CL_DEVICE_MAX_COMPUTE_UNITS {
+        return None;
+    }
+    let least = minimum(query, version, answers.is_embedded())?;
+    let is_about_images = query
+        .gate
+        .inputs()
+        .any(|input| input == CL_DEVICE_IMAGE_SUPPORT);
+    if is_about_images && answers.flag(CL_DEVICE_IMAGE_SUPPORT) != Some(true) {
+        return None;
+    }
+    Some(least)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn a_tool_read_too_many_bytes() {
+        let device = gpu().with(CL_DEVICE_ADDRESS_BITS, 0xCCCC_CCCC_0000_0020u64);
+        let scene = Scene::paste().platform(ACME, [device]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        warning[implausible-property]: the reporting tool printed uninitialised memory
+          seen    0:0 Card: CL_DEVICE_ADDRESS_BITS is 14757395255531667488, which is 0xCCCCCCCC00000020; the
+                  real value is 32
+          means   The tool read a 4-byte cl_uint into 8 bytes. The low half is the real value, and the
+                  device is fine.
+          fix     Use a current tool. clscope reads every query in its declared type.
+        ");
+    }
+
+    #[test]
+    fn one_twin_stands_still() {
+        let at = |megahertz: u64| gpu().with(CL_DEVICE_MAX_CLOCK_FREQUENCY, megahertz);
+        let scene = Scene::paste().platform(ACME, [at(830), at(0)]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        warning[implausible-property]: a GPU reports 0 MHz
+          seen    0:1 Card: 0 MHz, beside an identical device at 830 MHz
+          means   No GPU runs at 0 MHz. The clock is informational, so the device may work all the same.
+          fix     Update the driver, and do not rely on the value.
+        ");
+    }
+
+    #[test]
+    fn limits_that_cannot_be_right() {
+        let device = gpu()
+            .with(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 16u64 << 30)
+            .with(CL_DEVICE_LOCAL_MEM_SIZE, 1024u64);
+        let scene = Scene::paste().platform(ACME, [device]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        warning[implausible-property]: a reported value cannot be right
+          seen    0:0 Card: CL_DEVICE_MAX_MEM_ALLOC_SIZE is 17179869184, above the memory size of 8589934592
+          means   The driver's answer is wrong, which can mislead programs that size their work by it.
+          fix     Update the driver, and do not rely on the value.
+
+        warning[implausible-property]: a value is below the specification's minimum
+          seen    0:0 Card: CL_DEVICE_LOCAL_MEM_SIZE is 1024, and OpenCL 1.2 requires 32768
+          means   A program that relies on the minimum can fail on this device.
+          fix     Update the driver, and do not rely on the value.
+        ");
+    }
+
+    #[test]
+    fn a_processor_may_not_know_its_clock() {
+        let device = gpu()
+            .with(CL_DEVICE_TYPE, crate::opencl::names::CPU)
+            .with(CL_DEVICE_MAX_CLOCK_FREQUENCY, 0u64);
+        let scene = Scene::paste().platform(ACME, [device]);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

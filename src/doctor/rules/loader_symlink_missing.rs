@@ -1,24 +1,53 @@
+//! Notes a loader that can be found only by its versioned name.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "loader-symlink-missing",
         summary: "The name libOpenCL.so leads nowhere.",
-        details: "Only libOpenCL.so.1 is needed to run programs, so this is normal. Linking with -lOpenCL needs the \
-            unversioned name, and a few programs open nothing else.",
+        details: "Only libOpenCL.so.1 is needed to run programs, so this is normal. Linking with \
+            -lOpenCL needs the unversioned name, and a few programs open nothing else.",
     },
     explains: &[],
     check: Check::One(check),
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    case.linux()
-        .filter(|host| !host.loaders.is_empty() && host.loader_link.is_none())?;
+    let host = case.linux()?;
+    if host.loaders.is_empty() || host.loader_link.is_some() {
+        return None;
+    }
     let finding = Finding::new(Note, "libOpenCL.so.1 exists and libOpenCL.so does not")
-        .saw("the linker's search path lacks the unversioned name");
-    Some(
-        finding
-            .advise("Only if you link with -lOpenCL, or one program alone finds no OpenCL:")
-            .fix_all(install(case, Package::LoaderLink)),
-    )
+        .saw("the linker's search path lacks the unversioned name")
+        .advise("Only if you link with -lOpenCL, or one program alone finds no OpenCL:")
+        .fix_all(packages::install(case, Package::LoaderLink));
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn without_link() -> Scene {
+        Scene::linux().with_host(|host| host.loader_link = None)
+    }
+
+    #[test]
+    fn only_the_versioned_name_exists() {
+        let scene = without_link();
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        note[loader-symlink-missing]: libOpenCL.so.1 exists and libOpenCL.so does not
+          seen    the linker's search path lacks the unversioned name
+          fix     Only if you link with -lOpenCL, or one program alone finds no OpenCL:
+                    $ sudo apt install ocl-icd-opencl-dev
+        ");
+    }
+
+    #[test]
+    fn without_a_loader_there_is_nothing_to_link_to() {
+        let scene = without_link().with_host(|host| host.loaders.clear());
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

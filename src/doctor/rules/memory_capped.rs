@@ -1,17 +1,21 @@
+//! Notes a GPU under one of AMD's old 32-bit drivers, and variables that lower AMD's memory limits.
+
 use super::prelude::*;
+use crate::text::units;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "memory-capped",
         summary: "A GPU may show less memory than its box says.",
-        details: "Memory is reported for each GPU, so a dual-GPU card's advertised size is two separate halves. \
-            Catalyst-era AMD drivers also exposed only part of it, and GPU_MAX_HEAP_SIZE and \
-            GPU_MAX_ALLOC_PERCENT lower it on purpose.",
+        details: "Memory is reported for each GPU, so a dual-GPU card's advertised size is two \
+            separate halves. Catalyst-era AMD drivers also exposed only part of it, and \
+            GPU_MAX_HEAP_SIZE and GPU_MAX_ALLOC_PERCENT lower it on purpose.",
     },
     explains: &[],
     check: Check::One(check),
 };
 
+/// Each holds a percentage.
 const VARIABLES: [&str; 3] = [
     "GPU_MAX_HEAP_SIZE",
     "GPU_MAX_ALLOC_PERCENT",
@@ -19,32 +23,72 @@ const VARIABLES: [&str; 3] = [
 ];
 
 fn check(case: &Case) -> Option<Finding> {
-    let is_old = |placed: &NumberedDevice| {
-        placed.answers.is_gpu()
-            && Family::of_platform(placed.platform) == Family::Amd
-            && placed.answers.number("CL_DEVICE_ADDRESS_BITS") == Some(32)
-    };
-    let old = case.report.devices().filter(is_old).filter_map(|placed| {
-        Some(format!(
-            "{} shows {} through a 32-bit AMD driver",
-            placed.label(),
-            crate::text::units::bytes(placed.answers.number("CL_DEVICE_GLOBAL_MEM_SIZE")?)
-        ))
-    });
-    let lowered = VARIABLES.iter().filter_map(|name| {
-        let percent = case
-            .host()?
-            .variable(name)?
-            .parse::<u32>()
-            .ok()
-            .filter(|percent| *percent < 100)?;
-        Some(format!("{name}={percent}"))
-    });
-    Some(
-        Finding::new(Note, "the driver may expose only part of the GPU's memory")
-            .saw_all(at_most(any(old.chain(lowered))?))
-            .means("Memory is per GPU, not per card: a dual-GPU card has two separate halves, and should show as two devices.")
-            .advise("These are reported to lift the cap:")
-            .command("export GPU_MAX_HEAP_SIZE=100 GPU_MAX_ALLOC_PERCENT=100"),
-    )
+    let mut evidence = Vec::new();
+    for device in case.report.devices().filter(is_under_32_bit_driver) {
+        if let Some(memory) = device.answers.number(CL_DEVICE_GLOBAL_MEM_SIZE) {
+            let memory = units::bytes(memory);
+            evidence.push(format!(
+                "{} shows {memory} through a 32-bit AMD driver",
+                device.label()
+            ));
+        }
+    }
+    for variable in VARIABLES {
+        if let Some(value) = case.variable(variable)
+            && let Ok(percent @ 0..100) = value.parse::<u32>()
+        {
+            evidence.push(format!("{variable}={percent}"));
+        }
+    }
+    if evidence.is_empty() {
+        return None;
+    }
+    let finding = Finding::new(Note, "the driver may expose only part of the GPU's memory")
+        .saw_all(first_few(evidence))
+        .means(
+            "Memory is per GPU, not per card: a dual-GPU card has two separate halves, and \
+             should show as two devices.",
+        )
+        .advise("These are reported to lift the cap:")
+        .command("export GPU_MAX_HEAP_SIZE=100 GPU_MAX_ALLOC_PERCENT=100");
+    Some(finding)
+}
+
+fn is_under_32_bit_driver(device: &NumberedDevice) -> bool {
+    device.answers.is_gpu()
+        && Family::of_platform(device.platform) == Family::Amd
+        && device.answers.number(CL_DEVICE_ADDRESS_BITS) == Some(32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn an_old_driver_and_a_lowered_limit() {
+        let device = gpu()
+            .with(CL_DEVICE_ADDRESS_BITS, 32u64)
+            .with(CL_DEVICE_GLOBAL_MEM_SIZE, 1u64 << 30);
+        let scene = Scene::linux()
+            .platform(ROCM, [device])
+            .variable("GPU_MAX_HEAP_SIZE", "50");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        note[memory-capped]: the driver may expose only part of the GPU's memory
+          seen    0:0 Card shows 1 GiB through a 32-bit AMD driver
+                  GPU_MAX_HEAP_SIZE=50
+          means   Memory is per GPU, not per card: a dual-GPU card has two separate halves, and should show
+                  as two devices.
+          fix     These are reported to lift the cap:
+                    $ export GPU_MAX_HEAP_SIZE=100 GPU_MAX_ALLOC_PERCENT=100
+        ");
+    }
+
+    #[test]
+    fn a_limit_of_100_percent_caps_nothing() {
+        let scene = Scene::linux()
+            .platform(ROCM, [gpu()])
+            .variable("GPU_MAX_HEAP_SIZE", "100");
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,4 +1,5 @@
-//! One file a rule. Each is a pure function of the evidence; `tests/cli/rules.rs` stages it and a near miss.
+//! One file a rule: what `explain` says of it, its check, and its tests. The tests stage the fault
+//! and show what the user reads, and stage a near miss on which the rule must stay silent.
 
 mod prelude;
 
@@ -65,7 +66,7 @@ mod windows_icd_unregistered;
 mod wrong_results;
 mod wsl_no_gpu_driver;
 
-/// Causes stand before their symptoms.
+/// In the order in which they run. A cause stands before the findings that it can explain.
 pub static RULES: &[super::Rule] = &[
     loader_missing::RULE,
     sandbox_hides_driver::RULE,
@@ -130,3 +131,38 @@ pub static RULES: &[super::Rule] = &[
     windows_compat_layer::RULE,
     macos_framework_split::RULE,
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::RULES;
+
+    #[test]
+    fn a_rule_explains_only_findings_that_exist() {
+        for rule in RULES {
+            for id in rule.explains.concat() {
+                let is_known = RULES.iter().any(|other| other.about.id == id);
+                assert!(is_known, "{} explains {id}", rule.about.id);
+            }
+        }
+    }
+
+    #[test]
+    fn every_rule_is_in_the_table_with_a_snapshot_and_a_near_miss() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/doctor/rules");
+        for rule in RULES {
+            let id = rule.about.id;
+            let file = format!("{folder}/{}.rs", id.replace('-', "_"));
+            let source = std::fs::read_to_string(&file).expect(&file);
+            assert!(
+                source.contains(&format!("[{id}]: ")),
+                "{id} has no snapshot"
+            );
+            assert!(source.contains(r#"(&RULE), "")"#), "{id} has no near miss");
+        }
+        let others = ["mod.rs", "prelude.rs"];
+        assert_eq!(
+            std::fs::read_dir(folder).unwrap().count(),
+            RULES.len() + others.len()
+        );
+    }
+}

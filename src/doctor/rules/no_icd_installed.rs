@@ -1,47 +1,75 @@
+//! Finds that nothing is registered where the loader looks.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "no-icd-installed",
         summary: "No OpenCL driver is registered.",
-        details: "The loader, the headers and clinfo are not drivers. Each GPU vendor's OpenCL comes in a package \
-            apart from its graphics driver, and registers itself with a file in /etc/OpenCL/vendors.",
+        details: "The loader, the headers and clinfo are not drivers. Each GPU vendor's OpenCL \
+            comes in a package apart from its graphics driver, and registers itself with a file \
+            in /etc/OpenCL/vendors.",
     },
-    explains: ABSENCE,
-    check: Check::One(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::OneWithTrials(check),
 };
 
-fn check(case: &Case) -> Option<Finding> {
-    let host = case.host().filter(|host| {
-        host.system != System::MacOs
-            && host.active().next().is_none()
-            && case.report.platforms.is_empty()
-    })?;
+fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
+    let host = case.host()?;
+    // Apple's framework needs no registration.
+    if host.system == System::MacOs
+        || host.active().next().is_some()
+        || !case.report.platforms.is_empty()
+    {
+        return None;
+    }
     let evidence = match &host.vendors_folder {
-        Some(Folder {
-            access: Access::Granted,
-            path,
-        }) => format!("{path} holds no .icd file"),
-        Some(Folder {
-            access: Access::Missing,
-            path,
-        }) => format!("{path} does not exist"),
-        Some(_) => return None,
         None => "the registry names no OpenCL driver".into(),
+        Some(Folder { path, access }) => match access {
+            Access::Granted => format!("{path} holds no .icd file"),
+            Access::Missing => format!("{path} does not exist"),
+            // Nobody knows what it holds.
+            _ => return None,
+        },
     };
-    let finding = Finding::new(Error, "no OpenCL driver is installed").saw(evidence);
     let is_redirected = host.variable(VENDORS_VARIABLE).is_some()
-        && !case.unread_registrations(Ignored::OtherFolder).is_empty();
-    let finding = match is_redirected {
-        true => Finding {
-            message: format!(
-                "no OpenCL driver is installed in the folder that {VENDORS_VARIABLE} names"
-            ),
-            ..finding
-        }
-        .advise(format!("Use the drivers in {SYSTEM_VENDORS}:"))
-        .fix_all(apply(case, &Setting::default().unset(VENDORS_VARIABLE))),
-        false => finding,
+        && !case.overlooked_drivers(Ignored::OtherFolder).is_empty();
+    let finding = if is_redirected {
+        let message =
+            format!("no OpenCL driver is installed in the folder that {VENDORS_VARIABLE} names");
+        let cure = Setting::default().unset(VENDORS_VARIABLE);
+        Finding::new(Error, message)
+            .advise(format!("Use the drivers in {SYSTEM_VENDORS}:"))
+            .fix_all(advice::set_variables(trials, &cure))
+    } else {
+        Finding::new(Error, "no OpenCL driver is installed")
     };
-    Some(finding.fix_all(install_suitable_driver(case)))
+    Some(
+        finding
+            .saw(evidence)
+            .fix_all(packages::install_suitable_driver(case)),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn the_folder_is_empty() {
+        let scene = Scene::linux();
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[no-icd-installed]: no OpenCL driver is installed
+          seen    /etc/OpenCL/vendors holds no .icd file
+          fix     Install the GPU vendor's OpenCL driver or, to use the CPU, PoCL:
+                    $ sudo apt install pocl-opencl-icd
+        ");
+    }
+
+    #[test]
+    fn a_broken_driver_is_still_installed() {
+        let scene = Scene::linux().missing_driver("libacme.so");
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,46 +1,93 @@
+//! Reports a whole listing without a platform, with what became of each driver.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "no-platforms",
         summary: "The loader lists no platform.",
-        details: "Programs see CL_PLATFORM_NOT_FOUND_KHR (-1001) or \"Number of platforms 0\". Many causes end this \
-            way, since loaders drop a broken driver in silence; where one can be proved, it is reported as the \
-            root.",
+        details: "Programs see CL_PLATFORM_NOT_FOUND_KHR (-1001) or \"Number of platforms 0\". \
+            Many causes end this way, since loaders drop a broken driver in silence; where one \
+            can be proved, it is reported as the root.",
     },
-    explains: &["expected-device-missing"],
+    explains: &[&["expected-device-missing"]],
     check: Check::One(check),
 };
 
 fn check(case: &Case) -> Option<Finding> {
     let report = case.report;
-    let outcomes = report
-        .drivers
-        .iter()
-        .filter(|driver| driver.outcome == DriverOutcome::NoPlatform);
-    let finding = Finding::new(Error, "there is no OpenCL platform")
-        .saw(
-            report
-                .platforms_error
-                .map_or("the loader lists none".into(), |code| {
-                    format!("clGetPlatformIDs returned {}", errors::describe(code))
-                }),
-        )
-        .saw_all(outcomes.map(|driver| format!("{} loads and offers none", driver.label())))
-        .saw_all(report.drivers.iter().filter_map(|driver| {
-            Some(format!(
-                "{} does not load: {}",
-                driver.label(),
-                driver.load_error()?
-            ))
-        }));
-    (case.is_whole() && report.platforms.is_empty()).then(|| match case.host() {
-        Some(_) => finding
-            .means("NVIDIA's and Intel's drivers offer no platform when they find no GPU that they can use.")
-            .fix_all(install_suitable_driver(case)),
-        None => finding
-            .means("No driver is installed, or the loader dropped one that failed. A listing cannot tell which.")
+    if !case.lists_every_device() || !report.platforms.is_empty() {
+        return None;
+    }
+    let mut evidence = vec![match report.platforms_error {
+        Some(code) => format!("clGetPlatformIDs returned {}", errors::describe(code)),
+        None => "the loader lists none".into(),
+    }];
+    for driver in &report.drivers {
+        if driver.outcome == DriverOutcome::NoPlatform {
+            evidence.push(format!("{} loads and offers none", driver.label()));
+        }
+    }
+    for driver in &report.drivers {
+        if let Some(error) = driver.load_error() {
+            evidence.push(format!("{} does not load: {error}", driver.label()));
+        }
+    }
+    let finding = Finding::new(Error, "there is no OpenCL platform").saw_all(evidence);
+    Some(if case.host().is_some() {
+        finding
+            .means(
+                "NVIDIA's and Intel's drivers offer no platform when they find no GPU that they \
+                 can use.",
+            )
+            .fix_all(packages::install_suitable_driver(case))
+    } else {
+        finding
+            .means(
+                "No driver is installed, or the loader dropped one that failed. A listing cannot \
+                 tell which.",
+            )
             .advise("On that machine, this names the cause:")
-            .command("clscope doctor"),
+            .command("clscope doctor")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn a_driver_offers_none() {
+        let scene = Scene::linux()
+            .driver("libacme.so", DriverOutcome::NoPlatform)
+            .with_report(|report| report.platforms_error = Some(-1001));
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[no-platforms]: there is no OpenCL platform
+          seen    clGetPlatformIDs returned CL_PLATFORM_NOT_FOUND_KHR (-1001)
+                  libacme.so (/etc/OpenCL/vendors/acme.icd) loads and offers none
+          means   NVIDIA's and Intel's drivers offer no platform when they find no GPU that they can use.
+          fix     Install the GPU vendor's OpenCL driver or, to use the CPU, PoCL:
+                    $ sudo apt install pocl-opencl-icd
+        ");
+    }
+
+    #[test]
+    fn a_paste_cannot_tell_why() {
+        let scene = Scene::paste();
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[no-platforms]: there is no OpenCL platform
+          seen    the loader lists none
+          means   No driver is installed, or the loader dropped one that failed. A listing cannot tell
+                  which.
+          fix     On that machine, this names the cause:
+                    $ clscope doctor
+        ");
+    }
+
+    #[test]
+    fn a_paste_that_is_cut_off_does_not_say() {
+        let scene = Scene::paste().with_report(|report| report.source.cut = true);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

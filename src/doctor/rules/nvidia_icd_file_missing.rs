@@ -1,14 +1,16 @@
+//! Finds NVIDIA's library where no `.icd` file names it, and so some or all loaders miss it.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "nvidia-icd-file-missing",
         summary: "NVIDIA's OpenCL driver is installed, and no .icd file names it.",
-        details: "CUDA and nvidia-smi work while OpenCL has no NVIDIA platform. It is typical of containers, into \
-            which the toolkit mounts the library and not the file. OCL_ICD_FILENAMES makes up for it only under \
-            loaders that read it.",
+        details: "CUDA and nvidia-smi work while OpenCL has no NVIDIA platform. It is typical of \
+            containers, into which the toolkit mounts the library and not the file. \
+            OCL_ICD_FILENAMES makes up for it only under loaders that read it.",
     },
-    explains: &[
+    explains: &[&[
         "env-ignored-by-loader",
         "loader-shadowed",
         "no-platforms",
@@ -16,71 +18,155 @@ pub const RULE: Rule = Rule {
         "gpu-without-driver",
         "gpu-count-mismatch",
         "expected-device-missing",
-    ],
-    check: Check::One(check),
+    ]],
+    check: Check::OneWithTrials(check),
 };
 
-fn check(case: &Case) -> Option<Finding> {
-    let host = case.linux().filter(|host| !host.runs_in(Isolation::Wsl))?;
-    let is_nvidia = |library: &Library| Family::of_library(&library.name) == Family::Nvidia;
+fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
+    let host = case.linux()?;
+    // There, registering the library would not help.
+    if host.runs_in(Isolation::Wsl) {
+        return None;
+    }
     let library = host
         .installed_drivers
         .iter()
         .find(|library| is_nvidia(library))?;
-    let naming: Vec<_> = host
+    let naming_it: Vec<&Registration> = host
         .registrations
         .iter()
         .filter(|registration| registration.library.as_ref().is_some_and(is_nvidia))
         .collect();
-    let blind: Vec<_> = host
-        .loaders
-        .iter()
-        .filter(|loader| !loader.reads(FILENAMES_VARIABLE))
-        .collect();
-    let works_by_variable = naming
-        .iter()
-        .any(|registration| registration.ignored.is_none());
-    if naming
+    if naming_it
         .iter()
         .any(|registration| registration.source != FILENAMES_VARIABLE)
-        || (works_by_variable && blind.is_empty())
     {
         return None;
     }
-    if !works_by_variable && case.platforms(Family::Nvidia).next().is_some() {
-        return None;
+    // Where the variable names it, these loaders miss it.
+    let mut missing_it: Vec<&LoaderFile> = Vec::new();
+    if !naming_it.is_empty() {
+        missing_it.extend(
+            host.loaders
+                .iter()
+                .filter(|loader| !loader.reads(FILENAMES_VARIABLE)),
+        );
     }
-    let added: &[&str] = if works_by_variable {
-        &[]
+    let works_by_variable = naming_it
+        .iter()
+        .any(|registration| registration.ignored.is_none());
+    let verdict = if works_by_variable {
+        seen_by_some_loaders(case, missing_it.first()?)
+    } else if case.has_platform(Family::Nvidia) {
+        return None;
     } else {
-        &[&library.name]
+        seen_by_no_loader(case, trials, library)
     };
-    let cure = Setting {
-        loader: blind
-            .first()
-            .filter(|_| works_by_variable)
-            .map(|loader| loader.path.clone()),
-        ..case.with_drivers(&[], added)
-    };
-    let severity = match (works_by_variable, case.helps(&cure)) {
-        (true, _) => Warning,
-        (false, Some(false)) if case.bus_gpus(NVIDIA).is_empty() => Note,
-        (false, _) => Error,
-    };
-    let unread = blind.iter().filter(|_| !naming.is_empty()).map(|loader| {
+    let unread = missing_it.iter().map(|loader| {
         format!(
             "{FILENAMES_VARIABLE} names it, and {} does not read that variable",
             loader.path
         )
     });
-    Some(
-        Finding::new(severity, "NVIDIA's OpenCL driver is installed but no .icd file names it")
-            .saw(format!("{} exists", library.path.as_ref().unwrap_or(&library.name)))
-            .saw_all(unread)
-            .means(if works_by_variable { "Programs see the GPU or not, by which loader they get." } else { "The loader does not know of it, so CUDA can work while OpenCL shows no NVIDIA GPU." })
-            .fix_all(register("nvidia", &library.name))
-            .fix_all(case.checked(&cure))
-            .advise(format!("Without root, put that file into a folder of your own and name the folder, with a closing slash, in {VENDORS_VARIABLE}."))
-            .about(Family::Nvidia.topics()),
-    )
+    let message = "NVIDIA's OpenCL driver is installed but no .icd file names it";
+    let finding = Finding::new(verdict.severity, message)
+        .concerning(Subject::Gpus { vendor: NVIDIA })
+        .saw(format!(
+            "{} exists",
+            library.path.as_ref().unwrap_or(&library.name)
+        ))
+        .saw_all(unread)
+        .means(verdict.meaning)
+        .fix_all(advice::register("nvidia", &library.name))
+        .fix_all(trials.result_line(&verdict.cure))
+        .advise(format!(
+            "Without root, put that file into a folder of your own and name the folder, with a \
+             closing slash, in {VENDORS_VARIABLE}."
+        ));
+    Some(finding)
+}
+
+fn is_nvidia(library: &Library) -> bool {
+    Family::of_library(&library.name) == Family::Nvidia
+}
+
+/// How much the missing file matters.
+struct Verdict {
+    severity: Severity,
+    meaning: &'static str,
+    /// The machine as it would be with the file.
+    cure: Setting,
+}
+
+fn seen_by_some_loaders(case: &Case, missing_it: &LoaderFile) -> Verdict {
+    // The library is among the drivers already, through the variable.
+    let mut cure = case.adding_drivers(&[]);
+    cure.loader = Some(missing_it.path.clone());
+    Verdict {
+        severity: Warning,
+        meaning: "Programs see the GPU or not, by which loader they get.",
+        cure,
+    }
+}
+
+fn seen_by_no_loader(case: &Case, trials: &mut Trials, library: &Library) -> Verdict {
+    let cure = case.adding_drivers(&[&library.name]);
+    let is_useless_here =
+        trials.effect(&cure) == Effect::DoesNotHelp && case.gpus_on_bus(NVIDIA).is_empty();
+    Verdict {
+        severity: if is_useless_here { Note } else { Error },
+        meaning: "The loader does not know of it, so CUDA can work while OpenCL shows no NVIDIA \
+            GPU.",
+        cure,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn installed() -> Scene {
+        Scene::linux().with_host(|host| host.installed_drivers.push(library_file(NVIDIA_LIBRARY)))
+    }
+
+    #[test]
+    fn nothing_names_it() {
+        let cure = Setting::only_drivers([NVIDIA_LIBRARY.into()]);
+        let scene = installed().tried(cure, 1);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[nvidia-icd-file-missing]: NVIDIA's OpenCL driver is installed but no .icd file names it
+          seen    /usr/lib/libnvidia-opencl.so.1 exists
+          means   The loader does not know of it, so CUDA can work while OpenCL shows no NVIDIA GPU.
+          fix       $ sudo mkdir -p /etc/OpenCL/vendors
+                    $ printf '%s\n' libnvidia-opencl.so.1 | sudo tee -- /etc/OpenCL/vendors/nvidia.icd
+                  checked: this gives 1 device
+                  Without root, put that file into a folder of your own and name the folder, with a closing
+                  slash, in OCL_ICD_VENDORS.
+        ");
+    }
+
+    #[test]
+    fn only_the_variable_names_it() {
+        let scene = installed()
+            .registration(NVIDIA_LIBRARY)
+            .with_registration(|registration| registration.source = FILENAMES_VARIABLE.into())
+            .platform(CUDA, [gpu()]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        warning[nvidia-icd-file-missing]: NVIDIA's OpenCL driver is installed but no .icd file names it
+          seen    /usr/lib/libnvidia-opencl.so.1 exists
+                  OCL_ICD_FILENAMES names it, and /usr/lib/libOpenCL.so.1 does not read that variable
+          means   Programs see the GPU or not, by which loader they get.
+          fix       $ sudo mkdir -p /etc/OpenCL/vendors
+                    $ printf '%s\n' libnvidia-opencl.so.1 | sudo tee -- /etc/OpenCL/vendors/nvidia.icd
+                  Without root, put that file into a folder of your own and name the folder, with a closing
+                  slash, in OCL_ICD_VENDORS.
+        ");
+    }
+
+    #[test]
+    fn a_file_names_it() {
+        let scene = installed().registration(NVIDIA_LIBRARY);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

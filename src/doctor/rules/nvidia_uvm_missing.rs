@@ -1,55 +1,89 @@
+//! Finds NVIDIA's kernel driver without the unified memory module, or without that module's node.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "nvidia-uvm-missing",
         summary: "NVIDIA's nvidia_uvm module or its device node is missing.",
-        details: "Computing needs /dev/nvidia-uvm, which graphics does not. The driver makes it on demand through the \
-            setuid helper nvidia-modprobe. Without that, OpenCL works only after root has run an OpenCL program, \
-            until the next restart.",
+        details: "Computing needs /dev/nvidia-uvm, which graphics does not. The driver makes it \
+            on demand through the setuid helper nvidia-modprobe. Without that, OpenCL works only \
+            after root has run an OpenCL program, until the next restart.",
     },
-    explains: ABSENCE,
+    explains: &[A_MISSING_DEVICE],
     check: Check::One(check),
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let host = case
-        .linux()
-        .filter(|host| !host.runs_in(Isolation::Wsl) && case.shown_gpus(NVIDIA) == 0)?;
-    let is_loaded = |module: &str| {
-        host.modules
-            .as_ref()
-            .map(|modules| modules.iter().any(|name| name == module))
-    };
-    let has_control = host.has_node("/dev/nvidiactl")?;
-    let has_node = host
-        .nodes
-        .iter()
-        .flatten()
-        .any(|node| node.path == "/dev/nvidia-uvm");
-    let lacks_module = is_loaded("nvidia") == Some(true) && is_loaded("nvidia_uvm") == Some(false);
-    if !(has_control || (is_loaded("nvidia") == Some(true) && !host.runs_in(Isolation::Container)))
-        || (has_node && !lacks_module)
-    {
+    let host = case.linux()?;
+    if host.runs_in(Isolation::Wsl) || case.shown_gpus(NVIDIA) > 0 {
         return None;
     }
-    let finding = Finding::new(
-        if case.is_listed && case.is_registered(Family::Nvidia) {
-            Error
-        } else {
-            Warning
-        },
-        "NVIDIA's unified memory module is not ready",
-    )
-    .saw(if has_node {
+    let is_container = host.runs_in(Isolation::Container);
+    // A container sees the host's modules even if it was given no GPU.
+    let has_kernel_driver =
+        host.has_node("/dev/nvidiactl")? || (is_loaded(host, "nvidia") && !is_container);
+    if !has_kernel_driver {
+        return None;
+    }
+    let evidence = if !host
+        .nodes()
+        .iter()
+        .any(|node| node.path == "/dev/nvidia-uvm")
+    {
+        "NVIDIA's kernel driver is there and /dev/nvidia-uvm is not"
+    } else if is_loaded(host, "nvidia") && !is_loaded(host, "nvidia_uvm") {
         "nvidia is loaded and nvidia_uvm is not"
     } else {
-        "NVIDIA's kernel driver is there and /dev/nvidia-uvm is not"
+        return None;
+    };
+    let has_failed = case.is_listed && case.is_registered(Family::Nvidia);
+    let severity = if has_failed { Error } else { Warning };
+    let finding = Finding::new(severity, "NVIDIA's unified memory module is not ready")
+        .concerning(Subject::Gpus { vendor: NVIDIA })
+        .saw(evidence)
+        .means("OpenCL needs it, and only root or nvidia-modprobe can make it.");
+    Some(if is_container {
+        finding.advise(
+            "Run `nvidia-modprobe -u -c=0` on the host, and pass /dev/nvidia-uvm into the \
+             container.",
+        )
+    } else {
+        finding
+            .fix_all(packages::install(case, Package::NvidiaModprobe))
+            .command("nvidia-modprobe -u -c=0")
     })
-    .means("OpenCL needs it, and only root or nvidia-modprobe can make it.")
-    .about(Family::Nvidia.topics());
-    Some(match host.runs_in(Isolation::Container) {
-        true => finding.advise("Run `nvidia-modprobe -u -c=0` on the host, and pass /dev/nvidia-uvm into the container."),
-        false => finding.fix_all(install(case, Package::NvidiaModprobe)).command("nvidia-modprobe -u -c=0"),
-    })
+}
+
+/// Whether the module is known to be loaded.
+fn is_loaded(host: &Host, module: &str) -> bool {
+    host.modules.iter().flatten().any(|name| name == module)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn the_node_is_missing() {
+        let scene = Scene::linux()
+            .driver(NVIDIA_LIBRARY, DriverOutcome::NoPlatform)
+            .node("/dev/nvidiactl");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[nvidia-uvm-missing]: NVIDIA's unified memory module is not ready
+          seen    NVIDIA's kernel driver is there and /dev/nvidia-uvm is not
+          means   OpenCL needs it, and only root or nvidia-modprobe can make it.
+          fix       $ sudo apt install nvidia-modprobe
+                    $ nvidia-modprobe -u -c=0
+        ");
+    }
+
+    #[test]
+    fn a_container_that_was_given_no_gpu() {
+        let scene = Scene::linux()
+            .inside(Isolation::Container)
+            .with_host(|host| host.modules = Some(vec!["nvidia".into()]));
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

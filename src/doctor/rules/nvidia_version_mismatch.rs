@@ -1,61 +1,95 @@
+//! Compares the running module's version with the one in the library's file name. Where either is
+//! unknown, it takes NVIDIA's own word.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "nvidia-version-mismatch",
         summary: "NVIDIA's kernel module and libraries are of different versions.",
-        details: "An update replaces the libraries at once and the running module only at the next start, and the two \
-            refuse to work together. nvidia-smi says \"Driver/library version mismatch\".",
+        details: "An update replaces the libraries at once and the running module only at the \
+            next start, and the two refuse to work together. nvidia-smi says \"Driver/library \
+            version mismatch\".",
     },
-    explains: &[
+    explains: &[&[
         "no-platforms",
         "gpu-count-mismatch",
         "expected-device-missing",
         "nvidia-uvm-stale",
         "nvidia-uvm-missing",
         "context-failed",
-    ],
+    ]],
     check: Check::One(check),
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let evidence = match versions(case) {
-        Some((module, library)) if module != library => {
-            vec![format!(
-                "the kernel module is {module}, and libnvidia-opencl is {library}"
-            )]
-        }
-        Some(_) => return None,
-        None => any(case.logged(&["Driver/library version mismatch", "NVRM: API mismatch"]))
-            .filter(|_| case.shown_gpus(NVIDIA) == 0)?,
+    let shows_gpu = case.shown_gpus(NVIDIA) > 0;
+    let evidence = match (module_version(case), library_version(case)) {
+        (Some(module), Some(library)) if module == library => return None,
+        (Some(module), Some(library)) => vec![format!(
+            "the kernel module is {module}, and libnvidia-opencl is {library}"
+        )],
+        // Beside a GPU that works, a complaint is from earlier.
+        _ if shows_gpu => return None,
+        _ => quoted(&case.logged(Symptom::NvidiaVersionMismatch)),
     };
-    Some(
-        Finding::new(
-            if case.shown_gpus(NVIDIA) > 0 {
-                Warning
-            } else {
-                Error
-            },
-            "NVIDIA's kernel module and libraries differ in version",
-        )
+    if evidence.is_empty() {
+        return None;
+    }
+    let severity = if shows_gpu { Warning } else { Error };
+    let message = "NVIDIA's kernel module and libraries differ in version";
+    let finding = Finding::new(severity, message)
+        .concerning(Subject::Gpus { vendor: NVIDIA })
         .saw_all(evidence)
         .means("The driver was most likely updated since the machine started.")
         .command("sudo reboot")
-        .advise("If it stays, bring all NVIDIA packages to one version.")
-        .about(Family::Nvidia.topics()),
-    )
+        .advise("If it stays, bring all NVIDIA packages to one version.");
+    Some(finding)
 }
 
-fn versions<'a>(case: &Case<'a>) -> Option<(&'a str, &'a str)> {
+fn module_version<'a>(case: &Case<'a>) -> Option<&'a str> {
+    case.linux()?.nvidia_module_version.as_deref()
+}
+
+/// `550.107.02` from `libnvidia-opencl.so.550.107.02`. The `1` of a link's name is no version.
+fn library_version<'a>(case: &Case<'a>) -> Option<&'a str> {
     let host = case.linux()?;
-    let libraries = host
-        .active_libraries()
-        .map(|(_, library)| library)
-        .chain(&host.installed_drivers);
-    let version = libraries
-        .filter_map(|library| {
-            file_name(library.path.as_ref()?).strip_prefix("libnvidia-opencl.so.")
-        })
-        .find(|suffix| suffix.contains('.'));
-    host.nvidia_module_version.as_deref().zip(version)
+    let registered = host.active_libraries().map(|(_, library)| library);
+    registered
+        .chain(&host.installed_drivers)
+        .filter_map(|library| library.path.as_deref())
+        .filter_map(|path| file_name(path).strip_prefix("libnvidia-opencl.so."))
+        .find(|suffix| suffix.contains('.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn module_at(version: &str) -> Scene {
+        let file = "/usr/lib/libnvidia-opencl.so.550.107.02";
+        Scene::nvidia()
+            .with_library(|library| library.path = Some(file.into()))
+            .with_host(|host| host.nvidia_module_version = Some(version.into()))
+    }
+
+    #[test]
+    fn the_libraries_are_newer() {
+        let scene = module_at("550.90.07");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[nvidia-version-mismatch]: NVIDIA's kernel module and libraries differ in version
+          seen    the kernel module is 550.90.07, and libnvidia-opencl is 550.107.02
+          means   The driver was most likely updated since the machine started.
+          fix       $ sudo reboot
+                  If it stays, bring all NVIDIA packages to one version.
+        ");
+    }
+
+    #[test]
+    fn equal_versions_outweigh_an_old_complaint() {
+        let scene = module_at("550.107.02")
+            .logged("NVRM: API mismatch: the client has the version 550.90.07");
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

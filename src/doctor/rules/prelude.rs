@@ -1,33 +1,26 @@
-//! The vocabulary of rules.
+//! The vocabulary of rules, so that a rule's file can begin with its subject.
 
-pub(super) use std::collections::HashMap;
-
-pub(super) use crate::doctor::advice::*;
-pub(super) use crate::doctor::case::{Failure, Registered, any, at_most};
+pub(super) use crate::doctor::case::{ErrorCode, Failure, RegisteredDriver, TestPhase};
+pub(super) use crate::doctor::evidence::{first_few, quote, quoted};
 pub(super) use crate::doctor::family::{
-    DEVICE_FILTERS, Family, file_name, known_vendors, vendor_name,
+    DEVICE_FILTERS, Family, GPU_VENDORS, file_name, vendor_name,
 };
-pub(super) use crate::doctor::{Case, Check, Rule};
+pub(super) use crate::doctor::packages::{self, Package};
+pub(super) use crate::doctor::trials::{Effect, Trials};
+pub(super) use crate::doctor::{Case, Check, Rule, advice};
 pub(super) use crate::finding::Severity::{self, Error, Note, Warning};
-pub(super) use crate::finding::{About, Finding, Fix};
+pub(super) use crate::finding::{About, DriverName, Finding, Fix, Subject};
 pub(super) use crate::host::{FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE};
-pub(super) use crate::opencl::minimums::minimum;
-pub(super) use crate::opencl::{KERNEL_MULTIPLE, Query, Version, errors, names, query};
+pub(super) use crate::opencl::queries::*;
+pub(super) use crate::opencl::{Version, errors, names};
 pub(super) use crate::report::host::*;
-pub(super) use crate::report::{
-    Driver, DriverOutcome, Ending, Fault, KernelTest, NumberedDevice, Platform, Report, Setting,
-    Step,
-};
+pub(super) use crate::report::{DriverOutcome, NumberedDevice, Platform, Setting};
+pub(super) use crate::symptom::{LogLine, Symptom};
 pub(super) use crate::text::escape::shell;
 pub(super) use crate::text::units::counted;
 
-/// What follows when a device goes missing, for whatever reason.
-pub(super) const ABSENCE: &[&str] = MISREGISTRATION.split_at(2).1;
-
-/// A bad registration can also kill or freeze the loader.
-pub(super) const MISREGISTRATION: &[&str] = &[
-    "icd-hangs",
-    "icd-crashes",
+/// For `Rule::explains`: what follows when a device goes missing, for whatever reason.
+pub(super) const A_MISSING_DEVICE: &[&str] = &[
     "no-platforms",
     "no-icd-installed",
     "empty-platform",
@@ -37,3 +30,6 @@ pub(super) const MISREGISTRATION: &[&str] = &[
     "service-environment",
     "nvidia-uvm-stale",
 ];
+
+/// For `Rule::explains`: a bad registration can kill or freeze the loader.
+pub(super) const A_DEAD_LOADER: &[&str] = &["icd-hangs", "icd-crashes"];

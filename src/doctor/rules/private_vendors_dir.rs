@@ -1,38 +1,80 @@
+//! Finds system drivers that the loader in use overlooks because it has another folder compiled in.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "private-vendors-dir",
         summary: "The loader in use reads a vendors folder of its own.",
-        details: "The loaders of conda, Nix and cluster modules have another folder compiled in, so drivers registered \
-            in /etc/OpenCL/vendors work for system programs and not for theirs.",
+        details: "The loaders of conda, Nix and cluster modules have another folder compiled in, \
+            so drivers registered in /etc/OpenCL/vendors work for system programs and not for \
+            theirs.",
     },
-    explains: ABSENCE,
-    check: Check::One(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::OneWithTrials(check),
 };
 
-fn check(case: &Case) -> Option<Finding> {
-    let host = case
-        .linux()
-        .filter(|host| host.variable(VENDORS_VARIABLE).is_none_or(str::is_empty))?;
-    let loader = host.loaders.first()?;
-    let folder = loader
-        .default_folder
-        .as_ref()
-        .filter(|folder| *folder != SYSTEM_VENDORS)?;
-    let unseen = any(case
-        .unread_registrations(Ignored::OtherFolder)
-        .into_iter()
-        .map(|(registration, _)| format!("{} is not in it", registration.source)))?;
+fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
+    // The variable outranks the folder that is compiled in.
+    if case
+        .variable(VENDORS_VARIABLE)
+        .is_some_and(|value| !value.is_empty())
+    {
+        return None;
+    }
+    let loader = case.linux()?.loaders.first()?;
+    let folder = loader.default_folder.as_ref()?;
+    let overlooked = case.overlooked_drivers(Ignored::OtherFolder);
+    if folder == SYSTEM_VENDORS || overlooked.is_empty() {
+        return None;
+    }
     let cure = Setting::default().set(VENDORS_VARIABLE, &format!("{SYSTEM_VENDORS}/"));
-    (case.helps(&cure) != Some(false)).then(|| {
-        Finding::new(
-            Warning,
-            "the loader in use does not read the system's drivers",
-        )
+    if trials.effect(&cure) == Effect::DoesNotHelp {
+        return None;
+    }
+    let message = "the loader in use does not read the system's drivers";
+    let finding = Finding::new(Warning, message)
         .saw(format!("{} reads {folder}", loader.path))
-        .saw_all(unseen)
-        .fix_all(apply(case, &cure))
-        .advise("In a conda environment, `conda install ocl-icd-system` does the same for good.")
-    })
+        .saw_all(
+            overlooked
+                .iter()
+                .map(|driver| format!("{} is not in it", driver.source)),
+        )
+        .fix_all(advice::set_variables(trials, &cure))
+        .advise("In a conda environment, `conda install ocl-icd-system` does the same for good.");
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn in_environment(devices_in_system_folder: usize) -> Scene {
+        let cure = Setting::default().set(VENDORS_VARIABLE, "/etc/OpenCL/vendors/");
+        Scene::linux()
+            .with_host(|host| host.loaders[0].default_folder = Some("/opt/env/vendors".into()))
+            .registration("libacme.so")
+            .with_registration(|registration| registration.ignored = Some(Ignored::OtherFolder))
+            .tried(cure, devices_in_system_folder)
+    }
+
+    #[test]
+    fn the_systems_folder_gives_a_device() {
+        let scene = in_environment(1);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[private-vendors-dir]: the loader in use does not read the system's drivers
+          seen    /usr/lib/libOpenCL.so.1 reads /opt/env/vendors
+                  /etc/OpenCL/vendors/acme.icd is not in it
+          fix       $ export OCL_ICD_VENDORS=/etc/OpenCL/vendors/
+                  checked: this gives 1 device
+                  In a conda environment, `conda install ocl-icd-system` does the same for good.
+        ");
+    }
+
+    #[test]
+    fn the_systems_folder_gives_none_either() {
+        let scene = in_environment(0);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,55 +1,126 @@
+//! Compares what the process given to `--pid` sees with what clscope's shell sees, and recognises
+//! BOINC's word that it is a Windows service.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "service-environment",
         summary: "OpenCL works in a shell and not in a service.",
-        details: "A service has its own user, groups, variables and home folder, may be hardened by systemd, and may \
-            start before the driver is ready. On Windows, a service cannot use the GPU at all.",
+        details: "A service has its own user, groups, variables and home folder, may be hardened \
+            by systemd, and may start before the driver is ready. On Windows, a service cannot \
+            use the GPU at all.",
     },
-    explains: ABSENCE,
-    check: Check::One(check),
+    explains: &[A_MISSING_DEVICE],
+    check: Check::OneWithTrials(check),
 };
 
-fn check(case: &Case) -> Option<Finding> {
-    if let Some(evidence) = any(case.logged(&["Running as a daemon"])) {
-        return Some(
-            Finding::new(
-                Error,
-                "BOINC is installed as a Windows service, which cannot use GPUs",
-            )
-            .saw_all(evidence)
-            .advise("Reinstall it without the service option."),
-        );
+fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
+    boinc_on_windows(case).or_else(|| fewer_than_in_shell(case, trials))
+}
+
+fn boinc_on_windows(case: &Case) -> Option<Finding> {
+    let lines = case.logged(Symptom::BoincIsAService);
+    if lines.is_empty() {
+        return None;
     }
+    let message = "BOINC is installed as a Windows service, which cannot use GPUs";
+    let finding = Finding::new(Error, message)
+        .saw_all(quoted(&lines))
+        .advise("Reinstall it without the service option.");
+    Some(finding)
+}
+
+fn fewer_than_in_shell(case: &Case, trials: &mut Trials) -> Option<Finding> {
     let service = case.linux()?.service.as_ref()?;
-    let in_shell = service
-        .devices_in_shell
-        .filter(|in_shell| *in_shell > case.device_count())?;
-    let cure = service
+    let in_shell = service.devices_in_shell?;
+    if in_shell <= case.device_count() {
+        return None;
+    }
+    let in_service = counted(case.device_count(), "device");
+    let message = format!(
+        "process {} sees {in_service} where this shell sees {in_shell}",
+        service.pid
+    );
+    let differences = service
         .shell_only
         .iter()
-        .fold(Setting::default(), |cure, (name, value)| {
-            cure.set(name, value)
-        });
-    let needed = service
-        .shell_only
-        .iter()
-        .filter(|_| case.helps(&cure) != Some(false));
-    Some(
-        Finding::new(
-            Error,
-            format!(
-                "process {} sees {} where this shell sees {in_shell}",
-                service.pid,
-                counted(case.device_count(), "device")
-            ),
-        )
-        .saw_all(service.shell_only.iter().map(|(name, value)| format!("only the shell has {name}={value}")))
+        .map(|(name, value)| format!("only the shell has {name}={value}"));
+    let unit = service.unit.as_deref().unwrap_or("UNIT");
+    let finding = Finding::new(Error, message)
+        .saw_all(differences)
         .saw("the same loader was asked with each one's variables and groups")
-        .command(format!("sudo systemctl edit -- {}", service.unit.as_deref().map_or("UNIT".into(), shell)))
-        .advise("Under [Service], add what it lacks: SupplementaryGroups=render video, a writable home, or")
-        .fix_all(needed.map(|(name, value)| Fix::Advice(format!("Environment={:?}", format!("{name}={value}")))))
-        .fix_all((!service.shell_only.is_empty()).then(|| case.checked(&cure)).flatten()),
-    )
+        .command(format!("sudo systemctl edit -- {}", shell(unit)))
+        .advise(
+            "Under [Service], add what it lacks: SupplementaryGroups=render video, a writable \
+             home, or",
+        )
+        .fix_all(lines_for_unit(service, trials));
+    Some(finding)
+}
+
+/// The shell's variables as a unit file sets them, unless they were seen not to help.
+fn lines_for_unit(service: &Service, trials: &mut Trials) -> Vec<Fix> {
+    if service.shell_only.is_empty() {
+        return Vec::new();
+    }
+    let mut cure = Setting::default();
+    let mut lines = Vec::new();
+    for (name, value) in &service.shell_only {
+        cure = cure.set(name, value);
+        let assignment = format!("{name}={value}");
+        lines.push(Fix::Advice(format!("Environment={assignment:?}")));
+    }
+    if trials.effect(&cure) == Effect::DoesNotHelp {
+        lines.clear();
+    }
+    lines.extend(trials.result_line(&cure));
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn service_without_variable() -> Scene {
+        let service = Service {
+            pid: 812,
+            unit: Some("boinc-client.service".into()),
+            shell_only: [("RUSTICL_ENABLE".into(), "radeonsi".into())].into(),
+            devices_in_shell: Some(1),
+        };
+        Scene::linux().with_host(|host| host.service = Some(service))
+    }
+
+    #[test]
+    fn the_service_lacks_a_device() {
+        let cure = Setting::default().set("RUSTICL_ENABLE", "radeonsi");
+        let scene = service_without_variable().tried(cure, 1);
+        assert_snapshot!(scene.findings_of(&RULE), @r#"
+        error[service-environment]: process 812 sees 0 devices where this shell sees 1
+          seen    only the shell has RUSTICL_ENABLE=radeonsi
+                  the same loader was asked with each one's variables and groups
+          fix       $ sudo systemctl edit -- boinc-client.service
+                  Under [Service], add what it lacks: SupplementaryGroups=render video, a writable home, or
+                  Environment="RUSTICL_ENABLE=radeonsi"
+                  checked: this gives 1 device
+        "#);
+    }
+
+    #[test]
+    fn boinc_is_a_windows_service() {
+        let scene = Scene::paste().logged("Running as a daemon (GPU computing disabled)");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[service-environment]: BOINC is installed as a Windows service, which cannot use GPUs
+          seen    logged: Running as a daemon (GPU computing disabled)
+          fix     Reinstall it without the service option.
+        ");
+    }
+
+    #[test]
+    fn the_service_sees_as_many() {
+        let scene = service_without_variable().platform(ACME, [gpu()]);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,32 +1,70 @@
+//! Finds Microsoft's platform beside another that has a GPU.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "windows-compat-layer",
         summary: "Microsoft's OpenCLOn12 stands beside a native driver.",
-        details: "It comes with the \"OpenCL and OpenGL Compatibility Pack\" and offers every GPU a second time, \
-            through Direct3D 12. Keep it only where a GPU has no driver of its own.",
+        details: "It comes with the \"OpenCL and OpenGL Compatibility Pack\" and offers every \
+            GPU a second time, through Direct3D 12. Keep it only where a GPU has no driver of \
+            its own.",
     },
     explains: &[],
     check: Check::One(check),
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let is_layer = |platform: &Platform| platform.title().contains("OpenCLOn12");
-    case.report
-        .platforms
-        .iter()
-        .find(|platform| is_layer(platform))?;
-    let native = case.report.devices().find(|placed| {
-        !is_layer(placed.platform) && placed.answers.number("CL_DEVICE_TYPE") != Some(names::CPU)
+    if !case.report.platforms.iter().any(is_layer) {
+        return None;
+    }
+    let native = case.report.devices().find(|device| {
+        let is_cpu = device.answers.number(CL_DEVICE_TYPE) == Some(names::CPU);
+        !is_layer(device.platform) && !is_cpu
     })?;
     let has_failed = case
-        .failures(&[])
+        .failures()
         .iter()
-        .any(|failure| is_layer(failure.placed.platform));
-    Some(
-        Finding::new(if has_failed { Warning } else { Note }, "OpenCLOn12 offers GPUs a second time")
-            .saw(format!("it stands beside {}, which has {}", native.platform.title(), native.device.title()))
-            .advise("If programs crash in OpenCLOn12.dll or use a GPU twice, uninstall the \"OpenCL and OpenGL Compatibility Pack\"."),
-    )
+        .any(|failure| is_layer(failure.device.platform));
+    let severity = if has_failed { Warning } else { Note };
+    let finding = Finding::new(severity, "OpenCLOn12 offers GPUs a second time")
+        .saw(format!(
+            "it stands beside {}, which has {}",
+            native.platform.title(),
+            native.title()
+        ))
+        .advise(
+            "If programs crash in OpenCLOn12.dll or use a GPU twice, uninstall the \"OpenCL and \
+             OpenGL Compatibility Pack\".",
+        );
+    Some(finding)
+}
+
+fn is_layer(platform: &Platform) -> bool {
+    platform.title().contains("OpenCLOn12")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    #[test]
+    fn beside_a_native_driver() {
+        let scene = Scene::paste()
+            .platform(CUDA, [gpu()])
+            .platform("OpenCLOn12", [gpu()]);
+        assert_snapshot!(scene.findings_of(&RULE), @r#"
+        note[windows-compat-layer]: OpenCLOn12 offers GPUs a second time
+          seen    it stands beside NVIDIA CUDA, which has Card
+          fix     If programs crash in OpenCLOn12.dll or use a GPU twice, uninstall the "OpenCL and OpenGL
+                  Compatibility Pack".
+        "#);
+    }
+
+    #[test]
+    fn alone_it_is_needed() {
+        let scene = Scene::paste().platform("OpenCLOn12", [gpu()]);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

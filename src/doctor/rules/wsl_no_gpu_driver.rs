@@ -1,31 +1,68 @@
+//! Finds WSL2 with no GPU in OpenCL. That is a warning only where one seems to be wanted.
+
 use super::prelude::*;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "wsl-no-gpu-driver",
         summary: "Under WSL2, no GPU is offered to OpenCL.",
-        details: "WSL2 reaches the GPU through Windows. CUDA works that way, but NVIDIA had no OpenCL driver for it in \
-            reports up to 2025, so nvidia.icd and device nodes do not help. Intel GPUs work with Intel's runtime \
-            and a current Windows driver.",
+        details: "WSL2 reaches the GPU through Windows. CUDA works that way, but NVIDIA had no \
+            OpenCL driver for it in reports up to 2025, so nvidia.icd and device nodes do not \
+            help. Intel GPUs work with Intel's runtime and a current Windows driver.",
     },
-    explains: ABSENCE,
+    explains: &[A_MISSING_DEVICE],
     check: Check::One(check),
 };
 
 fn check(case: &Case) -> Option<Finding> {
-    let host = case
-        .linux()
-        .filter(|host| host.runs_in(Isolation::Wsl) && !case.has_gpu())?;
+    let host = case.linux()?;
+    if !host.runs_in(Isolation::Wsl) || case.shows_a_gpu() {
+        return None;
+    }
     let wants_gpu = case.is_registered(Family::Nvidia)
         || case.is_registered(Family::Amd)
         || case.has_no_device();
-    Some(
-        Finding::new(if wants_gpu { Warning } else { Note }, "WSL2 offers OpenCL no NVIDIA GPU")
-            .saw(format!("the kernel is {}", host.kernel.as_deref()?))
-            .means("NVIDIA had no OpenCL driver for WSL2 in reports up to 2025, although CUDA works there.")
-            .advise("Run the program on Windows itself. For an Intel GPU, or for the CPU:")
-            .fix_all(
-                [Family::IntelGpu, Family::Pocl].into_iter().flat_map(|family| install(case, Package::Driver(family))),
-            ),
-    )
+    let severity = if wants_gpu { Warning } else { Note };
+    let finding = Finding::new(severity, "WSL2 offers OpenCL no NVIDIA GPU")
+        .saw(format!("the kernel is {}", host.kernel.as_deref()?))
+        .means(
+            "NVIDIA had no OpenCL driver for WSL2 in reports up to 2025, although CUDA works \
+             there.",
+        )
+        .advise("Run the program on Windows itself. For an Intel GPU, or for the CPU:")
+        .fix_all(packages::install(case, Package::Driver(Family::IntelGpu)))
+        .fix_all(packages::install(case, Package::Driver(Family::Pocl)));
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::doctor::testing::*;
+
+    fn wsl() -> Scene {
+        let kernel = "5.4.72-microsoft-standard-WSL2";
+        Scene::linux()
+            .inside(Isolation::Wsl)
+            .with_host(|host| host.kernel = Some(kernel.into()))
+    }
+
+    #[test]
+    fn nvidias_driver_is_registered_in_vain() {
+        let scene = wsl().registration(NVIDIA_LIBRARY).unlisted();
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        warning[wsl-no-gpu-driver]: WSL2 offers OpenCL no NVIDIA GPU
+          seen    the kernel is 5.4.72-microsoft-standard-WSL2
+          means   NVIDIA had no OpenCL driver for WSL2 in reports up to 2025, although CUDA works there.
+          fix     Run the program on Windows itself. For an Intel GPU, or for the CPU:
+                    $ sudo apt install intel-opencl-icd
+                    $ sudo apt install pocl-opencl-icd
+        ");
+    }
+
+    #[test]
+    fn intels_gpu_works() {
+        let scene = wsl().platform("Intel(R) OpenCL Graphics", [gpu()]);
+        assert_eq!(scene.findings_of(&RULE), "");
+    }
 }

@@ -1,0 +1,148 @@
+//! The calls that returned an error.
+
+use super::Case;
+use crate::doctor::family::Family;
+use crate::finding::Subject;
+use crate::opencl::{KERNEL_MULTIPLE, errors};
+use crate::report::{KernelTest, NumberedDevice, Step};
+
+/// The call at which building or running the test kernel stopped.
+pub struct Failure<'a> {
+    pub device: NumberedDevice<'a>,
+    pub function: &'a str,
+    pub code: i32,
+}
+
+/// How far the test kernel got.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TestPhase {
+    /// Making a context and a queue.
+    Open,
+    Build,
+    /// Making the buffers and starting the kernel.
+    Launch,
+    /// Waiting for its result.
+    Wait,
+}
+
+/// An error code, with the call or query that gave it.
+pub struct ErrorCode {
+    origin: String,
+    pub code: i32,
+}
+
+impl Failure<'_> {
+    fn phase(&self) -> Option<TestPhase> {
+        match self.function {
+            "clCreateContext" | "clCreateCommandQueue" => Some(TestPhase::Open),
+            "clCreateProgramWithSource" | "clBuildProgram" | "clCreateKernel" => {
+                Some(TestPhase::Build)
+            }
+            "clCreateBuffer" | "clSetKernelArg" | "clEnqueueNDRangeKernel" => {
+                Some(TestPhase::Launch)
+            }
+            "clFinish" | "clEnqueueReadBuffer" => Some(TestPhase::Wait),
+            _ => None,
+        }
+    }
+
+    /// As a line of evidence.
+    pub fn describe(&self) -> String {
+        let error = errors::describe(self.code);
+        format!(
+            "{}: {} returned {error}",
+            self.device.label(),
+            self.function
+        )
+    }
+
+    pub fn family(&self) -> Family {
+        Family::of_platform(self.device.platform)
+    }
+
+    pub fn subject(&self) -> Subject {
+        Subject::of_device(&self.device)
+    }
+}
+
+impl ErrorCode {
+    /// As a line of evidence.
+    pub fn describe(&self) -> String {
+        format!("{} returned {}", self.origin, self.code)
+    }
+}
+
+impl<'a> Case<'a> {
+    /// One for each device on which the test kernel failed.
+    pub fn failures(&self) -> Vec<Failure<'a>> {
+        self.report.devices().filter_map(failure_of).collect()
+    }
+
+    pub fn failures_in(&self, phases: &[TestPhase]) -> Vec<Failure<'a>> {
+        let mut failures = self.failures();
+        failures.retain(|failure| failure.phase().is_some_and(|phase| phases.contains(&phase)));
+        failures
+    }
+
+    /// Every error code in the report.
+    pub fn error_codes(&self) -> Vec<ErrorCode> {
+        let mut codes = Vec::new();
+        let mut add = |origin: String, code: i32| {
+            if code != 0 {
+                codes.push(ErrorCode { origin, code });
+            }
+        };
+        for Failure {
+            device,
+            function,
+            code,
+        } in self.failures()
+        {
+            add(format!("{function} on {}", device.label()), code);
+        }
+        for device in self.report.devices() {
+            for (query, code) in &device.answers.errors {
+                // That query's error is the test kernel's, and was added above.
+                if query != KERNEL_MULTIPLE.name {
+                    add(format!("{query} on {}", device.label()), *code);
+                }
+            }
+        }
+        for platform in &self.report.platforms {
+            if let Some(code) = platform.devices_error {
+                add(format!("clGetDeviceIDs on {}", platform.title()), code);
+            }
+        }
+        for call in &self.report.null_platform {
+            if let Some(code) = call.code {
+                add(call.call.clone(), code);
+            }
+        }
+        codes
+    }
+
+    /// Whether a code is one that NVIDIA's driver lets through from below OpenCL.
+    pub fn is_cuda_leak(&self, code: i32) -> bool {
+        // Any driver might return a small number by mistake, but hardly one of CUDA's large ones.
+        const FIRST_TELLING_CODE: i32 = 100;
+        let is_credible = code >= FIRST_TELLING_CODE || self.has_platform(Family::Nvidia);
+        code == errors::NVIDIA_KERNEL_FAULT || (errors::cuda_error(code).is_some() && is_credible)
+    }
+}
+
+fn failure_of(numbered: NumberedDevice<'_>) -> Option<Failure<'_>> {
+    let device = numbered.device;
+    if let Some(KernelTest::Failed { call, code }) = &device.kernel_test {
+        return Some(Failure {
+            device: numbered,
+            function: call,
+            code: *code,
+        });
+    }
+    let step = device.answers.error_step(KERNEL_MULTIPLE);
+    Some(Failure {
+        device: numbered,
+        function: step.unwrap_or(Step::KernelInfo).call(),
+        code: device.answers.error(KERNEL_MULTIPLE)?,
+    })
+}

@@ -1,0 +1,128 @@
+//! The evidence as rules see it: a report, and the questions that several rules ask of one.
+//!
+//! Each file here answers the questions on one subject. None of them judges.
+
+mod drivers;
+mod failures;
+mod gpus;
+mod log;
+
+use std::collections::HashMap;
+
+pub use drivers::RegisteredDriver;
+pub use failures::{ErrorCode, Failure, TestPhase};
+
+use super::family::Family;
+use crate::finding::Subject;
+use crate::report::host::Host;
+use crate::report::{Platform, Report};
+use crate::symptom::LogLine;
+
+/// Everything that is known of one machine.
+pub struct Case<'a> {
+    pub report: &'a Report,
+    /// False for an image, whose drivers are not loaded. Its report has no platform because none
+    /// was asked for.
+    pub is_listed: bool,
+    /// The report that was given to `--expect`.
+    pub expected: Option<&'a Report>,
+    /// The lines of all the report's logs that show a symptom.
+    log: Vec<LogLine<'a>>,
+    /// By the platform's number.
+    families: HashMap<usize, Family>,
+}
+
+impl<'a> Case<'a> {
+    /// For a live machine, a snapshot or a paste.
+    pub fn of_report(report: &'a Report) -> Case<'a> {
+        let families = report
+            .numbered_platforms()
+            .map(|(number, platform)| (number, Family::of_platform(platform)))
+            .collect();
+        Case {
+            report,
+            is_listed: true,
+            expected: None,
+            log: log::lines_with_symptoms(report),
+            families,
+        }
+    }
+
+    /// For a report that holds only what a machine's files say.
+    pub fn of_image(report: &'a Report) -> Case<'a> {
+        Case {
+            is_listed: false,
+            ..Case::of_report(report)
+        }
+    }
+
+    pub fn new(report: &'a Report, is_listed: bool, expected: Option<&'a Report>) -> Case<'a> {
+        Case {
+            is_listed,
+            expected,
+            ..Case::of_report(report)
+        }
+    }
+
+    /// What the machine's files say. A paste has none.
+    pub fn host(&self) -> Option<&'a Host> {
+        self.report.host.as_ref()
+    }
+
+    /// The same, if the machine runs Linux.
+    pub fn linux(&self) -> Option<&'a Host> {
+        self.host().filter(|host| host.is_linux())
+    }
+
+    /// A variable's value on the examined machine.
+    pub fn variable(&self, name: &str) -> Option<&'a str> {
+        self.host()?.variable(name)
+    }
+
+    pub fn device_count(&self) -> usize {
+        self.report.devices().count()
+    }
+
+    /// Whether a device that is not listed is known to be absent.
+    pub fn lists_every_device(&self) -> bool {
+        self.is_listed && self.report.lists_every_device()
+    }
+
+    /// Whether there is known to be none.
+    pub fn has_no_device(&self) -> bool {
+        self.lists_every_device() && self.device_count() == 0
+    }
+
+    pub fn platforms(&self, family: Family) -> impl Iterator<Item = &'a Platform> {
+        let platforms = self.report.platforms.iter();
+        platforms.filter(move |platform| Family::of_platform(platform) == family)
+    }
+
+    pub fn has_platform(&self, family: Family) -> bool {
+        self.platforms(family).next().is_some()
+    }
+
+    pub fn has_empty_platform(&self, family: Family) -> bool {
+        self.platforms(family).any(Platform::is_empty)
+    }
+
+    pub fn family_of_platform(&self, number: usize) -> Family {
+        self.families.get(&number).copied().unwrap_or(Family::Other)
+    }
+
+    /// A family's platforms or, where it has none, its registered drivers.
+    pub fn subjects_of(&self, family: Family) -> Vec<Subject> {
+        let mut subjects = Vec::new();
+        for (number, platform) in self.report.numbered_platforms() {
+            if Family::of_platform(platform) == family {
+                subjects.push(Subject::Platform(number));
+            }
+        }
+        if subjects.is_empty() {
+            let drivers = self.drivers().into_iter();
+            let own = drivers.filter(|driver| driver.family() == family);
+            subjects.extend(own.map(|driver| driver.subject()));
+        }
+        subjects
+    }
+}

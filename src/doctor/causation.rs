@@ -1,0 +1,114 @@
+//! Whether two findings concern the same part of a machine, so that one can be the other's cause.
+//!
+//! A missing AMD library explains why the AMD GPU is absent, but not why PoCL's platform is empty.
+
+use super::Case;
+use super::family::Family;
+use crate::finding::{Finding, Subject};
+
+/// The parts of a machine that a finding's subjects bear on.
+#[derive(Default)]
+pub struct Reach {
+    is_whole_machine: bool,
+    /// The PCI vendors whose GPUs are affected.
+    vendors: Vec<u16>,
+    families: Vec<Family>,
+    /// The `.icd` files or other registrations that the finding is about.
+    registrations: Vec<String>,
+}
+
+impl Reach {
+    pub fn of(finding: &Finding, case: &Case) -> Reach {
+        let mut reach = Reach {
+            is_whole_machine: finding.subjects.is_empty(),
+            ..Reach::default()
+        };
+        for subject in &finding.subjects {
+            if let Some(name) = subject.driver_name() {
+                reach.registrations.extend(name.registration.clone());
+            }
+            match subject {
+                Subject::Driver(name) => {
+                    let library = name.library.as_deref().unwrap_or_default();
+                    reach.add_family(Family::of_library(library));
+                }
+                Subject::Registration(_) => reach.is_whole_machine = true,
+                Subject::Platform(platform) | Subject::Device { platform, .. } => {
+                    reach.add_family(case.family_of_platform(*platform));
+                }
+                Subject::Gpus { vendor } => reach.add_vendor(*vendor),
+                Subject::LateCall => {}
+            }
+        }
+        reach
+    }
+
+    fn add_family(&mut self, family: Family) {
+        if !self.families.contains(&family) {
+            self.families.push(family);
+        }
+        for vendor in family.vendors() {
+            self.add_vendor(*vendor);
+        }
+    }
+
+    fn add_vendor(&mut self, vendor: u16) {
+        if !self.vendors.contains(&vendor) {
+            self.vendors.push(vendor);
+        }
+    }
+
+    pub fn meets(&self, other: &Reach) -> bool {
+        // What is wrong with one driver's file does not make another driver fail.
+        if !self.registrations.is_empty() && !other.registrations.is_empty() {
+            return overlap(&self.registrations, &other.registrations);
+        }
+        self.is_whole_machine
+            || other.is_whole_machine
+            || overlap(&self.vendors, &other.vendors)
+            || overlap(&self.families, &other.families)
+    }
+}
+
+fn overlap<T: PartialEq>(first: &[T], second: &[T]) -> bool {
+    first.iter().any(|item| second.contains(item))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::doctor::testing::*;
+
+    fn missing_amd_driver() -> Scene {
+        Scene::linux().missing_driver("libamdocl64.so")
+    }
+
+    #[test]
+    fn a_missing_driver_explains_its_vendors_gpu() {
+        let scene = missing_amd_driver().gpu_on_bus(AMD, 0x744c, "amdgpu");
+        assert_eq!(scene.roots(), ["icd-library-missing"]);
+    }
+
+    #[test]
+    fn a_missing_driver_does_not_explain_another_vendors_gpu() {
+        let scene = missing_amd_driver().gpu_on_bus(INTEL, 0x9a49, "i915");
+        assert_eq!(scene.roots(), ["icd-library-missing", "gpu-without-driver"]);
+    }
+
+    #[test]
+    fn one_drivers_file_does_not_explain_another_drivers_crash() {
+        let scene = Scene::linux()
+            .driver("libstale.so", DriverOutcome::NotADriver)
+            .driver("libbad.so", DriverOutcome::Faulted)
+            .fault_while_loading(Ending::Crashed("SIGSEGV".into()));
+        assert_eq!(scene.roots(), ["icd-not-a-driver", "icd-crashes"]);
+    }
+
+    #[test]
+    fn a_drivers_file_explains_its_own_hang() {
+        let scene = Scene::linux()
+            .driver("libOpenCL.so.1", DriverOutcome::Faulted)
+            .with_library(|library| library.role = Some(Role::Loader))
+            .fault_while_loading(Ending::Hung(30.0));
+        assert_eq!(scene.roots(), ["icd-not-a-driver"]);
+    }
+}
