@@ -53,9 +53,11 @@ fn a_snapshot_is_a_complete_bug_report() {
 
 #[test]
 fn the_three_defining_pastes() {
-    let first = "Number of platforms 2\nPlatform Name Clover\nPlatform Vendor Mesa\nPlatform Name NVIDIA CUDA\nPlatform Vendor NVIDIA\n\
-        Platform Name Clover\nNumber of devices 0\nPlatform Name NVIDIA CUDA\nNumber of devices 1\nDevice Name Acme\n\
-        Preferred work group size multiple <getWGsizes:494:\ncreate context : error 209>\nDevice Extensions cl_khr_icd\n";
+    let first = "Number of platforms 2\nPlatform Name Clover\nPlatform Vendor Mesa\nPlatform \
+        Name NVIDIA CUDA\nPlatform Vendor NVIDIA\nPlatform Name Clover\nNumber of devices \
+        0\nPlatform Name NVIDIA CUDA\nNumber of devices 1\nDevice Name Acme\nPreferred work \
+        group size multiple <getWGsizes:494:\ncreate context : error 209>\nDevice Extensions \
+        cl_khr_icd\n";
     assert_eq!(
         roots(&pasted(first)),
         ["context-failed", "empty-platform", "cuda-error-leak"]

@@ -11,6 +11,7 @@ pub const LOADER: &str = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1";
 pub const NVIDIA_DRIVER: &str = "libnvidia-opencl.so.1";
 const NOBODY: u32 = 65534;
 
+/// Runs `doctor` with its test kernel.
 pub fn live(machine: Machine) -> Output {
     machine.run(&["doctor", "--json", "--timeout=3"])
 }
@@ -20,23 +21,28 @@ pub fn listed(machine: Machine) -> Output {
     machine.run(&["doctor", "--json", "--timeout=3", "--no-run"])
 }
 
+/// A machine with one fake driver, which has these faults.
 pub fn fake(faults: &[&str]) -> Machine {
     Machine::new().fake("a", &simple("A"), faults)
 }
 
+/// Runs `doctor` on a report.
 pub fn pasted(text: impl ToString) -> Output {
     Machine::new().feed(&["doctor", "--json", "--from", "-"], text.to_string())
 }
 
+/// A report of one GPU, with some properties changed.
 pub fn one_gpu(platform_name: &str, changes: Value) -> Value {
     report(&[platform(platform_name, &[gpu("G", changes)])])
 }
 
+/// Sets a key in the object that a JSON pointer names.
 pub fn with(mut value: Value, pointer: &str, key: &str, field: Value) -> Value {
     value.pointer_mut(pointer).unwrap()[key] = field;
     value
 }
 
+/// A report of one device on which the test kernel did not build.
 pub fn failed_build(platform_name: &str, log: &str) -> Value {
     const MULTIPLE: &str = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
     let device = json!({"properties": {"CL_DEVICE_NAME": "G"}, "errors": {MULTIPLE: -11}, "error_steps": {MULTIPLE: "build-program"}, "build_log": log});
@@ -102,11 +108,13 @@ impl Image {
         self
     }
 
+    /// Puts a working driver into `/usr/lib`, and does not register it.
     pub fn library(self, name: &str) -> Image {
         let library = std::fs::read(self.0.install("spare/driver", &simple("A"), &[])).unwrap();
         self.file(&format!("usr/lib/{name}"), library)
     }
 
+    /// Installs and registers a working driver.
     pub fn driver(self, name: &str) -> Image {
         self.library(name).file(
             &format!("etc/OpenCL/vendors/{name}.icd"),
@@ -134,6 +142,7 @@ impl Image {
         }
     }
 
+    /// An image with all that an NVIDIA GPU needs.
     pub fn nvidia() -> Image {
         let image = Image::new()
             .gpu(1, "10de:2204", "nvidia")
@@ -149,6 +158,7 @@ impl Image {
         self.0.run(&["doctor", "--json", "--root", "root"])
     }
 
+    /// Judges a report against the image.
     pub fn showing(self, report: Value) -> Output {
         self.0.feed(
             &["doctor", "--json", "--root", "root", "--from", "-"],
@@ -166,6 +176,7 @@ impl Image {
     }
 }
 
+/// A copy of clscope that any user may run.
 pub fn unprivileged_copy(machine: &Machine) -> String {
     std::fs::set_permissions(machine.path(""), PermissionsExt::from_mode(0o755)).unwrap();
     // `cp`, since a file that this process has open for writing cannot be run by a fork of it.
@@ -173,6 +184,7 @@ pub fn unprivileged_copy(machine: &Machine) -> String {
     machine.path("clscope")
 }
 
+/// Under root, makes the command run as nobody.
 pub fn unprivileged(command: &mut std::process::Command) -> &mut std::process::Command {
     if is_root() {
         command.uid(NOBODY).gid(NOBODY)
@@ -181,6 +193,53 @@ pub fn unprivileged(command: &mut std::process::Command) -> &mut std::process::C
     }
 }
 
+/// The findings of one id, as JSON text.
+pub struct Found(String);
+
+impl Found {
+    #[track_caller]
+    pub fn says(self, text: &str) -> Found {
+        assert!(self.0.contains(text), "no {text:?} in {}", self.0);
+        self
+    }
+}
+
+/// For the output of `doctor --json`.
+impl Output {
+    #[track_caller]
+    pub fn finds_error(self, id: &str) -> Found {
+        self.status(1).finds("error", id)
+    }
+
+    #[track_caller]
+    pub fn finds_warning(self, id: &str) -> Found {
+        self.finds("warning", id)
+    }
+
+    #[track_caller]
+    pub fn finds_note(self, id: &str) -> Found {
+        self.finds("note", id)
+    }
+
+    #[track_caller]
+    fn finds(self, severity: &str, id: &str) -> Found {
+        let found = findings(&self, id);
+        let has_severity = found.iter().any(|finding| finding["severity"] == severity);
+        assert!(
+            has_severity,
+            "no {severity} {id}:\n{}{}",
+            self.out, self.err
+        );
+        Found(Value::from(found).to_string())
+    }
+
+    #[track_caller]
+    pub fn does_not_find(self, id: &str) {
+        assert_eq!(findings(&self, id), [] as [Value; 0]);
+    }
+}
+
+/// The findings of one id in the output of `doctor --json`.
 pub fn findings(output: &Output, id: &str) -> Vec<Value> {
     output.json()["findings"]
         .as_array()

@@ -1,3 +1,5 @@
+//! Runs the binary on a private machine, asserts on its output, and makes reports to feed it.
+
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ pub const POCL: &str = "pocl";
 pub const CLOVER: &str = "mesa";
 pub const RUSTICL: &str = "rusticl";
 
+/// An absolute path, from one inside the project.
 pub fn project_file(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
@@ -35,6 +38,7 @@ pub fn assert_current(path: &str, generated: &str) {
     );
 }
 
+/// What a program did. Each assertion returns it, so that they chain.
 #[derive(Debug)]
 pub struct Output {
     /// As a shell gives it: 128 + N for signal N.
@@ -55,6 +59,7 @@ impl Output {
         self.status(0)
     }
 
+    /// Standard output holds the text.
     #[track_caller]
     pub fn prints(self, text: &str) -> Output {
         assert!(
@@ -66,6 +71,7 @@ impl Output {
         self
     }
 
+    /// Standard error holds the text.
     #[track_caller]
     pub fn warns(self, text: &str) -> Output {
         assert!(
@@ -76,6 +82,7 @@ impl Output {
         self
     }
 
+    /// Neither stream holds the text.
     #[track_caller]
     pub fn never(self, text: &str) -> Output {
         assert!(
@@ -94,6 +101,7 @@ impl Output {
     }
 }
 
+/// Runs a command to its end, with this on its standard input.
 pub fn output(command: &mut Command, input: &[u8]) -> Output {
     let piped = command
         .stdin(Stdio::piped())
@@ -158,6 +166,7 @@ impl Machine {
         self
     }
 
+    /// Registers one of the system's drivers.
     pub fn real(self, driver: &str) -> Machine {
         self.file(
             &format!("vendors/{driver}.icd"),
@@ -171,6 +180,7 @@ impl Machine {
         self
     }
 
+    /// Installs the fake driver as `NAME.icd` and `NAME.so`, and returns the library's path.
     pub fn install(&self, name: &str, report: &Value, faults: &[&str]) -> String {
         let report = self.write(&format!("{name}.json"), report.to_string());
         let mut command = self.command(CLSCOPE);
@@ -213,6 +223,7 @@ impl Machine {
         target
     }
 
+    /// A command with this machine's environment and nothing else.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command
@@ -236,6 +247,7 @@ impl Machine {
         output(self.command(program).args(arguments), b"")
     }
 
+    /// Runs clscope.
     pub fn run(&self, arguments: &[&str]) -> Output {
         self.feed(arguments, b"")
     }
@@ -247,6 +259,7 @@ impl Machine {
         output
     }
 
+    /// What clscope left in the temporary folder.
     pub fn leftovers(&self) -> Vec<String> {
         let names = std::fs::read_dir(self.path("tmp"))
             .unwrap()
@@ -272,15 +285,13 @@ impl Machine {
 /// Waits for a state, with a limit so generous that only its absence fails.
 #[track_caller]
 pub fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let reached = (0..3000).any(|_| {
-        holds()
-            || (
-                std::thread::sleep(std::time::Duration::from_millis(10)),
-                false,
-            )
-                .1
-    });
-    assert!(reached, "never happened: {what}");
+    for _ in 0..3000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("never happened: {what}");
 }
 
 /// A sound OpenCL 1.2 GPU, with some properties changed. `null` removes one.
@@ -318,6 +329,7 @@ pub fn simple(name: &str) -> Value {
     report(&[platform(name, &[gpu(name, json!({}))])])
 }
 
+/// A report whose device answers every query.
 pub fn every_extension() -> Value {
     serde_json::from_str(&read(fixture("every-extension.json"))).unwrap()
 }
