@@ -1,6 +1,7 @@
 //! Arguments, exit statuses and the terminal. One file a command.
 
 mod check;
+mod clinfo;
 mod diff;
 mod doctor;
 mod explain;
@@ -14,6 +15,7 @@ mod snapshot;
 mod terminal;
 mod tips;
 mod trace;
+mod warnings;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -26,10 +28,13 @@ use clap::{Parser, Subcommand};
 use crate::probe;
 use crate::program::process::NotStarted;
 
+// The exit statuses.
 const DONE: u8 = 0;
 /// An error was found, or a difference.
 const FOUND: u8 = 1;
+/// Bad usage, or input that cannot be read.
 const BAD_INPUT: u8 = 2;
+/// The user's program cannot be started. Shells give the same.
 const NOT_STARTED: u8 = 127;
 
 const EXAMPLES: &str = "\
@@ -80,61 +85,80 @@ enum Command {
     Generate(generate::Arguments),
 }
 
+impl Command {
+    /// Whether `--from` means anything to it.
+    fn takes_a_report(&self) -> bool {
+        matches!(
+            self,
+            Command::Info(_) | Command::Snapshot(_) | Command::Doctor(_)
+        )
+    }
+}
+
+/// Runs clscope with the arguments of this process.
 pub fn main() -> ExitCode {
-    match run(std::env::args_os().collect()) {
-        Ok(status) => status.into(),
-        Err(error) if error.chain().any(is_closed_pipe) => DONE.into(),
+    let status = match run(std::env::args_os().collect()) {
+        Ok(status) => status,
+        // The reader has seen enough, as `head` does.
+        Err(error) if is_closed_pipe(&error) => DONE,
         Err(error) => {
             terminal::say(&format!("{error:#}"));
             if error.is::<NotStarted>() {
-                NOT_STARTED.into()
+                NOT_STARTED
             } else {
-                BAD_INPUT.into()
+                BAD_INPUT
+            }
+        }
+    };
+    status.into()
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut io_errors = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+    io_errors.any(|error| error.kind() == ErrorKind::BrokenPipe)
+}
+
+/// Chooses what this process is: a worker, clinfo, or clscope itself.
+fn run(mut arguments: Vec<OsString>) -> Result<u8> {
+    match &arguments[..] {
+        [_, marker, task, orders] if marker == probe::WORKER_ARGUMENT => {
+            let Err(error) = probe::worker_main(&task.to_string_lossy(), &orders.to_string_lossy());
+            Err(error)
+        }
+        [program, words @ ..] if clinfo::is_its_name(Path::new(program)) => {
+            clinfo::run(Path::new(program), words)
+        }
+        // The commonest use has nothing to parse, and need not wait for the parser to be built.
+        [_] => overview::run(&input::Source::default()),
+        _ => {
+            check::protect_file_names(&mut arguments);
+            match Cli::try_parse_from(&arguments) {
+                Ok(cli) => run_command(cli),
+                Err(error) => tips::add(error, &arguments).exit(),
             }
         }
     }
 }
 
-fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
-    error
-        .downcast_ref::<std::io::Error>()
-        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-}
-
-fn run(mut arguments: Vec<OsString>) -> Result<u8> {
-    let program = Path::new(arguments.first().map_or("".as_ref(), OsString::as_os_str));
-    if let [_, marker, request] = &arguments[..]
-        && marker == probe::WORKER_ARGUMENT
-    {
-        return probe::worker_main(&request.to_string_lossy()).map(|()| DONE);
-    }
-    if program
-        .file_name()
-        .is_some_and(|name| name.to_string_lossy().to_lowercase().contains("clinfo"))
-    {
-        return info::run_as_clinfo(program, &arguments[1..]);
-    }
-    check::protect_file_names(&mut arguments);
-    let Cli { command, source } =
-        Cli::try_parse_from(&arguments).unwrap_or_else(|error| tips::add(error, &arguments).exit());
-    let takes_a_report = matches!(
-        command,
-        None | Some(Command::Info(_) | Command::Snapshot(_) | Command::Doctor(_))
-    );
-    if source.from.is_some() && !takes_a_report {
+fn run_command(Cli { command, source }: Cli) -> Result<u8> {
+    let Some(command) = command else {
+        return overview::run(&source);
+    };
+    if source.from.is_some() && !command.takes_a_report() {
         terminal::say("--from is ignored: only the overview, info, snapshot and doctor take it");
     }
     match command {
-        None => overview::run(&source),
-        Some(Command::Info(arguments)) => info::run(arguments, source),
-        Some(Command::Snapshot(arguments)) => snapshot::run(arguments, source),
-        Some(Command::Diff(arguments)) => diff::run(arguments),
-        Some(Command::Doctor(arguments)) => doctor::run(arguments, source),
-        Some(Command::Explain(arguments)) => explain::run(arguments),
-        Some(Command::Check(arguments)) => check::run(arguments),
-        Some(Command::Replay(arguments)) => replay::run(arguments),
-        Some(Command::Run(arguments)) => run::run(arguments, source.timeout),
-        Some(Command::Trace(arguments)) => trace::run(arguments),
-        Some(Command::Generate(arguments)) => generate::run(arguments),
+        Command::Info(arguments) => info::run(arguments, source),
+        Command::Snapshot(arguments) => snapshot::run(arguments, source),
+        Command::Diff(arguments) => diff::run(arguments),
+        Command::Doctor(arguments) => doctor::run(arguments, source),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Replay(arguments) => replay::run(arguments),
+        Command::Run(arguments) => run::run(arguments, source.timeout),
+        Command::Trace(arguments) => trace::run(arguments),
+        Command::Generate(arguments) => generate::run(arguments),
     }
 }

@@ -1,3 +1,5 @@
+//! `clscope` with no command: one screen on the machine, and a line on anything wrong with it.
+
 use anyhow::Result;
 
 use super::input::Source;
@@ -6,31 +8,38 @@ use crate::doctor::{self, Case};
 use crate::host;
 use crate::print::diagnosis;
 use crate::print::overview::{QUERIES, overview};
-use crate::probe::Plan;
+use crate::probe::{Plan, Prober};
 use crate::report::Report;
 use crate::text::escape;
 
 pub fn run(source: &Source) -> Result<u8> {
-    let report = source.report_by(|prober| {
-        // The machine's files are read while the drivers load.
-        std::thread::scope(|scope| {
-            let facts = scope.spawn(|| host::facts(&prober.surroundings, false));
-            let report = prober.machine(&Plan::of(&QUERIES))?;
-            Ok(Report {
-                host: facts.join().ok(),
-                ..report
-            })
-        })
-    })?;
-    let from = source.from.as_ref().map_or(String::new(), |path| {
-        format!(" --from {}", escape::shell(&path.to_string_lossy()))
-    });
+    let report = source.load_or_probe(glance)?;
     let diagnoses = doctor::diagnose(&Case::new(&report, true, None));
-    let hint = diagnosis::hint(
-        &diagnoses,
-        &format!("clscope doctor{from}"),
-        report.devices().next().is_some(),
-    );
+    let has_device = report.devices().next().is_some();
+    let hint = diagnosis::hint(&diagnoses, &doctor_command(source), has_device);
     terminal::show(&(overview(&report) + &hint))?;
     Ok(DONE)
+}
+
+/// The queries that the overview prints, and the facts of the machine that are quick to read.
+fn glance(prober: &Prober) -> Result<Report> {
+    let plan = Plan::of(QUERIES);
+    let survey = prober.start_survey(&plan)?;
+    // The machine's files are read while the drivers load.
+    let host = Some(host::facts(&prober.surroundings, false));
+    Ok(Report {
+        host,
+        ..survey.finish()?
+    })
+}
+
+/// The command that says more about the same report.
+fn doctor_command(source: &Source) -> String {
+    match &source.from {
+        Some(path) => {
+            let path = path.to_string_lossy();
+            format!("clscope doctor --from {}", escape::shell(&path))
+        }
+        None => "clscope doctor".into(),
+    }
 }

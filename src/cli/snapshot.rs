@@ -1,3 +1,5 @@
+//! `clscope snapshot`: the whole report as JSON.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -33,23 +35,26 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
     let json = if arguments.schema {
         pretty_json(&schemars::schema_for!(Report))
     } else {
-        let source = arguments.source.or(outer);
-        let plan = Plan {
-            build_kernel: true,
-            null_calls: true,
-            ..Plan::default()
-        };
-        let report = source.report_by(|prober| examine(prober, &plan))?;
-        let report = source.fit_to_post(report);
-        pretty_json(&if arguments.anonymous {
-            privacy::remove_identities(report)
-        } else {
-            report
-        })
+        let mut report = whole_report(&arguments.source.or(outer))?;
+        if arguments.anonymous {
+            report = privacy::remove_identities(report);
+        }
+        pretty_json(&report)
     };
-    match arguments.output.filter(|path| path.as_os_str() != "-") {
-        Some(path) => files::write_atomically(&path, json.as_bytes())?,
-        None => terminal::show_plain(&json)?,
+    match arguments.output {
+        Some(path) if path.as_os_str() != "-" => files::write_atomically(&path, json.as_bytes())?,
+        _ => terminal::show_plain(&json)?,
     }
     Ok(DONE)
+}
+
+/// All that `info` prints and all that `doctor` judges, except that no kernel is run.
+fn whole_report(source: &Source) -> Result<Report> {
+    let plan = Plan {
+        build_kernel: true,
+        null_calls: true,
+        ..Plan::default()
+    };
+    let report = source.load_or_probe(|prober| examine(prober, &plan))?;
+    Ok(source.without_personal_names(report))
 }

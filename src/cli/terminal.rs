@@ -1,52 +1,49 @@
 //! Results go to standard output; warnings and progress go to standard error.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::text::escape;
 
-/// Prints text that may hold colours.
+/// Prints a result that may hold colours. They are shown only on a terminal, and never with
+/// `NO_COLOR`.
 pub fn show(text: &str) -> Result<()> {
-    let wanted = std::io::stdout().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let choice = if wanted {
-        anstream::ColorChoice::Auto
+    let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let colours = if io::stdout().is_terminal() && !is_refused {
+        ColorChoice::Auto
     } else {
-        anstream::ColorChoice::Never
+        ColorChoice::Never
     };
-    emit(
-        anstream::AutoStream::new(std::io::stdout().lock(), choice),
-        text,
-    )
+    write_result(AutoStream::new(io::stdout().lock(), colours), text)
 }
 
-/// Prints text that holds none.
+/// Prints a result exactly as it is.
 pub fn show_plain(text: &str) -> Result<()> {
-    emit(std::io::stdout().lock(), text)
+    write_result(io::stdout().lock(), text)
 }
 
-fn emit(mut output: impl Write, text: &str) -> Result<()> {
+fn write_result(mut output: impl Write, text: &str) -> Result<()> {
     output
         .write_all(text.as_bytes())
         .and_then(|()| output.flush())
         .context("cannot write to standard output")
 }
 
+/// Gives a warning or an error, in clscope's name.
 pub fn say(message: &str) {
     relay(&format!("clscope: {message}"));
 }
 
-/// Passes on what a driver or a compiler printed.
+/// Passes on what a driver or a compiler printed, with its control characters escaped.
 pub fn relay(text: &str) {
-    let _ = writeln!(
-        std::io::stderr(),
-        "{}",
-        escape::terminal_lines(text.trim_end())
-    );
+    let text = escape::terminal_lines(text.trim_end());
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = writeln!(io::stderr(), "{text}");
 }
 
 /// Shows what a slow probe is waiting for, until it is dropped.
@@ -56,6 +53,7 @@ pub struct Waiting {
 }
 
 impl Waiting {
+    /// A shorter wait shows nothing.
     const PATIENCE: Duration = Duration::from_secs(2);
 
     pub fn start() -> Waiting {
@@ -65,20 +63,22 @@ impl Waiting {
         }
     }
 
-    pub fn update(&self, what: &str) {
-        if self.since.elapsed() > Self::PATIENCE {
-            let spinner = self.spinner.get_or_init(|| {
-                let style =
-                    ProgressStyle::with_template("{spinner} {elapsed} waiting for {wide_msg}")
-                        .expect("a fixed template");
-                ProgressBar::new_spinner()
-                    .with_style(style)
-                    .with_elapsed(self.since.elapsed())
-            });
-            spinner.set_message(escape::terminal(what).into_owned());
-            spinner.tick();
+    pub fn update(&self, waiting_for: &str) {
+        let waited = self.since.elapsed();
+        if waited <= Self::PATIENCE {
+            return;
         }
+        let spinner = self.spinner.get_or_init(|| new_spinner(waited));
+        spinner.set_message(escape::terminal(waiting_for).into_owned());
+        spinner.tick();
     }
+}
+
+fn new_spinner(waited: Duration) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed} waiting for {wide_msg}");
+    ProgressBar::new_spinner()
+        .with_style(style.expect("a fixed template"))
+        .with_elapsed(waited)
 }
 
 impl Drop for Waiting {

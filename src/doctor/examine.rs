@@ -1,97 +1,17 @@
-//! Gathers the evidence on a live machine.
+//! Gathers the evidence on a live machine: the loader's view, each driver alone, the machine's
+//! files, and the outcome of the settings that rules want tried.
 
 use anyhow::Result;
 
 use super::settings_to_try;
 use crate::host::{self, Surroundings};
-use crate::probe::{Plan, Prober, side_by_side};
-use crate::report::{Report, Stage};
+use crate::opencl::KERNEL_MULTIPLE;
+use crate::probe::{self, Plan, Prober};
+use crate::report::host::Host;
+use crate::report::{Driver, Fault, KernelTest, Report, Stage};
 
-/// The loader's view, each driver alone, the machine's files, and the settings that rules want tried.
-pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
-    let mut drivers = host::registered_drivers(&prober.surroundings);
-    let alone_plan = Plan {
-        unload: plan.unload,
-        ..Plan::names_only()
-    };
-    let (report, alone) = std::thread::scope(|scope| {
-        let alone = scope.spawn(|| prober.each_alone(&alone_plan, &mut drivers));
-        (
-            prober.machine(plan),
-            alone
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        )
-    });
-    let (mut report, alone) = (report?, alone?);
-    // A driver that admits one process at a time may have refused the loader for the other worker's sake.
-    if drivers
-        .iter()
-        .any(|driver| report.seen_only_alone(driver).is_some())
-    {
-        report = prober.machine(plan)?;
-    }
-    for (driver, alone) in drivers.into_iter().zip(alone) {
-        if let Some(known) = report.drivers.iter_mut().find(|known| {
-            known.registration == driver.registration && known.library == driver.library
-        }) {
-            *known = crate::report::Driver {
-                outcome: std::mem::take(&mut known.outcome),
-                ..driver
-            };
-        }
-        // Through the loader, a fault at exit names no driver.
-        if let Some(own) = alone
-            .faults
-            .into_iter()
-            .find(|fault| fault.call.stage == Stage::Exit)
-        {
-            report.faults.retain(|fault| {
-                fault.call.stage != Stage::Exit
-                    || fault
-                        .library
-                        .as_ref()
-                        .is_some_and(|library| Some(library) != own.library.as_ref())
-            });
-            report.faults.push(own);
-        }
-    }
-    // After the probe, which makes NVIDIA's driver load the modules that it needs.
-    let mut facts = host::facts(&prober.surroundings, true);
-    if let Some(service) = &mut facts.service {
-        let shell = Prober {
-            surroundings: Surroundings::own(),
-            ..prober.clone()
-        };
-        service.devices_in_shell = Some(shell.machine(&Plan::names_only())?.devices().count());
-        if !prober.surroundings.can_be_assumed() {
-            facts.unchecked.push(
-                "the process's groups: drivers ran with clscope's own, since only root can take another's".into(),
-            );
-        }
-    }
-    report.host = Some(facts);
-    try_wishes(prober, &mut report);
-    Ok(report)
-}
-
-fn try_wishes(prober: &Prober, report: &mut Report) {
-    const MAX_TRIALS: usize = 24;
-    let wishes = settings_to_try(report);
-    let possible = wishes
-        .iter()
-        .filter(|setting| setting.drivers.is_none() || host::HAS_VENDORS_FOLDER)
-        .take(MAX_TRIALS);
-    for trial in side_by_side(possible.map(|setting| move || prober.trial(setting))) {
-        match trial {
-            Ok(trial) => report.trials.push(trial),
-            Err(error) => report
-                .host
-                .iter_mut()
-                .for_each(|host| host.unchecked.push(format!("a fix: {error:#}"))),
-        }
-    }
-}
+/// Each trial is a worker that loads every driver, and all run at once.
+const MAX_TRIALS: usize = 24;
 
 /// What `doctor` asks of the drivers.
 pub fn doctor_plan(runs_kernel: bool) -> Plan {
@@ -100,5 +20,136 @@ pub fn doctor_plan(runs_kernel: bool) -> Plan {
         run_kernel: runs_kernel,
         unload: true,
         ..Plan::default()
+    }
+}
+
+/// What is gathered beside the survey through the loader.
+struct SideEvidence {
+    /// The registered drivers, each with what it showed alone.
+    drivers: Vec<Driver>,
+    /// One for each of `drivers`.
+    reports_alone: Vec<Report>,
+    host: Host,
+}
+
+/// A report with all the evidence that rules can use.
+pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
+    let survey = prober.start_survey(plan)?;
+    let (mut report, side) = std::thread::scope(|scope| {
+        let side = scope.spawn(|| gather_side_evidence(prober, plan));
+        anyhow::Ok((survey.finish()?, probe::join(side)?))
+    })?;
+
+    // A driver that admits one process at a time may have refused the loader for the sake of the
+    // worker that had it alone.
+    let is_missed = |driver| report.seen_only_alone(driver).is_some();
+    let is_surveyed_again = side.drivers.iter().any(is_missed);
+    if is_surveyed_again {
+        report = prober.survey(plan)?;
+    }
+    for (driver, alone) in side.drivers.into_iter().zip(side.reports_alone) {
+        merge_driver(&mut report, driver);
+        merge_exit_fault(&mut report, alone.faults);
+    }
+
+    // The kernel may have logged the cause of a failure after its log was read.
+    let mut host = if is_surveyed_again || has_failure(&report) {
+        host::facts(&prober.surroundings, true)
+    } else {
+        side.host
+    };
+    compare_with_shell(prober, &mut host)?;
+    report.host = Some(host);
+    run_trials(prober, &mut report);
+    Ok(report)
+}
+
+fn gather_side_evidence(prober: &Prober, plan: &Plan) -> Result<SideEvidence> {
+    let mut drivers = host::registered_drivers(&prober.surroundings);
+    let listing = Plan {
+        unload: plan.unload,
+        ..Plan::names_only()
+    };
+    let reports_alone = prober.each_alone(&listing, &mut drivers)?;
+    // After the drivers have started, since NVIDIA's then loads the modules that it needs.
+    let host = host::facts(&prober.surroundings, true);
+    Ok(SideEvidence {
+        drivers,
+        reports_alone,
+        host,
+    })
+}
+
+/// Adds what a driver showed alone to the report's entry for it.
+fn merge_driver(report: &mut Report, alone: Driver) {
+    let is_same = |known: &&mut Driver| {
+        known.registration == alone.registration && known.library == alone.library
+    };
+    if let Some(known) = report.drivers.iter_mut().find(is_same) {
+        let outcome = std::mem::take(&mut known.outcome);
+        *known = Driver { outcome, ..alone };
+    }
+}
+
+/// Through the loader, a fault at exit names no driver. The same fault of a driver alone does, and
+/// takes its place.
+fn merge_exit_fault(report: &mut Report, faults_alone: Vec<Fault>) {
+    let is_at_exit = |fault: &Fault| fault.call.stage == Stage::Exit;
+    let Some(named) = faults_alone.into_iter().find(is_at_exit) else {
+        return;
+    };
+    let is_replaced = |fault: &Fault| {
+        is_at_exit(fault) && (fault.library.is_none() || fault.library == named.library)
+    };
+    report.faults.retain(|fault| !is_replaced(fault));
+    report.faults.push(named);
+}
+
+/// Whether a driver died, or the test kernel went wrong on a device.
+fn has_failure(report: &Report) -> bool {
+    let kernel_failed = report.devices().any(|device| {
+        let ran_well = matches!(device.kernel_test, None | Some(KernelTest::Passed));
+        device.answers.error(KERNEL_MULTIPLE).is_some() || !ran_well
+    });
+    // A death that no call is blamed for is only a note.
+    kernel_failed || !report.faults.is_empty() || !report.source.notes.is_empty()
+}
+
+/// Where another process is being judged, counts the devices that clscope's own shell has.
+fn compare_with_shell(prober: &Prober, host: &mut Host) -> Result<()> {
+    let Some(service) = &mut host.service else {
+        return Ok(());
+    };
+    let in_shell = Prober {
+        surroundings: Surroundings::own(),
+        ..prober.clone()
+    };
+    service.devices_in_shell = Some(in_shell.survey(&Plan::names_only())?.devices().count());
+    if !prober.surroundings.can_be_assumed() {
+        host.unchecked.push(
+            "the process's groups: drivers ran with clscope's own, \
+             since only root can take another's"
+                .into(),
+        );
+    }
+    Ok(())
+}
+
+fn run_trials(prober: &Prober, report: &mut Report) {
+    let mut settings = settings_to_try(report);
+    if !host::HAS_VENDORS_FOLDER {
+        settings.retain(|setting| setting.drivers.is_none());
+    }
+    settings.truncate(MAX_TRIALS);
+    let jobs = settings.iter().map(|setting| || prober.trial(setting));
+    for trial in probe::side_by_side(jobs) {
+        match trial {
+            Ok(trial) => report.trials.push(trial),
+            Err(error) => {
+                if let Some(host) = &mut report.host {
+                    host.unchecked.push(format!("a fix: {error:#}"));
+                }
+            }
+        }
     }
 }

@@ -1,90 +1,115 @@
-//! What to do when the loader dies while loading: it holds every driver, so each is tried alone to find the culprit.
+//! What to do when the loader dies while loading. It loads every driver in one call, so each is
+//! tried alone to find the culprit, and the machine is listed without it.
 
 use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::{Plan, Prober, is_insurmountable};
+use super::prober::died_while_loading;
+use super::{Plan, Prober};
 use crate::host;
 use crate::opencl::names::{CPU, GPU};
-use crate::report::{Driver, DriverOutcome, Platform, Report, Setting};
+use crate::opencl::queries::CL_DEVICE_TYPE;
+use crate::report::{Driver, DriverOutcome, Loader, Platform, Report, Setting};
 
-pub fn without_culprits(prober: &Prober, plan: &Plan, mut failed: Report) -> Result<Report> {
-    let mut drivers = std::mem::take(&mut failed.drivers);
-    let alone = prober.each_alone(plan, &mut drivers)?;
-    let (sound, faulty): (Vec<_>, Vec<_>) = drivers
-        .into_iter()
-        .zip(alone)
-        .partition(|(_, report)| report.faults.is_empty());
-    let (sound_drivers, sound_reports): (Vec<_>, Vec<_>) = sound.into_iter().unzip();
+const NOTE: &str = "programs that use the loader die or hang on this machine; \
+    what is listed was found without the culprit";
 
-    let through_loader = if faulty.is_empty() {
-        None
+/// A driver, and what it showed without the loader.
+struct Alone {
+    driver: Driver,
+    report: Report,
+}
+
+/// `failed` is the report of the survey that died.
+pub fn without_culprits(prober: &Prober, plan: &Plan, failed: Report) -> Result<Report> {
+    let mut drivers = failed.drivers;
+    let reports = prober.each_alone(plan, &mut drivers)?;
+    let (sound, culprits): (Vec<_>, Vec<_>) = std::iter::zip(drivers, reports)
+        .map(|(driver, report)| Alone { driver, report })
+        .partition(|alone| alone.report.faults.is_empty());
+
+    let mut report = if culprits.is_empty() {
+        // The fault is the loader's, a layer's, or that of the drivers together.
+        Report {
+            faults: failed.faults,
+            ..pieced_together(failed.loader, sound)
+        }
     } else {
-        only(prober, plan, &sound_drivers)
+        through_loader(prober, plan, &sound)
+            .unwrap_or_else(|| pieced_together(failed.loader, sound))
     };
-    let mut report = through_loader.unwrap_or_else(|| {
-        let mut report = Report {
-            loader: failed.loader,
-            ..Report::default()
-        };
-        let mut pairs: Vec<_> = sound_drivers.into_iter().zip(sound_reports).collect();
-        pairs.sort_by_key(|(_, alone)| Reverse(alone.platforms.iter().map(rank).max()));
-        pairs
-            .into_iter()
-            .for_each(|(driver, alone)| append(&mut report, driver, alone));
-        report
-    });
-    if faulty.is_empty() {
-        report.faults = failed.faults;
+    for culprit in culprits {
+        append(&mut report, culprit);
     }
-    faulty
-        .into_iter()
-        .for_each(|(driver, alone)| append(&mut report, driver, alone));
-    report.source.notes.push(
-        "programs that use the loader die or hang on this machine; what is listed was found without the culprit".into(),
-    );
+    report.source.notes.push(NOTE.into());
     Ok(report)
 }
 
 /// The loader's view of these drivers, with the order and the sections that only it can give.
-fn only(prober: &Prober, plan: &Plan, drivers: &[Driver]) -> Option<Report> {
+/// `None` where it cannot be kept to them, or dies again.
+fn through_loader(prober: &Prober, plan: &Plan, sound: &[Alone]) -> Option<Report> {
     if !host::HAS_VENDORS_FOLDER {
         return None;
     }
-    let (prober, _folder) = prober
-        .with(&Setting::only_drivers(
-            drivers.iter().map(|driver| driver.library.clone()),
-        ))
-        .ok()?;
-    prober
-        .through_loader(plan, drivers.to_vec())
-        .ok()
-        .filter(|report| !report.faults.iter().any(is_insurmountable))
+    let drivers: Vec<Driver> = sound.iter().map(|alone| alone.driver.clone()).collect();
+    let setting = Setting::only_drivers(drivers.iter().map(|driver| driver.library.clone()));
+    let adjusted = prober.adjusted_by(&setting).ok()?;
+    let report = adjusted.prober.through_loader(plan, drivers).ok()?;
+    if died_while_loading(&report) {
+        return None;
+    }
+    Some(report)
 }
 
-/// ocl-icd's order: most GPUs first, then most CPUs, then most devices.
-fn rank(platform: &Platform) -> [usize; 3] {
-    let count = |kind| {
-        platform
-            .devices()
-            .iter()
-            .filter(|device| device.answers.number("CL_DEVICE_TYPE").unwrap_or(0) & kind != 0)
-            .count()
+/// One report from the drivers' own, in the order that the loader would have given.
+fn pieced_together(loader: Option<Loader>, mut drivers: Vec<Alone>) -> Report {
+    drivers.sort_by_key(|alone| Reverse(alone.report.platforms.iter().map(Rank::of).max()));
+    let mut report = Report {
+        loader,
+        ..Report::default()
     };
-    [count(GPU), count(CPU), platform.devices().len()]
+    for alone in drivers {
+        append(&mut report, alone);
+    }
+    report
 }
 
-fn append(report: &mut Report, mut driver: Driver, alone: Report) {
-    for mut fault in alone.faults {
-        fault.call.platform = fault
-            .call
-            .platform
-            .map(|platform| platform + report.platforms.len());
+/// What ocl-icd sorts platforms by, the greatest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    gpus: usize,
+    cpus: usize,
+    devices: usize,
+}
+
+impl Rank {
+    fn of(platform: &Platform) -> Rank {
+        Rank {
+            gpus: count_devices(platform, GPU),
+            cpus: count_devices(platform, CPU),
+            devices: platform.devices().len(),
+        }
+    }
+}
+
+fn count_devices(platform: &Platform, type_bit: u64) -> usize {
+    let devices = platform.devices().iter();
+    let types = devices.filter_map(|device| device.answers.number(CL_DEVICE_TYPE));
+    types.filter(|bits| bits & type_bit != 0).count()
+}
+
+/// Adds a driver, with its platforms after those that the report has.
+fn append(report: &mut Report, alone: Alone) {
+    for mut fault in alone.report.faults {
+        if let Some(platform) = &mut fault.call.platform {
+            *platform += report.platforms.len();
+        }
         report.faults.push(fault);
     }
-    report.platforms.extend(alone.platforms);
-    report.log.extend(alone.log);
+    report.platforms.extend(alone.report.platforms);
+    report.log.extend(alone.report.log);
+    let mut driver = alone.driver;
     driver.outcome = driver.alone.clone().unwrap_or(DriverOutcome::NotTried);
     report.drivers.push(driver);
 }

@@ -1,5 +1,7 @@
 //! A healthy device beside a driver that misbehaves, through the real loader.
 
+use std::process::Child;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -12,12 +14,11 @@ fn beside_a_healthy_driver(faults: &[&str]) -> Machine {
         .fake("bad", &simple("Sick"), faults)
 }
 
-fn device<'a>(snapshot: &'a Value, platform: &str) -> &'a Value {
-    let platforms = snapshot["platforms"].as_array().unwrap();
-    &platforms
-        .iter()
-        .find(|found| found["properties"]["CL_PLATFORM_NAME"] == platform)
-        .unwrap()["devices"][0]
+/// The first device of the platform with this name.
+fn device<'a>(snapshot: &'a Value, platform_name: &str) -> &'a Value {
+    let mut platforms = snapshot["platforms"].as_array().unwrap().iter();
+    let named = platforms.find(|found| found["properties"]["CL_PLATFORM_NAME"] == platform_name);
+    &named.unwrap()["devices"][0]
 }
 
 #[track_caller]
@@ -29,51 +30,50 @@ fn assert_healthy_is_whole(snapshot: &Value) {
     );
 }
 
-fn survives(action: &str, said: &str) {
-    let places = [
-        ("load", "dlopen"),
-        ("clGetPlatformIDs", "clIcdGetPlatformIDsKHR"),
-        ("clGetDeviceIDs", "clGetDeviceIDs"),
-        (
-            "clGetPlatformInfo:CL_PLATFORM_EXTENSIONS",
-            "clGetPlatformInfo(CL_PLATFORM_EXTENSIONS)",
-        ),
-        (
-            "clGetDeviceInfo:CL_DEVICE_MAX_COMPUTE_UNITS",
-            "clGetDeviceInfo(CL_DEVICE_MAX_COMPUTE_UNITS)",
-        ),
-        ("clCreateContext", "clCreateContext"),
-        ("clBuildProgram", "clBuildProgram"),
-    ];
+/// Where a fault can be planted, and the call that clscope should then name.
+#[rustfmt::skip]
+const PLACES: [(&str, &str); 7] = [
+    ("load", "dlopen"),
+    ("clGetPlatformIDs", "clIcdGetPlatformIDsKHR"),
+    ("clGetDeviceIDs", "clGetDeviceIDs"),
+    ("clGetPlatformInfo:CL_PLATFORM_EXTENSIONS", "clGetPlatformInfo(CL_PLATFORM_EXTENSIONS)"),
+    ("clGetDeviceInfo:CL_DEVICE_MAX_COMPUTE_UNITS", "clGetDeviceInfo(CL_DEVICE_MAX_COMPUTE_UNITS)"),
+    ("clCreateContext", "clCreateContext"),
+    ("clBuildProgram", "clBuildProgram"),
+];
+
+/// Plants the action in each place, side by side, since a hang takes its time.
+fn assert_survives_anywhere(action: &str, ending: &str) {
     std::thread::scope(|scope| {
-        for (place, call) in places {
-            scope.spawn(move || {
-                let machine = beside_a_healthy_driver(&[&format!("{place}={action}")]);
-                let output = machine
-                    .run(&["snapshot", TIMEOUT])
-                    .ok()
-                    .warns(&format!("bad.icd) {said} in {call}"));
-                assert!(!output.err.contains("good"), "{}", output.err);
-                assert_healthy_is_whole(&output.json());
-                eventually("the workers end", || machine.processes().is_empty());
-            });
+        for (place, call) in PLACES {
+            let fault = format!("{place}={action}");
+            let warning = format!("bad.icd) {ending} in {call}");
+            scope.spawn(move || assert_survives(&fault, &warning));
         }
     });
 }
 
+fn assert_survives(fault: &str, warning: &str) {
+    let machine = beside_a_healthy_driver(&[fault]);
+    let output = machine.run(&["snapshot", TIMEOUT]).ok().warns(warning);
+    assert!(!output.err.contains("good"), "{}", output.err);
+    assert_healthy_is_whole(&output.json());
+    eventually("the workers end", || machine.processes().is_empty());
+}
+
 #[test]
 fn a_crash_anywhere() {
-    survives("crash", "crashed with SIGSEGV");
+    assert_survives_anywhere("crash", "crashed with SIGSEGV");
 }
 
 #[test]
 fn an_exit_anywhere() {
-    survives("exit:0", "ended the process with status 0");
+    assert_survives_anywhere("exit:0", "ended the process with status 0");
 }
 
 #[test]
 fn a_hang_anywhere() {
-    survives("hang", "hung for 2 s");
+    assert_survives_anywhere("hang", "hung for 2 s");
 }
 
 #[test]
@@ -98,89 +98,85 @@ fn a_driver_is_given_up_after_two_hangs() {
     assert_healthy_is_whole(&output.json());
 }
 
-#[test]
-fn nonsense_leaves_every_layout_whole() {
-    let name = |bytes: &str| format!("clGetDeviceInfo:CL_DEVICE_NAME=bytes:{bytes}");
-    let cases = [
-        (
-            "exit=crash".into(),
-            "/properties/CL_DEVICE_NAME",
-            json!("Sick"),
-        ),
-        (
-            "clGetDeviceInfo=print:noise".into(),
-            "/properties/CL_DEVICE_NAME",
-            json!("Sick"),
-        ),
-        (
-            "clGetDeviceIDs=claim:0xCCCCCCCC".into(),
-            "/properties/CL_DEVICE_NAME",
-            json!("Sick"),
-        ),
-        (
-            "clGetDeviceInfo:CL_DEVICE_NAME=claim:0x400000000000".into(),
-            "/unanswered/CL_DEVICE_NAME",
-            json!("the driver claims an answer of 70368744177664 bytes"),
-        ),
-        (
-            "clGetDeviceInfo:CL_DEVICE_ADDRESS_BITS=bytes:4000000000000000".into(),
-            "/wrong_sizes/CL_DEVICE_ADDRESS_BITS",
-            json!(8),
-        ),
-        (
-            name("414243"),
-            "/malformed/CL_DEVICE_NAME",
-            json!("not terminated"),
-        ),
-        (
-            name("41ff00"),
-            "/properties/CL_DEVICE_NAME",
-            json!("A\u{fffd}"),
-        ),
-        (
-            name("1b5b324ac29b0a00"),
-            "/properties/CL_DEVICE_NAME",
-            json!("\x1b[2J\u{9b}\n"),
-        ),
-        (
-            "clGetDeviceInfo:CL_DEVICE_VENDOR=12345".into(),
-            "/errors/CL_DEVICE_VENDOR",
-            json!(12345),
-        ),
+/// Plants the fault, and checks what the snapshot then holds at `pointer` below the sick device.
+#[track_caller]
+fn assert_recorded(fault: &str, pointer: &str, expected: Value) {
+    let machine = beside_a_healthy_driver(&[fault]);
+    let snapshot = machine.run(&["snapshot"]).ok().json();
+    assert_healthy_is_whole(&snapshot);
+    assert_eq!(device(&snapshot, "Sick").pointer(pointer), Some(&expected));
+    assert_every_layout_is_whole(&machine);
+}
+
+#[track_caller]
+fn assert_every_layout_is_whole(machine: &Machine) {
+    let listing = machine.run(&["info", "--json"]).json();
+    assert_eq!(listing["devices"].as_array().unwrap().len(), 2);
+    let commands = [
+        "",
+        "info",
+        "info --raw",
+        "info -l",
+        "info --json",
+        "snapshot",
     ];
-    for (fault, pointer, expected) in cases {
-        let machine = beside_a_healthy_driver(&[&fault]);
-        let snapshot = machine.run(&["snapshot"]).ok().json();
-        assert_healthy_is_whole(&snapshot);
-        assert_eq!(
-            device(&snapshot, "Sick").pointer(pointer),
-            Some(&expected),
-            "{fault}"
-        );
-        assert_eq!(
-            machine.run(&["info", "--json"]).json()["devices"]
-                .as_array()
-                .unwrap()
-                .len(),
-            2
-        );
-        for arguments in [
-            &[][..],
-            &["info"],
-            &["info", "--raw"],
-            &["info", "-l"],
-            &["info", "--json"],
-            &["snapshot"],
-        ] {
-            let output = machine
-                .run(arguments)
-                .ok()
-                .prints("Healthy")
-                .never("\x1b")
-                .never("\u{9b}");
-            assert!(arguments == ["snapshot"] || !output.out.contains("noise"));
-        }
+    for command in commands {
+        let arguments: Vec<_> = command.split_whitespace().collect();
+        let output = machine.run(&arguments).ok().prints("Healthy");
+        let output = output.never("\x1b").never("\u{9b}");
+        // Only a snapshot keeps what drivers print.
+        assert!(command == "snapshot" || !output.out.contains("noise"));
     }
+}
+
+#[test]
+fn misbehaviour_beside_the_answers_leaves_them_whole() {
+    for fault in [
+        "exit=crash",
+        "clGetDeviceInfo=print:noise",
+        "clGetDeviceIDs=claim:0xCCCCCCCC",
+    ] {
+        assert_recorded(fault, "/properties/CL_DEVICE_NAME", json!("Sick"));
+    }
+}
+
+#[test]
+fn a_wrong_size_or_code_is_recorded() {
+    assert_recorded(
+        "clGetDeviceInfo:CL_DEVICE_NAME=claim:0x400000000000",
+        "/unanswered/CL_DEVICE_NAME",
+        json!("the driver claims an answer of 70368744177664 bytes"),
+    );
+    assert_recorded(
+        "clGetDeviceInfo:CL_DEVICE_ADDRESS_BITS=bytes:4000000000000000",
+        "/wrong_sizes/CL_DEVICE_ADDRESS_BITS",
+        json!(8),
+    );
+    assert_recorded(
+        "clGetDeviceInfo:CL_DEVICE_VENDOR=12345",
+        "/errors/CL_DEVICE_VENDOR",
+        json!(12345),
+    );
+}
+
+#[test]
+fn a_broken_or_hostile_name_is_recorded() {
+    let name_of = |bytes: &str| format!("clGetDeviceInfo:CL_DEVICE_NAME=bytes:{bytes}");
+    assert_recorded(
+        &name_of("414243"),
+        "/malformed/CL_DEVICE_NAME",
+        json!("not terminated"),
+    );
+    assert_recorded(
+        &name_of("41ff00"),
+        "/properties/CL_DEVICE_NAME",
+        json!("A\u{fffd}"),
+    );
+    assert_recorded(
+        &name_of("1b5b324ac29b0a00"),
+        "/properties/CL_DEVICE_NAME",
+        json!("\x1b[2J\u{9b}\n"),
+    );
 }
 
 #[test]
@@ -192,12 +188,53 @@ fn a_driver_that_is_not_thread_safe_is_asked_again_serially() {
         .warns("side by side")
         .json();
     assert_eq!(snapshot.get("faults"), None);
-    let devices = snapshot["platforms"][0]["devices"].as_array().unwrap();
-    assert!(
-        devices.iter().all(
-            |device| device["properties"]["CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"] == 32
-        )
-    );
+    for device in snapshot["platforms"][0]["devices"].as_array().unwrap() {
+        let multiple = &device["properties"]["CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"];
+        assert_eq!(multiple, 32);
+    }
+}
+
+/// A layer that changes the first sum that its process reads back, and no later one.
+const SPOILS_ONE_READ: &str = r#"
+#include <CL/cl_icd.h>
+static cl_icd_dispatch layer, *driver;
+static int is_spoilt;
+
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                          size_t size, void *into, cl_uint waits, const cl_event *list,
+                          cl_event *event) {
+    cl_int code = driver->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, into, waits,
+                                              list, event);
+    if (!__atomic_exchange_n(&is_spoilt, 1, __ATOMIC_SEQ_CST)) *(float *)into += 1;
+    return code;
+}
+
+cl_int clGetLayerInfo(cl_uint query, size_t size, cl_uint *api_version, size_t *size_out) {
+    if (api_version) *api_version = 100;
+    if (size_out) *size_out = sizeof *api_version;
+    return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint slots, cl_icd_dispatch *next, cl_uint *slots_out,
+                   cl_icd_dispatch **table) {
+    driver = next;
+    layer.clEnqueueReadBuffer = read_buffer;
+    *slots_out = sizeof layer / sizeof(void *);
+    *table = &layer;
+    return CL_SUCCESS;
+}
+"#;
+
+#[test]
+fn a_wrong_sum_beside_another_device_stays_a_finding() {
+    let machine = Machine::new()
+        .real(POCL)
+        .variable("POCL_DEVICES", "pthread pthread")
+        .variable("OPENCL_LAYERS", "{}/spoiler.so");
+    machine.compile("spoiler.so", SPOILS_ONE_READ, &[]);
+    let output = machine.run(&["doctor", "--json"]).status(1);
+    let output = output.prints("wrong-results");
+    assert_eq!(output.out.matches("1 of 256 sums are wrong").count(), 1);
 }
 
 #[test]
@@ -218,21 +255,41 @@ fn a_driver_that_the_loader_drops_is_named() {
         .warns("gone.icd) does not load: libgone.so.1: cannot open");
 }
 
+/// Starts clscope on a machine whose driver hangs, and waits for this many workers.
+fn start_hanging(machine: &Machine, arguments: &[&str], workers: usize) -> Child {
+    // A shell starts background jobs with SIGINT ignored, and the tests may be one.
+    let mut command = machine.command("env");
+    command.args(["--default-signal", CLSCOPE]).args(arguments);
+    let clscope = command.spawn().unwrap();
+    eventually("the workers start", || machine.processes().len() > workers);
+    clscope
+}
+
+#[track_caller]
+fn kill_and_expect_no_worker(machine: &Machine, mut clscope: Child, signal: &str) {
+    let pid = clscope.id().to_string();
+    Machine::new().program("kill", &[signal, &pid]).ok();
+    assert!(!clscope.wait().unwrap().success());
+    eventually("the workers end", || machine.processes().is_empty());
+}
+
 #[test]
 fn killing_clscope_leaves_no_worker() {
+    let machine = beside_a_healthy_driver(&["clGetDeviceInfo=hang"]);
     for signal in ["-INT", "-KILL"] {
-        let machine = beside_a_healthy_driver(&["clGetDeviceInfo=hang"]);
-        // A shell starts background jobs with SIGINT ignored, and the tests may be one.
-        let mut child = machine
-            .command("env")
-            .args(["--default-signal", CLSCOPE])
-            .spawn()
-            .unwrap();
-        eventually("a worker starts", || machine.processes().len() >= 2);
-        Machine::new()
-            .program("kill", &[signal, &child.id().to_string()])
-            .ok();
-        assert!(!child.wait().unwrap().success());
-        eventually("the worker ends", || machine.processes().is_empty());
+        let overview = start_hanging(&machine, &[], 1);
+        kill_and_expect_no_worker(&machine, overview, signal);
+        // Its first worker is forked, and those for each driver alone are not.
+        let doctor = start_hanging(&machine, &["doctor"], 2);
+        kill_and_expect_no_worker(&machine, doctor, signal);
     }
+}
+
+#[test]
+fn the_first_worker_starts_without_loading_clscope_again() {
+    let machine = beside_a_healthy_driver(&[]).variable("LD_DEBUG", "files");
+    let output = machine.run(&["info", "-l"]).ok().prints("Healthy");
+    // The worker's output is relayed, so the dynamic linker is heard from both processes.
+    let output = output.warns("good.so");
+    assert_eq!(output.err.matches("transferring control").count(), 1);
 }

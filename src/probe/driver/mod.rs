@@ -1,0 +1,16 @@
+//! The border to drivers: opening their libraries, calling their functions, decoding their answers.
+//!
+//! Everything here runs foreign code, and belongs in a worker, inside a guarded call. Buffers go
+//! with their true sizes, and a handle can only come from a driver. What a driver does with a
+//! correct call is beyond any check, which is why the process is expendable.
+#![allow(unsafe_code)]
+
+mod api;
+mod decode;
+mod handle;
+mod library;
+
+pub use api::{Api, Code, ContextProperties, Count, Listed, Subject};
+pub use decode::ask;
+pub use handle::{Context, Device, Kernel, Object, Platform, Program};
+pub use library::{DriverLibrary, Loader, loaded_file, strict_load_error};

@@ -1,0 +1,144 @@
+//! Runs a task in worker processes, and sees it through whatever drivers do to them.
+//!
+//! A worker announces each call into a driver before making it, so a crash or a hang has a name.
+//! The supervisor blames that call, and starts another worker, which does the task again without
+//! it. What earlier workers reported is kept. Nothing here knows what a task is about.
+//!
+//! To add a task, implement `Task` for its description and `Collector` for its result, and name
+//! it in `probe::worker_main`.
+
+mod channel;
+#[cfg(target_os = "linux")]
+mod fork;
+#[cfg(windows)]
+mod job;
+mod log;
+mod process;
+mod protocol;
+mod retry;
+mod system;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use channel::{Channel, serve};
+pub use process::{WORKER_ARGUMENT, ending_of};
+pub use retry::ends_task;
+use retry::{Retries, Verdict};
+use watch::Worker;
+
+use crate::host::Surroundings;
+use crate::report::{DriverCall, Ending, Fault};
+
+/// Work that runs drivers' code. The value describes the work, and is sent to each worker.
+pub trait Task: Serialize + DeserializeOwned {
+    /// Tells this task from others on a worker's command line.
+    const NAME: &'static str;
+
+    /// A piece of the result.
+    type Event: Serialize + DeserializeOwned + Send + 'static;
+
+    /// Does the work, in a worker. Every call into a driver goes through `Channel::guard`.
+    /// After a fault, a new worker performs the task from its start.
+    fn perform(&self, channel: &Channel<Self::Event>) -> Exit;
+}
+
+/// How a worker leaves when its task is done.
+pub enum Exit {
+    /// Without the drivers' clean-up, which is slow and where some crash.
+    Immediate,
+    /// As a program does. The supervisor waits for it, and reports a fault in the clean-up.
+    UnloadDrivers,
+}
+
+/// Builds a task's result in clscope's own process, from all of the task's workers.
+pub trait Collector<Event> {
+    /// An event may come again from a later worker.
+    fn receive(&mut self, event: Event);
+
+    /// Takes a call that did not return. The fault names no driver: that is the collector's to add.
+    fn blame(&mut self, fault: Fault);
+
+    /// Words for a call that is taking long, for the user who waits.
+    fn describe(&self, call: &DriverCall) -> String;
+}
+
+/// The conditions under which workers run.
+#[derive(Clone, Copy)]
+pub struct Supervisor<'a> {
+    /// How long a driver may stay inside one call.
+    pub timeout: Duration,
+    pub surroundings: &'a Surroundings,
+    /// Told, now and then, what is being waited for.
+    pub on_wait: &'a (dyn Fn(&str) + Sync),
+}
+
+/// A task whose first worker has started. Dropping it kills the worker.
+///
+/// Linux ends a worker with the thread that started it, so finish the task on that thread.
+pub struct Running<'a, T: Task> {
+    supervisor: Supervisor<'a>,
+    task: T,
+    retries: Retries,
+    worker: Worker<T::Event>,
+}
+
+/// What the supervisor itself learnt of a task.
+pub struct Outcome {
+    /// The end of what the last worker printed.
+    pub log: Vec<String>,
+    /// How a worker died among threads, where the same calls went well one at a time.
+    pub only_side_by_side: Option<Ending>,
+}
+
+impl<'a> Supervisor<'a> {
+    /// Starts a worker and returns at once. It is quickest while the process has only one thread.
+    pub fn start<T: Task>(self, task: T) -> Result<Running<'a, T>> {
+        let retries = Retries::default();
+        let worker = self.start_worker(&task, &retries)?;
+        Ok(Running {
+            supervisor: self,
+            task,
+            retries,
+            worker,
+        })
+    }
+
+    fn start_worker<T: Task>(self, task: &T, retries: &Retries) -> Result<Worker<T::Event>> {
+        Worker::start(task, retries.precautions(), self.surroundings)
+            .context("cannot start a worker process")
+    }
+}
+
+impl<T: Task> Running<'_, T> {
+    /// Watches one worker after another, until one finishes the task or none can get further.
+    pub fn finish(mut self, collector: &mut impl Collector<T::Event>) -> Result<Outcome> {
+        let supervisor = self.supervisor;
+        loop {
+            let ended = self.worker.watch(supervisor, collector);
+            let Some(death) = ended.death else {
+                return Ok(Outcome {
+                    log: ended.log,
+                    only_side_by_side: self.retries.unexplained_ending(),
+                });
+            };
+            if let Verdict::Blame(fault) = self.retries.judge(death, &ended.log) {
+                let is_final = ends_task(&fault.call);
+                collector.blame(fault);
+                if is_final {
+                    return Ok(Outcome {
+                        log: ended.log,
+                        only_side_by_side: None,
+                    });
+                }
+            }
+            self.worker = supervisor.start_worker(&self.task, &self.retries)?;
+        }
+    }
+}

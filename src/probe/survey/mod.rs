@@ -1,0 +1,47 @@
+//! The task that makes a `Report`: it lists platforms and devices, asks their queries, and tries a
+//! small kernel.
+//!
+//! `worker` runs among the drivers and sends `Event`s. `collector` runs in clscope, and builds the
+//! report from them.
+
+mod collector;
+mod event;
+mod plan;
+mod worker;
+
+use serde::{Deserialize, Serialize};
+
+pub use collector::{ReportCollector, Surveyed};
+use event::Event;
+pub use plan::{DeviceIndex, Plan};
+
+use super::supervisor::{Channel, Exit, Task};
+
+/// Where to look, and what to ask there.
+#[derive(Serialize, Deserialize)]
+pub struct Survey {
+    pub entry: Entry,
+    pub plan: Plan,
+}
+
+/// The library that a survey opens.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Entry {
+    Loader {
+        /// The first of these that opens is used.
+        names: Vec<String>,
+        /// The libraries that are registered for it.
+        drivers: Vec<String>,
+    },
+    /// One driver's library, without a loader.
+    Driver(String),
+}
+
+impl Task for Survey {
+    const NAME: &'static str = "survey";
+    type Event = Event;
+
+    fn perform(&self, channel: &Channel<Event>) -> Exit {
+        worker::perform(self, channel)
+    }
+}
