@@ -35,6 +35,7 @@ pub struct Answers {
     pub rounded: BTreeMap<String, u64>,
 }
 
+/// Where a query failed. All but the first are steps of building the test kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
@@ -63,6 +64,7 @@ pub enum Answer {
 }
 
 impl Answer {
+    /// A value with nothing wrong about it.
     pub fn of(value: impl Into<Value>) -> Answer {
         Answer::Value {
             value: value.into(),
@@ -203,6 +205,7 @@ impl Answers {
         )
     }
 
+    /// The extensions of the device or the platform, if the source gives them.
     pub fn extensions(&self) -> Option<std::str::SplitWhitespace<'_>> {
         self.text(CL_DEVICE_EXTENSIONS)
             .or(self.text(CL_PLATFORM_EXTENSIONS))
@@ -221,6 +224,7 @@ impl Answers {
             .find(|name| self.has_extension(name))
     }
 
+    /// Whether the device has doubles. Unknown where the source does not say.
     pub fn has_fp64(&self) -> Option<bool> {
         self.has_precision(self.fp64_extension().is_some(), CL_DEVICE_DOUBLE_FP_CONFIG)
     }
@@ -241,16 +245,18 @@ impl Answers {
         }
     }
 
-    /// Oclgrind sets every type bit, and is no GPU.
+    /// A device that also calls itself a CPU is none: Oclgrind sets every bit of the type.
     pub fn is_gpu(&self) -> bool {
         self.number(CL_DEVICE_TYPE)
             .is_some_and(|kind| kind & (names::GPU | names::CPU) == names::GPU)
     }
 
+    /// Whether the device has the embedded profile, with its lower minimums.
     pub fn is_embedded(&self) -> bool {
         self.text(CL_DEVICE_PROFILE) == Some("EMBEDDED_PROFILE")
     }
 
+    /// By whichever vendor's query gives it.
     pub fn pci_address(&self) -> Option<PciAddress> {
         let written = |query| PciAddress::parse(self.text(query)?);
         written(CL_DEVICE_PCI_BUS_INFO_KHR)
@@ -258,6 +264,7 @@ impl Answers {
             .or_else(|| self.nvidia_address())
     }
 
+    /// NVIDIA gives the address in three queries, with the device and the function in one.
     pub fn nvidia_address(&self) -> Option<PciAddress> {
         let slot = self.number(CL_DEVICE_PCI_SLOT_ID_NV)?;
         Some(PciAddress {

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::is_default;
 
+// PCI vendor ids.
 pub const NVIDIA: u16 = 0x10de;
 pub const AMD: u16 = 0x1002;
 pub const INTEL: u16 = 0x8086;
 
+/// What a machine's files and environment say about OpenCL.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Host {
@@ -36,15 +38,18 @@ pub struct Host {
     pub installed_drivers: Vec<Library>,
     /// Libraries that drivers open later, and whether each was found.
     pub helpers: BTreeMap<String, bool>,
+    /// The loader layers that are switched on.
     pub layers: Vec<String>,
     pub gpus: Option<Vec<Gpu>>,
     pub nodes: Option<Vec<Node>>,
     /// The loaded kernel modules that drive GPUs.
     pub modules: Option<Vec<String>>,
     pub nvidia_module_version: Option<String>,
+    /// How often the machine has been suspended since it started.
     pub suspends: Option<u64>,
     /// Lines of the kernel's log about GPUs.
     pub kernel_log: Option<Vec<String>>,
+    /// Where PoCL keeps the kernels that it builds.
     pub pocl_cache: Option<Folder>,
     /// The process whose surroundings were examined, if not clscope's own.
     pub service: Option<Service>,
@@ -81,6 +86,7 @@ pub enum Isolation {
     Wsl,
 }
 
+/// Whether the user can open a file or a folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Access {
@@ -92,6 +98,7 @@ pub enum Access {
     Failed(String),
 }
 
+/// A folder, and whether it can be used.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(rename = "Place")]
@@ -100,6 +107,7 @@ pub struct Folder {
     pub access: Access,
 }
 
+/// A `libOpenCL`, and what its file shows of its ways.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LoaderFile {
@@ -128,6 +136,7 @@ pub struct Registration {
     pub ignored: Option<Ignored>,
 }
 
+/// Why a loader does not look at a registration.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ignored {
@@ -139,6 +148,7 @@ pub enum Ignored {
     Disabled,
 }
 
+/// A library's file, as the dynamic linker would find it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Library {
@@ -156,6 +166,7 @@ pub struct Library {
     pub found_at: Option<String>,
 }
 
+/// What a file is, by the functions that it defines.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
@@ -165,6 +176,7 @@ pub enum Role {
     NoLibrary,
 }
 
+/// A display or compute adapter, whether OpenCL shows it or not.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Gpu {
@@ -175,6 +187,7 @@ pub struct Gpu {
     pub kernel_driver: Option<String>,
 }
 
+/// A file in `/dev` through which drivers reach a GPU.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Node {
@@ -190,6 +203,7 @@ pub struct Node {
     pub joined_since_login: bool,
 }
 
+/// The process that was given to `doctor --pid`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Service {
@@ -229,7 +243,7 @@ impl Host {
         self.nodes.as_deref().unwrap_or_default()
     }
 
-    /// Whether a node's path starts so. Unknown where `/dev` could not be read.
+    /// Whether any node's path has this prefix. Unknown where `/dev` could not be read.
     pub fn has_node(&self, prefix: &str) -> Option<bool> {
         Some(
             self.nodes
@@ -246,6 +260,7 @@ impl Host {
             .filter(|registration| registration.ignored.is_none())
     }
 
+    /// Those of them that name a library.
     pub fn active_libraries(&self) -> impl Iterator<Item = (&Registration, &Library)> {
         self.active()
             .filter_map(|registration| Some((registration, registration.library.as_ref()?)))
@@ -287,6 +302,7 @@ impl Registration {
 }
 
 impl LoaderFile {
+    /// Whether the loader reads this environment variable.
     pub fn reads(&self, variable: &str) -> bool {
         self.reads.iter().any(|name| name == variable)
     }

@@ -1,4 +1,9 @@
-//! The `Report` and its JSON. Plain data: no I/O and no FFI.
+//! The `Report`, in which everything meets, and its JSON, which is the snapshot format.
+//!
+//! It is plain data, with no I/O and no call to a driver. It tells apart a value, a query that
+//! failed and one of which nothing is known. A snapshot that a release wrote must open in every
+//! later one, so a field is never renamed in the JSON, and a new one has a default. The comments on
+//! the stored types are also the descriptions in the schema.
 
 mod answers;
 pub mod host;
@@ -22,8 +27,10 @@ pub use outcome::{
 pub use pci::PciAddress;
 pub use value::{NameVersion, QueueFamily, Value};
 
+/// The version of the snapshot format.
 pub const FORMAT: u64 = 1;
 
+/// For leaving a field out of the JSON.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -82,6 +89,7 @@ pub struct Source {
     pub notes: Vec<String>,
 }
 
+/// One driver's set of devices.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Platform {
@@ -106,6 +114,7 @@ pub struct Platform {
     pub library: Option<String>,
 }
 
+/// A GPU, a processor or an accelerator, as one platform offers it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Device {
@@ -165,6 +174,7 @@ impl Default for Report {
 }
 
 impl Report {
+    /// Each platform with the number by which the user knows it.
     pub fn numbered_platforms(&self) -> impl Iterator<Item = (usize, &Platform)> {
         self.platforms
             .iter()
@@ -172,6 +182,7 @@ impl Report {
             .map(|(index, platform)| (platform.number.unwrap_or(index), platform))
     }
 
+    /// The devices of all platforms, in order.
     pub fn devices(&self) -> impl Iterator<Item = NumberedDevice<'_>> {
         self.numbered_platforms()
             .flat_map(|(platform_number, platform)| {
@@ -185,18 +196,22 @@ impl Report {
             })
     }
 
+    /// The answers of every platform and device, and of the loader.
     pub fn answers_mut(&mut self) -> impl Iterator<Item = &mut Answers> {
-        let platforms = self.platforms.iter_mut().flat_map(|platform| {
-            let devices = platform
-                .devices
-                .iter_mut()
-                .chain(&mut platform.offline_devices)
-                .flatten();
-            std::iter::once(&mut platform.answers).chain(devices.map(|device| &mut device.answers))
-        });
-        platforms.chain(self.loader.iter_mut().map(|loader| &mut loader.answers))
+        let mut all = Vec::new();
+        for platform in &mut self.platforms {
+            all.push(&mut platform.answers);
+            let online = platform.devices.iter_mut().flatten();
+            let offline = platform.offline_devices.iter_mut().flatten();
+            all.extend(online.chain(offline).map(|device| &mut device.answers));
+        }
+        if let Some(loader) = &mut self.loader {
+            all.push(&mut loader.answers);
+        }
+        all.into_iter()
     }
 
+    /// Why the loader could not be opened.
     pub fn loader_error(&self) -> Option<&str> {
         self.loader.as_ref()?.error.as_deref()
     }
@@ -210,6 +225,7 @@ impl Report {
                 .all(|platform| platform.devices.is_some())
     }
 
+    /// The names alone, as a trial records them.
     pub fn listing(&self) -> Vec<PlatformListing> {
         let listed = |platform: &Platform| PlatformListing {
             platform: platform.title().to_owned(),
@@ -224,13 +240,12 @@ impl Report {
 
     /// A platform with devices that the driver gave alone, and the loader does not.
     pub fn seen_only_alone<'a>(&self, driver: &'a Driver) -> Option<&'a PlatformListing> {
-        let is_absent =
-            |alone: &&PlatformListing| !alone.devices.is_empty() && !self.listing().contains(alone);
-        driver
-            .platforms_alone
-            .iter()
-            .find(is_absent)
-            .filter(|_| self.faults.is_empty())
+        // After a fault, the loader's list is short for that reason.
+        if !self.faults.is_empty() {
+            return None;
+        }
+        let mut alone = driver.platforms_alone.iter();
+        alone.find(|listing| !listing.devices.is_empty() && !self.listing().contains(listing))
     }
 }
 
@@ -240,6 +255,7 @@ impl Platform {
         self.devices.as_deref().unwrap_or_default()
     }
 
+    /// Whether it is known to have no device.
     pub fn is_empty(&self) -> bool {
         self.devices.as_ref().is_some_and(Vec::is_empty)
     }
@@ -261,19 +277,17 @@ impl Device {
         self.answers.text(CL_DEVICE_NAME)
     }
 
+    /// The name, or words in its place.
     pub fn title(&self) -> &str {
         self.name().unwrap_or("unnamed device")
     }
 
     /// The title, with the product name where the driver gives only the chip's.
     pub fn full_title(&self) -> String {
-        match self
-            .answers
-            .text(CL_DEVICE_BOARD_NAME_AMD)
-            .filter(|board| !board.is_empty() && *board != self.title())
-        {
-            Some(board) => format!("{board} ({})", self.title()),
-            None => self.title().to_owned(),
+        let title = self.title();
+        match self.answers.text(CL_DEVICE_BOARD_NAME_AMD) {
+            Some(board) if !board.is_empty() && board != title => format!("{board} ({title})"),
+            _ => title.to_owned(),
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::opencl::names::{ACCELERATOR, ALL_TYPES, CPU, CUSTOM, GPU};
 
+/// One call that names no platform, and how it went.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct NullCall {
@@ -26,10 +27,12 @@ pub struct NullCall {
     pub problem: Option<String>,
 }
 
+// The labels of the calls, as `NullCall::call` holds them.
 pub const NULL_NAME: &str = "clGetPlatformInfo(NULL, CL_PLATFORM_NAME, ...)";
 pub const NULL_DEVICES: &str = "clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, ...)";
 pub const NULL_DEFAULT: &str = "clCreateContext(NULL, ...) [default]";
 pub const NULL_OTHER: &str = "clCreateContext(NULL, ...) [other]";
+/// The device types of which a context is asked for, by the end of their names.
 pub const NULL_CONTEXT_TYPES: [(&str, u64); 6] = [
     ("DEFAULT", 1),
     ("CPU", CPU),
@@ -39,6 +42,7 @@ pub const NULL_CONTEXT_TYPES: [(&str, u64); 6] = [
     ("ALL", ALL_TYPES),
 ];
 
+/// The label of the call for one of `NULL_CONTEXT_TYPES`.
 pub fn null_context_of_type(name: &str) -> String {
     format!("clCreateContextFromType(NULL, CL_DEVICE_TYPE_{name})")
 }

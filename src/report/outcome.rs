@@ -1,6 +1,6 @@
 //! What became of drivers and of the calls made to them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::is_default;
 
+/// A registered driver, and what became of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Driver {
@@ -31,6 +32,7 @@ pub struct Driver {
     pub log: Vec<String>,
 }
 
+/// How far a driver got when it was loaded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", tag = "state", content = "error")]
 pub enum DriverOutcome {
@@ -74,6 +76,7 @@ pub struct DriverCall {
     pub stage: Stage,
 }
 
+/// The part of the probe in which a call was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stage {
@@ -91,6 +94,7 @@ pub enum Stage {
     Exit,
 }
 
+/// A call from which a driver did not return.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fault {
     #[serde(flatten)]
@@ -109,6 +113,7 @@ pub struct Fault {
     pub log: Vec<String>,
 }
 
+/// What happened in place of a return.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ending {
@@ -150,6 +155,7 @@ pub struct Setting {
     pub loader: Option<String>,
 }
 
+/// What the loader listed under a setting.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Trial {
     pub setting: Setting,
@@ -174,6 +180,7 @@ impl Setting {
         self
     }
 
+    /// The setting under which the loader gets these libraries and no other.
     pub fn only_drivers(libraries: impl IntoIterator<Item = String>) -> Setting {
         Setting {
             drivers: Some(libraries.into_iter().collect()),
@@ -183,13 +190,11 @@ impl Setting {
 }
 
 impl PlatformListing {
-    /// A driver that is registered under two names may be listed twice, and counts once.
+    /// The number of devices. A driver that is registered under two names may be listed twice, and
+    /// counts once.
     pub fn distinct_devices(platforms: &[PlatformListing]) -> usize {
-        let distinct: std::collections::BTreeSet<_> = platforms
-            .iter()
-            .map(|listed| (&listed.platform, &listed.devices))
-            .collect();
-        distinct.iter().map(|(_, devices)| devices.len()).sum()
+        let distinct: BTreeSet<&PlatformListing> = platforms.iter().collect();
+        distinct.iter().map(|listing| listing.devices.len()).sum()
     }
 }
 
@@ -200,6 +205,7 @@ impl Trial {
 }
 
 impl Driver {
+    /// The system's message, if it did not load alone or through the loader.
     pub fn load_error(&self) -> Option<&str> {
         self.alone
             .iter()
