@@ -1,15 +1,22 @@
 //! Error codes, each with what usually causes it.
+//!
+//! A row of a table is the number, the name, and the paragraph that `explain` prints.
 
 pub const DEVICE_NOT_FOUND: i32 = -1;
 pub const DEVICE_NOT_AVAILABLE: i32 = -2;
 pub const INVALID_DEVICE_TYPE: i32 = -31;
 pub const INVALID_PLATFORM: i32 = -32;
+/// What the loader returns when it has no driver.
 pub const PLATFORM_NOT_FOUND: i32 = -1001;
+/// In no header. NVIDIA's driver returns it after a kernel made an illegal memory access.
 pub const NVIDIA_KERNEL_FAULT: i32 = -9999;
 
+/// A number that a call may return.
 pub struct ErrorCode {
     pub code: i32,
+    /// As the headers define it.
     pub name: &'static str,
+    /// What usually leads to it, and what to try.
     pub causes: &'static str,
 }
 
@@ -19,6 +26,7 @@ macro_rules! codes {
     };
 }
 
+/// The codes of the standard and its extensions.
 pub static OPENCL_ERRORS: &[ErrorCode] = codes! {
     0 CL_SUCCESS "The call worked. Enqueued work can still fail later."
     -1 CL_DEVICE_NOT_FOUND "This platform has no device of the type asked for. Often the program asked only the first platform and that one is empty, such as Clover or rusticl, or it asked a CPU runtime for a GPU. Otherwise the driver cannot open the GPU. `clscope doctor` tells which, and `clscope run -- PROGRAM` hides empty platforms."
@@ -119,7 +127,7 @@ pub static OPENCL_ERRORS: &[ErrorCode] = codes! {
     -1142 CL_INVALID_SEMAPHORE_KHR "The semaphore was never created or was released."
 };
 
-/// Codes of the CUDA driver that match what NVIDIA's OpenCL has been seen to return, and their neighbours.
+/// Codes of the CUDA driver that NVIDIA's OpenCL has been seen to return, and related ones.
 pub static CUDA_ERRORS: &[ErrorCode] = codes! {
     1 CUDA_ERROR_INVALID_VALUE "CUDA refused an argument."
     2 CUDA_ERROR_OUT_OF_MEMORY "The GPU is out of memory. `nvidia-smi` shows who holds it."
@@ -144,19 +152,20 @@ pub static CUDA_ERRORS: &[ErrorCode] = codes! {
     999 CUDA_ERROR_UNKNOWN "The driver is in a bad state, typically after suspend or an update. Reload nvidia_uvm, or reboot."
 };
 
+/// The row for a code, if OpenCL defines it.
 pub fn opencl_error(code: i32) -> Option<&'static ErrorCode> {
     OPENCL_ERRORS.iter().find(|error| error.code == code)
 }
 
+/// The row for a code, if it is one of the CUDA codes that are known here.
 pub fn cuda_error(code: i32) -> Option<&'static ErrorCode> {
     CUDA_ERRORS.iter().find(|error| error.code == code)
 }
 
+/// The OpenCL code with exactly this name.
 pub fn code_named(name: &str) -> Option<i32> {
-    OPENCL_ERRORS
-        .iter()
-        .find(|error| error.name == name)
-        .map(|error| error.code)
+    let error = OPENCL_ERRORS.iter().find(|error| error.name == name)?;
+    Some(error.code)
 }
 
 /// `CL_INVALID_VALUE (-30)`, or `error 209, which OpenCL does not define`.

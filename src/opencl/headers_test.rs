@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::errors::OPENCL_ERRORS;
+use super::object_queries::OBJECT_QUERIES;
 use super::{all_queries, names};
 use crate::calls::CALLS;
 
@@ -10,40 +11,38 @@ fn header(path: impl AsRef<std::path::Path>) -> String {
     String::from_utf8_lossy(&std::fs::read(path).expect("install opencl-headers")).into_owned()
 }
 
+/// The macros that are defined as a number or as one bit.
 fn defines() -> HashMap<String, i64> {
     let define = regex::Regex::new(
-        r"(?m)^#define\s+(CL_\w+)\s+(?:\(1 << (\d+)\)|0x([0-9A-Fa-f]+)|(-?\d+))\s*$",
+        r"(?mx) ^\#define \s+ (?<name>CL_\w+) \s+
+          (?: \(1\ <<\ (?<bit>\d+)\) | 0x(?<hex>[0-9A-Fa-f]+) | (?<decimal>-?\d+) ) \s*$",
     )
     .unwrap();
     let mut values = HashMap::new();
     for entry in std::fs::read_dir("/usr/include/CL").expect("install opencl-headers") {
         for found in define.captures_iter(&header(entry.unwrap().path())) {
-            let number = |group, radix| {
-                found
-                    .get(group)
-                    .and_then(|text| i64::from_str_radix(text.as_str(), radix).ok())
-            };
-            if let Some(value) = number(2, 10)
-                .map(|bit| 1 << bit)
-                .or(number(3, 16))
-                .or(number(4, 10))
-            {
-                values.insert(found[1].to_owned(), value);
+            let number =
+                |group, radix| i64::from_str_radix(found.name(group)?.as_str(), radix).ok();
+            let bit = number("bit", 10).map(|position| 1 << position);
+            if let Some(value) = bit.or(number("hex", 16)).or(number("decimal", 10)) {
+                values.insert(found["name"].to_owned(), value);
             }
         }
     }
     values
 }
 
-/// Returns how many of the names the headers have.
+/// Asserts that each name has its value in the headers, and returns how many they define at all.
 fn compare(rows: impl Iterator<Item = (&'static str, i64)>) -> usize {
     let defines = defines();
-    rows.filter_map(|(name, value)| {
-        defines
-            .get(name)
-            .map(|defined| assert_eq!(value, *defined, "{name}"))
-    })
-    .count()
+    let mut defined_count = 0;
+    for (name, value) in rows {
+        if let Some(defined) = defines.get(name) {
+            assert_eq!(value, *defined, "{name}");
+            defined_count += 1;
+        }
+    }
+    defined_count
 }
 
 #[test]
@@ -54,15 +53,19 @@ fn queries_match() {
 }
 
 #[test]
+fn object_queries_match() {
+    let rows = OBJECT_QUERIES
+        .iter()
+        .map(|query| (query.name, query.value as i64));
+    assert_eq!(compare(rows), OBJECT_QUERIES.len());
+}
+
+#[test]
 fn error_codes_match() {
-    assert_eq!(
-        compare(
-            OPENCL_ERRORS
-                .iter()
-                .map(|error| (error.name, i64::from(error.code)))
-        ),
-        OPENCL_ERRORS.len()
-    );
+    let rows = OPENCL_ERRORS
+        .iter()
+        .map(|error| (error.name, i64::from(error.code)));
+    assert_eq!(compare(rows), OPENCL_ERRORS.len());
 }
 
 #[test]
@@ -71,6 +74,7 @@ fn named_values_match() {
     let items = tables
         .chain([&names::MEMORY_FLAGS, &names::QUEUE_FAMILY_INTEL])
         .flat_map(|table| table.items);
+    // clinfo gives this name to one bit, and the headers to all of them.
     let rows = items
         .filter(|name| name.symbol != "CL_DEVICE_TYPE_ALL")
         .map(|name| (name.symbol, name.value as i64));

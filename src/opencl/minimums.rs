@@ -3,39 +3,78 @@
 use super::queries::*;
 use super::{AnyQuery, Key, Version};
 
-const KIB: u64 = 1024;
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
 
-/// Query, the version from which the row holds, the full profile's minimum and the embedded profile's.
+struct Minimum {
+    query: Key<u64>,
+    /// The row holds from this version on, until a later row for the query takes over.
+    since: Version,
+    full_profile: u64,
+    embedded_profile: u64,
+}
+
+const fn row(query: Key<u64>, since: Version, full_profile: u64, embedded_profile: u64) -> Minimum {
+    Minimum {
+        query,
+        since,
+        full_profile,
+        embedded_profile,
+    }
+}
+
 #[rustfmt::skip]
-const MINIMUMS: &[(Key<u64>, Version, u64, u64)] = &[
-    (CL_DEVICE_MAX_COMPUTE_UNITS, Version(1, 0), 1, 1),
-    (CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, Version(1, 0), 3, 3),
-    (CL_DEVICE_MAX_WORK_GROUP_SIZE, Version(1, 0), 1, 1),
-    (CL_DEVICE_MAX_MEM_ALLOC_SIZE, Version(1, 0), 32 * KIB * KIB, KIB * KIB),
-    (CL_DEVICE_MAX_PARAMETER_SIZE, Version(1, 0), 256, 256),
-    (CL_DEVICE_MAX_PARAMETER_SIZE, Version(1, 1), 1024, 256),
-    (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, Version(1, 0), 64 * KIB, KIB),
-    (CL_DEVICE_MAX_CONSTANT_ARGS, Version(1, 0), 8, 4),
-    (CL_DEVICE_LOCAL_MEM_SIZE, Version(1, 0), 16 * KIB, KIB),
-    (CL_DEVICE_LOCAL_MEM_SIZE, Version(1, 1), 32 * KIB, KIB),
-    (CL_DEVICE_MEM_BASE_ADDR_ALIGN, Version(1, 1), 1024, 512),
-    (CL_DEVICE_PRINTF_BUFFER_SIZE, Version(1, 2), KIB * KIB, KIB),
-    (CL_DEVICE_MAX_SAMPLERS, Version(1, 0), 16, 8),
-    (CL_DEVICE_MAX_READ_IMAGE_ARGS, Version(1, 0), 128, 8),
-    (CL_DEVICE_MAX_WRITE_IMAGE_ARGS, Version(1, 0), 8, 1),
-    (CL_DEVICE_IMAGE2D_MAX_WIDTH, Version(1, 0), 8192, 2048),
-    (CL_DEVICE_IMAGE2D_MAX_HEIGHT, Version(1, 0), 8192, 2048),
-    (CL_DEVICE_IMAGE3D_MAX_WIDTH, Version(1, 0), 2048, 0),
-    (CL_DEVICE_IMAGE3D_MAX_HEIGHT, Version(1, 0), 2048, 0),
-    (CL_DEVICE_IMAGE3D_MAX_DEPTH, Version(1, 0), 2048, 0),
-    (CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, Version(1, 2), 65536, 2048),
-    (CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, Version(1, 2), 2048, 256),
+const MINIMUMS: &[Minimum] = &[
+    //  query                                since          full      embedded
+    row(CL_DEVICE_MAX_COMPUTE_UNITS,         Version(1, 0), 1,        1),
+    row(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS,  Version(1, 0), 3,        3),
+    row(CL_DEVICE_MAX_WORK_GROUP_SIZE,       Version(1, 0), 1,        1),
+    row(CL_DEVICE_MAX_MEM_ALLOC_SIZE,        Version(1, 0), 32 * MIB, MIB),
+    row(CL_DEVICE_MAX_PARAMETER_SIZE,        Version(1, 0), 256,      256),
+    row(CL_DEVICE_MAX_PARAMETER_SIZE,        Version(1, 1), 1024,     256),
+    row(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE,  Version(1, 0), 64 * KIB, KIB),
+    row(CL_DEVICE_MAX_CONSTANT_ARGS,         Version(1, 0), 8,        4),
+    row(CL_DEVICE_LOCAL_MEM_SIZE,            Version(1, 0), 16 * KIB, KIB),
+    row(CL_DEVICE_LOCAL_MEM_SIZE,            Version(1, 1), 32 * KIB, KIB),
+    row(CL_DEVICE_MEM_BASE_ADDR_ALIGN,       Version(1, 1), 1024,     512),
+    row(CL_DEVICE_PRINTF_BUFFER_SIZE,        Version(1, 2), MIB,      KIB),
+    row(CL_DEVICE_MAX_SAMPLERS,              Version(1, 0), 16,       8),
+    row(CL_DEVICE_MAX_READ_IMAGE_ARGS,       Version(1, 0), 128,      8),
+    row(CL_DEVICE_MAX_WRITE_IMAGE_ARGS,      Version(1, 0), 8,        1),
+    row(CL_DEVICE_IMAGE2D_MAX_WIDTH,         Version(1, 0), 8192,     2048),
+    row(CL_DEVICE_IMAGE2D_MAX_HEIGHT,        Version(1, 0), 8192,     2048),
+    row(CL_DEVICE_IMAGE3D_MAX_WIDTH,         Version(1, 0), 2048,     0),
+    row(CL_DEVICE_IMAGE3D_MAX_HEIGHT,        Version(1, 0), 2048,     0),
+    row(CL_DEVICE_IMAGE3D_MAX_DEPTH,         Version(1, 0), 2048,     0),
+    row(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,     Version(1, 2), 65536,    2048),
+    row(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE,      Version(1, 2), 2048,     256),
 ];
 
-/// `None` where the specification of that version sets no minimum.
+/// The least that a device of this version and profile may answer, if the specification says.
 pub fn minimum(query: impl AnyQuery, version: Version, is_embedded: bool) -> Option<u64> {
-    let (_, _, full, embedded) = MINIMUMS
-        .iter()
-        .rfind(|(key, since, ..)| key.name == query.query_name() && version >= *since)?;
-    Some(if is_embedded { *embedded } else { *full })
+    let applies = |row: &&Minimum| row.query.name == query.query_name() && version >= row.since;
+    let newest = MINIMUMS.iter().rfind(applies)?;
+    if is_embedded {
+        Some(newest.embedded_profile)
+    } else {
+        Some(newest.full_profile)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_newest_row_that_the_version_has_reached_holds() {
+        let local_memory =
+            |version, is_embedded| minimum(CL_DEVICE_LOCAL_MEM_SIZE, version, is_embedded);
+        assert_eq!(local_memory(Version(1, 0), false), Some(16 * KIB));
+        assert_eq!(local_memory(Version(3, 0), false), Some(32 * KIB));
+        assert_eq!(local_memory(Version(3, 0), true), Some(KIB));
+        assert_eq!(
+            minimum(CL_DEVICE_PRINTF_BUFFER_SIZE, Version(1, 1), false),
+            None
+        );
+    }
 }

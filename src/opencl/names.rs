@@ -1,11 +1,16 @@
 //! The names of bits and enumerated values, in the order that clinfo prints them.
 
+// The bits of a `cl_device_type`.
 pub const CPU: u64 = 1 << 1;
 pub const GPU: u64 = 1 << 2;
 pub const ACCELERATOR: u64 = 1 << 3;
 pub const CUSTOM: u64 = 1 << 4;
+/// The bits that say what a device is, without the one that makes it its platform's default.
+pub const DEVICE_KINDS: u64 = CPU | GPU | ACCELERATOR | CUSTOM;
+/// What a program passes to ask for every device.
 pub const ALL_TYPES: u64 = 0xFFFF_FFFF;
 
+/// The named bits of one bit field, or the named values of one enumeration.
 #[derive(Debug)]
 pub struct Names {
     /// The key under which clinfo's JSON lists the names of a bit field.
@@ -15,47 +20,58 @@ pub struct Names {
     pub items: &'static [Name],
 }
 
+/// One bit, or one enumerated value.
 #[derive(Debug)]
 pub struct Name {
     pub value: u64,
+    /// As the headers define it.
     pub symbol: &'static str,
+    /// As clinfo shows it to people.
     pub label: &'static str,
 }
 
 /// How a bit field is shown to people.
 #[derive(Debug, PartialEq)]
 pub enum Style {
+    /// The labels of the bits that are set, on one line.
     Joined,
     /// A Yes or No row for each bit.
     Rows,
 }
 
-/// How a value without a name is written: `0x77`, `<unknown> (0x77)` or `by <unknown> (0x77)`.
+/// How a value without a name is written.
 #[derive(Debug)]
 pub enum Unknown {
+    /// `0x77`
     Hex,
+    /// `<unknown> (0x77)`
     Marked,
+    /// `by <unknown> (0x77)`
     MarkedBy,
 }
 
 impl Names {
+    /// The name of an enumerated value.
     pub fn of(&self, value: u64) -> Option<&'static Name> {
         self.items.iter().find(|name| name.value == value)
     }
 
+    /// The names of the bits that are set.
     pub fn set_in(&self, bits: u64) -> impl Iterator<Item = &'static Name> {
         self.items.iter().filter(move |name| bits & name.value != 0)
     }
 
+    /// The bits that are set and have no name.
     pub fn unnamed_in(&self, bits: u64) -> u64 {
-        self.items
-            .iter()
-            .fold(bits, |rest, name| rest & !name.value)
+        let named = self.items.iter().fold(0, |all, name| all | name.value);
+        bits & !named
     }
 }
 
+/// `names!(json_key, style, unknown, { SYMBOL = value, label; … })`
 macro_rules! names {
-    ($key:literal, $style:ident, $unknown:ident, { $($symbol:ident = $value:expr, $label:literal;)* }) => {
+    ($key:literal, $style:ident, $unknown:ident,
+     { $($symbol:ident = $value:expr, $label:literal;)* }) => {
         Names {
             json_key: $key,
             style: Style::$style,
@@ -65,13 +81,13 @@ macro_rules! names {
     };
 }
 
-// clinfo calls bit 5 "All"; the header's CL_DEVICE_TYPE_ALL includes it.
+/// No type has bit 5. clinfo calls it "All", since only `ALL_TYPES` sets it.
 pub static DEVICE_TYPE: Names = names!("type", Joined, Hex, {
     CL_DEVICE_TYPE_ALL = 1 << 5, "All";
-    CL_DEVICE_TYPE_CUSTOM = 1 << 4, "Custom";
-    CL_DEVICE_TYPE_ACCELERATOR = 1 << 3, "Accelerator";
-    CL_DEVICE_TYPE_GPU = 1 << 2, "GPU";
-    CL_DEVICE_TYPE_CPU = 1 << 1, "CPU";
+    CL_DEVICE_TYPE_CUSTOM = CUSTOM, "Custom";
+    CL_DEVICE_TYPE_ACCELERATOR = ACCELERATOR, "Accelerator";
+    CL_DEVICE_TYPE_GPU = GPU, "GPU";
+    CL_DEVICE_TYPE_CPU = CPU, "CPU";
     CL_DEVICE_TYPE_DEFAULT = 1 << 0, "Default";
 });
 
@@ -234,6 +250,7 @@ pub static MEMORY_FLAGS: Names = names!("capabilities", Joined, Hex, {
     CL_MEM_KERNEL_READ_AND_WRITE = 1 << 12, "kernel reads and writes";
 });
 
+/// For a bit field whose bits clscope has no names for.
 pub static UNNAMED_BITS: Names = names!("capabilities", Joined, Hex, {});
 
 pub static CACHE_TYPE: Names = names!("", Joined, Hex, {

@@ -64,7 +64,8 @@ macro_rules! queries {
 
         $(
             #[doc = $meaning]
-            #[allow(dead_code, non_upper_case_globals, reason = "every row has one, under its Khronos name")]
+            #[allow(dead_code, reason = "every row has one")]
+            #[allow(non_upper_case_globals, reason = "these are the Khronos names")]
             pub const $name: Key<answer::$kind> = Key::new(&$table[$position::$name as usize]);
         )*
     };

@@ -1,5 +1,14 @@
+//! Versions of OpenCL, as drivers write them in text and pack them into a number.
+
 use std::fmt;
 
+// A `cl_version` is the major, the minor and the patch number in 10, 10 and 12 bits.
+const MAJOR_SHIFT: u32 = 22;
+const MINOR_SHIFT: u32 = 12;
+const TEN_BITS: u64 = 0x3ff;
+const TWELVE_BITS: u64 = 0xfff;
+
+/// A major and a minor number: `Version(1, 2)` is OpenCL 1.2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u32, pub u32);
 
@@ -15,24 +24,37 @@ impl Version {
         Some(Version(major.parse().ok()?, minor.parse().ok()?))
     }
 
-    /// The `cl_version` form.
+    /// As a `cl_version`, with 0 for the patch number.
     pub fn packed(self) -> u64 {
-        u64::from(self.0 & 0x3ff) << 22 | u64::from(self.1 & 0x3ff) << 12
+        let major = u64::from(self.0) & TEN_BITS;
+        let minor = u64::from(self.1) & TEN_BITS;
+        (major << MAJOR_SHIFT) | (minor << MINOR_SHIFT)
     }
 
-    /// `major.minor.patch` of a `cl_version`.
+    /// A `cl_version` as `major.minor.patch`.
     pub fn unpack(packed: u64) -> String {
-        format!(
-            "{}.{}.{}",
-            packed >> 22,
-            packed >> 12 & 0x3ff,
-            packed & 0xfff
-        )
+        let major = packed >> MAJOR_SHIFT;
+        let minor = (packed >> MINOR_SHIFT) & TEN_BITS;
+        let patch = packed & TWELVE_BITS;
+        format!("{major}.{minor}.{patch}")
     }
 }
 
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}.{}", self.0, self.1)
+        let Version(major, minor) = self;
+        write!(f, "{major}.{minor}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_is_read_packed_and_unpacked() {
+        let version = Version::parse("OpenCL C 1.2 PoCL").unwrap();
+        assert_eq!(version.packed(), 0x40_2000);
+        assert_eq!(Version::unpack(0x40_2009), "1.2.9");
     }
 }
