@@ -1,38 +1,55 @@
 //! Writing files so that a failure loses nothing, and temporary folders.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+/// The context for any error in writing a file.
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
 /// Leaves the old contents in place unless all of the new were written.
-pub fn write_atomically(path: &Path, mut contents: impl Read) -> Result<()> {
-    let mut write = || -> io::Result<()> {
+pub fn write_atomically(path: &Path, contents: impl Read) -> Result<()> {
+    let written = match path.metadata() {
         // A device or a pipe, such as /dev/stdout, cannot be replaced.
-        let existing = path.metadata().ok();
-        if existing.as_ref().is_some_and(|file| !file.is_file()) {
-            return io::copy(&mut contents, &mut File::create(path)?).map(drop);
-        }
-        let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut draft = builder
-            .prefix(".clscope-")
-            .tempfile_in(path.parent().unwrap_or(&path))?;
-        io::copy(&mut contents, &mut draft)?;
-        if let Some(existing) = existing {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        draft.persist(path).map(drop).map_err(|failed| failed.error)
+        Ok(existing) if !existing.is_file() => write_in_place(path, contents),
+        Ok(existing) => replace(path, contents, Some(existing.permissions())),
+        Err(_) => replace(path, contents, None),
     };
-    write().with_context(|| cannot_write(path))
+    written.with_context(|| cannot_write(path))
+}
+
+fn write_in_place(path: &Path, mut contents: impl Read) -> io::Result<()> {
+    io::copy(&mut contents, &mut File::create(path)?)?;
+    Ok(())
+}
+
+/// Writes a draft beside the file, and renames it over the file.
+fn replace(
+    path: &Path,
+    mut contents: impl Read,
+    permissions: Option<Permissions>,
+) -> io::Result<()> {
+    // Through a link, it is the target that is replaced.
+    let target = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().unwrap_or(&target);
+
+    let mut builder = tempfile::Builder::new();
+    // A temporary file would be private. This leaves it to the umask, as for any new file.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut draft = builder.prefix(".clscope-").tempfile_in(folder)?;
+
+    io::copy(&mut contents, &mut draft)?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    draft.persist(target)?;
+    Ok(())
 }
 
 /// A new temporary folder, which is removed when it is dropped.

@@ -1,75 +1,56 @@
 //! Keeps text from a driver, a paste or a path from acting on whatever shows it.
+//!
+//! There is one function for each place where such text may land. None drops a character: each is
+//! written in a form that the place shows and does not obey.
 
 use std::borrow::Cow;
 
-/// Controls, and the marks that reverse the direction of text or end a line.
-fn is_active(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-}
+use serde::Serialize;
 
-fn replace(
-    text: &str,
-    needs: impl Fn(char) -> bool,
-    escaped: impl Fn(char) -> String,
-) -> Cow<'_, str> {
-    if !text.contains(&needs) {
-        return text.into();
-    }
-    text.chars()
-        .map(|c| if needs(c) { escaped(c) } else { c.into() })
-        .collect::<String>()
-        .into()
-}
+/// The characters that Markdown acts on, with those by which forums link to people and issues.
+const MARKUP: &str = r"\`*_[]<>|#&!~@$";
 
 /// For one line of a terminal.
 pub fn terminal(text: &str) -> Cow<'_, str> {
-    replace(text, is_active, |c| c.escape_default().to_string())
+    escape_where(text, is_active, as_in_rust)
 }
 
-/// For several lines of a terminal.
+/// For several lines of a terminal: line ends and tabs stay.
 pub fn terminal_lines(text: &str) -> Cow<'_, str> {
-    replace(
-        text,
-        |c| is_active(c) && c != '\n' && c != '\t',
-        |c| c.escape_default().to_string(),
-    )
+    escape_where(text, |c| is_active(c) && c != '\n' && c != '\t', as_in_rust)
 }
 
-/// JSON leaves the controls above ASCII as they are, and a terminal would obey them.
-fn harden_json(json: &str) -> String {
-    replace(
-        json,
-        |c| is_active(c) && c != '\n',
-        |c| format!("\\u{:04x}", c as u32),
-    )
-    .into_owned()
-}
-
-pub fn json(value: &(impl serde::Serialize + ?Sized)) -> String {
+/// JSON on one line, which is also safe for a terminal.
+pub fn json(value: &(impl Serialize + ?Sized)) -> String {
     harden_json(&serde_json::to_string(value).expect("plain data"))
 }
 
-pub fn pretty_json(value: &impl serde::Serialize) -> String {
+/// Indented JSON with a final newline, which is also safe for a terminal.
+pub fn pretty_json(value: &impl Serialize) -> String {
     harden_json(&serde_json::to_string_pretty(value).expect("plain data")) + "\n"
 }
 
-/// For one cell or line of Markdown, where a forum would also act on mentions and bare addresses.
+/// For one cell or line of Markdown, where a forum would also make a link of a bare address.
 pub fn markdown(text: &str) -> String {
-    let is_markup = |c: char| "\\`*_[]<>|#&!~@$".contains(c);
-    replace(&terminal(text), is_markup, |c| format!("\\{c}"))
-        .replace("://", ":\\/\\/")
-        .replace("www.", "www\\.")
+    let one_line = terminal(text);
+    escape_where(&one_line, |c| MARKUP.contains(c), |c| format!("\\{c}"))
+        .replace("://", r":\/\/")
+        .replace("www.", r"www\.")
 }
 
-/// One word of a suggested command. A home folder's `~` stays outside the quotes, where a shell expands it.
+/// One word of a suggested command.
 pub fn shell(word: &str) -> String {
-    let (home, rest) = word
-        .strip_prefix("~/")
-        .map_or(("", word), |rest| ("~/", rest));
-    format!(
-        "{home}{}",
-        shlex::try_quote(&terminal(rest)).expect("NUL was escaped")
-    )
+    let quoted = |text| {
+        let visible = terminal(text);
+        shlex::try_quote(&visible)
+            .expect("NUL was escaped")
+            .into_owned()
+    };
+    match word.strip_prefix("~/") {
+        // A shell expands the `~` only outside quotes.
+        Some(below_home) => format!("~/{}", quoted(below_home)),
+        None => quoted(word),
+    }
 }
 
 /// For a line of prose that stands among commands, which begin with `$ `.
@@ -77,5 +58,62 @@ pub fn prompt(line: &str) -> Cow<'_, str> {
     match line.trim_start().strip_prefix('$') {
         Some(rest) if rest.starts_with(char::is_whitespace) => format!("\\${rest}").into(),
         _ => line.into(),
+    }
+}
+
+/// Whether a terminal or a browser would obey the character, and not show it.
+fn is_active(c: char) -> bool {
+    let ends_line = matches!(c, '\u{2028}' | '\u{2029}');
+    let sets_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_byte_order_mark = c == '\u{feff}';
+    c.is_control() || ends_line || sets_direction || is_byte_order_mark
+}
+
+/// `\n` or `\u{1b}`
+fn as_in_rust(c: char) -> String {
+    c.escape_default().to_string()
+}
+
+/// JSON leaves the active characters above ASCII as they are. Its only newlines are its layout.
+fn harden_json(json: &str) -> String {
+    let as_in_json = |c| format!("\\u{:04x}", c as u32);
+    escape_where(json, |c| is_active(c) && c != '\n', as_in_json).into_owned()
+}
+
+fn escape_where(
+    text: &str,
+    needs_escape: impl Fn(char) -> bool,
+    escape: impl Fn(char) -> String,
+) -> Cow<'_, str> {
+    if !text.contains(&needs_escape) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if needs_escape(c) {
+            escaped += &escape(c);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn active_characters_are_shown_and_not_obeyed() {
+        let text = "é\x1b[2J\u{202e}\n";
+        assert_eq!(terminal(text), r"é\u{1b}[2J\u{202e}\n");
+        assert_eq!(terminal_lines(text), "é\\u{1b}[2J\\u{202e}\n");
+        assert_eq!(json(text), r#""é\u001b[2J\u202e\n""#);
+    }
+
+    #[test]
+    fn a_word_is_quoted_and_its_home_folder_is_not() {
+        assert_eq!(shell("a;b"), "'a;b'");
+        assert_eq!(shell("~/my lib.so"), "~/'my lib.so'");
     }
 }

@@ -1,60 +1,64 @@
+//! Numbers as people read them: sizes, counts and ranges.
+
 const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-
-/// As C's `%.Ng`, for values from 1 to 1024.
-fn significant(value: f64, digits: usize) -> String {
-    let decimals = digits.saturating_sub((value as u64).to_string().len());
-    let text = format!("{value:.decimals$}");
-    if text.contains('.') {
-        text.trim_end_matches('0').trim_end_matches('.').into()
-    } else {
-        text
-    }
-}
-
-fn scaled(mut value: f64, is_large: impl Fn(f64) -> bool) -> (f64, &'static str) {
-    let mut unit = 0;
-    while is_large(value) && unit + 1 < UNITS.len() {
-        (value, unit) = (value / 1024.0, unit + 1);
-    }
-    (value, UNITS[unit])
-}
+/// Each unit is this many of the one before.
+const STEP: f64 = 1024.0;
 
 /// `21.5 GiB`
 pub fn bytes(count: u64) -> String {
-    let (value, unit) = scaled(count as f64, |value| value >= 1024.0);
-    format!("{} {unit}", significant(value, 3))
+    let (value, unit) = scale_while(count as f64, |value| value >= STEP);
+    format!("{} {unit}", significant_digits(value, 3))
 }
 
-/// clinfo's ` (21.54GiB)`, which is empty up to 1024 bytes.
+/// What clinfo puts after a number of bytes, as in ` (21.54GiB)`. Up to 1024 that is nothing.
 pub fn clinfo_suffix(count: f64) -> String {
-    let (value, unit) = scaled(count, |value| value > 1024.0);
-    if count > 1024.0 {
-        format!(" ({}{unit})", significant(value, 4))
-    } else {
-        String::new()
+    if count <= STEP {
+        return String::new();
     }
+    let (value, unit) = scale_while(count, |value| value > STEP);
+    format!(" ({}{unit})", significant_digits(value, 4))
 }
 
 /// `1 device`, `2 devices`
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    match count {
+        1 => format!("1 {noun}"),
+        _ => format!("{count} {noun}s"),
+    }
 }
 
 /// `0-3, 16, 18` for rising numbers.
 pub fn ranges(numbers: impl IntoIterator<Item = usize>, separator: &str) -> String {
     let numbers: Vec<_> = numbers.into_iter().collect();
-    let range = |run: &[usize]| {
-        if let [first, .., last] = run {
-            format!("{first}-{last}")
-        } else {
-            run[0].to_string()
-        }
-    };
-    numbers
-        .chunk_by(|a, b| a + 1 == *b)
-        .map(range)
-        .collect::<Vec<_>>()
-        .join(separator)
+    let mut ranges = Vec::new();
+    for run in numbers.chunk_by(|number, next| number + 1 == *next) {
+        ranges.push(match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        });
+    }
+    ranges.join(separator)
+}
+
+/// Takes a number of bytes to ever larger units, and returns the value with its unit.
+fn scale_while(mut value: f64, is_too_large: impl Fn(f64) -> bool) -> (f64, &'static str) {
+    let mut unit = 0;
+    while is_too_large(value) && unit + 1 < UNITS.len() {
+        value /= STEP;
+        unit += 1;
+    }
+    (value, UNITS[unit])
+}
+
+/// As C's `%.Ng` prints a value from 1 to 1024.
+fn significant_digits(value: f64, digits: usize) -> String {
+    let whole_digits = (value as u64).to_string().len();
+    let decimals = digits.saturating_sub(whole_digits);
+    let text = format!("{value:.decimals$}");
+    if decimals == 0 {
+        return text;
+    }
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 #[cfg(test)]
