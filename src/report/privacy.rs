@@ -1,11 +1,17 @@
-//! Makes a snapshot fit for posting in public.
-
-use std::sync::LazyLock;
+//! Makes a report fit for posting in public.
+//!
+//! Every string in the report is rewritten, by way of its JSON, so that a new field cannot be
+//! forgotten.
 
 use regex::{Captures, NoExpand, Regex};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::Report;
+use crate::opencl::Key;
+use crate::opencl::queries::{CL_DEVICE_LUID_KHR, CL_DEVICE_UUID_KHR, CL_DRIVER_UUID_KHR};
+use crate::text::pattern;
 
 /// Names that identify nobody, and that also mean something in paths and logs.
 const COMMON_NAMES: [&str; 22] = [
@@ -32,14 +38,33 @@ const COMMON_NAMES: [&str; 22] = [
     "opencl",
     "driver",
 ];
-const IDENTITIES: [(&str, &str); 3] = [
-    ("CL_DEVICE_UUID_KHR", BLANK_UUID),
-    ("CL_DRIVER_UUID_KHR", BLANK_UUID),
-    ("CL_DEVICE_LUID_KHR", "0000-000000000000"),
-];
-const BLANK_UUID: &str = "00000000-0000-0000-0000-000000000000";
 
-/// Who and where the user is.
+/// The fields whose strings are words of the format. A name in one is a coincidence, and changing
+/// it would make the report unreadable.
+const KEYWORD_FIELDS: [&str; 9] = [
+    "state",
+    "stage",
+    "access",
+    "role",
+    "ignored",
+    "marks",
+    "system",
+    ERROR_STEPS,
+    "kernel_test",
+];
+/// The one such field that is a map, with the names of queries for keys.
+const ERROR_STEPS: &str = "error_steps";
+
+const BLANK_UUID: &str = "00000000-0000-0000-0000-000000000000";
+const BLANK_LUID: &str = "0000-000000000000";
+/// The queries that identify one card or one installation, and what each is replaced with.
+const IDENTITIES: [(Key<String>, &str); 3] = [
+    (CL_DEVICE_UUID_KHR, BLANK_UUID),
+    (CL_DRIVER_UUID_KHR, BLANK_UUID),
+    (CL_DEVICE_LUID_KHR, BLANK_LUID),
+];
+
+/// Who and where the user is. Each list may hold several spellings.
 #[derive(Default)]
 pub struct Personal {
     pub homes: Vec<String>,
@@ -49,132 +74,156 @@ pub struct Personal {
 
 /// Turns home folders into `~`, and user and host names into `USER` and `HOST`.
 pub fn remove_names(report: Report, personal: &Personal) -> Report {
-    static ANY_HOME: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(^|[\s:;='"(,]|-[IL])(?:(?:/var)?/home/|/Users/|(?i:[a-z]:[\\/]Users[\\/]))[^/\\\s:;'"]+"#)
-            .unwrap()
-    });
-    let homes = personal
-        .homes
-        .iter()
-        .map(|home| home.trim_end_matches(['/', '\\']))
-        .filter(|home| home.len() > 1);
-    let homes: Vec<_> = homes
-        .filter_map(|home| Regex::new(&format!(r"{}($|[^\w.-]|\.$)", regex::escape(home))).ok())
-        .collect();
-    let words = |names: &[String], stand_in| {
-        let personal = names
-            .iter()
-            .filter(|name| name.len() > 1 && !COMMON_NAMES.contains(&name.to_lowercase().as_str()));
-        let word = |name: &String| {
-            Regex::new(&format!(
-                r"(^|[^[:alnum:]]){}($|[^[:alnum:]])",
-                regex::escape(name)
-            ))
-            .ok()
-        };
-        personal
-            .filter_map(word)
-            .map(|word| (word, stand_in))
-            .collect::<Vec<_>>()
-    };
-    let names = [
-        words(&personal.hosts, "${1}HOST${2}"),
-        words(&personal.users, "${1}USER${2}"),
-    ]
-    .concat();
-    rewrite(report, &|key, text| {
-        let text = homes.iter().fold(text, |text, home| {
-            home.replace_all(&text, "~${1}").into_owned()
-        });
-        let text = ANY_HOME.replace_all(&text, "${1}~").into_owned();
-        // These hold words of the format, in which a name could only be a coincidence.
-        if matches!(
-            key,
-            "state"
-                | "stage"
-                | "access"
-                | "role"
-                | "ignored"
-                | "marks"
-                | "system"
-                | "error_steps"
-                | "kernel_test"
-        ) {
-            return text;
+    let homes = home_substitutions(&personal.homes);
+    let mut names = name_substitutions(&personal.hosts, "HOST");
+    names.extend(name_substitutions(&personal.users, "USER"));
+
+    rewrite_strings(report, &|field, text| {
+        let text = substitute(&homes, text);
+        if KEYWORD_FIELDS.contains(&field) {
+            text
+        } else {
+            substitute(&names, text)
         }
-        names.iter().fold(text, |text, (word, stand_in)| {
-            word.replace_all(&text, *stand_in).into_owned()
-        })
     })
 }
 
 /// Blanks UUIDs and serial numbers, in properties and wherever else they are written.
 pub fn remove_identities(mut report: Report) -> Report {
-    static UUID: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").unwrap());
-    static SERIAL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(?i)(\bGPU-|\b(?:serial(?: number| no\.?)?|s/n)[ :=#]+)([0-9a-z]*[0-9][0-9a-z]*)",
-        )
-        .unwrap()
-    });
     for answers in report.answers_mut() {
         for (query, blank) in IDENTITIES {
-            answers
-                .properties
-                .entry(query.into())
-                .and_modify(|value| *value = blank.into());
+            if answers.get(query).is_some() {
+                answers.set(query, blank);
+            }
         }
     }
-    rewrite(report, &|_, text| {
-        let text = UUID.replace_all(&text, NoExpand(BLANK_UUID));
-        SERIAL
-            .replace_all(&text, |found: &Captures| {
-                format!("{}{}", &found[1], "0".repeat(found[2].len()))
-            })
-            .into_owned()
-    })
+    rewrite_strings(report, &|_field, text| blank_identities(&text))
 }
 
-/// Passes every string through `change`, with the key above it, so that no new field can be forgotten.
-fn rewrite(report: Report, change: &dyn Fn(&str, String) -> String) -> Report {
-    fn visit(key: &str, json: &mut Json, change: &dyn Fn(&str, String) -> String) {
-        match json {
-            Json::String(text) => *text = change(key, std::mem::take(text)),
-            Json::Array(items) => items.iter_mut().for_each(|item| visit(key, item, change)),
-            Json::Object(fields) => {
-                fields.iter_mut().for_each(|(name, item)| {
-                    visit(if key == "error_steps" { key } else { name }, item, change)
-                });
-            }
-            _ => {}
+fn blank_identities(text: &str) -> String {
+    let uuid = pattern!(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+    let serial = pattern!(
+        r"(?ix)
+        (?<label> \bGPU- | \b (?: serial (?:\ number|\ no\.?)? | s/n ) [\ :=\#]+ )
+        (?<number> [0-9a-z]* [0-9] [0-9a-z]* )"
+    );
+    let zeroed = |found: &Captures| {
+        let zeros = "0".repeat(found["number"].len());
+        format!("{}{zeros}", &found["label"])
+    };
+    let text = uuid.replace_all(text, NoExpand(BLANK_UUID));
+    serial.replace_all(&text, zeroed).into_owned()
+}
+
+/// Something private, and what stands for it. The pattern also matches the characters that bound
+/// it, as groups, and the replacement puts those back.
+struct Substitution {
+    pattern: Regex,
+    replacement: String,
+}
+
+fn substitute(substitutions: &[Substitution], mut text: String) -> String {
+    for Substitution {
+        pattern,
+        replacement,
+    } in substitutions
+    {
+        text = pattern.replace_all(&text, replacement).into_owned();
+    }
+    text
+}
+
+/// For the user's own home folders, wherever they lie, and then for anyone's in the usual places.
+fn home_substitutions(homes: &[String]) -> Vec<Substitution> {
+    let mut substitutions = Vec::new();
+    for home in homes {
+        let home = home.trim_end_matches(['/', '\\']);
+        // A service may have `/` for its home.
+        if home.len() <= 1 {
+            continue;
+        }
+        if let Ok(pattern) = Regex::new(&format!(r"{}($|[^\w.-]|\.$)", regex::escape(home))) {
+            substitutions.push(Substitution {
+                pattern,
+                replacement: "~${1}".into(),
+            });
         }
     }
-    fn through<T: serde::Serialize + serde::de::DeserializeOwned>(
-        value: T,
-        change: &dyn Fn(&str, String) -> String,
-    ) -> T {
-        let mut json = serde_json::to_value(value).expect("a report is plain data");
-        visit("", &mut json, change);
-        serde_json::from_value(json).expect("only free text was changed")
+    let any_home = pattern!(
+        r#"(?x)
+        ( ^ | [\s:;='"(,] | -[IL] )                                # What comes before a path.
+        (?: (?:/var)?/home/ | /Users/ | (?i:[a-z]:[\\/]Users[\\/]) )
+        [^/\\\s:;'"]+                                              # The user's name.
+        "#
+    );
+    substitutions.push(Substitution {
+        pattern: any_home.clone(),
+        replacement: "${1}~".into(),
+    });
+    substitutions
+}
+
+/// For each name that identifies someone, where it stands as a whole word.
+fn name_substitutions(names: &[String], stand_in: &str) -> Vec<Substitution> {
+    let mut substitutions = Vec::new();
+    for name in names {
+        if name.len() <= 1 || COMMON_NAMES.contains(&name.to_lowercase().as_str()) {
+            continue;
+        }
+        let word = format!(r"(^|[^[:alnum:]]){}($|[^[:alnum:]])", regex::escape(name));
+        if let Ok(pattern) = Regex::new(&word) {
+            substitutions.push(Substitution {
+                pattern,
+                replacement: ["${1}", stand_in, "${2}"].concat(),
+            });
+        }
     }
-    // A device at a time, so that a large report is never held twice.
-    let mut report = report;
-    let devices: Vec<_> = report
-        .platforms
-        .iter_mut()
-        .map(|platform| platform.devices.take())
-        .collect();
-    let mut report = through(report, change);
-    for (platform, devices) in report.platforms.iter_mut().zip(devices) {
-        platform.devices = devices.map(|devices| {
-            devices
+    substitutions
+}
+
+/// Takes the name of a JSON field and a string in it, and gives the string's replacement.
+type Rewrite<'a> = &'a dyn Fn(&str, String) -> String;
+
+fn rewrite_strings(mut report: Report, rewrite: Rewrite) -> Report {
+    // The devices go one by one, so that a large report is never in memory twice.
+    let mut device_lists = Vec::new();
+    for platform in &mut report.platforms {
+        device_lists.push(platform.devices.take());
+    }
+    let mut report = rewrite_as_json(report, rewrite);
+    for (platform, devices) in report.platforms.iter_mut().zip(device_lists) {
+        if let Some(devices) = devices {
+            let rewritten = devices
                 .into_iter()
-                .map(|device| through(device, change))
-                .collect()
-        });
+                .map(|device| rewrite_as_json(device, rewrite));
+            platform.devices = Some(rewritten.collect());
+        }
     }
     report
+}
+
+fn rewrite_as_json<T: Serialize + DeserializeOwned>(value: T, rewrite: Rewrite) -> T {
+    let mut json = serde_json::to_value(value).expect("a report is plain data");
+    rewrite_field("", &mut json, rewrite);
+    serde_json::from_value(json).expect("only free text was changed")
+}
+
+fn rewrite_field(field: &str, json: &mut Json, rewrite: Rewrite) {
+    match json {
+        Json::String(text) => *text = rewrite(field, std::mem::take(text)),
+        Json::Array(items) => {
+            for item in items {
+                rewrite_field(field, item, rewrite);
+            }
+        }
+        Json::Object(members) => {
+            for (key, member) in members {
+                let inner_field = if field == ERROR_STEPS { field } else { key };
+                rewrite_field(inner_field, member, rewrite);
+            }
+        }
+        Json::Null | Json::Bool(_) | Json::Number(_) => {}
+    }
 }
 
 #[cfg(test)]
@@ -208,6 +257,23 @@ mod tests {
             "skim rig77 nvidia.icd",
         ];
         assert_eq!(remove_names(log(&before), &personal), log(&after));
+    }
+
+    #[test]
+    fn a_name_that_is_a_word_of_the_format_leaves_the_report_readable() {
+        let report: Report = serde_json::from_value(serde_json::json!({
+            "format": 1,
+            "platforms": [{"devices": [{"error_steps": {"A": "build-program"}}]}],
+            "log": ["on build"],
+        }))
+        .unwrap();
+        let personal = Personal {
+            hosts: vec!["build".into()],
+            ..Personal::default()
+        };
+        let posted = remove_names(report.clone(), &personal);
+        assert_eq!(posted.platforms, report.platforms);
+        assert_eq!(posted.log, ["on HOST"]);
     }
 
     #[test]

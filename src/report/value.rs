@@ -1,3 +1,5 @@
+//! The answer to a query, in the few shapes that JSON can tell apart without naming them.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -12,7 +14,7 @@ pub enum Value {
     Number(u64),
     /// Text, a UUID, or a PCI address as `0000:01:00.0`.
     Text(String),
-    /// Also every empty list.
+    /// A list of numbers, and also every empty list.
     Numbers(Vec<u64>),
     Texts(Vec<String>),
     NameVersions(Vec<NameVersion>),
@@ -21,6 +23,7 @@ pub enum Value {
     Other(Json),
 }
 
+/// An extension, a feature, a language or a built-in kernel, with its version.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct NameVersion {
     pub name: String,
@@ -28,36 +31,48 @@ pub struct NameVersion {
     pub version: u64,
 }
 
+/// One kind of engine in an Intel GPU.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct QueueFamily {
     pub name: String,
+    /// How many queues of this kind there are.
     pub count: u64,
+    /// A `cl_command_queue_properties` bit field.
     pub properties: u64,
+    /// A `cl_command_queue_capabilities_intel` bit field.
     pub capabilities: u64,
 }
 
-// Dispatching on the shape is several times faster than serde's trial of each variant, which a fleet feels.
+// Going by the shape is several times faster than serde's trial of each variant in turn, which counts
+// when `diff` reads a whole fleet.
 impl From<Json> for Value {
     fn from(json: Json) -> Value {
-        let typed = match &json {
-            Json::Bool(flag) => Some(Value::Bool(*flag)),
-            Json::Number(number) => number.as_u64().map(Value::Number),
-            Json::String(text) => Some(Value::Text(text.clone())),
-            Json::Array(items) => match items.first() {
-                None | Some(Json::Number(_)) => Vec::deserialize(&json).ok().map(Value::Numbers),
-                Some(Json::String(_)) => Vec::deserialize(&json).ok().map(Value::Texts),
-                Some(first) if first.get("count").is_some() => {
-                    Vec::deserialize(&json).ok().map(Value::QueueFamilies)
-                }
-                Some(_) => Vec::deserialize(&json).ok().map(Value::NameVersions),
-            },
-            _ => None,
+        let typed = match json {
+            Json::Bool(flag) => return Value::Bool(flag),
+            Json::String(text) => return Value::Text(text),
+            Json::Number(ref number) => number.as_u64().map(Value::Number),
+            Json::Array(_) => typed_list(&json),
+            Json::Null | Json::Object(_) => None,
         };
         typed.unwrap_or(Value::Other(json))
     }
 }
 
+/// The first item decides the type. `None` if any item does not have it.
+fn typed_list(list: &Json) -> Option<Value> {
+    let typed = match list.get(0) {
+        None | Some(Json::Number(_)) => Vec::deserialize(list).map(Value::Numbers),
+        Some(Json::String(_)) => Vec::deserialize(list).map(Value::Texts),
+        Some(first) if first.get("count").is_some() => {
+            Vec::deserialize(list).map(Value::QueueFamilies)
+        }
+        Some(_) => Vec::deserialize(list).map(Value::NameVersions),
+    };
+    typed.ok()
+}
+
 impl Value {
+    /// JSON cannot say what an empty list is a list of.
     pub const EMPTY_LIST: Value = Value::Numbers(Vec::new());
 
     /// Gives every empty list one form, so that a value equals itself after a trip through JSON.
@@ -69,6 +84,7 @@ impl Value {
         }
     }
 
+    /// The number, with a flag as 0 or 1.
     pub fn number(&self) -> Option<u64> {
         match self {
             Value::Number(number) => Some(*number),
