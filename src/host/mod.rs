@@ -1,4 +1,10 @@
-//! Facts that need no driver. Everything is read below a root, so that an image or a test can stand for a machine.
+//! Facts about a machine that need no driver: what is registered, installed and plugged in.
+//!
+//! No library is loaded here, and no GPU is opened. On Linux every file is read below a root
+//! folder, so that an image or a test can stand for a machine.
+//!
+//! Each operating system has a module with the same five items: `HAS_VENDORS_FOLDER`,
+//! `LOADER_NAMES`, `facts`, `find_library` and `registered_drivers`.
 
 #[cfg(unix)]
 mod linux;
@@ -12,38 +18,62 @@ mod windows;
 use linux as system;
 #[cfg(target_os = "macos")]
 use macos as system;
-pub use surroundings::Surroundings;
-pub use system::{HAS_VENDORS_FOLDER, facts, find_library, registered_drivers};
 #[cfg(windows)]
 use windows as system;
 
+pub use surroundings::Surroundings;
+pub use system::{HAS_VENDORS_FOLDER, find_library, registered_drivers};
+
+use crate::report::host::{Host, Registration};
 use crate::report::privacy::Personal;
-use crate::report::{DriverOutcome, Report};
+use crate::report::{Driver, DriverOutcome, Report};
 
 /// Names the loader to open, in place of the system's.
 pub const LOADER_VARIABLE: &str = "CLSCOPE_LOADER";
+/// Lists driver libraries, for the loaders that read it.
 pub const FILENAMES_VARIABLE: &str = "OCL_ICD_FILENAMES";
+/// Names another vendors folder or, for ocl-icd, one `.icd` file or one library.
 pub const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
+/// Where drivers put their `.icd` files.
 pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
 
-/// The first function of each OpenCL version that tells it from the one before.
-const VERSION_MARKS: [(&str, &str); 6] = [
-    ("clCreateSubBuffer", "1.1"),
-    ("clCreateImage", "1.2"),
-    ("clSVMAlloc", "2.0"),
-    ("clGetHostTimer", "2.1"),
-    ("clSetProgramSpecializationConstant", "2.2"),
-    ("clSetContextDestructorCallback", "3.0"),
+/// Each OpenCL version after 1.0, newest first, with a function that it introduced.
+const VERSION_FUNCTIONS: [(&str, &str); 6] = [
+    ("3.0", "clSetContextDestructorCallback"),
+    ("2.2", "clSetProgramSpecializationConstant"),
+    ("2.1", "clGetHostTimer"),
+    ("2.0", "clSVMAlloc"),
+    ("1.2", "clCreateImage"),
+    ("1.1", "clCreateSubBuffer"),
 ];
 
-pub fn loader_version(has_function: impl Fn(&str) -> bool) -> String {
-    VERSION_MARKS
-        .iter()
-        .rfind(|(function, _)| has_function(function))
-        .map_or("1.0", |(_, version)| version)
-        .to_owned()
+/// How much time may go into reading the machine.
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    /// Little enough for every start.
+    Quick,
+    /// Some milliseconds more, for drivers' symbols and dependencies, and the kernel's log.
+    Deep,
 }
 
+/// Everything that can be known of the machine without a driver. `deep` also reads drivers' symbols
+/// and dependencies, and the kernel's log.
+pub fn facts(surroundings: &Surroundings, deep: bool) -> Host {
+    let depth = if deep { Depth::Deep } else { Depth::Quick };
+    system::facts(surroundings, depth)
+}
+
+/// The newest OpenCL version whose functions a loader has.
+pub fn loader_version(has_function: impl Fn(&str) -> bool) -> String {
+    for (version, function) in VERSION_FUNCTIONS {
+        if has_function(function) {
+            return version.to_owned();
+        }
+    }
+    "1.0".to_owned()
+}
+
+/// The names under which to look for the loader, in order.
 pub fn loader_names(surroundings: &Surroundings) -> Vec<String> {
     match surroundings.variable(LOADER_VARIABLE) {
         Some(path) => vec![path],
@@ -51,49 +81,86 @@ pub fn loader_names(surroundings: &Surroundings) -> Vec<String> {
     }
 }
 
+/// Whether a library has the file name by which programs ask for the loader.
 pub fn is_loader_name(file_name: &str) -> bool {
     file_name.starts_with("libOpenCL.") || file_name.eq_ignore_ascii_case("OpenCL.dll")
 }
 
-/// Forgets the libraries of `OCL_ICD_FILENAMES` where the loader that was opened turns out not to read it.
+/// The drivers that the loader will try to load, each with no outcome yet.
+fn drivers_of(registrations: Vec<Registration>) -> Vec<Driver> {
+    let mut drivers = Vec::new();
+    for registration in registrations {
+        if registration.ignored.is_none()
+            && let Some(library) = registration.library
+        {
+            drivers.push(Driver {
+                library: library.name,
+                registration: registration.source,
+                ..Driver::default()
+            });
+        }
+    }
+    drivers
+}
+
+/// Forgets the libraries of `OCL_ICD_FILENAMES` that were not listed, if the loader that was opened
+/// does not read that variable. They were never tried, and so did not fail.
 pub fn drop_unread_registrations(report: &mut Report) {
-    let loader = report
-        .loader
-        .as_ref()
-        .and_then(|loader| loader.path.as_ref());
-    let is_unread = || {
-        let bytes = loader.and_then(|path| std::fs::read(path).ok());
-        bytes.is_some_and(|bytes| {
-            memchr::memmem::find(&bytes, FILENAMES_VARIABLE.as_bytes()).is_none()
-        })
-    };
-    let is_doubtful = |driver: &crate::report::Driver| {
+    let may_be_unread = |driver: &Driver| {
         driver.registration == FILENAMES_VARIABLE && driver.outcome != DriverOutcome::Listed
     };
-    if report.drivers.iter().any(is_doubtful) && is_unread() {
-        report.drivers.retain(|driver| !is_doubtful(driver));
+    if !report.drivers.iter().any(may_be_unread) {
+        return;
+    }
+    let Some(loader) = report
+        .loader
+        .as_ref()
+        .and_then(|loader| loader.path.as_ref())
+    else {
+        return;
+    };
+    let Ok(loader_bytes) = std::fs::read(loader) else {
+        return;
+    };
+    // A loader that reads a variable holds its name.
+    if memchr::memmem::find(&loader_bytes, FILENAMES_VARIABLE.as_bytes()).is_none() {
+        report.drivers.retain(|driver| !may_be_unread(driver));
     }
 }
 
+/// The names of this user and this machine, which a report must lose before it is posted.
 pub fn personal() -> Personal {
-    let variables = |names: &[&str]| {
-        names
-            .iter()
-            .filter_map(|name| std::env::var(name).ok())
-            .collect::<Vec<_>>()
-    };
     let mut personal = Personal {
-        homes: variables(&["HOME", "USERPROFILE"]),
-        users: variables(&["USER", "LOGNAME", "USERNAME", "SUDO_USER"]),
-        hosts: variables(&["HOSTNAME", "COMPUTERNAME"]),
+        homes: values_of(&["HOME", "USERPROFILE"]),
+        users: values_of(&["USER", "LOGNAME", "USERNAME", "SUDO_USER"]),
+        hosts: values_of(&["HOSTNAME", "COMPUTERNAME"]),
     };
     #[cfg(unix)]
     linux::add_personal(&mut personal);
-    let short_names: Vec<_> = personal
-        .hosts
-        .iter()
-        .filter_map(|host| Some(host.split_once('.')?.0.to_owned()))
-        .collect();
-    personal.hosts.extend(short_names);
+
+    // Logs often give a host's name without its domain.
+    for host in personal.hosts.clone() {
+        if let Some((short_name, _domain)) = host.split_once('.') {
+            personal.hosts.push(short_name.to_owned());
+        }
+    }
     personal
+}
+
+/// The values of those of clscope's own variables that are set.
+fn values_of(variables: &[&str]) -> Vec<String> {
+    let values = variables.iter().filter_map(|name| std::env::var(name).ok());
+    values.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loaders_version_is_that_of_its_newest_function() {
+        let version_with = |functions: &[&str]| loader_version(|name| functions.contains(&name));
+        assert_eq!(version_with(&[]), "1.0");
+        assert_eq!(version_with(&["clCreateSubBuffer", "clSVMAlloc"]), "2.0");
+    }
 }

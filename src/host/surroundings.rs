@@ -1,3 +1,8 @@
+//! What a program starts with: its files, its variables and its user.
+//!
+//! OpenCL may work in a shell and fail in a service or an image. So whatever reads the machine or
+//! starts a worker is given a `Surroundings`, and does not assume clscope's own.
+
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -6,7 +11,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 /// Variables that loaders and drivers read, by the start of their names.
-const RELEVANT: [&str; 22] = [
+const RELEVANT_PREFIXES: [&str; 22] = [
     "OCL_ICD_",
     "OPENCL_",
     "CLSCOPE_LOADER",
@@ -38,22 +43,29 @@ const RELEVANT: [&str; 22] = [
     allow(dead_code, reason = "only Linux judges as another process")
 )]
 pub struct Surroundings {
+    /// The folder that the program sees as `/`.
     pub root: PathBuf,
     variables: BTreeMap<OsString, OsString>,
     /// Absent for clscope's own.
     pub identity: Option<Identity>,
+    /// The running process from which these were taken, if any.
     pub pid: Option<u32>,
 }
 
+/// The ids by which the kernel decides what a process may open.
 #[derive(Clone)]
 #[cfg_attr(windows, allow(dead_code, reason = "only Linux has --pid"))]
 pub struct Identity {
+    /// The effective user.
     pub user: u32,
+    /// The effective group.
     pub group: u32,
+    /// The supplementary groups.
     pub groups: Vec<u32>,
 }
 
 impl Surroundings {
+    /// Those of clscope itself.
     pub fn own() -> Surroundings {
         Surroundings {
             root: "/".into(),
@@ -76,7 +88,7 @@ impl Surroundings {
         })
     }
 
-    /// These files as a running process has them, with its variables and groups.
+    /// Those of a running process, as the `/proc` of these surroundings describes it.
     pub fn of_process(self, pid: u32) -> Result<Surroundings> {
         ensure!(
             cfg!(target_os = "linux"),
@@ -84,45 +96,19 @@ impl Surroundings {
         );
         let folder = self.root.join(format!("proc/{pid}"));
         ensure!(folder.exists(), "there is no process {pid}");
-        let read = |name| {
-            let path = folder.join(name);
-            let bytes = std::fs::read(&path)
-                .with_context(|| format!("cannot read {}; run clscope as root", path.display()))?;
-            anyhow::Ok(String::from_utf8_lossy(&bytes).into_owned())
-        };
-        let (environment, status) = (read("environ")?, read("status")?);
-        let pairs = environment
-            .split('\0')
-            .filter_map(|pair| pair.split_once('='));
-        let numbers = |field: &str| -> Vec<u32> {
-            let line = status
-                .lines()
-                .find_map(|line| line.strip_prefix(field))
-                .unwrap_or_default();
-            line.split_whitespace()
-                .filter_map(|number| number.parse().ok())
-                .collect()
-        };
-        let effective = |field| {
-            numbers(field)
-                .get(1)
-                .copied()
-                .with_context(|| format!("process {pid} shows no {field}"))
+        let environ = read_process_file(&folder.join("environ"))?;
+        let status = read_process_file(&folder.join("status"))?;
+
+        // A live process may be in a container, and see other files than clscope does.
+        let root = if self.is_this_machine() {
+            folder.join("root")
+        } else {
+            self.root
         };
         Ok(Surroundings {
-            root: if self.is_this_machine() {
-                folder.join("root")
-            } else {
-                self.root
-            },
-            variables: pairs
-                .map(|(name, value)| (name.into(), value.into()))
-                .collect(),
-            identity: Some(Identity {
-                user: effective("Uid:")?,
-                group: effective("Gid:")?,
-                groups: numbers("Groups:"),
-            }),
+            root,
+            variables: parse_environ(&environ),
+            identity: Some(Identity::from_status(&status, pid)?),
             pid: Some(pid),
         })
     }
@@ -130,38 +116,38 @@ impl Surroundings {
     /// Whether a worker can run with this user and these groups.
     pub fn can_be_assumed(&self) -> bool {
         #[cfg(unix)]
-        return self.identity.as_ref().is_none_or(|identity| {
-            let own = rustix::process::getgroups().unwrap_or_default();
-            rustix::process::geteuid().is_root()
-                || own
-                    .iter()
-                    .map(|group| group.as_raw())
-                    .eq(identity.groups.iter().copied())
-        });
-        #[cfg(not(unix))]
+        if let Some(identity) = &self.identity {
+            return rustix::process::geteuid().is_root() || own_groups() == identity.groups;
+        }
         true
     }
 
+    /// Whether the files are the ones that clscope itself sees.
     pub fn is_this_machine(&self) -> bool {
         self.root == Path::new("/")
     }
 
     pub fn variable(&self, name: &str) -> Option<String> {
-        self.variables
-            .get(OsStr::new(name))
-            .map(|value| value.to_string_lossy().into_owned())
+        let value = self.variables.get(OsStr::new(name))?;
+        Some(value.to_string_lossy().into_owned())
     }
 
+    /// The variables that loaders and drivers read. Only these go into a report.
     pub fn relevant_variables(&self) -> BTreeMap<String, String> {
-        let text = |text: &OsString| text.to_string_lossy().into_owned();
-        let all = self
-            .variables
-            .iter()
-            .map(|(name, value)| (text(name), text(value)));
-        all.filter(|(name, _)| RELEVANT.iter().any(|start| name.starts_with(start)))
-            .collect()
+        let mut relevant = BTreeMap::new();
+        for (name, value) in &self.variables {
+            let name = name.to_string_lossy();
+            if RELEVANT_PREFIXES
+                .iter()
+                .any(|start| name.starts_with(start))
+            {
+                relevant.insert(name.into_owned(), value.to_string_lossy().into_owned());
+            }
+        }
+        relevant
     }
 
+    /// Sets a variable or, given `None`, unsets it.
     pub fn change(&mut self, name: &str, value: Option<OsString>) {
         match value {
             Some(value) => self.variables.insert(name.into(), value),
@@ -169,7 +155,68 @@ impl Surroundings {
         };
     }
 
+    /// Gives the command these variables, and no others.
     pub fn apply(&self, command: &mut Command) {
         command.env_clear().envs(&self.variables);
+    }
+}
+
+impl Identity {
+    /// Reads the text of `/proc/PID/status`.
+    fn from_status(status: &str, pid: u32) -> Result<Identity> {
+        /// `Uid:` and `Gid:` give the real id, then the effective one.
+        const EFFECTIVE: usize = 1;
+        let effective_id = |field| {
+            let id = status_numbers(status, field).get(EFFECTIVE).copied();
+            id.with_context(|| format!("process {pid} shows no {field}"))
+        };
+        Ok(Identity {
+            user: effective_id("Uid:")?,
+            group: effective_id("Gid:")?,
+            groups: status_numbers(status, "Groups:"),
+        })
+    }
+}
+
+/// The supplementary groups of clscope itself.
+#[cfg(unix)]
+pub(super) fn own_groups() -> Vec<u32> {
+    let groups = rustix::process::getgroups().unwrap_or_default();
+    groups.iter().map(|group| group.as_raw()).collect()
+}
+
+fn read_process_file(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path)
+        .with_context(|| format!("cannot read {}; run clscope as root", path.display()))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Reads the text of `/proc/PID/environ`.
+fn parse_environ(environ: &str) -> BTreeMap<OsString, OsString> {
+    environ
+        .split('\0')
+        .filter_map(|assignment| assignment.split_once('='))
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect()
+}
+
+/// The numbers on one line of `/proc/PID/status`.
+fn status_numbers(status: &str, field: &str) -> Vec<u32> {
+    let line = status.lines().find_map(|line| line.strip_prefix(field));
+    let words = line.unwrap_or_default().split_whitespace();
+    words.filter_map(|word| word.parse().ok()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_process_is_judged_by_its_effective_ids() {
+        let status = "Name:\tboinc\nUid:\t0\t120\t0\t0\nGid:\t0\t130\t0\t0\nGroups:\t44 109 \n";
+        let identity = Identity::from_status(status, 7).unwrap();
+        assert_eq!((identity.user, identity.group), (120, 130));
+        assert_eq!(identity.groups, [44, 109]);
+        assert!(Identity::from_status("Name:\tboinc\n", 7).is_err());
     }
 }

@@ -1,184 +1,216 @@
 //! Windows, where drivers are named in the registry.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use windows_registry::{Key, LOCAL_MACHINE};
 
-use super::{FILENAMES_VARIABLE, Surroundings};
+use super::{Depth, FILENAMES_VARIABLE, Surroundings, drivers_of};
 use crate::report::Driver;
-use crate::report::host::System;
-use crate::report::host::{Access, Gpu, Host, Ignored, Library, Registration};
+use crate::report::host::{Access, Gpu, Host, Ignored, Library, Registration, System};
 
+/// Whether the loader can be pointed at a folder of `.icd` files.
 pub const HAS_VENDORS_FOLDER: bool = false;
 pub const LOADER_NAMES: [&str; 1] = ["OpenCL.dll"];
+
+// Keys below HKEY_LOCAL_MACHINE.
 const VENDORS: &str = r"SOFTWARE\Khronos\OpenCL\Vendors";
 const LAYERS: &str = r"SOFTWARE\Khronos\OpenCL\Layers";
-const CLASSES: &str = r"SYSTEM\CurrentControlSet\Control\Class";
+const DEVICE_CLASSES: &str = r"SYSTEM\CurrentControlSet\Control\Class";
+/// Lists the adapters that are present, whereas their class also remembers removed ones.
+const PRESENT_ADAPTERS: &str = r"HARDWARE\DEVICEMAP\VIDEO";
+/// HKEY_LOCAL_MACHINE, as the values of `PRESENT_ADAPTERS` write it.
+const KERNEL_KEY_PREFIX: &str = r"\Registry\Machine\";
+
+// The device classes whose members may name a driver.
 const DISPLAY_ADAPTERS: &str = "{4d36e968-e325-11ce-bfc1-08002be10318}";
 const SOFTWARE_COMPONENTS: &str = "{5c4c3332-344d-483c-8739-259e934c9cc8}";
+
+/// The value of a device's key that names its drivers for programs of this width.
 const DRIVER_VALUE: &str = if cfg!(target_pointer_width = "64") {
     "OpenCLDriverName"
 } else {
     "OpenCLDriverNameWow"
 };
 
+/// A value of `VENDORS` or `LAYERS`. Its name is a library, and the number 0 enables it.
+struct ListedLibrary {
+    name: String,
+    is_enabled: bool,
+}
+
+/// The registry key of one installed device.
+struct DeviceKey {
+    /// As regedit shows it.
+    path: String,
+    key: Key,
+}
+
+/// The drivers that the loader will try to load.
 pub fn registered_drivers(surroundings: &Surroundings) -> Vec<Driver> {
-    let active = registrations(surroundings)
-        .into_iter()
-        .filter(|found| found.ignored.is_none());
-    active
-        .filter_map(|found| {
-            Some(Driver {
-                library: found.library?.name,
-                registration: found.source,
-                ..Driver::default()
-            })
-        })
-        .collect()
+    drivers_of(registrations(surroundings))
 }
 
+/// The file to which a library's name leads: in `System32`, on the `PATH`, or as it stands.
 pub fn find_library(_: &Surroundings, name: &str) -> Option<String> {
-    let system = std::env::var_os("SystemRoot").map(|root| Path::new(&root).join("System32"));
+    let mut candidates = Vec::new();
+    if let Some(system_root) = std::env::var_os("SystemRoot") {
+        candidates.push(Path::new(&system_root).join("System32").join(name));
+    }
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = system.into_iter().chain(std::env::split_paths(&path));
-    folders
-        .map(|folder| folder.join(name))
-        .chain([PathBuf::from(name)])
-        .find(|file| file.is_file())
-        .map(|file| file.display().to_string())
+    for folder in std::env::split_paths(&path) {
+        candidates.push(folder.join(name));
+    }
+    candidates.push(PathBuf::from(name));
+
+    let found = candidates.into_iter().find(|file| file.is_file())?;
+    Some(found.display().to_string())
 }
 
-pub fn facts(surroundings: &Surroundings, _deep: bool) -> Host {
-    let gpus = adapters();
+pub(super) fn facts(surroundings: &Surroundings, _: Depth) -> Host {
+    let gpus = present_adapters();
+    let mut unchecked = Vec::new();
+    if gpus.is_none() {
+        unchecked.push("display adapters: the registry does not list them".to_owned());
+    }
+    let layers = listed_libraries(LAYERS).into_iter();
     Host {
         system: System::Windows,
         architecture: std::env::consts::ARCH.into(),
         environment: surroundings.relevant_variables(),
         registrations: registrations(surroundings),
-        layers: values(LAYERS).into_iter().map(|(name, _)| name).collect(),
-        unchecked: gpus
-            .is_none()
-            .then(|| "display adapters: the registry does not list them".to_owned())
-            .into_iter()
-            .collect(),
+        layers: layers.map(|layer| layer.name).collect(),
         gpus,
+        unchecked,
         ..Host::default()
     }
 }
 
-fn values(path: &str) -> Vec<(String, Option<u32>)> {
-    let read = |key: Key| {
-        key.values().map(|values| {
-            values
-                .map(|(name, value)| (name, u32::try_from(value).ok()))
-                .collect()
-        })
+/// Every library that is named as a driver, once, in the loader's order.
+fn registrations(surroundings: &Surroundings) -> Vec<Registration> {
+    let mut registrations = Vec::new();
+    let mut seen = HashSet::new();
+    let mut register = |source: &str, name: &str, ignored: Option<Ignored>| {
+        if seen.insert(name.to_lowercase()) {
+            registrations.push(Registration {
+                source: source.into(),
+                library: Some(examine_library(surroundings, name)),
+                ignored,
+                ..Registration::default()
+            });
+        }
     };
-    LOCAL_MACHINE.open(path).and_then(read).unwrap_or_default()
+
+    let file_names = surroundings
+        .variable(FILENAMES_VARIABLE)
+        .unwrap_or_default();
+    for name in file_names.split(';').filter(|name| !name.is_empty()) {
+        register(FILENAMES_VARIABLE, name, None);
+    }
+    for class in [DISPLAY_ADAPTERS, SOFTWARE_COMPONENTS] {
+        for device in installed_devices(class).unwrap_or_default() {
+            for name in driver_files(&device.key) {
+                register(&device.path, &name, None);
+            }
+        }
+    }
+    let vendors_key = format!(r"HKLM\{VENDORS}");
+    for library in listed_libraries(VENDORS) {
+        let ignored = if library.is_enabled {
+            None
+        } else {
+            Some(Ignored::Disabled)
+        };
+        register(&vendors_key, &library.name, ignored);
+    }
+    registrations
 }
 
-/// The path and key of each installed device of a class.
-fn devices(class: &str) -> Option<Vec<(String, Key)>> {
-    let class = format!(r"{CLASSES}\{class}");
-    let key = LOCAL_MACHINE.open(&class).ok()?;
-    let open = |number: String| Some((format!(r"HKLM\{class}\{number}"), key.open(&number).ok()?));
-    Some(key.keys().ok()?.filter_map(open).collect())
+fn examine_library(surroundings: &Surroundings, name: &str) -> Library {
+    let path = find_library(surroundings, name);
+    let access = match path {
+        Some(_) => Access::Granted,
+        None => Access::Missing,
+    };
+    Library {
+        name: name.into(),
+        path,
+        access,
+        ..Library::default()
+    }
 }
 
-/// Only an adapter that is present has an entry under `DEVICEMAP`; the class also remembers removed ones.
-fn adapters() -> Option<Vec<Gpu>> {
-    let present = LOCAL_MACHINE.open(r"HARDWARE\DEVICEMAP\VIDEO").ok()?;
+/// Empty where the key cannot be read.
+fn listed_libraries(key_path: &str) -> Vec<ListedLibrary> {
+    let Ok(key) = LOCAL_MACHINE.open(key_path) else {
+        return Vec::new();
+    };
+    let Ok(values) = key.values() else {
+        return Vec::new();
+    };
+    let mut libraries = Vec::new();
+    for (name, value) in values {
+        let is_enabled = matches!(u32::try_from(value), Ok(0));
+        libraries.push(ListedLibrary { name, is_enabled });
+    }
+    libraries
+}
+
+fn installed_devices(class: &str) -> Option<Vec<DeviceKey>> {
+    let class_path = format!(r"{DEVICE_CLASSES}\{class}");
+    let class_key = LOCAL_MACHINE.open(&class_path).ok()?;
+    let mut devices = Vec::new();
+    for number in class_key.keys().ok()? {
+        if let Ok(key) = class_key.open(&number) {
+            let path = format!(r"HKLM\{class_path}\{number}");
+            devices.push(DeviceKey { path, key });
+        }
+    }
+    Some(devices)
+}
+
+/// The drivers that a device's key names, as one string or as several.
+fn driver_files(device: &Key) -> Vec<String> {
+    let mut files = match device.get_string(DRIVER_VALUE) {
+        Ok(file) => vec![file],
+        Err(_) => device.get_multi_string(DRIVER_VALUE).unwrap_or_default(),
+    };
+    // The key of a removed adapter outlives its driver's files, and the loader does not read it.
+    files.retain(|file| Path::new(file).is_file());
+    files
+}
+
+/// `None` where the registry does not list them.
+fn present_adapters() -> Option<Vec<Gpu>> {
+    let outputs = LOCAL_MACHINE.open(PRESENT_ADAPTERS).ok()?;
     let mut gpus = Vec::new();
-    for (_, value) in present.values().ok()? {
-        let Some(key) = String::try_from(value).ok().and_then(|path| {
-            LOCAL_MACHINE
-                .open(path.get(r"\Registry\Machine\".len()..)?)
-                .ok()
-        }) else {
-            continue;
-        };
-        let id = key
-            .get_string("MatchingDeviceId")
-            .unwrap_or_default()
-            .to_uppercase();
-        let field = |name| u16::from_str_radix(id.split(name).nth(1)?.get(..4)?, 16).ok();
-        let Some((vendor, device)) = field("VEN_").zip(field("DEV_")) else {
-            continue;
-        };
-        let gpu = Gpu {
-            address: key.get_string("DriverDesc").unwrap_or_default(),
-            vendor,
-            device,
-            kernel_driver: key.get_string("DriverVersion").ok(),
-        };
-        if !gpus.contains(&gpu) {
+    for (_output, key_path) in outputs.values().ok()? {
+        // An adapter is named once for each of its outputs.
+        if let Ok(key_path) = String::try_from(key_path)
+            && let Some(gpu) = adapter_at(&key_path)
+            && !gpus.contains(&gpu)
+        {
             gpus.push(gpu);
         }
     }
     Some(gpus)
 }
 
-fn registrations(surroundings: &Surroundings) -> Vec<Registration> {
-    let registration = |source: &str, name: &str, ignored| {
-        let path = find_library(surroundings, name);
-        let access = if path.is_some() {
-            Access::Granted
-        } else {
-            Access::Missing
-        };
-        let library = Some(Library {
-            name: name.into(),
-            path,
-            access,
-            ..Library::default()
-        });
-        Registration {
-            source: source.into(),
-            library,
-            ignored,
-            ..Registration::default()
-        }
-    };
-    let listed = surroundings
-        .variable(FILENAMES_VARIABLE)
-        .unwrap_or_default();
-    let mut all: Vec<_> = listed
-        .split(';')
-        .filter(|name| !name.is_empty())
-        .map(|name| registration(FILENAMES_VARIABLE, name, None))
-        .collect();
-    for (path, key) in [DISPLAY_ADAPTERS, SOFTWARE_COMPONENTS]
-        .into_iter()
-        .filter_map(devices)
-        .flatten()
-    {
-        let names = key
-            .get_string(DRIVER_VALUE)
-            .map(|name| vec![name])
-            .or_else(|_| key.get_multi_string(DRIVER_VALUE));
-        // The key of a removed adapter outlives its driver's files, and the loader does not read it.
-        let found = names
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|name| Path::new(name).is_file());
-        all.extend(found.map(|name| registration(&path, &name, None)));
-    }
-    let source = format!(r"HKLM\{VENDORS}");
-    all.extend(values(VENDORS).iter().map(|(name, value)| {
-        registration(
-            &source,
-            name,
-            (*value != Some(0)).then_some(Ignored::Disabled),
-        )
-    }));
-    let mut seen = std::collections::HashSet::new();
-    all.retain(|found| {
-        seen.insert(
-            found
-                .library
-                .as_ref()
-                .map(|library| library.name.to_lowercase()),
-        )
-    });
-    all
+/// `None` for an adapter that is not on the PCI bus, such as that of a remote desktop.
+fn adapter_at(kernel_key_path: &str) -> Option<Gpu> {
+    let key_path = kernel_key_path.get(KERNEL_KEY_PREFIX.len()..)?;
+    let key = LOCAL_MACHINE.open(key_path).ok()?;
+    let hardware_id = key.get_string("MatchingDeviceId").ok()?.to_uppercase();
+    Some(Gpu {
+        address: key.get_string("DriverDesc").unwrap_or_default(),
+        vendor: pci_id(&hardware_id, "VEN_")?,
+        device: pci_id(&hardware_id, "DEV_")?,
+        kernel_driver: key.get_string("DriverVersion").ok(),
+    })
+}
+
+/// The four digits after a label in an id such as `PCI\VEN_10DE&DEV_2204`.
+fn pci_id(hardware_id: &str, label: &str) -> Option<u16> {
+    let (_, after_label) = hardware_id.split_once(label)?;
+    u16::from_str_radix(after_label.get(..4)?, 16).ok()
 }

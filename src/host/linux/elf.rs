@@ -1,85 +1,108 @@
-//! What a library's own headers say.
+//! What a library's own headers say. The file is only read, never loaded.
 
 use std::fs::File;
 
 use object::read::elf::{ElfFile, FileHeader};
-use object::{Architecture, Endianness, Object, ObjectSymbol, ReadCache, ReadRef, elf};
+use object::{Endianness, Object, ObjectSymbol, ReadCache, ReadRef, elf};
 
+/// The start of the file header, whose layout is the same for 32 and 64 bits.
+const HEADER_START_BYTES: u64 = 20;
+const CLASS_OFFSET: usize = 4;
+const MACHINE_OFFSET: usize = 18;
+
+/// An ELF library or program. If it is damaged, only its architecture is known.
 #[derive(Default)]
 pub struct Elf {
+    /// In the words of `std::env::consts::ARCH`.
     pub architecture: String,
+    /// The libraries on which it depends.
     pub needed: Vec<String>,
+    /// The folders of its RPATH and RUNPATH, with `$ORIGIN` as it stands.
     pub search_path: Vec<String>,
     /// The OpenCL functions that it defines, where they were asked for and could be read.
     pub opencl_exports: Option<Vec<String>>,
 }
 
-pub fn read(file: File, with_exports: bool) -> Option<Elf> {
+/// Whether to read the symbol table, which is megabytes long in some drivers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exports {
+    Read,
+    Skip,
+}
+
+/// `None` if the file is not in the ELF format.
+pub fn read(file: File, exports: Exports) -> Option<Elf> {
     let data = &ReadCache::new(file);
-    let header = data
-        .read_bytes_at(0, 20)
-        .ok()
-        .filter(|header| header.starts_with(&elf::ELFMAG))?;
-    let (is_64, machine) = (header[4] == 2, u16::from_le_bytes([header[18], header[19]]));
-    let parsed = if is_64 {
-        details::<elf::FileHeader64<Endianness>>(data, with_exports)
+    let header = data.read_bytes_at(0, HEADER_START_BYTES).ok()?;
+    if !header.starts_with(&elf::ELFMAG) {
+        return None;
+    }
+    let is_64_bit = header[CLASS_OFFSET] == elf::ELFCLASS64.0;
+    let machine = u16::from_le_bytes([header[MACHINE_OFFSET], header[MACHINE_OFFSET + 1]]);
+
+    let parsed = if is_64_bit {
+        parse::<elf::FileHeader64<Endianness>>(data, exports)
     } else {
-        details::<elf::FileHeader32<Endianness>>(data, with_exports)
+        parse::<elf::FileHeader32<Endianness>>(data, exports)
     };
-    let architecture = match (machine, is_64) {
-        (62, true) => "x86_64".into(),
-        (3 | 62, false) => "x86".into(),
-        (183, true) => "aarch64".into(),
-        (40 | 183, false) => "arm".into(),
-        _ => parsed
-            .as_ref()
-            .map_or(format!("ELF machine {machine}"), |(known, _)| {
-                format!("{known:?}").to_lowercase()
-            }),
+    let mut library = parsed.unwrap_or_else(|| Elf {
+        architecture: format!("ELF machine {machine}"),
+        ..Elf::default()
+    });
+    if let Some(name) = common_architecture(elf::Machine(machine), is_64_bit) {
+        library.architecture = name.into();
+    }
+    Some(library)
+}
+
+/// These are told from the header alone, and `object` spells some of them otherwise than Rust.
+fn common_architecture(machine: elf::Machine, is_64_bit: bool) -> Option<&'static str> {
+    match machine {
+        elf::EM_X86_64 if is_64_bit => Some("x86_64"),
+        elf::EM_AARCH64 if is_64_bit => Some("aarch64"),
+        elf::EM_386 | elf::EM_X86_64 if !is_64_bit => Some("x86"),
+        elf::EM_ARM | elf::EM_AARCH64 if !is_64_bit => Some("arm"),
+        _ => None,
+    }
+}
+
+fn parse<Header: FileHeader>(data: &ReadCache<File>, exports: Exports) -> Option<Elf> {
+    let file = ElfFile::<Header, _>::parse(data).ok()?;
+    let dynamic_table = file.elf_dynamic_table().ok()?;
+    let strings_tagged = |tag| {
+        let mut strings = Vec::new();
+        for entry in dynamic_table.iter().filter(|entry| entry.tag == tag) {
+            if let Ok(bytes) = dynamic_table.string(entry) {
+                strings.push(String::from_utf8_lossy(bytes).into_owned());
+            }
+        }
+        strings
     };
+
+    let mut search_path = Vec::new();
+    for tag in [elf::DT_RPATH, elf::DT_RUNPATH] {
+        for folders in strings_tagged(tag) {
+            search_path.extend(folders.split(':').map(String::from));
+        }
+    }
     Some(Elf {
-        architecture,
-        ..parsed.map(|(_, elf)| elf).unwrap_or_default()
+        architecture: format!("{:?}", file.architecture()).to_lowercase(),
+        needed: strings_tagged(elf::DT_NEEDED),
+        search_path,
+        opencl_exports: match exports {
+            Exports::Read => opencl_exports(&file),
+            Exports::Skip => None,
+        },
     })
 }
 
-fn details<Header: FileHeader>(
-    data: &ReadCache<File>,
-    with_exports: bool,
-) -> Option<(Architecture, Elf)> {
-    let file = ElfFile::<Header, _>::parse(data).ok()?;
-    let table = file.elf_dynamic_table().ok()?;
-    let strings = |tag| -> Vec<String> {
-        let entries = table
-            .iter()
-            .filter(|entry| entry.tag == tag)
-            .filter_map(|entry| table.string(entry).ok());
-        entries
-            .map(|bytes| String::from_utf8_lossy(bytes).into_owned())
-            .collect()
-    };
-    let paths = [strings(elf::DT_RPATH), strings(elf::DT_RUNPATH)].concat();
-    let exports = || {
-        let functions = file
-            .dynamic_symbols()
-            .filter(|symbol| !symbol.is_undefined());
-        functions
-            .filter_map(|symbol| symbol.name().ok())
-            .filter(|name| name.starts_with("cl"))
-            .map(String::from)
-            .collect()
-    };
-    Some((
-        file.architecture(),
-        Elf {
-            architecture: String::new(),
-            needed: strings(elf::DT_NEEDED),
-            search_path: paths
-                .iter()
-                .flat_map(|path| path.split(':'))
-                .map(String::from)
-                .collect(),
-            opencl_exports: (with_exports && file.dynamic_symbols().next().is_some()).then(exports),
-        },
-    ))
+/// `None` for a file whose symbols cannot be found, which does not show that it exports nothing.
+fn opencl_exports<'data>(file: &impl Object<'data>) -> Option<Vec<String>> {
+    let mut symbols = file.dynamic_symbols().peekable();
+    symbols.peek()?;
+    let names = symbols
+        .filter(|symbol| !symbol.is_undefined())
+        .filter_map(|symbol| symbol.name().ok())
+        .filter(|name| name.starts_with("cl"));
+    Some(names.map(String::from).collect())
 }

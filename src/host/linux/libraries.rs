@@ -1,31 +1,26 @@
-//! Finds libraries as the dynamic linker does.
+//! Judges driver libraries from their files: where each is, what it is, and what it lacks.
+//!
+//! In doubt nothing is reported, since a wrong diagnosis is worse than none.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::Access as Wanted;
-
-use super::elf::{self, Elf};
-use super::root::{Root, text_of};
+use super::UNVERSIONED_LOADER;
+use super::elf::{Elf, Exports};
+use super::linker::Linker;
+use super::root::{Wanted, text_of};
+use crate::host::{Depth, is_loader_name};
 use crate::report::host::{Access, Library, Role};
 
-/// Where vendors install outside the linker's reach.
-const VENDOR_FOLDERS: [&str; 13] = [
-    "/opt/rocm*/lib",
-    "/opt/rocm*/opencl/lib",
-    "/opt/rocm*/opencl/lib/x86_64",
-    "/opt/amdgpu-pro/lib*",
-    "/opt/amdgpu-pro/lib/*-linux-gnu",
-    "/opt/intel/*/lib*",
-    "/opt/intel/oneapi/compiler/*/lib",
-    "/usr/lib*/intel-opencl",
-    "/usr/lib/*-linux-gnu/intel-opencl",
-    "/usr/local/lib/intel-opencl",
-    "/usr/local/nvidia/lib64",
-    "/usr/lib/*-linux-gnu/nvidia/current",
-    "/vendor/lib64",
+/// Drivers that are often installed without their `.icd` file.
+const WELL_KNOWN_DRIVERS: [&str; 2] = ["libnvidia-opencl.so.1", "libamdocl64.so"];
+/// Compilers that drivers open only when they build, so that no header names them.
+const HELPERS: [&str; 3] = [
+    "libnvidia-nvvm.so",
+    "libnvidia-ptxjitcompiler.so",
+    "libamd_comgr.so",
 ];
-/// Whatever runs at all has these; an image under construction may lack them yet.
+/// Whatever runs at all has these, though an image under construction may still lack them.
 const BASE_SYSTEM: [&str; 7] = [
     "libc.so",
     "libm.so",
@@ -36,285 +31,214 @@ const BASE_SYSTEM: [&str; 7] = [
     "ld-linux",
 ];
 
-pub struct Linker<'a> {
-    pub root: Root<'a>,
-    pub architecture: String,
-    variable_path: Vec<PathBuf>,
-    cache: Vec<(String, PathBuf)>,
-    system_path: Vec<PathBuf>,
-    configured_path: Vec<PathBuf>,
-}
-
-impl<'a> Linker<'a> {
-    pub fn new(root: Root<'a>) -> Linker<'a> {
-        let of_image = || {
-            ["/bin/sh", "/usr/bin/env"]
-                .iter()
-                .find_map(|program| elf::read(root.open(program).ok()?, false))
-        };
-        let image = if root.0.is_this_machine() {
-            None
-        } else {
-            of_image()
-        };
-        let architecture = image.map_or(std::env::consts::ARCH.into(), |program| {
-            program.architecture
-        });
-        let variable = root.0.variable("LD_LIBRARY_PATH").unwrap_or_default();
-        let cache = root
-            .bytes("/etc/ld.so.cache")
-            .ok()
-            .and_then(|bytes| parse_cache(&bytes));
-        let configuration = root
-            .glob("/etc/ld.so.conf.d/*.conf")
-            .into_iter()
-            .chain(["/etc/ld.so.conf".into()]);
-        let lines: String = configuration
-            .filter_map(|file| Some(root.text(file).ok()? + "\n"))
-            .collect();
-        let configured_path: Vec<_> = lines
-            .lines()
-            .map(str::trim)
-            .filter(|line| line.starts_with('/'))
-            .map(PathBuf::from)
-            .collect();
-        // An image without a cache is judged by what `ldconfig` would put into one.
-        let mut system_path = if cache.is_none() {
-            configured_path.clone()
-        } else {
-            Vec::new()
-        };
-        system_path.extend(
-            ["/lib/*-linux-*", "/usr/lib/*-linux-*"]
-                .iter()
-                .flat_map(|pattern| root.glob(pattern)),
-        );
-        system_path.extend(["/lib64", "/usr/lib64", "/lib", "/usr/lib"].map(PathBuf::from));
-        let variable_path = variable
-            .split([':', ';'])
-            .filter(|folder| !folder.is_empty())
-            .map(PathBuf::from)
-            .collect();
-        Linker {
-            root,
-            architecture,
-            variable_path,
-            cache: cache.unwrap_or_default(),
-            system_path,
-            configured_path,
-        }
-    }
-
-    /// Every file that the name could lead to, in the linker's order.
-    pub fn candidates(&self, name: &str, own_path: &[PathBuf]) -> Vec<PathBuf> {
-        if name.contains('/') {
-            return vec![name.into()];
-        }
-        let cached = self
-            .cache
-            .iter()
-            .filter(|(key, _)| key == name)
-            .map(|(_, path)| path.clone());
-        let within = |folder: &PathBuf| folder.join(name);
-        let all = self
-            .variable_path
-            .iter()
-            .chain(own_path)
-            .map(within)
-            .chain(cached)
-            .chain(self.system_path.iter().map(within));
-        all.filter(|path| self.root.exists(path)).collect()
-    }
-
-    pub fn read(&self, path: &Path, with_exports: bool) -> Option<Elf> {
-        elf::read(self.root.open(path).ok()?, with_exports)
-    }
-
-    pub fn suits(&self, path: &Path) -> bool {
-        self.read(path, false)
-            .is_none_or(|elf| elf.architecture == self.architecture)
-    }
-
-    /// The first candidate of the right architecture, else the first.
-    pub fn find(&self, name: &str) -> Option<PathBuf> {
-        let candidates = self.candidates(name, &[]);
-        candidates
-            .iter()
-            .find(|path| candidates.len() == 1 || self.suits(path))
-            .or(candidates.first())
-            .cloned()
-    }
-
-    /// Libraries in the linker's reach whose names start so.
-    pub fn starting_with(&self, start: &str) -> Vec<PathBuf> {
-        let cached = self
-            .cache
-            .iter()
-            .filter(|(key, _)| key.starts_with(start))
-            .map(|(_, path)| path.clone());
-        let folders = self
-            .variable_path
-            .iter()
-            .chain(self.system_path.iter().filter(|_| self.cache.is_empty()));
-        let listed =
-            folders.flat_map(|folder| self.root.glob(&format!("{}/{start}*", folder.display())));
-        listed
-            .chain(cached)
-            .filter(|path| self.root.exists(path))
-            .collect()
-    }
-
-    /// A copy that the linker would not find.
-    pub fn elsewhere(&self, file_name: &str) -> Option<PathBuf> {
-        let folders = VENDOR_FOLDERS
-            .iter()
-            .flat_map(|pattern| self.root.glob(pattern))
-            .chain(self.configured_path.clone());
-        let conda = self
-            .root
-            .0
-            .variable("CONDA_PREFIX")
-            .map(|prefix| Path::new(&prefix).join("lib"));
-        folders
-            .chain(conda)
-            .map(|folder| folder.join(file_name))
-            .find(|path| self.root.exists(path) && self.suits(path))
-    }
-
-    /// `deep` also reads the symbols and follows the dependencies, which takes some milliseconds.
-    pub fn examine(&self, name: &str, deep: bool) -> Library {
-        let found = self.find(name);
-        let access = found.as_ref().map_or(Access::Missing, |path| {
-            self.root.access(path, Wanted::READ_OK)
-        });
-        let mut library = Library {
-            name: name.into(),
-            access,
-            ..Library::default()
-        };
-        library.path = found
-            .as_ref()
-            .and_then(|path| self.root.resolve(path).ok())
-            .map(|path| text_of(&path));
-        let file_name = name.rsplit('/').next().unwrap_or(name);
-        match (&library.access, found) {
-            (Access::Missing | Access::DanglingLink, _) if !file_name.is_empty() => {
-                let copy = self
-                    .find(file_name)
-                    .filter(|path| self.root.exists(path))
-                    .or_else(|| self.elsewhere(file_name));
-                library.found_at = copy.map(|path| text_of(&path));
-            }
-            (Access::Granted, Some(path)) => match self.read(&path, deep) {
-                None => library.role = Some(Role::NoLibrary),
-                Some(elf) => {
-                    let real_name = library
-                        .path
-                        .as_deref()
-                        .and_then(|path| path.rsplit('/').next())
-                        .unwrap_or(file_name);
-                    library.role = elf
-                        .opencl_exports
-                        .as_deref()
-                        .and_then(|exports| role(real_name, exports, &elf.needed));
-                    if deep && elf.architecture == self.architecture {
-                        self.follow(
-                            &path,
-                            &elf,
-                            &[],
-                            &mut HashSet::new(),
-                            &mut library.missing_dependencies,
-                        );
-                    }
-                    library.architecture = Some(elf.architecture);
-                }
-            },
-            _ => {}
-        }
-        library
-    }
-
-    fn follow(
-        &self,
-        path: &Path,
-        elf: &Elf,
-        inherited: &[PathBuf],
-        seen: &mut HashSet<String>,
-        missing: &mut Vec<String>,
-    ) {
-        let origin = text_of(path.parent().unwrap_or(path));
-        let expand = |folder: &String| {
-            PathBuf::from(
-                folder
-                    .replace("${ORIGIN}", &origin)
-                    .replace("$ORIGIN", &origin),
-            )
-        };
-        // Passing a RUNPATH on, which the linker does not, errs towards finding nothing missing.
-        let own_path: Vec<_> = elf
-            .search_path
-            .iter()
-            .map(expand)
-            .chain(inherited.iter().cloned())
-            .collect();
-        let is_base = |name: &&String| BASE_SYSTEM.iter().any(|base| name.starts_with(base));
-        let fresh: Vec<_> = elf
-            .needed
-            .iter()
-            .filter(|name| !is_base(name) && seen.insert(name.to_string()))
-            .collect();
-        for name in fresh {
-            let mut candidates = self
-                .candidates(name, &own_path)
-                .into_iter()
-                .filter(|path| self.root.exists(path));
-            let suitable = |path: PathBuf| {
-                let elf = self.read(&path, false);
-                elf.as_ref()
-                    .is_none_or(|elf| elf.architecture == self.architecture)
-                    .then_some((path, elf))
-            };
-            match candidates.find_map(suitable) {
-                Some((path, Some(elf))) => self.follow(&path, &elf, &own_path, seen, missing),
-                Some((_, None)) => {}
-                None => missing.push(name.clone()),
-            }
-        }
-    }
-}
-
-fn role(file_name: &str, exports: &[String], needed: &[String]) -> Option<Role> {
-    let has = |function: &str| exports.iter().any(|name| name == function);
-    if has("clGetPlatformIDs")
-        && crate::host::is_loader_name(file_name)
-        && !has("clIcdGetPlatformIDsKHR")
-    {
-        Some(Role::Loader)
-    } else if has("clGetExtensionFunctionAddress") || has("clIcdGetPlatformIDsKHR") {
-        Some(Role::Driver)
-    } else {
-        // `dlsym` also searches a library's dependencies, so a thin wrapper may be a driver after all.
-        needed
-            .iter()
-            .all(|name| BASE_SYSTEM.iter().any(|base| name.starts_with(base)))
-            .then_some(Role::OtherLibrary)
-    }
-}
-
-/// glibc's format: a 48-byte header with the count at 20, then 24-byte entries with the offsets of name and path.
-fn parse_cache(bytes: &[u8]) -> Option<Vec<(String, PathBuf)>> {
-    let bytes = &bytes[memchr::memmem::find(bytes, b"glibc-ld.so.cache1.1")?..];
-    let word =
-        |at: usize| Some(u32::from_ne_bytes(bytes.get(at..at + 4)?.try_into().ok()?) as usize);
-    let text = |at: usize| {
-        Some(
-            std::ffi::CStr::from_bytes_until_nul(bytes.get(word(at)?..)?)
-                .ok()?
-                .to_string_lossy()
-                .into_owned(),
-        )
+/// What can be told of the library with this name or path.
+pub fn examine(linker: &Linker, name: &str, depth: Depth) -> Library {
+    let mut library = Library {
+        name: name.into(),
+        access: Access::Missing,
+        ..Library::default()
     };
-    (0..word(20)?)
-        .map(|index| Some((text(52 + 24 * index)?, text(56 + 24 * index)?.into())))
-        .collect()
+    if let Some(path) = linker.find(name) {
+        library.access = linker.root.access(&path, Wanted::READ_OK);
+        library.path = linker.root.resolve(&path).ok().map(|real| text_of(&real));
+        if library.access == Access::Granted {
+            examine_contents(linker, &path, depth, &mut library);
+        }
+    }
+    if matches!(library.access, Access::Missing | Access::DanglingLink) {
+        library.found_at = other_copy(linker, file_name(name));
+    }
+    library
+}
+
+/// The well-known drivers that are installed, whether or not they are registered.
+pub fn installed_drivers(linker: &Linker) -> Vec<Library> {
+    let mut names = Vec::new();
+    for name in WELL_KNOWN_DRIVERS {
+        if linker.find(name).is_some() {
+            names.push(name.to_owned());
+        } else if let Some(path) = linker.find_elsewhere(name) {
+            names.push(text_of(&path));
+        }
+    }
+    if let Some(path) = embedded_driver(linker) {
+        names.push(text_of(&path));
+    }
+    let examined = names.iter().map(|name| examine(linker, name, Depth::Quick));
+    examined.collect()
+}
+
+/// Each of `HELPERS`, and whether the linker finds some version of it.
+pub fn helpers(linker: &Linker) -> BTreeMap<String, bool> {
+    let mut helpers = BTreeMap::new();
+    for name in HELPERS {
+        let is_found = !linker.find_by_prefix(name).is_empty();
+        helpers.insert(name.to_owned(), is_found);
+    }
+    helpers
+}
+
+/// The closed driver of a board or a phone: Arm's Mali library, or what Android keeps in `/vendor`.
+fn embedded_driver(linker: &Linker) -> Option<PathBuf> {
+    if let Some(mali) = linker.find_by_prefix("libmali").into_iter().next() {
+        return Some(mali);
+    }
+    let copy = linker.find_elsewhere(UNVERSIONED_LOADER);
+    copy.filter(|path| path.starts_with("/vendor"))
+}
+
+/// Where a library is that is not where it was said to be.
+fn other_copy(linker: &Linker, file_name: &str) -> Option<String> {
+    if file_name.is_empty() {
+        return None;
+    }
+    let in_reach = linker.find(file_name);
+    let copy = in_reach.or_else(|| linker.find_elsewhere(file_name))?;
+    Some(text_of(&copy))
+}
+
+/// Fills in the library's architecture and, at depth, its role and its missing dependencies.
+fn examine_contents(linker: &Linker, path: &Path, depth: Depth, library: &mut Library) {
+    let exports = match depth {
+        Depth::Quick => Exports::Skip,
+        Depth::Deep => Exports::Read,
+    };
+    let Some(elf) = linker.read(path, exports) else {
+        library.role = Some(Role::NoLibrary);
+        return;
+    };
+    let real_name = library.path.as_ref().unwrap_or(&library.name);
+    library.role = role(file_name(real_name), &elf);
+    if depth == Depth::Deep && elf.architecture == linker.architecture {
+        library.missing_dependencies = missing_dependencies(linker, path, &elf);
+    }
+    library.architecture = Some(elf.architecture);
+}
+
+/// `None` where the file's own symbols do not decide it.
+fn role(file_name: &str, elf: &Elf) -> Option<Role> {
+    let functions = elf.opencl_exports.as_ref()?;
+    let exports = |function: &str| functions.iter().any(|name| name == function);
+    if exports("clIcdGetPlatformIDsKHR") {
+        Some(Role::Driver)
+    } else if exports("clGetPlatformIDs") && is_loader_name(file_name) {
+        Some(Role::Loader)
+    } else if exports("clGetExtensionFunctionAddress") {
+        Some(Role::Driver)
+    } else if elf.needed.iter().all(|name| is_base_system(name)) {
+        Some(Role::OtherLibrary)
+    } else {
+        // `dlsym` also searches a library's dependencies, so this may wrap a driver.
+        None
+    }
+}
+
+/// The libraries that this one needs, directly or through others, and that cannot be found.
+fn missing_dependencies(linker: &Linker, path: &Path, elf: &Elf) -> Vec<String> {
+    let mut walk = DependencyWalk {
+        linker,
+        seen: HashSet::new(),
+        missing: Vec::new(),
+    };
+    walk.visit(path, elf, &[]);
+    walk.missing
+}
+
+struct DependencyWalk<'a> {
+    linker: &'a Linker<'a>,
+    /// The linker looks for each name once, on behalf of the first library that needs it.
+    seen: HashSet<String>,
+    missing: Vec<String>,
+}
+
+impl DependencyWalk<'_> {
+    /// `inherited` is the search path of the libraries through which this one was reached.
+    fn visit(&mut self, path: &Path, elf: &Elf, inherited: &[PathBuf]) {
+        // The linker passes on only an RPATH. Passing on a RUNPATH too errs towards finding a file.
+        let mut search_path = own_search_path(path, elf);
+        search_path.extend_from_slice(inherited);
+
+        // A library's own needs are claimed before those of any library below it.
+        let mut unseen = Vec::new();
+        for name in &elf.needed {
+            if !is_base_system(name) && self.seen.insert(name.clone()) {
+                unseen.push(name);
+            }
+        }
+        for name in unseen {
+            self.look_for(name, &search_path);
+        }
+    }
+
+    fn look_for(&mut self, name: &str, search_path: &[PathBuf]) {
+        let linker = self.linker;
+        for path in linker.candidates(name, search_path) {
+            let elf = linker.read(&path, Exports::Skip);
+            if !linker.suits(elf.as_ref()) {
+                continue;
+            }
+            if let Some(elf) = elf {
+                self.visit(&path, &elf, search_path);
+            }
+            return;
+        }
+        self.missing.push(name.to_owned());
+    }
+}
+
+/// A library's RPATH and RUNPATH, with its own folder in place of `$ORIGIN`.
+fn own_search_path(path: &Path, elf: &Elf) -> Vec<PathBuf> {
+    let origin = text_of(path.parent().unwrap_or(path));
+    let mut folders = Vec::new();
+    for folder in &elf.search_path {
+        let expanded = folder
+            .replace("${ORIGIN}", &origin)
+            .replace("$ORIGIN", &origin);
+        folders.push(expanded.into());
+    }
+    folders
+}
+
+fn is_base_system(library_name: &str) -> bool {
+    BASE_SYSTEM
+        .iter()
+        .any(|base| library_name.starts_with(base))
+}
+
+/// What follows the last slash, which unlike `Path::file_name` may be nothing.
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn library(exports: &[&str], needed: &str) -> Elf {
+        Elf {
+            opencl_exports: Some(exports.iter().map(|name| name.to_string()).collect()),
+            needed: vec![needed.into()],
+            ..Elf::default()
+        }
+    }
+
+    #[test]
+    fn a_role_follows_from_the_exports_and_the_name() {
+        let api = library(
+            &["clGetPlatformIDs", "clGetExtensionFunctionAddress"],
+            "libc.so.6",
+        );
+        assert_eq!(role("libOpenCL.so.1", &api), Some(Role::Loader));
+        assert_eq!(role("libacme.so", &api), Some(Role::Driver));
+
+        let driver = library(&["clGetPlatformIDs", "clIcdGetPlatformIDsKHR"], "libc.so.6");
+        assert_eq!(role("libOpenCL.so.1", &driver), Some(Role::Driver));
+    }
+
+    #[test]
+    fn a_library_that_may_wrap_a_driver_gets_no_role() {
+        let plain = library(&[], "libc.so.6");
+        assert_eq!(role("libz.so", &plain), Some(Role::OtherLibrary));
+        assert_eq!(role("libwrapper.so", &library(&[], "libacme.so")), None);
+    }
 }

@@ -1,272 +1,136 @@
 //! Linux, and whatever else keeps drivers in `.icd` files.
+//!
+//! This file gathers the facts, and each module below it finds one kind. They read the machine
+//! only through `Root`.
 #![cfg_attr(
     target_os = "macos",
     allow(dead_code, reason = "macOS uses this for --root only")
 )]
 
+mod accounts;
 mod elf;
-mod hardware;
+mod environment;
+mod kernel;
+mod ld_cache;
 mod libraries;
+mod linker;
+mod loaders;
+mod nodes;
+mod pci;
+mod permissions;
 mod root;
+#[cfg(test)]
+mod testing;
 mod vendors;
 
 use std::io;
-use std::path::Path;
 
-use rustix::fs::Access as Wanted;
-
-use libraries::Linker;
+use linker::Linker;
 use root::{Root, text_of};
 
-use super::Surroundings;
+use super::{Depth, LOADER_VARIABLE, Surroundings, drivers_of};
 use crate::report::Driver;
-use crate::report::host::System;
-use crate::report::host::{Access, Folder, Host, Isolation, Library, Service};
+use crate::report::host::{Host, System};
 use crate::report::privacy::Personal;
 
+/// Whether the loader can be pointed at a folder of `.icd` files.
 pub const HAS_VENDORS_FOLDER: bool = true;
-pub const LOADER_NAMES: [&str; 2] = ["libOpenCL.so.1", "libOpenCL.so"];
-const HELPERS: [&str; 3] = [
-    "libnvidia-nvvm.so",
-    "libnvidia-ptxjitcompiler.so",
-    "libamd_comgr.so",
-];
-const DRIVER_NAMES: [&str; 2] = ["libnvidia-opencl.so.1", "libamdocl64.so"];
+pub const LOADER_NAMES: [&str; 2] = ["libOpenCL.so.1", UNVERSIONED_LOADER];
+/// The name that the development package adds, and that some programs open all the same.
+const UNVERSIONED_LOADER: &str = "libOpenCL.so";
 
+/// The drivers that the loader will try to load.
 pub fn registered_drivers(surroundings: &Surroundings) -> Vec<Driver> {
-    let root = Root(surroundings);
+    let root = Root::new(surroundings);
     // Reading the loader's file costs time, and matters only where it may not be the system's.
-    let may_differ = ["LD_LIBRARY_PATH", super::LOADER_VARIABLE]
-        .iter()
-        .any(|name| surroundings.variable(name).is_some());
-    let loader = if may_differ {
-        vendors::loaders(&Linker::new(root)).into_iter().next()
-    } else {
-        None
-    };
-    let active = vendors::registrations(root, loader.as_ref())
-        .1
-        .into_iter()
-        .filter(|found| found.ignored.is_none());
-    active
-        .filter_map(|found| {
-            Some(Driver {
-                library: found.library?.name,
-                registration: found.source,
-                ..Driver::default()
-            })
-        })
-        .collect()
-}
-
-pub fn find_library(surroundings: &Surroundings, name: &str) -> Option<String> {
-    Linker::new(Root(surroundings))
-        .find(name)
-        .map(|path| text_of(&path))
-}
-
-/// `deep` also reads drivers' symbols and dependencies, and the kernel's log.
-pub fn facts(surroundings: &Surroundings, deep: bool) -> Host {
-    let root = Root(surroundings);
-    let linker = Linker::new(root);
-    let loaders = vendors::loaders(&linker);
-    let (vendors_folder, mut registrations) = vendors::registrations(
-        root,
-        loaders.first().filter(|loader| !loader.reads.is_empty()),
-    );
-    for library in registrations
-        .iter_mut()
-        .filter_map(|registration| registration.library.as_mut())
-    {
-        *library = linker.examine(&library.name, deep);
+    let mut loaders = Vec::new();
+    if root.has_variable("LD_LIBRARY_PATH") || root.has_variable(LOADER_VARIABLE) {
+        loaders = loaders::in_reach(&Linker::new(root));
     }
-    let mut unchecked = Vec::new();
-    let kernel = root
-        .text("/proc/sys/kernel/osrelease")
-        .or_else(|_| root.text("/proc/version"))
-        .ok();
-    let kernel = kernel.and_then(|text| {
-        Some(
-            text.trim_start_matches("Linux version ")
-                .split_whitespace()
-                .next()?
-                .to_owned(),
-        )
-    });
+    drivers_of(vendors::read(root, loaders.first()).registrations)
+}
+
+/// The file that the dynamic linker would open for a library's name.
+pub fn find_library(surroundings: &Surroundings, name: &str) -> Option<String> {
+    let path = Linker::new(Root::new(surroundings)).find(name)?;
+    Some(text_of(&path))
+}
+
+pub(super) fn facts(surroundings: &Surroundings, depth: Depth) -> Host {
+    let root = Root::new(surroundings);
+    let linker = Linker::new(root);
+    let loaders = loaders::in_reach(&linker);
+
+    // A file that holds no variable's name tells nothing of where it looks for drivers.
+    let known_loader = loaders.first().filter(|loader| !loader.reads.is_empty());
+    let mut vendors = vendors::read(root, known_loader);
+    for registration in &mut vendors.registrations {
+        if let Some(library) = &mut registration.library {
+            *library = libraries::examine(&linker, &library.name, depth);
+        }
+    }
+
+    let mut unchecked = Unchecked::default();
+    let gpus = unchecked.if_failed("the PCI bus (/sys/bus/pci/devices)", pci::gpus(root));
+    let nodes = unchecked.if_failed("device nodes (/dev)", nodes::of_gpus(root));
+    let kernel_log = match depth {
+        Depth::Quick => None,
+        Depth::Deep => unchecked.if_failed("the kernel's log (/dev/kmsg)", kernel::gpu_log(root)),
+    };
+    let kernel_release = kernel::release(root);
+
     Host {
         system: System::Linux,
-        distribution: distribution(root),
+        architecture: linker.architecture.clone(),
+        distribution: environment::distribution(root),
         environment: surroundings.relevant_variables(),
-        isolation: marks(root, kernel.as_deref()),
-        kernel,
-        loader_link: linker
-            .find("libOpenCL.so")
-            .and_then(|path| root.resolve(path).ok())
-            .map(|path| text_of(&path)),
+        isolation: environment::isolation(root, kernel_release.as_deref()),
+        kernel: kernel_release,
         loaders,
-        vendors_folder: Some(vendors_folder),
-        registrations,
-        installed_drivers: installed_drivers(&linker),
-        helpers: HELPERS
-            .iter()
-            .map(|name| (name.to_string(), !linker.starting_with(name).is_empty()))
-            .collect(),
+        loader_link: loaders::unversioned_link(&linker),
+        vendors_folder: Some(vendors.folder),
+        registrations: vendors.registrations,
+        installed_drivers: libraries::installed_drivers(&linker),
+        helpers: libraries::helpers(&linker),
         layers: vendors::layers(root),
-        gpus: noting(
-            &mut unchecked,
-            "the PCI bus (/sys/bus/pci/devices)",
-            hardware::gpus(root),
-        ),
-        nodes: noting(&mut unchecked, "device nodes (/dev)", hardware::nodes(root)),
-        modules: hardware::modules(root).ok(),
-        nvidia_module_version: hardware::nvidia_module_version(root),
-        suspends: root
-            .text("/sys/power/suspend_stats/success")
-            .ok()
-            .and_then(|text| text.trim().parse().ok()),
-        kernel_log: deep
-            .then(|| {
-                noting(
-                    &mut unchecked,
-                    "the kernel's log (/dev/kmsg)",
-                    hardware::kernel_log(root),
-                )
-            })
-            .flatten(),
-        pocl_cache: pocl_cache(root),
-        service: surroundings.pid.map(|pid| service(root, pid)),
-        architecture: linker.architecture,
-        unchecked,
+        gpus,
+        nodes,
+        modules: kernel::gpu_modules(root).ok(),
+        nvidia_module_version: kernel::nvidia_module_version(root),
+        suspends: kernel::suspend_count(root),
+        kernel_log,
+        pocl_cache: environment::pocl_cache(root),
+        service: surroundings.pid.map(|pid| environment::service(root, pid)),
+        unchecked: unchecked.reasons,
     }
 }
 
-fn noting<T>(unchecked: &mut Vec<String>, what: &str, read: io::Result<T>) -> Option<T> {
-    read.map_err(|error| unchecked.push(format!("{what}: {}", error.kind())))
-        .ok()
+/// What could not be read, and why.
+#[derive(Default)]
+struct Unchecked {
+    reasons: Vec<String>,
 }
 
-fn distribution(root: Root) -> Vec<String> {
-    let text = root
-        .text("/etc/os-release")
-        .or_else(|_| root.text("/usr/lib/os-release"))
-        .unwrap_or_default();
-    let field = |name| {
-        text.lines()
-            .find_map(|line| line.strip_prefix(name))
-            .unwrap_or_default()
-            .trim_matches(['"', '\''])
-    };
-    [field("ID="), field("ID_LIKE=")]
-        .iter()
-        .flat_map(|ids| ids.split_whitespace())
-        .map(String::from)
-        .collect()
-}
-
-fn marks(root: Root, kernel: Option<&str>) -> Vec<Isolation> {
-    let is_set = |name| root.0.variable(name).is_some();
-    let in_container = ["/.dockerenv", "/run/.containerenv", "/.singularity.d"]
-        .iter()
-        .any(|file| root.exists(file));
-    let signs = [
-        (
-            Isolation::Container,
-            in_container || is_set("KUBERNETES_SERVICE_HOST") || is_set("container"),
-        ),
-        (
-            Isolation::Flatpak,
-            root.exists("/.flatpak-info") || is_set("FLATPAK_ID"),
-        ),
-        (Isolation::Snap, is_set("SNAP")),
-        (
-            Isolation::Wsl,
-            kernel.is_some_and(|release| release.to_lowercase().contains("microsoft")),
-        ),
-    ];
-    signs
-        .into_iter()
-        .filter(|(_, seen)| *seen)
-        .map(|(mark, _)| mark)
-        .collect()
-}
-
-fn installed_drivers(linker: &Linker) -> Vec<Library> {
-    let by_name = DRIVER_NAMES
-        .iter()
-        .filter_map(|name| match linker.find(name) {
-            Some(_) => Some(name.to_string()),
-            None => linker.elsewhere(name).map(|path| text_of(&path)),
-        });
-    let blobs = linker.starting_with("libmali").into_iter().chain(
-        linker
-            .elsewhere("libOpenCL.so")
-            .filter(|path| path.starts_with("/vendor")),
-    );
-    by_name
-        .chain(blobs.take(1).map(|path| text_of(&path)))
-        .map(|name| linker.examine(&name, false))
-        .collect()
-}
-
-/// PoCL makes the folder if it can, so the nearest part that exists decides.
-fn pocl_cache(root: Root) -> Option<Folder> {
-    let below = |variable, rest: &str| {
-        root.0
-            .variable(variable)
-            .filter(|path| !path.is_empty())
-            .map(|path| path + rest)
-    };
-    let path = below("POCL_CACHE_DIR", "")
-        .or(below("XDG_CACHE_HOME", "/pocl/kcache"))
-        .or(below("HOME", "/.cache/pocl/kcache"))?;
-    let nearest = Path::new(&path)
-        .ancestors()
-        .find(|part| root.exists(part))?;
-    let access = match root.locate(nearest).is_ok_and(|part| part.is_dir()) {
-        true => root.access(nearest, Wanted::WRITE_OK | Wanted::EXEC_OK),
-        false => Access::Failed(format!("{} is not a folder", nearest.display())),
-    };
-    Some(Folder { path, access })
-}
-
-fn service(root: Root, pid: u32) -> Service {
-    let groups = root.text(format!("/proc/{pid}/cgroup")).unwrap_or_default();
-    let unit = groups
-        .lines()
-        .filter_map(|line| line.rsplit('/').next())
-        .find(|name| name.ends_with(".service"));
-    let mut shell_only = Surroundings::own().relevant_variables();
-    shell_only.retain(|name, value| root.0.variable(name).as_ref() != Some(value));
-    Service {
-        pid,
-        unit: unit.map(String::from),
-        shell_only,
-        devices_in_shell: None,
+impl Unchecked {
+    /// Passes on what was read, or notes why `what` could not be.
+    fn if_failed<T>(&mut self, what: &str, reading: io::Result<T>) -> Option<T> {
+        if let Err(error) = &reading {
+            self.reasons.push(format!("{what}: {}", error.kind()));
+        }
+        reading.ok()
     }
 }
 
-/// A user's name and home folder.
-fn account(root: Root, user: u32) -> Option<(String, String)> {
-    let text = root.text("/etc/passwd").ok()?;
-    let entry = text
-        .lines()
-        .map(|line| line.split(':').collect::<Vec<_>>())
-        .find(|entry| entry.get(2) == Some(&&*user.to_string()))?;
-    Some((entry[0].into(), entry.get(5)?.to_string()))
-}
-
+/// Adds the names that the system has for this user and this machine, which no variable may hold.
 pub fn add_personal(personal: &mut Personal) {
-    if let Some((name, home)) = account(
-        Root(&Surroundings::own()),
-        rustix::process::getuid().as_raw(),
-    ) {
-        personal.users.push(name);
-        personal.homes.push(home);
+    let user_id = rustix::process::getuid().as_raw();
+    if let Some(user) = accounts::user(Root::new(&Surroundings::own()), user_id) {
+        personal.users.push(user.name);
+        personal.homes.push(user.home);
     }
-    personal.hosts.push(
-        rustix::system::uname()
-            .nodename()
-            .to_string_lossy()
-            .into_owned(),
-    );
+    let host_name = rustix::system::uname()
+        .nodename()
+        .to_string_lossy()
+        .into_owned();
+    personal.hosts.push(host_name);
 }

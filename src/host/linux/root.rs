@@ -1,119 +1,160 @@
 //! Reads files below a root, as a given user would, without letting a link lead outside.
+//!
+//! Paths are given and returned as the examined program would write them. Only `locate` gives one
+//! by which clscope itself can reach the file.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::Access as Wanted;
+/// What a user wants to do with a file: read, write, or enter a folder.
+pub use rustix::fs::Access as Wanted;
 
-use crate::host::surroundings::{Identity, Surroundings};
+use super::permissions;
+use crate::host::Surroundings;
 use crate::report::host::Access;
 
+/// As many as Linux follows in one path.
 const MAX_LINKS: usize = 40;
+/// Whatever a file holds beyond this is not read.
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
+/// A machine's files and variables, as a program in some surroundings sees them.
 #[derive(Clone, Copy)]
-pub struct Root<'a>(pub &'a Surroundings);
-
-pub fn access_of(error: &io::Error) -> Access {
-    match error.kind() {
-        ErrorKind::NotFound => Access::Missing,
-        ErrorKind::PermissionDenied => Access::Denied,
-        _ => Access::Failed(error.to_string()),
-    }
+pub struct Root<'a> {
+    pub surroundings: &'a Surroundings,
 }
 
+/// A path as a report stores it.
 pub fn text_of(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-impl Root<'_> {
-    fn outside(&self, inside: &Path) -> PathBuf {
-        self.0.root.join(inside.strip_prefix("/").unwrap_or(inside))
+impl<'a> Root<'a> {
+    pub fn new(surroundings: &'a Surroundings) -> Root<'a> {
+        Root { surroundings }
     }
 
-    /// The path inside the root, without links.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.surroundings.variable(name)
+    }
+
+    pub fn has_variable(&self, name: &str) -> bool {
+        self.variable(name).is_some()
+    }
+
+    /// The absolute path of an existing file, without links.
     pub fn resolve(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
-        if self.0.is_this_machine() {
-            return std::fs::canonicalize(path);
+        if self.surroundings.is_this_machine() {
+            std::fs::canonicalize(path)
+        } else {
+            self.resolve_below_root(path.as_ref())
         }
-        let parts = |path: &Path| -> Vec<OsString> {
-            let kept = path
-                .components()
-                .filter(|part| matches!(part, Component::Normal(_) | Component::ParentDir));
-            kept.rev().map(|part| part.as_os_str().to_owned()).collect()
-        };
-        let (mut resolved, mut pending, mut links) = (PathBuf::from("/"), parts(path.as_ref()), 0);
-        while let Some(part) = pending.pop() {
-            if part == ".." {
+    }
+
+    /// Follows links one by one, since the kernel would take an absolute one out of the root.
+    fn resolve_below_root(&self, path: &Path) -> io::Result<PathBuf> {
+        let mut resolved = PathBuf::from("/");
+        let mut pending: Vec<OsString> = steps_of(path).rev().collect();
+        let mut links_followed = 0;
+        while let Some(step) = pending.pop() {
+            if step == ".." {
                 resolved.pop();
                 continue;
             }
-            self.permit(&self.outside(&resolved), Wanted::EXEC_OK)?;
-            resolved.push(part);
-            if self.outside(&resolved).symlink_metadata()?.is_symlink() {
-                links += 1;
-                if links > MAX_LINKS {
-                    return Err(rustix::io::Errno::LOOP.into());
-                }
-                let target = std::fs::read_link(self.outside(&resolved))?;
-                resolved = if target.is_absolute() {
-                    "/".into()
-                } else {
-                    resolved.parent().unwrap_or(&resolved).into()
-                };
-                pending.extend(parts(&target));
+            self.check(&self.seen_from_outside(&resolved), Wanted::EXEC_OK)?;
+            resolved.push(step);
+            let located = self.seen_from_outside(&resolved);
+            if !located.symlink_metadata()?.is_symlink() {
+                continue;
             }
+
+            links_followed += 1;
+            if links_followed > MAX_LINKS {
+                return Err(rustix::io::Errno::LOOP.into());
+            }
+            let target = located.read_link()?;
+            if target.is_absolute() {
+                resolved = PathBuf::from("/");
+            } else {
+                resolved.pop();
+            }
+            pending.extend(steps_of(&target).rev());
         }
         Ok(resolved)
     }
 
-    /// Where clscope finds the file.
+    /// Safe only for a path whose folders are no links.
+    fn seen_from_outside(&self, resolved: &Path) -> PathBuf {
+        let relative = resolved.strip_prefix("/").unwrap_or(resolved);
+        self.surroundings.root.join(relative)
+    }
+
+    /// The path by which clscope reaches a file. Success does not show that the file exists.
     pub fn locate(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
-        Ok(self.outside(&self.resolve(path)?))
+        let path = path.as_ref();
+        if self.surroundings.is_this_machine() {
+            // The kernel follows the links, at a fraction of the cost of `resolve`.
+            return Ok(path.to_owned());
+        }
+        Ok(self.seen_from_outside(&self.resolve_below_root(path)?))
     }
 
     pub fn exists(&self, path: impl AsRef<Path>) -> bool {
-        self.resolve(path).is_ok()
-    }
-
-    pub fn link_target(&self, path: &Path) -> Option<PathBuf> {
-        std::fs::read_link(self.locate(path.parent()?).ok()?.join(path.file_name()?)).ok()
-    }
-
-    fn permit(&self, located: &Path, wanted: Wanted) -> io::Result<()> {
-        match &self.0.identity {
-            None => Ok(rustix::fs::access(located, wanted)?),
-            Some(identity) if allows(identity, located, wanted)? => Ok(()),
-            Some(_) => Err(ErrorKind::PermissionDenied.into()),
+        if self.surroundings.is_this_machine() {
+            path.as_ref().exists()
+        } else {
+            self.resolve_below_root(path.as_ref()).is_ok()
         }
     }
 
+    pub fn is_folder(&self, path: impl AsRef<Path>) -> bool {
+        self.locate(path).is_ok_and(|located| located.is_dir())
+    }
+
+    /// What a link says, whether or not that exists. `None` for anything but a link.
+    pub fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        let folder = self.seen_from_outside(&self.resolve(path.parent()?).ok()?);
+        folder.join(path.file_name()?).read_link().ok()
+    }
+
+    /// Whether the user may use a file in this way and, if not, why.
     pub fn access(&self, path: impl AsRef<Path>, wanted: Wanted) -> Access {
-        match self
-            .locate(&path)
-            .and_then(|located| self.permit(&located, wanted))
-        {
-            Ok(()) => Access::Granted,
-            Err(error)
-                if error.kind() == ErrorKind::NotFound
-                    && self.link_target(path.as_ref()).is_some() =>
-            {
-                Access::DanglingLink
-            }
-            Err(error) => access_of(&error),
+        let path = path.as_ref();
+        let checked = self
+            .locate(path)
+            .and_then(|located| self.check(&located, wanted));
+        let Err(error) = checked else {
+            return Access::Granted;
+        };
+        match error.kind() {
+            ErrorKind::NotFound if self.link_target(path).is_some() => Access::DanglingLink,
+            ErrorKind::NotFound => Access::Missing,
+            ErrorKind::PermissionDenied => Access::Denied,
+            _ => Access::Failed(error.to_string()),
+        }
+    }
+
+    /// Fails as the kernel would fail the user.
+    fn check(&self, located: &Path, wanted: Wanted) -> io::Result<()> {
+        let Some(identity) = &self.surroundings.identity else {
+            return Ok(rustix::fs::access(located, wanted)?);
+        };
+        if permissions::allows(identity, located, wanted)? {
+            Ok(())
+        } else {
+            Err(ErrorKind::PermissionDenied.into())
         }
     }
 
     /// Only regular files: opening a pipe would wait for ever.
-    pub fn open(&self, path: impl AsRef<Path>) -> io::Result<std::fs::File> {
+    pub fn open(&self, path: impl AsRef<Path>) -> io::Result<File> {
         let located = self.locate(path)?;
-        if located.is_file() {
-            std::fs::File::open(located)
-        } else {
-            Err(io::Error::other("not a regular file"))
+        if !located.metadata()?.is_file() {
+            return Err(io::Error::other("not a regular file"));
         }
+        File::open(located)
     }
 
     pub fn bytes(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
@@ -128,74 +169,92 @@ impl Root<'_> {
         Ok(String::from_utf8_lossy(&self.bytes(path)?).into_owned())
     }
 
-    /// In the order that loaders see them.
+    /// The paths in a folder, unsorted, which is the order in which loaders see them.
     pub fn entries(&self, folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
-        let entries = std::fs::read_dir(self.locate(&folder)?)?;
-        entries
-            .map(|entry| Ok(folder.as_ref().join(entry?.file_name())))
-            .collect()
+        let folder = folder.as_ref();
+        let mut paths = Vec::new();
+        for entry in std::fs::read_dir(self.locate(folder)?)? {
+            paths.push(folder.join(entry?.file_name()));
+        }
+        Ok(paths)
     }
 
-    /// Sorted paths that match a pattern with `*` in any of its parts.
+    /// The existing paths that match a pattern with `*` in any of its parts, sorted.
     pub fn glob(&self, pattern: &str) -> Vec<PathBuf> {
         let mut found = vec![PathBuf::from("/")];
         for part in pattern.split('/').filter(|part| !part.is_empty()) {
-            found = match glob::Pattern::new(part).ok().filter(|_| part.contains('*')) {
-                None => found.into_iter().map(|folder| folder.join(part)).collect(),
-                Some(part) => {
-                    let entries = found
-                        .iter()
-                        .flat_map(|folder| self.entries(folder).unwrap_or_default());
-                    entries
-                        .filter(|path| {
-                            path.file_name()
-                                .is_some_and(|name| part.matches(&name.to_string_lossy()))
-                        })
-                        .collect()
-                }
-            };
+            let within = found
+                .iter()
+                .flat_map(|folder| self.matches_in(folder, part));
+            found = within.collect();
         }
         found.retain(|path| self.exists(path));
         found.sort();
         found
     }
+
+    /// The matches of each pattern in turn.
+    pub fn glob_all(&self, patterns: &[&str]) -> Vec<PathBuf> {
+        patterns
+            .iter()
+            .flat_map(|pattern| self.glob(pattern))
+            .collect()
+    }
+
+    /// What one part of a pattern names in a folder. A plain name is not looked for yet.
+    fn matches_in(&self, folder: &Path, part: &str) -> Vec<PathBuf> {
+        if part.contains('*')
+            && let Ok(pattern) = glob::Pattern::new(part)
+        {
+            let mut entries = self.entries(folder).unwrap_or_default();
+            entries.retain(|path| {
+                let name = path.file_name().unwrap_or_default();
+                pattern.matches(&name.to_string_lossy())
+            });
+            return entries;
+        }
+        vec![folder.join(part)]
+    }
 }
 
-/// The kernel's verdict for another user: the mode, then the access list that logind puts on device nodes.
-fn allows(identity: &Identity, path: &Path, wanted: Wanted) -> io::Result<bool> {
-    const NAMED_USER: u16 = 2;
-    const OWNING_GROUP: u16 = 4;
-    const NAMED_GROUP: u16 = 8;
-    let file = path.metadata()?;
-    #[allow(clippy::unnecessary_cast, reason = "the type differs between systems")]
-    let grants = |bits: u32| bits & wanted.bits() as u32 == wanted.bits() as u32;
-    let is_member = |group| identity.group == group || identity.groups.contains(&group);
-    if identity.user == 0 || identity.user == file.uid() {
-        return Ok(identity.user == 0 || grants(file.mode() >> 6));
+/// The names and the `..` in a path.
+fn steps_of(path: &Path) -> impl DoubleEndedIterator<Item = OsString> {
+    path.components()
+        .filter(|part| matches!(part, Component::Normal(_) | Component::ParentDir))
+        .map(|part| part.as_os_str().to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Image;
+    use super::*;
+
+    #[test]
+    fn links_stay_below_the_root() {
+        let image = Image::new()
+            .file("/etc/passwd", "the image's")
+            .link("/a/absolute", "/etc/passwd")
+            .link("/a/climbing", "../../../../../../etc/passwd")
+            .link("/a/relative", "absolute");
+        for link in ["/a/absolute", "/a/climbing", "/a/relative"] {
+            assert_eq!(image.root().text(link).unwrap(), "the image's", "{link}");
+        }
     }
-    let mut list = [0; 1024];
-    let length = rustix::fs::getxattr(path, "system.posix_acl_access", &mut list[..]).unwrap_or(0);
-    let mut entries = list[..length]
-        .get(4..)
-        .unwrap_or_default()
-        .chunks_exact(8)
-        .peekable();
-    if entries.peek().is_none() {
-        return Ok(grants(if is_member(file.gid()) {
-            file.mode() >> 3
-        } else {
-            file.mode()
-        }));
+
+    #[test]
+    fn a_broken_link_is_told_from_a_missing_file_in_an_image_and_on_this_machine() {
+        let image = Image::new().link("/dangling", "gone").link("/loop", "loop");
+        let own = Surroundings::own();
+        let views = [
+            (image.root(), Path::new("/")),
+            (Root::new(&own), &image.root().surroundings.root),
+        ];
+        for (root, folder) in views {
+            let access = |name| root.access(folder.join(name), Wanted::READ_OK);
+            assert_eq!(access("gone"), Access::Missing);
+            assert_eq!(access("dangling"), Access::DanglingLink);
+            assert!(matches!(access("loop"), Access::Failed(_)));
+            assert!(!root.exists(folder.join("dangling")));
+        }
     }
-    let granted = entries.any(|entry| {
-        let id = u32::from_le_bytes([entry[4], entry[5], entry[6], entry[7]]);
-        let applies = match u16::from_le_bytes([entry[0], entry[1]]) {
-            NAMED_USER => id == identity.user,
-            OWNING_GROUP => is_member(file.gid()),
-            NAMED_GROUP => is_member(id),
-            _ => false,
-        };
-        applies && grants(u32::from(entry[2]) & file.mode() >> 3)
-    });
-    Ok(granted || grants(file.mode()))
 }

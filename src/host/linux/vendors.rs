@@ -1,200 +1,248 @@
-//! Where each loader looks for drivers, and what it finds there.
+//! Where a loader looks for drivers and layers, and what it finds there.
+//!
+//! ocl-icd and Khronos's loader read the same variables differently, and each is followed here.
+//! What a loader passes over is listed too, with the reason, since that is often the fault.
 
 use std::path::{Path, PathBuf};
 
-use rustix::fs::Access as Wanted;
-
-use super::libraries::Linker;
-use super::root::{Root, text_of};
-use crate::host::{
-    FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE, loader_names, loader_version,
-};
+use super::root::{Root, Wanted, text_of};
+use crate::host::{FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE};
 use crate::report::host::{Access, Folder, Ignored, Library, LoaderFile, Registration};
 
-const LOADER_VARIABLES: [&str; 8] = [
-    VENDORS_VARIABLE,
-    FILENAMES_VARIABLE,
-    "OPENCL_VENDOR_PATH",
-    "OPENCL_LAYERS",
-    "OPENCL_LAYER_PATH",
-    "OCL_ICD_PLATFORM_SORT",
-    "OCL_ICD_DEFAULT_PLATFORM",
-    "OCL_ICD_ENABLE_TRACE",
-];
+const SYSTEM_LAYERS: &str = "/etc/OpenCL/layers";
+/// How much of an `.icd` file goes into a report.
 const MAX_CONTENT_CHARS: usize = 4096;
 
-pub fn loaders(linker: &Linker) -> Vec<LoaderFile> {
-    let mut found: Vec<LoaderFile> = Vec::new();
-    for path in loader_names(linker.root.0)
-        .iter()
-        .flat_map(|name| linker.candidates(name, &[]))
-    {
-        let Ok(real) = linker.root.resolve(&path) else {
-            continue;
-        };
-        if linker.suits(&real) && !found.iter().any(|known| Path::new(&known.path) == real) {
-            found.push(describe_loader(linker, &real));
-        }
-    }
-    found
+/// The drivers that are registered, as one loader sees them.
+pub struct Vendors {
+    /// Where the loader looks.
+    pub folder: Folder,
+    /// Of each one's library, only the name is filled in.
+    pub registrations: Vec<Registration>,
 }
 
-fn describe_loader(linker: &Linker, path: &Path) -> LoaderFile {
-    let bytes = linker.root.bytes(path).unwrap_or_default();
-    let position = |text: &str| memchr::memmem::find(&bytes, text.as_bytes());
-    // conda patches a longer prefix into the string, and what follows the suffix is not always the end.
-    let default_folder = position(SYSTEM_VENDORS).map(|at| {
-        let start = bytes[..at]
-            .iter()
-            .rposition(|byte| !byte.is_ascii_graphic())
-            .map_or(0, |before| before + 1);
-        String::from_utf8_lossy(&bytes[start..at + SYSTEM_VENDORS.len()]).into_owned()
-    });
-    let exports = linker.read(path, true).and_then(|elf| elf.opencl_exports);
-    LoaderFile {
-        path: text_of(path),
-        is_ocl_icd: position("OCL Icd free software").is_some(),
-        reads: LOADER_VARIABLES
-            .iter()
-            .filter(|name| position(name).is_some())
-            .map(|name| name.to_string())
-            .collect(),
-        default_folder: default_folder.filter(|folder| folder.starts_with('/')),
-        version: exports
-            .map(|exports| loader_version(|function| exports.iter().any(|name| name == function))),
-    }
-}
-
-/// Only the libraries' names are filled in. A loader that is not known is taken to read everything.
-pub fn registrations(root: Root, loader: Option<&LoaderFile>) -> (Folder, Vec<Registration>) {
-    let variable = |name| root.0.variable(name);
+/// A loader that is not known is taken to behave as ocl-icd, and to read every variable.
+pub fn read(root: Root, loader: Option<&LoaderFile>) -> Vendors {
     let is_ocl_icd = loader.is_none_or(|loader| loader.is_ocl_icd);
-    let moved = variable("OPENCL_VENDOR_PATH").filter(|path| is_ocl_icd && !path.is_empty());
-    let default = moved
-        .or_else(|| loader?.default_folder.clone())
-        .unwrap_or(SYSTEM_VENDORS.into());
-    let chosen = variable(VENDORS_VARIABLE).filter(|value| !(is_ocl_icd && value.is_empty()));
-
-    let mut all = Vec::new();
-    let unread = loader
-        .is_some_and(|loader| !loader.reads(FILENAMES_VARIABLE))
-        .then_some(Ignored::UnreadVariable);
-    for name in variable(FILENAMES_VARIABLE)
-        .unwrap_or_default()
-        .split(':')
-        .filter(|name| !name.is_empty())
-    {
-        all.push(Registration {
-            ignored: unread,
-            ..by_variable(FILENAMES_VARIABLE, name)
-        });
-    }
-    let is_folder = |path: &str| root.locate(path).is_ok_and(|path| path.is_dir());
-    let path = chosen.clone().unwrap_or(default.clone());
+    let default_folder = default_folder(root, loader, is_ocl_icd);
+    let chosen = match root.variable(VENDORS_VARIABLE) {
+        // Only ocl-icd takes an empty value for none.
+        Some(value) if is_ocl_icd && value.is_empty() => None,
+        value => value,
+    };
+    let path = chosen.as_ref().unwrap_or(&default_folder).clone();
     let access = if path.is_empty() {
         Access::Missing
     } else {
         root.access(&path, Wanted::READ_OK)
     };
-    match chosen.filter(|value| is_ocl_icd && !is_folder(value)) {
-        Some(file) if file.ends_with(".icd") => {
-            let in_default = Some(Path::new(&default).join(&file))
-                .filter(|path| !file.contains('/') && root.exists(path));
-            all.push(by_file(root, in_default.unwrap_or(file.into())));
+
+    let mut registrations = listed_in_variable(root, loader);
+    if is_ocl_icd && chosen.is_some() && !root.is_folder(&path) {
+        if let Some(only) = single_driver(root, &path, &default_folder) {
+            registrations.push(only);
         }
-        Some(library) if library.contains(".so") => {
-            all.push(by_variable(VENDORS_VARIABLE, &library))
-        }
-        Some(_) => {}
-        None if access == Access::Granted => all.extend(in_folder(root, &path)),
-        None => {}
+    } else if access == Access::Granted {
+        registrations.extend(in_folder(root, &path));
     }
     if root.resolve(&path).ok() != root.resolve(SYSTEM_VENDORS).ok() {
-        let shadowed: Vec<_> = in_folder(root, SYSTEM_VENDORS)
-            .filter(|system| {
-                system.ignored.is_none() && !all.iter().any(|used| used.source == system.source)
-            })
-            .collect();
-        all.extend(shadowed.into_iter().map(|system| Registration {
-            ignored: Some(Ignored::OtherFolder),
-            ..system
-        }));
+        let passed_over = passed_over_in_system_folder(root, &registrations);
+        registrations.extend(passed_over);
     }
-    (Folder { path, access }, all)
+    Vendors {
+        folder: Folder { path, access },
+        registrations,
+    }
 }
 
-fn in_folder<'a>(root: Root<'a>, folder: &str) -> impl Iterator<Item = Registration> + 'a {
-    root.entries(folder)
-        .unwrap_or_default()
-        .into_iter()
-        .filter_map(move |path| {
-            let name = text_of(&path);
-            // What an editor makes of a hand-written name. Other suffixes, such as .disabled, are meant.
-            let is_misnamed = [".icd", ".icd.txt"]
-                .iter()
-                .any(|suffix| name.to_lowercase().ends_with(suffix));
-            let ignored = (!name.ends_with(".icd")).then_some(Ignored::WrongSuffix);
-            is_misnamed.then(|| Registration {
-                ignored,
-                ..by_file(root, path)
-            })
-        })
+/// The layers that are registered by a file or named in a variable.
+pub fn layers(root: Root) -> Vec<String> {
+    let folder = root
+        .variable("OPENCL_LAYER_PATH")
+        .unwrap_or(SYSTEM_LAYERS.into());
+    let mut layers = Vec::new();
+    for file in root.glob(&format!("{folder}/*.lay")) {
+        if let Ok(library) = root.text(file) {
+            layers.push(library.trim().to_owned());
+        }
+    }
+    let listed = root.variable("OPENCL_LAYERS").unwrap_or_default();
+    layers.extend(listed.split(':').map(String::from));
+    layers.retain(|layer| !layer.is_empty());
+    layers
 }
 
-fn named(name: &str) -> Option<Library> {
-    (!name.is_empty()).then(|| Library {
-        name: name.into(),
-        ..Library::default()
-    })
+/// Where the loader looks unless `OCL_ICD_VENDORS` is set.
+fn default_folder(root: Root, loader: Option<&LoaderFile>, is_ocl_icd: bool) -> String {
+    if is_ocl_icd
+        && let Some(folder) = root.variable("OPENCL_VENDOR_PATH")
+        && !folder.is_empty()
+    {
+        return folder;
+    }
+    let compiled_in = loader.and_then(|loader| loader.default_folder.as_deref());
+    compiled_in.unwrap_or(SYSTEM_VENDORS).to_owned()
+}
+
+/// The libraries in `OCL_ICD_FILENAMES`.
+fn listed_in_variable(root: Root, loader: Option<&LoaderFile>) -> Vec<Registration> {
+    let ignored = match loader {
+        Some(loader) if !loader.reads(FILENAMES_VARIABLE) => Some(Ignored::UnreadVariable),
+        _ => None,
+    };
+    let list = root.variable(FILENAMES_VARIABLE).unwrap_or_default();
+    let mut registrations = Vec::new();
+    for name in list.split(':').filter(|name| !name.is_empty()) {
+        registrations.push(Registration {
+            ignored,
+            ..by_variable(FILENAMES_VARIABLE, name)
+        });
+    }
+    registrations
+}
+
+/// What ocl-icd makes of an `OCL_ICD_VENDORS` that is no folder: one `.icd` file, or one library.
+fn single_driver(root: Root, value: &str, default_folder: &str) -> Option<Registration> {
+    if value.ends_with(".icd") {
+        let in_default_folder = Path::new(default_folder).join(value);
+        let file = if !value.contains('/') && root.exists(&in_default_folder) {
+            in_default_folder
+        } else {
+            PathBuf::from(value)
+        };
+        Some(by_file(root, &file))
+    } else if value.contains(".so") {
+        Some(by_variable(VENDORS_VARIABLE, value))
+    } else {
+        None
+    }
+}
+
+/// The drivers that a loader would have had, had it looked in the system's folder.
+fn passed_over_in_system_folder(root: Root, found: &[Registration]) -> Vec<Registration> {
+    let mut passed_over = Vec::new();
+    for mut registration in in_folder(root, SYSTEM_VENDORS) {
+        let is_found = found
+            .iter()
+            .any(|other| other.source == registration.source);
+        if registration.ignored.is_none() && !is_found {
+            registration.ignored = Some(Ignored::OtherFolder);
+            passed_over.push(registration);
+        }
+    }
+    passed_over
+}
+
+/// A folder's `.icd` files, and those that were meant to be such.
+fn in_folder(root: Root, folder: &str) -> Vec<Registration> {
+    let mut registrations = Vec::new();
+    for path in root.entries(folder).unwrap_or_default() {
+        let name = text_of(&path);
+        if name.ends_with(".icd") {
+            registrations.push(by_file(root, &path));
+        } else if is_misnamed(&name) {
+            registrations.push(Registration {
+                ignored: Some(Ignored::WrongSuffix),
+                ..by_file(root, &path)
+            });
+        }
+    }
+    registrations
+}
+
+/// Capitals are a slip, and `.txt` is an editor's doing. Other suffixes, such as `.disabled`, are
+/// there on purpose.
+fn is_misnamed(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.ends_with(".icd") || name.ends_with(".icd.txt")
 }
 
 fn by_variable(variable: &str, library: &str) -> Registration {
     Registration {
         source: variable.into(),
-        library: named(library),
+        library: library_named(library),
         ..Registration::default()
     }
 }
 
-fn by_file(root: Root, path: PathBuf) -> Registration {
-    let (source, access) = (text_of(&path), root.access(&path, Wanted::READ_OK));
-    match root.text(&path) {
-        Ok(text) if access == Access::Granted => {
-            let content: String = text.chars().take(MAX_CONTENT_CHARS).collect();
-            let library = named(content.split(['\n', '\0']).next().unwrap_or_default());
-            Registration {
-                source,
-                access,
-                content: Some(content),
-                library,
-                ignored: None,
-            }
-        }
-        Err(error) if access == Access::Granted => Registration {
-            source,
-            access: Access::Failed(error.to_string()),
-            ..Registration::default()
-        },
-        _ => Registration {
-            source,
-            access,
-            ..Registration::default()
-        },
+fn by_file(root: Root, icd_file: &Path) -> Registration {
+    let mut registration = Registration {
+        source: text_of(icd_file),
+        access: root.access(icd_file, Wanted::READ_OK),
+        ..Registration::default()
+    };
+    if registration.access != Access::Granted {
+        return registration;
     }
+    match root.text(icd_file) {
+        Ok(text) => {
+            let content: String = text.chars().take(MAX_CONTENT_CHARS).collect();
+            // Loaders trim nothing: a space or a carriage return is part of the name.
+            let first_line = content.split(['\n', '\0']).next().unwrap_or_default();
+            registration.library = library_named(first_line);
+            registration.content = Some(content);
+        }
+        Err(error) => registration.access = Access::Failed(error.to_string()),
+    }
+    registration
 }
 
-pub fn layers(root: Root) -> Vec<String> {
-    let folder = root
-        .0
-        .variable("OPENCL_LAYER_PATH")
-        .unwrap_or("/etc/OpenCL/layers".into());
-    let files = root
-        .glob(&format!("{folder}/*.lay"))
-        .into_iter()
-        .filter_map(|file| Some(root.text(file).ok()?.trim().to_owned()));
-    let listed = root.0.variable("OPENCL_LAYERS").unwrap_or_default();
-    files
-        .chain(listed.split(':').map(String::from))
-        .filter(|layer| !layer.is_empty())
-        .collect()
+fn library_named(name: &str) -> Option<Library> {
+    if name.is_empty() {
+        return None;
+    }
+    Some(Library {
+        name: name.into(),
+        ..Library::default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Image;
+    use super::*;
+
+    fn two_drivers() -> Image {
+        Image::new()
+            .file("/etc/OpenCL/vendors/a.icd", "liba.so\n")
+            .file("/etc/OpenCL/vendors/b.icd", "libb.so\n")
+    }
+
+    /// Each library's name, with the reason why the loader ignores it.
+    fn seen_by(loader: Option<&LoaderFile>, image: &Image) -> Vec<String> {
+        let mut seen = Vec::new();
+        for registration in read(image.root(), loader).registrations {
+            let name = registration.library.unwrap().name;
+            seen.push(match registration.ignored {
+                Some(reason) => format!("{name} {reason:?}"),
+                None => name,
+            });
+        }
+        seen.sort();
+        seen
+    }
+
+    #[test]
+    fn only_ocl_icd_takes_one_file_for_the_folder() {
+        let image = two_drivers().variable(VENDORS_VARIABLE, "a.icd");
+        assert_eq!(seen_by(None, &image), ["liba.so", "libb.so OtherFolder"]);
+
+        let khronos = LoaderFile::default();
+        assert_eq!(
+            seen_by(Some(&khronos), &image),
+            ["liba.so OtherFolder", "libb.so OtherFolder"]
+        );
+    }
+
+    #[test]
+    fn a_slip_in_the_suffix_is_listed_and_a_disabled_file_is_not() {
+        let image = Image::new()
+            .file("/etc/OpenCL/vendors/a.ICD", "liba.so\n")
+            .file("/etc/OpenCL/vendors/b.icd.txt", "libb.so\n")
+            .file("/etc/OpenCL/vendors/c.icd.disabled", "libc.so\n");
+        assert_eq!(
+            seen_by(None, &image),
+            ["liba.so WrongSuffix", "libb.so WrongSuffix"]
+        );
+    }
 }

@@ -1,0 +1,120 @@
+//! What the running kernel says of itself and of its GPU drivers.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::fs::OpenOptionsExt;
+
+use super::root::Root;
+
+/// The modules that drive GPUs, or hand them to a virtual machine.
+const GPU_MODULES: [&str; 10] = [
+    "nvidia",
+    "nvidia_uvm",
+    "nouveau",
+    "amdgpu",
+    "radeon",
+    "i915",
+    "xe",
+    "panfrost",
+    "panthor",
+    "vfio_pci",
+];
+/// Parts of the messages with which those modules report trouble.
+const TROUBLE_MESSAGES: [&str; 6] = [
+    "NVRM: API mismatch",
+    "NVRM: Xid",
+    "GPU HANG",
+    "context reset",
+    "PCI rejects atomics",
+    "amdgpu_job_timedout",
+];
+/// How many such messages are kept, counting from the newest.
+const MAX_LOG_LINES: usize = 10;
+const MAX_LOG_BYTES: usize = 8 << 20;
+/// One read of `/dev/kmsg` gives one record, and fails if the record does not fit.
+const MAX_RECORD_BYTES: usize = 8192;
+
+/// As `uname -r` prints it.
+pub fn release(root: Root) -> Option<String> {
+    let text = root
+        .text("/proc/sys/kernel/osrelease")
+        .or_else(|_| root.text("/proc/version"))
+        .ok()?;
+    let mut words = text.trim_start_matches("Linux version ").split_whitespace();
+    words.next().map(String::from)
+}
+
+/// How often the machine has slept since it started.
+pub fn suspend_count(root: Root) -> Option<u64> {
+    let text = root.text("/sys/power/suspend_stats/success").ok()?;
+    text.trim().parse().ok()
+}
+
+/// Those of `GPU_MODULES` that are loaded.
+pub fn gpu_modules(root: Root) -> io::Result<Vec<String>> {
+    let text = root.text("/proc/modules")?;
+    let names = text.lines().filter_map(|line| line.split(' ').next());
+    let of_gpus = names.filter(|name| GPU_MODULES.contains(name));
+    Ok(of_gpus.map(String::from).collect())
+}
+
+/// The version of NVIDIA's module that is loaded, which after an update is not the one installed.
+pub fn nvidia_module_version(root: Root) -> Option<String> {
+    let is_version =
+        |word: &&str| word.contains('.') && word.chars().all(|c| c.is_ascii_digit() || c == '.');
+    let text = root.text("/proc/driver/nvidia/version").ok()?;
+    let first_line = text.lines().next()?;
+    first_line
+        .split_whitespace()
+        .find(is_version)
+        .map(String::from)
+}
+
+/// The newest messages in the kernel's log that report trouble with a GPU.
+pub fn gpu_log(root: Root) -> io::Result<Vec<String>> {
+    let log = read_log(root)?;
+    let mut messages = Vec::new();
+    for record in String::from_utf8_lossy(&log).lines() {
+        let message = match record.split_once(';') {
+            Some((_priority_and_time, message)) => message,
+            None => record,
+        };
+        if TROUBLE_MESSAGES.iter().any(|part| message.contains(part)) {
+            messages.push(message.to_owned());
+        }
+    }
+    Ok(messages.split_off(messages.len().saturating_sub(MAX_LOG_LINES)))
+}
+
+fn read_log(root: Root) -> io::Result<Vec<u8>> {
+    // Without the flag, a read at the end of the log would wait for the next message.
+    let mut device = File::options()
+        .read(true)
+        .custom_flags(libc::O_NONBLOCK)
+        .open(root.locate("/dev/kmsg")?)?;
+    let mut log = Vec::new();
+    let mut record = [0; MAX_RECORD_BYTES];
+    while log.len() < MAX_LOG_BYTES {
+        match device.read(&mut record) {
+            Ok(0) | Err(_) => break,
+            Ok(length) => log.extend(&record[..length]),
+        }
+    }
+    Ok(log)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Image;
+    use super::*;
+
+    #[test]
+    fn only_the_newest_trouble_is_kept_from_the_log() {
+        let log: String = (0..12)
+            .map(|n| format!("4,{n},0,-;NVRM: Xid {n}\n6,{n},0,-;usb 1-1: new device\n"))
+            .collect();
+        let image = Image::new().file("/dev/kmsg", &log);
+        let expected: Vec<_> = (2..12).map(|n| format!("NVRM: Xid {n}")).collect();
+        assert_eq!(gpu_log(image.root()).unwrap(), expected);
+    }
+}
