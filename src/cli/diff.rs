@@ -1,5 +1,6 @@
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+//! `clscope diff`: what differs between two reports, or which of many machines are the odd ones.
+
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -25,62 +26,68 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<u8> {
-    let Arguments { reports, json } = &arguments;
-    ensure!(
-        reports
-            .iter()
-            .filter(|path| path.as_os_str() == "-")
-            .count()
-            < 2,
-        "standard input can be read only once"
-    );
-    let [before, after] = &reports[..] else {
-        return fleet(reports, *json);
-    };
-    let found = diff::compare(&input::load(before)?, &input::load(after)?);
-    match (json, found.is_empty()) {
-        (true, _) => terminal::show_plain(&pretty_json(&json!({"differences": found})))?,
-        (false, true) => terminal::show("No difference in what both reports know.\n")?,
-        (false, false) => terminal::show(&print::diff::differences(&found, ""))?,
+    let paths = arguments.reports.as_slice();
+    let stdin_count = paths.iter().filter(|path| path.as_os_str() == "-").count();
+    ensure!(stdin_count <= 1, "standard input can be read only once");
+    match paths {
+        [before, after] => compare_two(before, after, arguments.json),
+        _ => compare_fleet(paths, arguments.json),
     }
-    Ok(if found.is_empty() { DONE } else { FOUND })
 }
 
-/// One unreadable file, as from a host that was down, does not hide the rest.
-fn fleet(paths: &[PathBuf], json: bool) -> Result<u8> {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    let has_failed = &AtomicBool::new(false);
-    let share = |first| {
-        let mut fleet = Fleet::default();
-        for (position, path) in paths.iter().enumerate().skip(first).step_by(threads) {
-            match input::load(path) {
-                Ok(report) => fleet.add(position, report),
-                Err(error) => {
-                    terminal::say(&format!("{error:#}"));
-                    has_failed.store(true, Ordering::Relaxed);
-                }
-            }
-        }
-        fleet
-    };
-    let fleet = probe::side_by_side((0..threads).map(|first| move || share(first)))
-        .into_iter()
-        .fold(Fleet::default(), Fleet::merge);
-    let groups = fleet.groups(
-        &paths
-            .iter()
-            .map(|path| path.to_string_lossy().into_owned())
-            .collect::<Vec<_>>(),
-    );
-    match json {
-        true => terminal::show_plain(&pretty_json(&json!({"groups": groups})))?,
-        false => terminal::show(&print::diff::groups(&groups))?,
-    }
-    Ok(if has_failed.load(Ordering::Relaxed) {
-        BAD_INPUT
-    } else if groups.len() > 1 {
-        FOUND
+fn compare_two(before: &Path, after: &Path, as_json: bool) -> Result<u8> {
+    let differences = diff::compare(&input::load(before)?, &input::load(after)?);
+    if as_json {
+        terminal::show_plain(&pretty_json(&json!({"differences": differences})))?;
+    } else if differences.is_empty() {
+        terminal::show("No difference in what both reports know.\n")?;
     } else {
-        DONE
-    })
+        terminal::show(&print::diff::differences(&differences, ""))?;
+    }
+    Ok(if differences.is_empty() { DONE } else { FOUND })
+}
+
+fn compare_fleet(paths: &[PathBuf], as_json: bool) -> Result<u8> {
+    let names: Vec<String> = paths
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
+    let groups = load_fleet(paths).groups(&names);
+    if as_json {
+        terminal::show_plain(&pretty_json(&json!({"groups": groups})))?;
+    } else {
+        terminal::show(&print::diff::groups(&groups))?;
+    }
+
+    let loaded_count: usize = groups.iter().map(|group| group.reports.len()).sum();
+    if loaded_count < paths.len() {
+        Ok(BAD_INPUT)
+    } else if groups.len() > 1 {
+        Ok(FOUND)
+    } else {
+        Ok(DONE)
+    }
+}
+
+/// Reads the reports on all cores.
+fn load_fleet(paths: &[PathBuf]) -> Fleet {
+    let thread_count = std::thread::available_parallelism().map_or(1, usize::from);
+    let jobs = (0..thread_count).map(|first| move || load_every_nth(paths, first, thread_count));
+    let mut fleet = Fleet::default();
+    for share in probe::side_by_side(jobs) {
+        fleet.merge(share);
+    }
+    fleet
+}
+
+/// A file that cannot be read, as from a host that was down, is named and does not hide the rest.
+fn load_every_nth(paths: &[PathBuf], first: usize, step: usize) -> Fleet {
+    let mut fleet = Fleet::default();
+    for (position, path) in paths.iter().enumerate().skip(first).step_by(step) {
+        match input::load(path) {
+            Ok(report) => fleet.add(position, report),
+            Err(error) => terminal::say(&format!("{error:#}")),
+        }
+    }
+    fleet
 }

@@ -1,121 +1,154 @@
-//! Groups identical machines, keeping one report of each kind in memory.
+//! Sorts many machines into groups of identical ones, and says how each differs from the largest.
+//!
+//! Reports are first gathered by a fingerprint, and only one of each is kept, so memory grows with
+//! the kinds of machine and not with their number.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
 
 use super::properties::fingerprint;
 use super::{Difference, compare};
-use crate::report::Report;
+use crate::report::{Platform, Report};
 
-/// Reports that differ only in what they know are merged with one of this many larger groups.
+/// How many groups a report is compared with in full, to find one that it differs from only in what
+/// it knows. The limit keeps the time linear when no two machines are alike.
 const MERGE_REACH: usize = 8;
+/// A report with this many properties of a device is as good as any for telling machines apart.
+const ENOUGH_PROPERTIES: usize = 32;
 
+/// The reports that have been read so far. Several threads may each fill one, to be merged.
 #[derive(Default)]
 pub struct Fleet {
-    /// By fingerprint: the members' positions, and the first one's report.
-    kinds: HashMap<u64, (Vec<usize>, Report)>,
+    by_fingerprint: HashMap<u64, Alike>,
 }
 
+/// Machines that do not differ.
 #[derive(Serialize)]
 pub struct Group {
+    /// The names of their reports.
     pub reports: Vec<String>,
-    /// From the largest group, which comes first.
+    /// How they differ from the largest group.
     pub differences: Vec<Difference>,
 }
 
-fn machine_fingerprint(report: &Report) -> u64 {
-    let sorted = |mut prints: Vec<u64>| {
-        prints.sort_unstable();
-        prints
-    };
-    let hash = |parts: &dyn Fn(&mut DefaultHasher)| {
-        let mut hasher = DefaultHasher::new();
-        parts(&mut hasher);
-        hasher.finish()
-    };
-    let platforms = report.platforms.iter().map(|platform| {
-        let devices = platform.devices.as_ref().map(|devices| {
-            sorted(
-                devices
-                    .iter()
-                    .map(|device| fingerprint(&device.answers))
-                    .collect(),
-            )
-        });
-        hash(&|hasher| (fingerprint(&platform.answers), &devices).hash(hasher))
-    });
-    let (platforms, loader) = (
-        sorted(platforms.collect()),
-        report
-            .loader
-            .as_ref()
-            .map(|loader| (fingerprint(&loader.answers), loader.error.is_some())),
-    );
-    hash(&|hasher| (&platforms, loader, report.source.cut).hash(hasher))
+/// Reports that do not differ, and one that stands for them all.
+struct Alike {
+    /// Where each stands on the command line.
+    positions: Vec<usize>,
+    sample: Report,
 }
 
 impl Fleet {
+    /// `position` is where the report's name stands in the list that `groups` will be given.
     pub fn add(&mut self, position: usize, report: Report) {
-        self.join(machine_fingerprint(&report), vec![position], report);
-    }
-
-    pub fn merge(mut self, other: Fleet) -> Fleet {
-        other
-            .kinds
-            .into_iter()
-            .for_each(|(print, (members, report))| self.join(print, members, report));
-        self
-    }
-
-    fn join(&mut self, print: u64, members: Vec<usize>, report: Report) {
-        self.kinds
-            .entry(print)
-            .or_insert((Vec::new(), report))
-            .0
-            .extend(members);
-    }
-
-    pub fn groups(self, names: &[String]) -> Vec<Group> {
-        let mut kinds: Vec<_> = self.kinds.into_values().collect();
-        // A report that knows more goes first, or a bare list of names would absorb machines that differ.
-        let known = |report: &Report| {
-            report
-                .devices()
-                .map(|placed| placed.answers.properties.len())
-                .max()
-                .unwrap_or(usize::MAX)
-                .min(32)
+        let fingerprint = machine_fingerprint(&report);
+        let alike = Alike {
+            positions: vec![position],
+            sample: report,
         };
-        kinds.sort_by_cached_key(|(members, report)| {
-            (
-                std::cmp::Reverse((!report.source.cut, known(report), members.len())),
-                members.iter().min().copied(),
-            )
-        });
-        let mut merged: Vec<(Vec<usize>, Report)> = Vec::new();
-        for (members, report) in kinds {
-            match merged
-                .iter_mut()
-                .take(MERGE_REACH)
-                .find(|(_, other)| compare(other, &report).is_empty())
-            {
-                Some((others, _)) => others.extend(members),
-                None => merged.push((members, report)),
+        self.insert(fingerprint, alike);
+    }
+
+    pub fn merge(&mut self, other: Fleet) {
+        for (fingerprint, alike) in other.by_fingerprint {
+            self.insert(fingerprint, alike);
+        }
+    }
+
+    fn insert(&mut self, fingerprint: u64, alike: Alike) {
+        match self.by_fingerprint.entry(fingerprint) {
+            Entry::Occupied(known) => known.into_mut().positions.extend(alike.positions),
+            Entry::Vacant(unknown) => {
+                unknown.insert(alike);
             }
         }
-        merged
-            .iter_mut()
-            .for_each(|(members, _)| members.sort_unstable());
-        merged.sort_by_key(|(members, _)| (std::cmp::Reverse(members.len()), members[0]));
-        let group = |(members, report): &(Vec<usize>, Report)| Group {
-            reports: members
-                .iter()
-                .map(|position| names[*position].clone())
-                .collect(),
-            differences: compare(&merged[0].1, report),
-        };
-        merged.iter().map(group).collect()
     }
+
+    /// The largest group comes first.
+    pub fn groups(self, names: &[String]) -> Vec<Group> {
+        let mut merged = merge_without_differences(self.by_fingerprint.into_values().collect());
+        merged.sort_by_cached_key(|alike| (Reverse(alike.positions.len()), alike.first_position()));
+
+        let mut groups = Vec::new();
+        for alike in &merged {
+            let mut positions = alike.positions.clone();
+            positions.sort_unstable();
+            groups.push(Group {
+                reports: positions.iter().map(|&at| names[at].clone()).collect(),
+                differences: compare(&merged[0].sample, &alike.sample),
+            });
+        }
+        groups
+    }
+}
+
+impl Alike {
+    fn first_position(&self) -> Option<usize> {
+        self.positions.iter().min().copied()
+    }
+}
+
+/// Joins reports whose fingerprints differ only because one knows more than another.
+fn merge_without_differences(mut kinds: Vec<Alike>) -> Vec<Alike> {
+    // The best informed go first, and become the samples. A bare list of names differs from no
+    // report, and as a sample it would take in machines that differ from each other.
+    kinds.sort_by_cached_key(|alike| {
+        (
+            alike.sample.source.cut,
+            Reverse(properties_known(&alike.sample)),
+            Reverse(alike.positions.len()),
+            alike.first_position(),
+        )
+    });
+    let mut merged: Vec<Alike> = Vec::new();
+    for kind in kinds {
+        let mut within_reach = merged.iter_mut().take(MERGE_REACH);
+        match within_reach.find(|group| compare(&group.sample, &kind.sample).is_empty()) {
+            Some(group) => group.positions.extend(kind.positions),
+            None => merged.push(kind),
+        }
+    }
+    merged
+}
+
+/// How much a report knows of its best-known device. One without devices leaves nothing to know.
+fn properties_known(report: &Report) -> usize {
+    let counts = report
+        .devices()
+        .map(|device| device.answers.properties.len());
+    match counts.max() {
+        Some(count) => count.min(ENOUGH_PROPERTIES),
+        None => ENOUGH_PROPERTIES,
+    }
+}
+
+/// A hash of all that is compared, which the order of platforms and of devices does not change.
+fn machine_fingerprint(report: &Report) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    sorted(report.platforms.iter().map(platform_fingerprint)).hash(&mut hasher);
+    if let Some(loader) = &report.loader {
+        fingerprint(&loader.answers).hash(&mut hasher);
+        loader.error.is_some().hash(&mut hasher);
+    }
+    report.source.cut.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn platform_fingerprint(platform: &Platform) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    fingerprint(&platform.answers).hash(&mut hasher);
+    if let Some(devices) = &platform.devices {
+        sorted(devices.iter().map(|device| fingerprint(&device.answers))).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+fn sorted(fingerprints: impl Iterator<Item = u64>) -> Vec<u64> {
+    let mut fingerprints: Vec<u64> = fingerprints.collect();
+    fingerprints.sort_unstable();
+    fingerprints
 }

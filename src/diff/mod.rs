@@ -1,25 +1,43 @@
-//! What differs between reports. What one side does not know, rounding and identities are no differences.
+//! What differs between two reports, or among the machines of a fleet.
+//!
+//! `pairing` decides which device and platform of one report is which of the other, `properties`
+//! compares each pair, and `absence` decides whether one without a partner is really gone.
+//!
+//! What one side does not know is no difference. Neither is rounding, nor what tells a card from
+//! its twin, such as its UUID.
 
+mod absence;
 pub mod fleet;
 mod pairing;
 mod properties;
+
+use std::fmt;
 
 use serde::Serialize;
 
 use crate::opencl::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES};
 use crate::read::knowledge;
 use crate::report::{NumberedDevice, Platform, Report};
+use absence::{would_list_device, would_list_platform};
+use pairing::{NumberedPlatform, Pair};
 pub use properties::{Change, Side};
+use properties::{Detail, changes};
 
+const LOADER_LABEL: &str = "OpenCL loader";
+
+/// Something that only one report has, or that both have with other properties.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Difference {
     pub subject: Subject,
-    /// Its number and name on each side; `None` where it is absent.
+    /// Its number and name in the first report; `None` where it is absent.
     pub before: Option<String>,
+    /// The same for the second report.
     pub after: Option<String>,
+    /// Empty unless both reports have it.
     pub changes: Vec<Change>,
 }
 
+/// What kind of thing differs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Subject {
@@ -28,116 +46,150 @@ pub enum Subject {
     Device,
 }
 
+/// The differences of the loader, then of platforms, then of devices.
 pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
-    let has_short_rows = [before, after]
-        .iter()
-        .any(|report| !knowledge(report).shows_whole_bit_fields);
-    let changes = |queries, old, new| properties::changes(queries, old, new, has_short_rows);
-    let mut found = Vec::new();
-    let mut add = |subject, before: Option<String>, after: Option<String>, changes: Vec<Change>| {
-        if before.is_none() || after.is_none() || !changes.is_empty() {
-            found.push(Difference {
-                subject,
-                before,
-                after,
-                changes,
-            });
-        }
-    };
-    if let (Some(old), Some(new)) = (&before.loader, &after.loader) {
-        let label = |loader: &crate::report::Loader| {
-            loader.error.is_none().then(|| "OpenCL loader".to_owned())
-        };
-        if old.error.is_none() || new.error.is_none() {
-            add(
-                Subject::Loader,
-                label(old),
-                label(new),
-                changes(LOADER_QUERIES, &old.answers, &new.answers),
-            );
-        }
-    }
     let devices = pairing::devices(before, after);
     let platforms = pairing::platforms(before, after, &devices);
-    let label = |(number, platform): (usize, &Platform)| format!("{number} {}", platform.title());
-    for &(old, new) in &platforms {
-        let is_known = match (old, new) {
-            (Some((_, platform)), None) => would_list_platform(after, platform),
-            (None, Some((_, platform))) => would_list_platform(before, platform),
-            _ => true,
-        };
-        if is_known {
-            let changed = old
-                .zip(new)
-                .map(|((_, old), (_, new))| changes(PLATFORM_QUERIES, &old.answers, &new.answers));
-            add(
-                Subject::Platform,
-                old.map(label),
-                new.map(label),
-                changed.unwrap_or_default(),
-            );
-        }
-    }
-    let twin = |placed: NumberedDevice, is_old: bool| {
-        let mut pairs = platforms
-            .iter()
-            .map(|&(old, new)| if is_old { (old, new) } else { (new, old) });
-        pairs
-            .find(|(own, _)| own.is_some_and(|(_, own)| std::ptr::eq(own, placed.platform)))
-            .and_then(|(_, twin)| Some(twin?.1))
+    let comparison = Comparison {
+        before,
+        after,
+        platforms: &platforms,
+        detail: common_detail(before, after),
     };
-    for (old, new) in devices {
-        let is_known = match (old, new) {
-            (Some(placed), None) => would_list_device(after, twin(placed, true), placed),
-            (None, Some(placed)) => would_list_device(before, twin(placed, false), placed),
-            _ => true,
+
+    let mut differences = Vec::new();
+    if let Some(difference) = comparison.of_loader() {
+        differences.push(difference);
+    }
+    differences.extend(
+        platforms
+            .iter()
+            .filter_map(|pair| comparison.of_platform(*pair)),
+    );
+    differences.extend(
+        devices
+            .iter()
+            .filter_map(|pair| comparison.of_device(*pair)),
+    );
+    differences
+}
+
+/// As much as the less detailed report shows.
+fn common_detail(before: &Report, after: &Report) -> Detail {
+    if knowledge(before).shows_whole_bit_fields && knowledge(after).shows_whole_bit_fields {
+        Detail::Whole
+    } else {
+        Detail::AmdRows
+    }
+}
+
+/// Two reports whose platforms have been paired. Its methods give `None` for no difference.
+struct Comparison<'a> {
+    before: &'a Report,
+    after: &'a Report,
+    platforms: &'a [Pair<NumberedPlatform<'a>>],
+    detail: Detail,
+}
+
+impl Comparison<'_> {
+    /// A loader that could not be opened counts as absent.
+    fn of_loader(&self) -> Option<Difference> {
+        let old = self.before.loader.as_ref()?;
+        let new = self.after.loader.as_ref()?;
+        let label = || LOADER_LABEL.to_owned();
+        let labels = match (&old.error, &new.error) {
+            (None, None) => Pair::Both(label(), label()),
+            (None, Some(_)) => Pair::OnlyBefore(label()),
+            (Some(_), None) => Pair::OnlyAfter(label()),
+            (Some(_), Some(_)) => return None,
         };
-        if is_known {
-            let changed = old.zip(new).map(|(old, new)| {
-                changes(DEVICE_QUERIES, &old.device.answers, &new.device.answers)
-            });
-            add(
-                Subject::Device,
-                old.map(|old| old.label()),
-                new.map(|new| new.label()),
-                changed.unwrap_or_default(),
-            );
-        }
+        let changes = changes(LOADER_QUERIES, &old.answers, &new.answers, self.detail);
+        Difference::new(Subject::Loader, labels, changes)
     }
-    found
-}
 
-/// A text that is cut inside a device may still have named every platform.
-fn names_every_platform(report: &Report) -> bool {
-    let is_counted = knowledge(report).states_counts && report.source.platform_count.is_none();
-    !report.source.cut
-        || (is_counted
-            && report
-                .platforms
-                .iter()
-                .all(|platform| platform.answers.mentions("CL_PLATFORM_VENDOR")))
-}
-
-fn would_list_platform(report: &Report, platform: &Platform) -> bool {
-    let skips_empty = !knowledge(report).lists_empty_platforms && platform.is_empty();
-    names_every_platform(report)
-        && knowledge(report).lists_platforms
-        && !skips_empty
-        && platform.name().is_some()
-}
-
-fn would_list_device(report: &Report, platform: Option<&Platform>, device: NumberedDevice) -> bool {
-    match platform {
-        // BOINC's log mentions a CPU only where it would use it.
-        _ if !knowledge(report).lists_every_device_type && !device.answers.is_gpu() => false,
-        Some(platform) if knowledge(report).states_counts => {
-            platform.devices.is_some()
-                && platform.device_count.is_none()
-                && names_every_platform(report)
-        }
-        Some(platform) => {
-            platform.devices.is_some() && platform.device_count.is_none() && !report.source.cut
-        }
-        None => names_every_platform(report),
+    fn of_platform(&self, pair: Pair<NumberedPlatform>) -> Option<Difference> {
+        let changes = match pair {
+            Pair::Both(old, new) => changes(
+                PLATFORM_QUERIES,
+                &old.platform.answers,
+                &new.platform.answers,
+                self.detail,
+            ),
+            Pair::OnlyBefore(old) if would_list_platform(self.after, old.platform) => Vec::new(),
+            Pair::OnlyAfter(new) if would_list_platform(self.before, new.platform) => Vec::new(),
+            Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,
+        };
+        Difference::new(
+            Subject::Platform,
+            pair.map(|platform| platform.label()),
+            changes,
+        )
     }
+
+    fn of_device(&self, pair: Pair<NumberedDevice>) -> Option<Difference> {
+        let is_gone = |old: NumberedDevice| {
+            would_list_device(self.after, self.platform_after(old.platform), &old)
+        };
+        let is_new = |new: NumberedDevice| {
+            would_list_device(self.before, self.platform_before(new.platform), &new)
+        };
+        let changes = match pair {
+            Pair::Both(old, new) => {
+                changes(DEVICE_QUERIES, &old.answers, &new.answers, self.detail)
+            }
+            Pair::OnlyBefore(old) if is_gone(old) => Vec::new(),
+            Pair::OnlyAfter(new) if is_new(new) => Vec::new(),
+            Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,
+        };
+        Difference::new(Subject::Device, pair.map(|device| device.label()), changes)
+    }
+
+    /// The partner of a platform of the first report.
+    fn platform_after(&self, platform: &Platform) -> Option<&Platform> {
+        self.platforms.iter().find_map(|pair| match pair {
+            Pair::Both(old, new) if std::ptr::eq(old.platform, platform) => Some(new.platform),
+            _ => None,
+        })
+    }
+
+    /// The partner of a platform of the second report.
+    fn platform_before(&self, platform: &Platform) -> Option<&Platform> {
+        self.platforms.iter().find_map(|pair| match pair {
+            Pair::Both(old, new) if std::ptr::eq(new.platform, platform) => Some(old.platform),
+            _ => None,
+        })
+    }
+}
+
+impl Difference {
+    /// `None` for something that is on both sides and has not changed.
+    fn new(subject: Subject, labels: Pair<String>, changes: Vec<Change>) -> Option<Difference> {
+        let (before, after) = match labels {
+            Pair::Both(..) if changes.is_empty() => return None,
+            Pair::Both(before, after) => (Some(before), Some(after)),
+            Pair::OnlyBefore(before) => (Some(before), None),
+            Pair::OnlyAfter(after) => (None, Some(after)),
+        };
+        Some(Difference {
+            subject,
+            before,
+            after,
+            changes,
+        })
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Subject::Loader => "Loader",
+            Subject::Platform => "Platform",
+            Subject::Device => "Device",
+        })
+    }
+}
+
+/// The text with each run of spaces as one, since tools and forums do not keep them.
+fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,141 +1,286 @@
-//! Which device or platform on one side is which on the other, when order and count may have changed.
+//! Which device or platform of one report is which of the other.
+//!
+//! Numbers do not tell, since order and count may have changed. So clues are tried in turn, the
+//! surest first, each on whatever is still without a partner. Things that a clue cannot tell apart
+//! are paired in their order.
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::report::{NumberedDevice, Platform, Report};
+use super::properties::fingerprint;
+use super::single_spaced;
+use crate::opencl::Key;
+use crate::opencl::names::DEVICE_KINDS;
+use crate::opencl::queries::*;
+use crate::report::{Answers, Device, NumberedDevice, Platform, Report};
 
-pub type Pair<T> = (Option<T>, Option<T>);
-/// Two things with the same key are the same thing.
-type Key<'a, T> = &'a dyn Fn(&T, usize) -> Option<String>;
-
-/// Tries the keys in turn, surest first. A key also gets the side: 0 before, 1 after.
-fn pair<T: Copy>(before: Vec<T>, after: Vec<T>, keys: &[Key<T>]) -> Vec<Pair<T>> {
-    let mut pairs: Vec<Pair<T>> = before.into_iter().map(|old| (Some(old), None)).collect();
-    let mut left: Vec<Option<T>> = after.into_iter().map(Some).collect();
-    for key in keys {
-        let mut waiting: HashMap<String, VecDeque<usize>> = HashMap::new();
-        for (index, key) in left
-            .iter()
-            .enumerate()
-            .filter_map(|(index, new)| Some((index, key(new.as_ref()?, 1)?)))
-        {
-            waiting.entry(key).or_default().push_back(index);
-        }
-        for (old, new) in pairs.iter_mut().filter(|(_, new)| new.is_none()) {
-            *new = old.and_then(|old| left[waiting.get_mut(&key(&old, 0)?)?.pop_front()?].take());
-        }
-    }
-    pairs.extend(left.into_iter().flatten().map(|new| (None, Some(new))));
-    pairs
+/// One thing as the first report has it, as the second has it, or as both do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pair<T> {
+    Both(T, T),
+    OnlyBefore(T),
+    OnlyAfter(T),
 }
 
-pub fn folded(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+/// A platform, with the number by which the user knows it.
+#[derive(Clone, Copy)]
+pub struct NumberedPlatform<'a> {
+    pub number: usize,
+    pub platform: &'a Platform,
 }
 
+/// Which of the two reports something is from.
+#[derive(Clone, Copy)]
+enum Origin {
+    Before,
+    After,
+}
+
+/// What two devices may have in common.
+#[derive(Clone, Copy)]
+enum DeviceClue {
+    PlatformNameAndUuid,
+    /// Every property that `diff` compares.
+    PlatformAndFingerprint,
+    PlatformNameAndAddress,
+    PlatformAndName,
+    Name,
+    /// One tool calls an AMD card by its chip, and another by its product name.
+    BoardName,
+    /// The same card under another driver.
+    Address,
+    PlatformVendorAndKind,
+    /// With one device of a kind on each machine, those two are what the user wants to compare.
+    OnlyOneOfItsKind,
+}
+
+const DEVICE_CLUES: [DeviceClue; 9] = [
+    DeviceClue::PlatformNameAndUuid,
+    DeviceClue::PlatformAndFingerprint,
+    DeviceClue::PlatformNameAndAddress,
+    DeviceClue::PlatformAndName,
+    DeviceClue::Name,
+    DeviceClue::BoardName,
+    DeviceClue::Address,
+    DeviceClue::PlatformVendorAndKind,
+    DeviceClue::OnlyOneOfItsKind,
+];
+
+/// What two platforms may have in common.
+#[derive(Clone, Copy)]
+enum PlatformClue {
+    /// This tells two installations of one driver apart.
+    NameVersionAndEmptiness,
+    Name,
+    /// A device of one has a partner of the same name in the other.
+    SharedDevice,
+    Vendor,
+}
+
+const PLATFORM_CLUES: [PlatformClue; 4] = [
+    PlatformClue::NameVersionAndEmptiness,
+    PlatformClue::Name,
+    PlatformClue::SharedDevice,
+    PlatformClue::Vendor,
+];
+
+/// The devices of the first report in their order, then those that only the second has.
 pub fn devices<'a>(before: &'a Report, after: &'a Report) -> Vec<Pair<NumberedDevice<'a>>> {
-    let join = |parts: &[Option<String>]| {
-        parts
-            .iter()
-            .cloned()
-            .collect::<Option<Vec<_>>>()
-            .map(|parts| parts.join("\n"))
+    let kinds_before = count_kinds(before);
+    let kinds_after = count_kinds(after);
+    let key = |clue, device: &NumberedDevice, origin| match origin {
+        Origin::Before => device_key(clue, device, &kinds_before),
+        Origin::After => device_key(clue, device, &kinds_after),
     };
-    let platform = |placed: &NumberedDevice| placed.platform.name().map(folded);
-    let vendor = |placed: &NumberedDevice| {
-        placed
-            .platform
-            .answers
-            .text("CL_PLATFORM_VENDOR")
-            .map(folded)
-    };
-    let name = |placed: &NumberedDevice| placed.name().map(folded);
-    let board = |placed: &NumberedDevice| {
-        placed
-            .answers
-            .text("CL_DEVICE_BOARD_NAME_AMD")
-            .map(folded)
-            .or(name(placed))
-    };
-    let address =
-        |placed: &NumberedDevice| placed.answers.pci_address().map(|address| address.short());
-    let uuid = |placed: &NumberedDevice| {
-        placed
-            .answers
-            .text("CL_DEVICE_UUID_KHR")
-            .filter(|uuid| uuid.contains(|c| c != '0' && c != '-'))
-            .map(String::from)
-    };
-    let kind = |placed: &NumberedDevice| {
-        Some(placed.answers.number("CL_DEVICE_TYPE")? & 0x1e).map(|kind| kind.to_string())
-    };
-    // With one device of a kind on each machine, those two are what the user wants to compare.
-    let count_of = |report: &Report| {
-        report
-            .devices()
-            .fold(HashMap::new(), |mut counts: HashMap<_, usize>, placed| {
-                *counts.entry(kind(&placed)).or_default() += 1;
-                counts
-            })
-    };
-    let counts = [count_of(before), count_of(after)];
-    let keys: [Key<NumberedDevice>; 9] = [
-        &|placed, _| join(&[platform(placed), name(placed), uuid(placed)]),
-        &|placed, _| {
-            Some(super::properties::fingerprint(&placed.answers))
-                .zip(platform(placed))
-                .map(|both| format!("{both:?}"))
-        },
-        &|placed, _| join(&[platform(placed), name(placed), address(placed)]),
-        &|placed, _| join(&[platform(placed), name(placed)]),
-        &|placed, _| name(placed),
-        &|placed, _| board(placed),
-        &|placed, _| address(placed),
-        &|placed, _| join(&[vendor(placed), kind(placed)]),
-        &|placed, side| kind(placed).filter(|_| counts[side][&kind(placed)] == 1),
-    ];
-    pair(before.devices().collect(), after.devices().collect(), &keys)
+    pair_up(before.devices(), after.devices(), &DEVICE_CLUES, key)
 }
 
+/// The platforms of the first report in their order, then those that only the second has.
 pub fn platforms<'a>(
     before: &'a Report,
     after: &'a Report,
     devices: &[Pair<NumberedDevice>],
-) -> Vec<Pair<(usize, &'a Platform)>> {
-    let same_name = |(old, new): &(NumberedDevice, NumberedDevice)| {
-        old.device.name().map(folded) == new.device.name().map(folded)
+) -> Vec<Pair<NumberedPlatform<'a>>> {
+    let numbers_after = platform_numbers_after(devices);
+    let key = |clue, numbered: &NumberedPlatform, origin| {
+        let number_after = match origin {
+            Origin::Before => numbers_after.get(&numbered.number).copied(),
+            Origin::After => Some(numbered.number),
+        };
+        platform_key(clue, numbered.platform, number_after)
     };
-    let shared: HashMap<_, _> = devices
-        .iter()
-        .filter_map(|&(old, new)| old.zip(new))
-        .filter(same_name)
-        .map(|(old, new)| (old.platform_number, new.platform_number))
-        .collect();
-    let text = |platform: &Platform, query| platform.answers.text(query).map(folded);
-    let keys: [Key<(usize, &Platform)>; 4] = [
-        &|(_, platform), _| {
-            Some(format!(
-                "{:?}",
-                (
-                    text(platform, "CL_PLATFORM_NAME")?,
-                    text(platform, "CL_PLATFORM_VERSION")?,
-                    platform.is_empty()
-                )
-            ))
-        },
-        &|(_, platform), _| text(platform, "CL_PLATFORM_NAME"),
-        &|(number, _), side| {
-            if side == 0 {
-                shared.get(number).map(usize::to_string)
-            } else {
-                Some(number.to_string())
-            }
-        },
-        &|(_, platform), _| text(platform, "CL_PLATFORM_VENDOR"),
-    ];
-    pair(
-        before.numbered_platforms().collect(),
-        after.numbered_platforms().collect(),
-        &keys,
+    pair_up(
+        numbered_platforms(before),
+        numbered_platforms(after),
+        &PLATFORM_CLUES,
+        key,
     )
+}
+
+/// `key` gives equal texts for things that agree in a clue, and `None` for one that lacks it.
+fn pair_up<T: Copy, Clue: Copy>(
+    before: impl Iterator<Item = T>,
+    after: impl Iterator<Item = T>,
+    clues: &[Clue],
+    key: impl Fn(Clue, &T, Origin) -> Option<String>,
+) -> Vec<Pair<T>> {
+    let mut pairs: Vec<Pair<T>> = before.map(Pair::OnlyBefore).collect();
+    let mut unpaired: Vec<Option<T>> = after.map(Some).collect();
+    for &clue in clues {
+        // For each key, the positions in `unpaired` that have it.
+        let mut waiting: HashMap<String, VecDeque<usize>> = HashMap::new();
+        for (position, new) in unpaired.iter().enumerate() {
+            if let Some(new) = new
+                && let Some(key) = key(clue, new, Origin::After)
+            {
+                waiting.entry(key).or_default().push_back(position);
+            }
+        }
+        for pair in &mut pairs {
+            if let Pair::OnlyBefore(old) = *pair
+                && let Some(key) = key(clue, &old, Origin::Before)
+                && let Some(position) = waiting.get_mut(&key).and_then(VecDeque::pop_front)
+                && let Some(new) = unpaired[position].take()
+            {
+                *pair = Pair::Both(old, new);
+            }
+        }
+    }
+    pairs.extend(unpaired.into_iter().flatten().map(Pair::OnlyAfter));
+    pairs
+}
+
+/// `kind_counts` is that of the device's own report.
+fn device_key(
+    clue: DeviceClue,
+    device: &NumberedDevice,
+    kind_counts: &HashMap<u64, usize>,
+) -> Option<String> {
+    let answers = &device.answers;
+    let platform = || words(&device.platform.answers, CL_PLATFORM_NAME);
+    let name = || words(answers, CL_DEVICE_NAME);
+    let address = || Some(answers.pci_address()?.short());
+    let parts = match clue {
+        DeviceClue::PlatformNameAndUuid => vec![platform()?, name()?, uuid(answers)?],
+        DeviceClue::PlatformAndFingerprint => vec![platform()?, fingerprint(answers).to_string()],
+        DeviceClue::PlatformNameAndAddress => vec![platform()?, name()?, address()?],
+        DeviceClue::PlatformAndName => vec![platform()?, name()?],
+        DeviceClue::Name => vec![name()?],
+        DeviceClue::BoardName => vec![words(answers, CL_DEVICE_BOARD_NAME_AMD).or_else(name)?],
+        DeviceClue::Address => vec![address()?],
+        DeviceClue::PlatformVendorAndKind => {
+            let vendor = words(&device.platform.answers, CL_PLATFORM_VENDOR)?;
+            vec![vendor, kind(device)?.to_string()]
+        }
+        DeviceClue::OnlyOneOfItsKind => {
+            let unique_kind = kind(device).filter(|kind| kind_counts[kind] == 1)?;
+            vec![unique_kind.to_string()]
+        }
+    };
+    Some(parts.join("\n"))
+}
+
+/// `number_after` is the platform's number in the second report, as far as its devices show.
+fn platform_key(
+    clue: PlatformClue,
+    platform: &Platform,
+    number_after: Option<usize>,
+) -> Option<String> {
+    let answers = &platform.answers;
+    match clue {
+        PlatformClue::NameVersionAndEmptiness => {
+            let name = words(answers, CL_PLATFORM_NAME)?;
+            let version = words(answers, CL_PLATFORM_VERSION)?;
+            Some(format!("{name}\n{version}\n{}", platform.is_empty()))
+        }
+        PlatformClue::Name => words(answers, CL_PLATFORM_NAME),
+        PlatformClue::SharedDevice => Some(number_after?.to_string()),
+        PlatformClue::Vendor => words(answers, CL_PLATFORM_VENDOR),
+    }
+}
+
+/// A text, without regard to its spacing.
+fn words(answers: &Answers, query: Key<String>) -> Option<String> {
+    answers.text(query).map(single_spaced)
+}
+
+/// A UUID of zeros, as in an anonymous snapshot, identifies nothing.
+fn uuid(answers: &Answers) -> Option<String> {
+    let uuid = answers.text(CL_DEVICE_UUID_KHR)?;
+    let is_blank = uuid.chars().all(|c| c == '0' || c == '-');
+    if is_blank {
+        None
+    } else {
+        Some(uuid.to_owned())
+    }
+}
+
+fn kind(device: &Device) -> Option<u64> {
+    Some(device.answers.number(CL_DEVICE_TYPE)? & DEVICE_KINDS)
+}
+
+/// How many devices of each kind a report has.
+fn count_kinds(report: &Report) -> HashMap<u64, usize> {
+    let mut counts = HashMap::new();
+    for kind in report.devices().filter_map(|device| kind(&device)) {
+        *counts.entry(kind).or_default() += 1;
+    }
+    counts
+}
+
+/// From a platform's number in the first report to the number under which the second lists one of
+/// its devices.
+fn platform_numbers_after(devices: &[Pair<NumberedDevice>]) -> HashMap<usize, usize> {
+    let mut numbers = HashMap::new();
+    for pair in devices {
+        if let Pair::Both(old, new) = pair
+            && words(&old.answers, CL_DEVICE_NAME) == words(&new.answers, CL_DEVICE_NAME)
+        {
+            numbers.insert(old.platform_number, new.platform_number);
+        }
+    }
+    numbers
+}
+
+fn numbered_platforms(report: &Report) -> impl Iterator<Item = NumberedPlatform<'_>> {
+    let platforms = report.numbered_platforms();
+    platforms.map(|(number, platform)| NumberedPlatform { number, platform })
+}
+
+impl<T> Pair<T> {
+    pub fn map<U>(self, convert: impl Fn(T) -> U) -> Pair<U> {
+        match self {
+            Pair::Both(old, new) => Pair::Both(convert(old), convert(new)),
+            Pair::OnlyBefore(old) => Pair::OnlyBefore(convert(old)),
+            Pair::OnlyAfter(new) => Pair::OnlyAfter(convert(new)),
+        }
+    }
+}
+
+impl NumberedPlatform<'_> {
+    /// `1 NVIDIA CUDA`
+    pub fn label(&self) -> String {
+        format!("{} {}", self.number, self.platform.title())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_surer_clue_comes_before_the_order() {
+        // A clue is the length of the start that two words share.
+        let start = |length: usize, word: &&str, _| word.get(..length).map(String::from);
+        let before = ["a1", "a2", "b1"].into_iter();
+        let after = ["c1", "a2", "a3"].into_iter();
+        assert_eq!(
+            pair_up(before, after, &[2, 1], start),
+            [
+                Pair::Both("a1", "a3"),
+                Pair::Both("a2", "a2"),
+                Pair::OnlyBefore("b1"),
+                Pair::OnlyAfter("c1"),
+            ]
+        );
+    }
 }

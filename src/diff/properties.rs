@@ -1,31 +1,44 @@
-//! What differs between two sets of answers.
+//! What differs between the answers of two devices, platforms or loaders.
+//!
+//! A query is compared only if both sides have a value or an error for it, and only as exactly as
+//! the coarser side shows it.
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
 
-use super::pairing::folded;
+use super::single_spaced;
 use crate::layout::amd;
+use crate::opencl::names::DEVICE_KINDS;
+use crate::opencl::queries::*;
 use crate::opencl::{Query, Version};
-use crate::report::{Answers, Value};
+use crate::report::{Answers, NameVersion, Value};
 
-/// Parts of the names of queries that tell one card from its twin, or that change from minute to minute.
-const IGNORED: [&str; 12] = [
-    "_UUID",
-    "_LUID",
-    "_NODE_MASK",
-    "_PCI_BUS_",
-    "_PCI_SLOT_",
-    "_PCI_DOMAIN_",
-    "_TOPOLOGY_AMD",
-    "_FREE_MEMORY",
-    "_TEMPERATURE",
-    "_TIMER_OFFSET",
-    "_DEVICE_P2P_DEVICES",
-    "_REFERENCE_COUNT",
+const NOT_COMPARED: [&Query; 16] = [
+    // These tell a card from its twin.
+    CL_DEVICE_UUID_KHR.query(),
+    CL_DRIVER_UUID_KHR.query(),
+    CL_DEVICE_LUID_VALID_KHR.query(),
+    CL_DEVICE_LUID_KHR.query(),
+    CL_DEVICE_NODE_MASK_KHR.query(),
+    CL_DEVICE_PCI_BUS_INFO_KHR.query(),
+    CL_DEVICE_PCI_BUS_ID_NV.query(),
+    CL_DEVICE_PCI_SLOT_ID_NV.query(),
+    CL_DEVICE_PCI_DOMAIN_ID_NV.query(),
+    CL_DEVICE_TOPOLOGY_AMD.query(),
+    // These change from one run to the next.
+    CL_DEVICE_GLOBAL_FREE_MEMORY_AMD.query(),
+    CL_DEVICE_CORE_TEMPERATURE_ALTERA.query(),
+    CL_DEVICE_PROFILING_TIMER_OFFSET_AMD.query(),
+    CL_DEVICE_P2P_DEVICES_AMD.query(),
+    CL_DEVICE_REFERENCE_COUNT.query(),
+    CL_DEVICE_REFERENCE_COUNT_EXT.query(),
 ];
 
+const EVERY_BIT: u64 = !0;
+
+/// How one property differs. `property` is the name of its query.
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Change {
@@ -34,6 +47,7 @@ pub enum Change {
         before: Side,
         after: Side,
     },
+    /// A list whose order does not matter, such as that of extensions.
     List {
         property: &'static str,
         gained: Vec<String>,
@@ -41,6 +55,7 @@ pub enum Change {
     },
 }
 
+/// What one of the two reports says of a property.
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Side {
@@ -48,127 +63,227 @@ pub enum Side {
     Failed { error: i32 },
 }
 
-fn is_compared(query: &str) -> bool {
-    !IGNORED.iter().any(|part| query.contains(part))
+/// How much of a bit field or a list both reports show.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Whole,
+    /// Only the bits and the elements for which AMD's clinfo has a row.
+    AmdRows,
 }
 
-/// Equal for answers that cannot differ.
-pub fn fingerprint(answers: &Answers) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for (name, value) in answers
-        .properties
-        .iter()
-        .filter(|(name, _)| is_compared(name))
-    {
-        (name, value).hash(&mut hasher);
-    }
-    answers
-        .errors
-        .iter()
-        .filter(|(name, _)| is_compared(name))
-        .for_each(|error| error.hash(&mut hasher));
-    hasher.finish()
-}
-
-/// `has_short_rows`: one side is from AMD's tool, which shows only some bits of a field.
+/// The changes in these queries, in their order.
 pub fn changes(
     queries: &[Query],
     before: &Answers,
     after: &Answers,
-    has_short_rows: bool,
+    detail: Detail,
 ) -> Vec<Change> {
-    let side = |answers: &Answers, name: &str| {
-        answers.get(name).cloned().map(Side::Value).or_else(|| {
-            answers
-                .errors
-                .get(name)
-                .map(|code| Side::Failed { error: *code })
-        })
+    let sides = Sides {
+        before,
+        after,
+        detail,
     };
-    let change = |query: &Query| {
-        let property = query.name;
-        if before
-            .get(property)
-            .is_some_and(|old| after.get(property) == Some(old))
-            || !is_compared(property)
-        {
-            return None;
-        }
-        if let Some((old, new)) = items(query, before, after).zip(items(query, after, before)) {
-            let only = |these: &BTreeSet<String>, those| these.difference(those).cloned().collect();
-            return (old != new).then(|| Change::List {
-                property,
-                gained: only(&new, &old),
-                lost: only(&old, &new),
-            });
-        }
-        let (old, new) = (side(before, property)?, side(after, property)?);
-        let is_same = match (&old, &new) {
-            (Side::Value(Value::Text(old)), Side::Value(Value::Text(new))) => {
-                // hashcat prints an AMD card's product name as its name.
-                let is_board = |name: &str, other: &Answers| {
-                    property == "CL_DEVICE_NAME"
-                        && other.text("CL_DEVICE_BOARD_NAME_AMD") == Some(name)
-                };
-                folded(old) == folded(new) || is_board(old, after) || is_board(new, before)
-            }
-            (Side::Value(Value::Number(old)), Side::Value(Value::Number(new))) => {
-                let step = [before, after]
-                    .iter()
-                    .filter_map(|answers| answers.rounded.get(property))
-                    .max()
-                    .map_or(1, |step| *step);
-                let shown = Some(amd::shown_bits(property))
-                    .filter(|bits| has_short_rows && *bits != 0)
-                    .unwrap_or(!0);
-                // Most tools leave out whether a device is the default one.
-                let shown = if property == "CL_DEVICE_TYPE" {
-                    0x1e
-                } else {
-                    shown
-                };
-                (old & shown).abs_diff(new & shown) < step
-            }
-            (Side::Value(Value::Numbers(old)), Side::Value(Value::Numbers(new)))
-                if has_short_rows =>
-            {
-                old.iter().zip(new).all(|(old, new)| old == new)
-            }
-            _ => old == new,
-        };
-        (!is_same).then_some(Change::Value {
-            property,
-            before: old,
-            after: new,
-        })
-    };
-    queries.iter().filter_map(change).collect()
+    queries
+        .iter()
+        .filter_map(|query| sides.change(query))
+        .collect()
 }
 
-/// A value whose order does not matter, as a set.
-fn items(query: &Query, answers: &Answers, other: &Answers) -> Option<BTreeSet<String>> {
-    Some(match answers.get(query.name)? {
-        Value::Text(text) if query.name.ends_with("_EXTENSIONS") => {
-            text.split_whitespace().map(String::from).collect()
+/// A hash of all that is compared. Answers with the same one have no `changes`.
+pub fn fingerprint(answers: &Answers) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for (name, value) in &answers.properties {
+        if is_compared(name) {
+            (name, value).hash(&mut hasher);
         }
-        Value::Texts(texts) => texts.iter().cloned().collect(),
-        Value::NameVersions(items) => {
-            // An extension that came or went is in the plain list already.
-            let theirs: Option<BTreeSet<_>> = other
-                .extensions()
-                .filter(|_| answers.extensions().is_some())
-                .map(Iterator::collect);
-            let is_new_here = |name: &str| {
-                query.name.contains("EXTENSIONS")
-                    && theirs.as_ref().is_some_and(|theirs| !theirs.contains(name))
-            };
-            items
-                .iter()
-                .filter(|item| !is_new_here(&item.name))
-                .map(|item| format!("{} {}", item.name, Version::unpack(item.version)))
-                .collect()
+    }
+    for (name, code) in &answers.errors {
+        if is_compared(name) {
+            (name, code).hash(&mut hasher);
         }
-        Value::Numbers(none) if none.is_empty() && !query.kind.is_number_list() => BTreeSet::new(),
-        _ => return None,
+    }
+    hasher.finish()
+}
+
+fn is_compared(query_name: &str) -> bool {
+    let is_named = |query: &&Query| query.names().any(|name| name == query_name);
+    !NOT_COMPARED.iter().any(is_named)
+}
+
+/// The two sets of answers that are being compared.
+struct Sides<'a> {
+    before: &'a Answers,
+    after: &'a Answers,
+    detail: Detail,
+}
+
+impl Sides<'_> {
+    fn change(&self, query: &Query) -> Option<Change> {
+        let old_value = self.before.get(query);
+        let is_identical = old_value.is_some() && old_value == self.after.get(query);
+        if is_identical || !is_compared(query.name) {
+            return None;
+        }
+        if let Some(old) = as_set(query, self.before, self.after)
+            && let Some(new) = as_set(query, self.after, self.before)
+        {
+            return list_change(query, &old, &new);
+        }
+        let before = Side::of(self.before, query)?;
+        let after = Side::of(self.after, query)?;
+        let is_same = match (&before, &after) {
+            (Side::Value(old), Side::Value(new)) => self.is_same_value(query, old, new),
+            _ => before == after,
+        };
+        if is_same {
+            return None;
+        }
+        Some(Change::Value {
+            property: query.name,
+            before,
+            after,
+        })
+    }
+
+    fn is_same_value(&self, query: &Query, old: &Value, new: &Value) -> bool {
+        match (old, new) {
+            (Value::Text(old), Value::Text(new)) => self.is_same_text(query, old, new),
+            (Value::Number(old), Value::Number(new)) => self.is_same_number(query, *old, *new),
+            (Value::Numbers(old), Value::Numbers(new)) if self.detail == Detail::AmdRows => {
+                old.starts_with(new) || new.starts_with(old)
+            }
+            _ => old == new,
+        }
+    }
+
+    fn is_same_text(&self, query: &Query, old: &str, new: &str) -> bool {
+        if single_spaced(old) == single_spaced(new) {
+            return true;
+        }
+        // hashcat gives an AMD card's product name as its name.
+        query == CL_DEVICE_NAME
+            && (self.after.text(CL_DEVICE_BOARD_NAME_AMD) == Some(old)
+                || self.before.text(CL_DEVICE_BOARD_NAME_AMD) == Some(new))
+    }
+
+    fn is_same_number(&self, query: &Query, old: u64, new: u64) -> bool {
+        let bits = self.compared_bits(query);
+        let distance = (old & bits).abs_diff(new & bits);
+        match self.before.rounding(query).max(self.after.rounding(query)) {
+            Some(coarser_rounding) => distance < coarser_rounding,
+            None => distance == 0,
+        }
+    }
+
+    fn compared_bits(&self, query: &Query) -> u64 {
+        // Most tools leave out whether a device is the default one.
+        if query == CL_DEVICE_TYPE {
+            return DEVICE_KINDS;
+        }
+        if self.detail == Detail::Whole {
+            return EVERY_BIT;
+        }
+        match amd::shown_bits(query.name) {
+            // With no row for any single bit, the number is shown whole.
+            0 => EVERY_BIT,
+            bits => bits,
+        }
+    }
+}
+
+impl Side {
+    /// `None` where the report does not know.
+    fn of(answers: &Answers, query: &Query) -> Option<Side> {
+        match answers.get(query) {
+            Some(value) => Some(Side::Value(value.clone())),
+            None => answers.error(query).map(|error| Side::Failed { error }),
+        }
+    }
+}
+
+fn list_change(query: &Query, old: &BTreeSet<String>, new: &BTreeSet<String>) -> Option<Change> {
+    if old == new {
+        return None;
+    }
+    Some(Change::List {
+        property: query.name,
+        gained: new.difference(old).cloned().collect(),
+        lost: old.difference(new).cloned().collect(),
     })
+}
+
+/// The items of an answer that is a list whose order does not matter. `other` is the other side.
+fn as_set(query: &Query, answers: &Answers, other: &Answers) -> Option<BTreeSet<String>> {
+    match answers.get(query)? {
+        Value::Text(names) if query.lists_extensions() => {
+            Some(names.split_whitespace().map(String::from).collect())
+        }
+        Value::Texts(texts) => Some(texts.iter().cloned().collect()),
+        Value::NameVersions(items) if query.lists_extension_versions() => {
+            Some(shared_extension_versions(items, answers, other))
+        }
+        Value::NameVersions(items) => Some(items.iter().map(with_version).collect()),
+        // An empty list of anything is stored as one of numbers.
+        Value::Numbers(numbers) if numbers.is_empty() && !query.kind.is_number_list() => {
+            Some(BTreeSet::new())
+        }
+        _ => None,
+    }
+}
+
+/// Leaves out the extensions that the other side lacks, which the plain lists already show.
+fn shared_extension_versions(
+    items: &[NameVersion],
+    answers: &Answers,
+    other: &Answers,
+) -> BTreeSet<String> {
+    let (Some(_), Some(others_extensions)) = (answers.extensions(), other.extensions()) else {
+        return items.iter().map(with_version).collect();
+    };
+    let others_extensions: BTreeSet<&str> = others_extensions.collect();
+    let is_shared = |item: &&NameVersion| others_extensions.contains(item.name.as_str());
+    items.iter().filter(is_shared).map(with_version).collect()
+}
+
+/// `cl_khr_fp64 1.0.0`
+fn with_version(item: &NameVersion) -> String {
+    format!("{} {}", item.name, Version::unpack(item.version))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::opencl::Key;
+    use crate::opencl::names::{CPU, GPU};
+
+    fn differ<T: Into<Value>>(query: Key<T>, old: T, new: T, detail: Detail) -> bool {
+        let [before, after] = [old, new].map(|value| {
+            let mut answers = Answers::default();
+            answers.set(query, value);
+            answers
+        });
+        !changes(DEVICE_QUERIES, &before, &after, detail).is_empty()
+    }
+
+    #[test]
+    fn what_amds_tool_does_not_show_is_not_compared_with_it() {
+        const DENORMALS: u64 = 1;
+        const SOFT_FLOAT: u64 = 1 << 6;
+        let config = CL_DEVICE_SINGLE_FP_CONFIG;
+        assert!(differ(config, 0, SOFT_FLOAT, Detail::Whole));
+        assert!(!differ(config, 0, SOFT_FLOAT, Detail::AmdRows));
+        assert!(differ(config, 0, DENORMALS, Detail::AmdRows));
+
+        let sizes = CL_DEVICE_MAX_WORK_ITEM_SIZES;
+        assert!(differ(sizes, vec![8; 3], vec![8; 4], Detail::Whole));
+        assert!(!differ(sizes, vec![8; 3], vec![8; 4], Detail::AmdRows));
+    }
+
+    #[test]
+    fn a_cards_slot_and_its_being_the_default_are_no_difference() {
+        const DEFAULT: u64 = 1;
+        assert!(!differ(CL_DEVICE_PCI_BUS_ID_NV, 1, 2, Detail::Whole));
+        assert!(!differ(CL_DEVICE_TYPE, GPU, GPU | DEFAULT, Detail::Whole));
+        assert!(differ(CL_DEVICE_TYPE, GPU, CPU, Detail::Whole));
+    }
 }

@@ -1,6 +1,4 @@
-//! Differences, for people.
-
-use std::fmt::Write;
+//! What `diff` found, for people: between two reports, or among the groups of a fleet.
 
 use super::clinfo::value::{self, Words};
 use super::style::{ERROR, FAINT, GOOD, STRONG, paint};
@@ -10,114 +8,112 @@ use crate::opencl::{errors, query};
 use crate::text::escape::terminal;
 use crate::text::units::counted;
 
-const NAMES_SHOWN: usize = 6;
+/// How many machines of the largest group are named. The others, which the user came for, all are.
+const MAX_USUAL_NAMES: usize = 6;
 
+/// A heading for each difference with its changes below, every line after `indent`.
 pub fn differences(found: &[Difference], indent: &str) -> String {
     let mut text = String::new();
-    // The eight GPUs of a server change alike.
-    for alike in found
-        .chunk_by(|a, b| a.subject == b.subject && !a.changes.is_empty() && a.changes == b.changes)
-    {
-        let Difference {
-            subject,
-            before,
-            after,
-            changes,
-        } = &alike[0];
-        let subject = format!("{subject:?}");
-        let heading = match (before, after) {
-            (Some(gone), None) => paint(ERROR, &format!("- {subject} {gone} is missing")),
-            (None, Some(new)) => paint(GOOD, &format!("+ {subject} {new} is new")),
-            (Some(old), Some(new)) if old != new => {
-                paint(STRONG, &format!("{subject} {old} → {new}"))
-            }
-            _ => paint(
-                STRONG,
-                &format!("{subject} {}", before.as_deref().unwrap_or_default()),
-            ),
-        };
-        let others = if alike.len() > 1 {
-            format!(", and {} more alike", alike.len() - 1)
-        } else {
-            String::new()
-        };
-        let _ = writeln!(text, "{indent}{heading}{others}");
-        changes
-            .iter()
-            .for_each(|found| change(&mut text, found, indent));
+    for alike in found.chunk_by(change_alike) {
+        let first = &alike[0];
+        text += &format!("{indent}{}", heading(first));
+        if alike.len() > 1 {
+            text += &format!(", and {} more alike", alike.len() - 1);
+        }
+        text.push('\n');
+        for line in first.changes.iter().flat_map(change_lines) {
+            text += &format!("{indent}  {line}\n");
+        }
     }
     text
 }
 
-fn change(text: &mut String, change: &Change, indent: &str) {
+/// The groups of a fleet, of which the largest must come first.
+pub fn groups(groups: &[Group]) -> String {
+    let Some((largest, others)) = groups.split_first() else {
+        return String::new();
+    };
+    let after_count = if others.is_empty() {
+        ", all identical:"
+    } else {
+        " in the largest group:"
+    };
+    let mut text = group(largest, after_count, MAX_USUAL_NAMES);
+    for other in others {
+        text.push('\n');
+        text += &group(other, " unlike it:", other.reports.len());
+    }
+    text
+}
+
+fn group(group: &Group, after_count: &str, max_names: usize) -> String {
+    let count = group.reports.len();
+    let heading = counted(count, "machine") + after_count;
+    let names = group.reports[..count.min(max_names)].join(", ");
+
+    let mut text = format!("{} {}", paint(STRONG, &heading), terminal(&names));
+    if count > max_names {
+        text += &paint(FAINT, &format!(" and {} more", count - max_names));
+    }
+    text.push('\n');
+    text + &differences(&group.differences, "  ")
+}
+
+/// Whether one entry can stand for both, as for the eight GPUs of a server after an update.
+fn change_alike(one: &Difference, next: &Difference) -> bool {
+    one.subject == next.subject && !one.changes.is_empty() && one.changes == next.changes
+}
+
+fn heading(difference: &Difference) -> String {
+    let subject = difference.subject;
+    match (&difference.before, &difference.after) {
+        (Some(old), None) => paint(ERROR, &format!("- {subject} {old} is missing")),
+        (None, Some(new)) => paint(GOOD, &format!("+ {subject} {new} is new")),
+        (Some(old), Some(new)) if old == new => paint(STRONG, &format!("{subject} {old}")),
+        (Some(old), Some(new)) => paint(STRONG, &format!("{subject} {old} → {new}")),
+        (None, None) => paint(STRONG, &subject.to_string()),
+    }
+}
+
+fn change_lines(change: &Change) -> Vec<String> {
     match change {
         Change::Value {
             property,
             before,
             after,
         } => {
-            let side = |side: &Side| match (side, query(property)) {
-                (Side::Value(known), Some(query)) => Some(value::text(query, known, Words::Human))
-                    .filter(|text| !text.is_empty())
-                    .unwrap_or("(none)".into()),
-                (Side::Value(known), None) => format!("{known:?}"),
-                (Side::Failed { error }, _) => format!("fails with {}", errors::describe(*error)),
-            };
-            let _ = writeln!(
-                text,
-                "{indent}  {property}: {} → {}",
-                terminal(side(before).trim()),
-                terminal(side(after).trim())
-            );
+            let before = side_text(property, before);
+            let after = side_text(property, after);
+            vec![format!("{property}: {before} → {after}")]
         }
         Change::List {
             property,
             gained,
             lost,
         } => {
-            let _ = writeln!(text, "{indent}  {property}:");
-            let lines = gained
-                .iter()
-                .map(|item| paint(GOOD, &format!("+ {item}")))
-                .chain(lost.iter().map(|item| paint(ERROR, &format!("- {item}"))));
-            lines.for_each(|line| _ = writeln!(text, "{indent}    {line}"));
+            let mut lines = vec![format!("{property}:")];
+            for item in gained {
+                lines.push(format!("  {}", paint(GOOD, &format!("+ {item}"))));
+            }
+            for item in lost {
+                lines.push(format!("  {}", paint(ERROR, &format!("- {item}"))));
+            }
+            lines
         }
     }
 }
 
-pub fn groups(groups: &[Group]) -> String {
-    let mut text = String::new();
-    for (index, group) in groups.iter().enumerate() {
-        let count = counted(group.reports.len(), "machine");
-        // Every odd machine is named, since those are what the user came for.
-        let (heading, shown) = match (index, groups.len()) {
-            (0, 1) => (format!("{count}, all identical:"), NAMES_SHOWN),
-            (0, _) => (format!("{count} in the largest group:"), NAMES_SHOWN),
-            _ => (format!("{count} unlike it:"), usize::MAX),
-        };
-        let names = group
-            .reports
-            .iter()
-            .take(shown)
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(", ");
-        let more = group
-            .reports
-            .len()
-            .checked_sub(shown)
-            .filter(|more| *more > 0)
-            .map_or(String::new(), |more| {
-                paint(FAINT, &format!(" and {more} more"))
-            });
-        let _ = writeln!(
-            text,
-            "{}{} {}{more}",
-            if index > 0 { "\n" } else { "" },
-            paint(STRONG, &heading),
-            terminal(&names)
-        );
-        text += &differences(&group.differences, "  ");
+/// The value as clinfo would show it, or the error.
+fn side_text(property: &str, side: &Side) -> String {
+    let text = match side {
+        Side::Value(value) => {
+            let query = query(property).expect("a change is named after a row of the query table");
+            value::text(query, value, Words::Human)
+        }
+        Side::Failed { error } => format!("fails with {}", errors::describe(*error)),
+    };
+    if text.is_empty() {
+        return "(none)".to_owned();
     }
-    text
+    terminal(text.trim()).into_owned()
 }
