@@ -1,3 +1,5 @@
+//! `clscope explain`: what an error code, a property or a finding means.
+
 use anyhow::Result;
 
 use super::{DONE, terminal};
@@ -24,10 +26,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<u8> {
-    terminal::show(&if arguments.findings {
+    let text = if arguments.findings {
         explain::findings_page()
     } else {
         explain::explain(&arguments.words.join(" "))?
-    })?;
+    };
+    terminal::show(&text)?;
     Ok(DONE)
 }

@@ -1,118 +1,132 @@
+//! The things that can be explained, and the words for each.
+
 use crate::finding::About;
-use crate::opencl::errors::{NVIDIA_KERNEL_FAULT, cuda_error, opencl_error};
+use crate::opencl::errors::{ErrorCode, NVIDIA_KERNEL_FAULT, cuda_error, opencl_error};
 use crate::opencl::{Kind, Query, Unit};
 use crate::print::style::{STRONG, paint};
 use crate::text::wrapped;
 
+/// The columns of a paragraph, without its indentation.
 const WIDTH: usize = 96;
 
-const KERNEL_FAULT: &str = "OpenCL does not define this code. NVIDIA's driver returns it, from the next call that waits, after a \
-    kernel made an illegal or misaligned memory access; it also follows failed OpenGL sharing. `clscope check KERNEL.cl` \
-    looks for the line without running anything, and `clscope trace --sync -- PROGRAM` names the kernel and checks it.";
-const HASHCAT_UNKNOWN: &str = "This is no OpenCL code. hashcat prints it for any number missing from its table, so the real \
-    value is lost. After clWaitForEvents or clFinish it is usually NVIDIA's -9999: a kernel made an illegal or misaligned \
-    memory access. `clscope check KERNEL.cl` looks for the line, and `clscope trace -- hashcat ...` shows the real code. \
-    After clCreateContext it is usually a CUDA code such as 999: run `clscope doctor`.";
+/// What hashcat prints for a code that it does not know.
+pub const HASHCAT_UNKNOWN_NAME: &str = "CL_UNKNOWN_ERROR";
 
+const KERNEL_FAULT_TEXT: &str = "\
+    OpenCL does not define this code. NVIDIA's driver returns it, from the next call that waits, \
+    after a kernel made an illegal or misaligned memory access; it also follows failed OpenGL \
+    sharing. `clscope check KERNEL.cl` looks for the line without running anything, and \
+    `clscope trace --sync -- PROGRAM` names the kernel and checks it.";
+const HASHCAT_UNKNOWN_TEXT: &str = "\
+    This is no OpenCL code. hashcat prints it for any number missing from its table, so the real \
+    value is lost. After clWaitForEvents or clFinish it is usually NVIDIA's -9999: a kernel made \
+    an illegal or misaligned memory access. `clscope check KERNEL.cl` looks for the line, and \
+    `clscope trace -- hashcat ...` shows the real code. After clCreateContext it is usually a \
+    CUDA code such as 999: run `clscope doctor`.";
+
+/// Something that `explain` has words for.
 #[derive(Clone, Copy)]
 pub enum Topic {
-    Code(i32),
+    OpenClError(&'static ErrorCode),
+    /// A code of CUDA that NVIDIA's OpenCL lets through.
+    CudaError(&'static ErrorCode),
+    /// NVIDIA's -9999.
+    NvidiaKernelFault,
+    /// `HASHCAT_UNKNOWN_NAME`, which stands for no number in particular.
     HashcatUnknown,
     Query(&'static Query),
+    /// A finding of `doctor` or `check`.
     Rule(&'static About),
 }
 
 impl Topic {
+    /// The topic for a number that a call returned.
     pub fn of_code(code: i32) -> Option<Topic> {
-        (code == NVIDIA_KERNEL_FAULT || opencl_error(code).or(cuda_error(code)).is_some())
-            .then_some(Topic::Code(code))
+        if code == NVIDIA_KERNEL_FAULT {
+            return Some(Topic::NvidiaKernelFault);
+        }
+        match opencl_error(code) {
+            Some(error) => Some(Topic::OpenClError(error)),
+            None => cuda_error(code).map(Topic::CudaError),
+        }
     }
 
+    /// The title, and the paragraphs indented below it.
+    pub fn describe(&self) -> String {
+        let mut text = paint(STRONG, &self.title()) + "\n";
+        for paragraph in self.paragraphs() {
+            for line in wrapped(&paragraph, WIDTH) {
+                text += &format!("  {line}\n");
+            }
+        }
+        text
+    }
+
+    /// No two topics have the same one.
     pub fn title(&self) -> String {
-        match *self {
-            Topic::Code(code) => opencl_error(code)
-                .or(cuda_error(code))
-                .map_or(format!("{code}, from NVIDIA's driver"), |error| {
-                    format!("{} ({code})", error.name)
-                }),
-            Topic::HashcatUnknown => "CL_UNKNOWN_ERROR, from hashcat".into(),
+        match self {
+            Topic::OpenClError(error) | Topic::CudaError(error) => {
+                format!("{} ({})", error.name, error.code)
+            }
+            Topic::NvidiaKernelFault => format!("{NVIDIA_KERNEL_FAULT}, from NVIDIA's driver"),
+            Topic::HashcatUnknown => format!("{HASHCAT_UNKNOWN_NAME}, from hashcat"),
             Topic::Query(query) => format!("{} ({:#06x})", query.name, query.value),
-            Topic::Rule(about) => about.id.into(),
+            Topic::Rule(rule) => rule.id.into(),
         }
     }
 
     fn paragraphs(&self) -> Vec<String> {
-        match *self {
-            Topic::Code(code) => match (opencl_error(code), cuda_error(code)) {
-                (Some(error), _) => vec![error.causes.into()],
-                (_, Some(error)) => vec![
-                    format!(
-                        "{code} is no OpenCL code. It matches a CUDA one, which NVIDIA's driver appears to let through."
-                    ),
-                    error.causes.into(),
-                ],
-                _ => vec![KERNEL_FAULT.into()],
-            },
-            Topic::HashcatUnknown => vec![HASHCAT_UNKNOWN.into()],
+        match self {
+            Topic::OpenClError(error) => vec![error.causes.into()],
+            Topic::CudaError(error) => {
+                let origin = format!(
+                    "{} is no OpenCL code. It matches a CUDA one, which NVIDIA's driver appears \
+                     to let through.",
+                    error.code
+                );
+                vec![origin, error.causes.into()]
+            }
+            Topic::NvidiaKernelFault => vec![KERNEL_FAULT_TEXT.into()],
+            Topic::HashcatUnknown => vec![HASHCAT_UNKNOWN_TEXT.into()],
             Topic::Query(query) => query_paragraphs(query),
-            Topic::Rule(about) => vec![about.summary.into(), about.details.into()],
+            Topic::Rule(rule) => vec![rule.summary.into(), rule.details.into()],
         }
-    }
-
-    pub fn describe(&self) -> String {
-        let lines = self
-            .paragraphs()
-            .into_iter()
-            .flat_map(|paragraph| wrapped(&paragraph, WIDTH));
-        format!(
-            "{}\n{}",
-            paint(STRONG, &self.title()),
-            lines.map(|line| format!("  {line}\n")).collect::<String>()
-        )
     }
 }
 
+/// The query's meaning, then a line for each thing that is known of it.
 fn query_paragraphs(query: &Query) -> Vec<String> {
-    let unit = match query.unit {
-        Unit::Plain | Unit::Hex if matches!(query.kind, Kind::Version) => {
-            "major, minor and patch in 10, 10 and 12 bits"
+    let mut paragraphs = vec![query.meaning.to_owned()];
+    let mut add = |label: &str, value: &str| {
+        if !value.is_empty() {
+            paragraphs.push(format!("{label}: {value}"));
         }
-        Unit::Plain | Unit::Hex => "none",
+    };
+    add("Type", query.kind.c_type());
+    add("Unit", unit_in_words(query));
+    if let Some(names) = query.kind.names() {
+        let symbols: Vec<&str> = names.items.iter().map(|name| name.symbol).collect();
+        add("Values", &symbols.join(", "));
+    }
+    add("Needs", &query.gate.to_string());
+    add("Also named", &query.aliases.join(", "));
+    if query.is_known_to_clinfo() {
+        add("In clinfo", query.label.trim());
+    }
+    paragraphs
+}
+
+fn unit_in_words(query: &Query) -> &'static str {
+    match query.unit {
+        Unit::Plain | Unit::Hex => match query.kind {
+            Kind::Version => "major, minor and patch in 10, 10 and 12 bits",
+            _ => "none",
+        },
         Unit::Memory => "bytes",
         Unit::Kibibytes => "KiB",
         Unit::Bits => "bits",
         Unit::BitPositions => "one bit each",
         Unit::Epoch => "ns since 1970",
         Unit::Suffix(suffix) => suffix.trim(),
-    };
-    let symbols = query.kind.names().map(|names| {
-        names
-            .items
-            .iter()
-            .map(|name| name.symbol)
-            .collect::<Vec<_>>()
-            .join(", ")
-    });
-    let rows = [
-        ("Type", query.kind.c_type().to_owned()),
-        ("Unit", unit.to_owned()),
-        ("Values", symbols.unwrap_or_default()),
-        ("Needs", query.gate.to_string()),
-        ("Also named", query.aliases.join(", ")),
-        (
-            "In clinfo",
-            if query.is_known_to_clinfo() {
-                query.label.trim().to_owned()
-            } else {
-                String::new()
-            },
-        ),
-    ];
-    let rows = rows
-        .into_iter()
-        .filter(|(_, value)| !value.is_empty())
-        .map(|(label, value)| format!("{label}: {value}"));
-    std::iter::once(query.meaning.to_owned())
-        .chain(rows)
-        .collect()
+    }
 }

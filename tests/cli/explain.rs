@@ -1,3 +1,5 @@
+//! `clscope explain`, and the page of findings that it generates.
+
 use crate::support::*;
 
 fn explain(word: &str) -> Output {
@@ -22,6 +24,7 @@ fn codes_names_lines_properties_and_findings() {
         ("empty-platform", "John the Ripper"),
     ];
     for (word, said) in cases {
+        // The 700 in one line is a line number, and not the CUDA code of that name.
         explain(word).ok().prints(said).never("ILLEGAL_ADDRESS");
     }
 }
