@@ -1,12 +1,21 @@
 //! One self-contained page with the devices side by side.
+//!
+//! `templates/report.html` lays it out and escapes the markup. What a browser would obey even in
+//! plain text, such as a change of direction, is escaped here, as for a terminal.
+
+use std::collections::BTreeSet;
 
 use askama::Template;
 
 use super::clinfo::value::{self, Words};
+use super::markdown::notes;
 use super::overview::missing_devices;
 use crate::opencl::{DEVICE_QUERIES, PLATFORM_QUERIES, Query};
 use crate::report::{Answers, Report};
 use crate::text::escape::{json, terminal};
+
+/// Beyond this, a row for each extension would make the page grow with the square of the report.
+const MAX_EXTENSION_ROWS: usize = 400;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -19,118 +28,146 @@ struct Page {
 
 struct Table {
     title: &'static str,
-    columns: Vec<String>,
+    headings: Vec<String>,
     rows: Vec<Row>,
 }
 
+/// One property or extension.
 struct Row {
     label: String,
-    name: String,
+    /// The query's name, or the word `extension`.
+    small_print: &'static str,
+    /// One for each column; `None` where the report does not say.
     cells: Vec<Option<String>>,
+    /// Whether the cells that are known disagree.
     differs: bool,
 }
 
-impl Row {
-    fn new(label: &str, name: &str, cells: Vec<Option<String>>) -> Option<Row> {
-        let first = cells.iter().flatten().next()?;
-        let differs = cells.iter().flatten().any(|cell| cell != first);
-        let cells = cells
-            .into_iter()
-            .map(|cell| cell.map(|text| terminal(&text).into_owned()))
+/// One device or platform.
+struct Column<'a> {
+    heading: String,
+    answers: &'a Answers,
+}
+
+pub fn print(report: &Report) -> String {
+    let page = Page {
+        notes: notes(report).iter().map(|note| inert(note)).collect(),
+        tables: [
+            table("Devices", DEVICE_QUERIES, &device_columns(report)),
+            table("Platforms", PLATFORM_QUERIES, &platform_columns(report)),
+        ],
+        snapshot: json_for_script(report),
+    };
+    page.render().expect("writing to a string cannot fail") + "\n"
+}
+
+fn device_columns(report: &Report) -> Vec<Column<'_>> {
+    let columns = report.devices().map(|numbered| Column {
+        heading: numbered.label(),
+        answers: &numbered.device.answers,
+    });
+    columns.collect()
+}
+
+fn platform_columns(report: &Report) -> Vec<Column<'_>> {
+    let mut columns = Vec::new();
+    for (number, platform) in report.numbered_platforms() {
+        let mut heading = format!("{number} {}", platform.title());
+        if let Some(reason) = missing_devices(platform) {
+            heading += &format!(" ({reason})");
+        }
+        let answers = &platform.answers;
+        columns.push(Column { heading, answers });
+    }
+    columns
+}
+
+fn table(title: &'static str, queries: &[Query], columns: &[Column]) -> Table {
+    let has_own_row = |query: &&Query| {
+        !query.label.is_empty() && !query.lists_extensions() && !query.lists_extension_versions()
+    };
+    let properties = queries.iter().filter(has_own_row);
+    let mut rows: Vec<Row> = properties
+        .filter_map(|query| property_row(query, columns))
+        .collect();
+    rows.extend(extension_rows(queries, columns));
+    Table {
+        title,
+        headings: columns
+            .iter()
+            .map(|column| inert(&column.heading))
+            .collect(),
+        rows,
+    }
+}
+
+fn property_row(query: &Query, columns: &[Column]) -> Option<Row> {
+    Row::new(query.title(), query.name, columns, |answers| {
+        if !answers.mentions(query) {
+            return None;
+        }
+        let value = value::of(query, answers, Words::Human);
+        match answers.rounding(query) {
+            Some(_) => Some(format!("about {value}")),
+            None => Some(value),
+        }
+    })
+}
+
+/// A row for each extension that any column has or, if there are too many, one row of whole lists.
+fn extension_rows(queries: &[Query], columns: &[Column]) -> Vec<Row> {
+    let lists = columns
+        .iter()
+        .filter_map(|column| column.answers.extensions());
+    let names: BTreeSet<&str> = lists.flatten().collect();
+    if names.len() > MAX_EXTENSION_ROWS {
+        let lists = queries.iter().filter(|query| query.lists_extensions());
+        return lists
+            .filter_map(|query| property_row(query, columns))
             .collect();
+    }
+    names
+        .iter()
+        .filter_map(|name| extension_row(name, columns))
+        .collect()
+}
+
+fn extension_row(name: &str, columns: &[Column]) -> Option<Row> {
+    Row::new(name, "extension", columns, |answers| {
+        let is_listed = answers.extensions()?.any(|extension| extension == name);
+        Some(if is_listed { "Yes" } else { "No" }.to_owned())
+    })
+}
+
+impl Row {
+    /// `None` if no column has a cell for it.
+    fn new(
+        label: &str,
+        small_print: &'static str,
+        columns: &[Column],
+        cell: impl Fn(&Answers) -> Option<String>,
+    ) -> Option<Row> {
+        let mut cells: Vec<_> = columns.iter().map(|column| cell(column.answers)).collect();
+        let mut known = cells.iter().flatten();
+        let first = known.next()?;
+        let differs = known.any(|text| text != first);
+        for text in cells.iter_mut().flatten() {
+            *text = inert(text);
+        }
         Some(Row {
-            label: terminal(label).into_owned(),
-            name: name.into(),
+            label: inert(label),
+            small_print,
             cells,
             differs,
         })
     }
 }
 
-fn table(title: &'static str, queries: &[Query], columns: Vec<(String, &Answers)>) -> Table {
-    let cells = |cell: &dyn Fn(&Answers) -> Option<String>| {
-        columns.iter().map(|(_, answers)| cell(answers)).collect()
-    };
-    let shown = queries.iter().filter(|query| {
-        !query.label.is_empty()
-            && !query.name.ends_with("_EXTENSIONS")
-            && !query.name.ends_with("EXTENSIONS_WITH_VERSION")
-    });
-    let property = |query: &Query| {
-        let cell = |answers: &Answers| {
-            let about = if answers.rounded.contains_key(query.name) {
-                "about "
-            } else {
-                ""
-            };
-            answers
-                .mentions(query.name)
-                .then(|| format!("{about}{}", value::of(query, answers, Words::Human)))
-        };
-        Row::new(query.title(), query.name, cells(&cell))
-    };
-    let extensions: std::collections::BTreeSet<_> = columns
-        .iter()
-        .flat_map(|(_, answers)| answers.extensions())
-        .flatten()
-        .collect();
-    let extension = |name: &str| {
-        let cell = |answers: &Answers| {
-            answers.extensions().map(|_| {
-                if answers.has_extension(name) {
-                    "Yes"
-                } else {
-                    "No"
-                }
-                .to_owned()
-            })
-        };
-        Row::new(name, "extension", cells(&cell))
-    };
-    // Beyond this, a row for each would make the page grow with the square of the report.
-    const MAX_EXTENSION_ROWS: usize = 400;
-    let extension_rows: Vec<_> = match extensions.len() <= MAX_EXTENSION_ROWS {
-        true => extensions.into_iter().filter_map(extension).collect(),
-        false => queries
-            .iter()
-            .filter(|query| query.name.ends_with("_EXTENSIONS"))
-            .filter_map(property)
-            .collect(),
-    };
-    let rows = shown.filter_map(property).chain(extension_rows).collect();
-    Table {
-        title,
-        columns: columns
-            .iter()
-            .map(|(heading, _)| terminal(heading).into_owned())
-            .collect(),
-        rows,
-    }
+fn inert(text: &str) -> String {
+    terminal(text).into_owned()
 }
 
-pub fn print(report: &Report) -> String {
-    let devices = report
-        .devices()
-        .map(|placed| (placed.label(), &placed.device.answers))
-        .collect();
-    let platforms = report.numbered_platforms().map(|(number, platform)| {
-        let remark =
-            missing_devices(platform).map_or(String::new(), |remark| format!(" ({remark})"));
-        (
-            format!("{number} {}{remark}", platform.title()),
-            &platform.answers,
-        )
-    });
-    let page = Page {
-        notes: super::markdown::notes(report)
-            .iter()
-            .map(|note| terminal(note).into_owned())
-            .collect(),
-        tables: [
-            table("Devices", DEVICE_QUERIES, devices),
-            table("Platforms", PLATFORM_QUERIES, platforms.collect()),
-        ],
-        snapshot: json(report).replace('<', "\\u003c").replace('&', "\\u0026"),
-    };
-    page.render().expect("writing to a string cannot fail") + "\n"
+/// JSON in which nothing can end the `<script>` element, or be taken for an entity.
+fn json_for_script(report: &Report) -> String {
+    json(report).replace('<', r"\u003c").replace('&', r"\u0026")
 }

@@ -1,12 +1,14 @@
-//! A short summary for a bug report.
+//! A short summary for a bug report: a list of platforms and remarks, and a table of devices.
+//!
+//! Whatever a driver or a paste said is escaped, so that a forum makes no link or mention of it.
 
-use std::fmt::Write;
-
-use super::overview::{Summary, missing_devices};
-use crate::report::Report;
+use super::overview::{DeviceGroup, Feature, missing_devices};
+use crate::opencl::queries::{CL_ICDL_NAME, CL_ICDL_VERSION, CL_PLATFORM_VERSION};
+use crate::report::{Loader, Platform, Report};
 use crate::text::escape::markdown;
-use crate::text::units;
 
+/// The cell for what the report does not know.
+const UNKNOWN: &str = "?";
 const COLUMNS: [&str; 10] = [
     "#",
     "Device",
@@ -23,107 +25,93 @@ const COLUMNS: [&str; 10] = [
 pub fn print(report: &Report) -> String {
     let mut text = String::from("### OpenCL\n\n");
     for (number, platform) in report.numbered_platforms() {
-        let remarks: Vec<_> = platform
-            .answers
-            .text("CL_PLATFORM_VERSION")
-            .map(String::from)
-            .into_iter()
-            .chain(missing_devices(platform))
-            .collect();
-        let _ = writeln!(
-            text,
-            "- Platform {number}: {}",
-            markdown(
-                &[&[platform.title().to_owned()], &remarks[..]]
-                    .concat()
-                    .join("; ")
-            )
-        );
+        let description = markdown(&describe_platform(platform));
+        text += &format!("- Platform {number}: {description}\n");
     }
-    notes(report)
-        .iter()
-        .for_each(|note| _ = writeln!(text, "- {}", markdown(note)));
+    for note in notes(report) {
+        text += &format!("- {}\n", markdown(&note));
+    }
     if report.devices().next().is_some() {
-        let _ = writeln!(
-            text,
-            "\n| {} |\n|{}",
-            COLUMNS.join(" | "),
-            "---|".repeat(COLUMNS.len())
-        );
-    }
-    for (number, platform) in report.numbered_platforms() {
-        for (summary, devices) in Summary::grouped(platform) {
-            let features: Vec<_> = summary
-                .features
-                .iter()
-                .map(|(name, has)| {
-                    if *has {
-                        name.to_string()
-                    } else {
-                        format!("no {name}")
-                    }
-                })
-                .collect();
-            let cells = [
-                Some(format!("{number}:{}", units::ranges(devices, ","))),
-                Some(summary.name),
-                summary.kind,
-                summary.version,
-                summary.driver,
-                summary.compute_units.map(|count| count.to_string()),
-                summary.clock,
-                summary.memory,
-                summary.allocation,
-                Some(features.join(", ")),
-            ];
-            let _ = writeln!(
-                text,
-                "| {} |",
-                cells
-                    .map(|cell| markdown(cell.as_deref().unwrap_or("?")))
-                    .join(" | ")
-            );
-        }
+        text.push('\n');
+        text += &device_table(report);
     }
     text
 }
 
-/// What a reader needs beyond the devices.
+/// What a reader needs beyond the platforms and devices, as sentences that are not escaped yet.
 pub fn notes(report: &Report) -> Vec<String> {
-    let loader = report.loader.as_ref().and_then(|loader| {
-        let name = loader
-            .answers
-            .text("CL_ICDL_NAME")
-            .or(loader.path.as_deref());
-        let described = name.map(|name| {
-            format!(
-                "{name} {}",
-                loader.answers.text("CL_ICDL_VERSION").unwrap_or_default()
-            )
-        });
-        loader
-            .error
-            .clone()
-            .or(described)
-            .map(|text| format!("Loader: {}", text.trim_end()))
-    });
-    let unloaded = report.drivers.iter().filter_map(|driver| {
-        Some(format!(
-            "Driver {} does not load: {}",
-            driver.label(),
-            driver.load_error()?
-        ))
-    });
-    let none = (report.platforms.is_empty() && !report.source.cut)
-        .then(|| "No OpenCL platform".to_owned());
-    let cut = report
-        .source
-        .cut
-        .then(|| "The report is cut off; what it lacks is unknown".to_owned());
-    none.into_iter()
-        .chain(loader)
-        .chain(unloaded)
-        .chain(report.faults.iter().map(|fault| format!("Fault: {fault}")))
-        .chain(cut)
-        .collect()
+    let mut notes = Vec::new();
+    if report.platforms.is_empty() && !report.source.cut {
+        notes.push("No OpenCL platform".to_owned());
+    }
+    if let Some(loader) = report.loader.as_ref().and_then(describe_loader) {
+        notes.push(format!("Loader: {}", loader.trim_end()));
+    }
+    for driver in &report.drivers {
+        if let Some(error) = driver.load_error() {
+            notes.push(format!("Driver {} does not load: {error}", driver.label()));
+        }
+    }
+    for fault in &report.faults {
+        notes.push(format!("Fault: {fault}"));
+    }
+    if report.source.cut {
+        notes.push("The report is cut off; what it lacks is unknown".to_owned());
+    }
+    notes
+}
+
+fn describe_platform(platform: &Platform) -> String {
+    let mut parts = vec![platform.title().to_owned()];
+    if let Some(version) = platform.answers.text(CL_PLATFORM_VERSION) {
+        parts.push(version.to_owned());
+    }
+    if let Some(reason) = missing_devices(platform) {
+        parts.push(reason);
+    }
+    parts.join("; ")
+}
+
+/// Why it could not be opened, or else its name and version.
+fn describe_loader(loader: &Loader) -> Option<String> {
+    if let Some(error) = &loader.error {
+        return Some(error.clone());
+    }
+    let name = loader
+        .answers
+        .text(CL_ICDL_NAME)
+        .or(loader.path.as_deref())?;
+    let version = loader.answers.text(CL_ICDL_VERSION).unwrap_or_default();
+    Some(format!("{name} {version}"))
+}
+
+/// Identical devices share a row.
+fn device_table(report: &Report) -> String {
+    let mut table = format!("| {} |\n", COLUMNS.join(" | "));
+    table += &format!("|{}\n", "---|".repeat(COLUMNS.len()));
+    for (number, platform) in report.numbered_platforms() {
+        for group in DeviceGroup::all_of(platform) {
+            table += &format!("| {} |\n", cells(number, group).join(" | "));
+        }
+    }
+    table
+}
+
+fn cells(platform_number: usize, group: DeviceGroup) -> [String; COLUMNS.len()] {
+    let numbers = group.label(platform_number);
+    let summary = group.summary;
+    let features: Vec<String> = summary.features.iter().map(Feature::text).collect();
+    let cells = [
+        Some(numbers),
+        Some(summary.name),
+        summary.kind,
+        summary.version,
+        summary.driver,
+        summary.compute_units.map(|count| count.to_string()),
+        summary.clock,
+        summary.memory,
+        summary.largest_allocation,
+        Some(features.join(", ")),
+    ];
+    cells.map(|cell| markdown(cell.as_deref().unwrap_or(UNKNOWN)))
 }

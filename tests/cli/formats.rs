@@ -2,10 +2,11 @@
 
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
+/// A device name that would act on a browser, a forum and a terminal.
 const HOSTILE: &str = "<img src=x onerror=alert(1)></script> | *a* [b](c) @all \x1b[2J";
 
 fn two_gpus() -> String {
@@ -16,6 +17,7 @@ fn two_gpus() -> String {
     report(&[platform("Empty", &[]), platform("Acme", &gpus)]).to_string()
 }
 
+/// `two_gpus` in a format, which must let no escape character through.
 fn printed(format: &str) -> Output {
     Machine::new()
         .feed(&["info", "--from", "-", "--format", format], two_gpus())
@@ -57,11 +59,9 @@ fn what_holds_no_report_is_refused_by_name() {
 #[test]
 fn a_cut_paste_says_so_and_leaves_the_rest_unknown() {
     let text = printed("clinfo").out;
+    let (before_devices, _) = text.split_once("Number of devices").unwrap();
     let output = Machine::new()
-        .feed(
-            &["snapshot", "--from", "-"],
-            text.split("Number of devices").next().unwrap(),
-        )
+        .feed(&["snapshot", "--from", "-"], before_devices)
         .warns("cut off");
     assert_eq!(output.json()["platforms"][1]["devices"], json!(null));
 }
@@ -89,14 +89,8 @@ fn hashcats_layout_is_hashcats() {
         .skip_while(|line| *line != "OpenCL Info:")
         .filter(|line| !line.contains("Memory.Free"))
         .collect();
-    assert_eq!(
-        machine
-            .run(&["info", "--format", "hashcat"])
-            .out
-            .lines()
-            .collect::<Vec<_>>(),
-        expected
-    );
+    let ours = machine.run(&["info", "--format", "hashcat"]).out;
+    assert_eq!(ours.lines().collect::<Vec<_>>(), expected);
 }
 
 #[test]
@@ -104,19 +98,37 @@ fn markdown_is_short_and_inert() {
     insta::assert_snapshot!(printed("markdown").out);
 }
 
-#[test]
-fn the_page_filters_and_highlights_in_a_real_browser() {
-    let user = r#"<script>
-        const shown = () => [...document.querySelectorAll("tbody tr")].filter((row) => row.offsetHeight).map((row) => row.cells[0].firstChild.data.trim());
-        const paint = (label) => getComputedStyle([...document.querySelectorAll("tbody tr")].find((row) => row.textContent.includes(label)).cells[1]).backgroundColor;
-        const box = document.querySelector("input[type=search]");
-        const facts = [document.images.length, paint("compute units") != paint("clock")];
-        box.value = "CLOCK 1400"; box.dispatchEvent(new Event("input")); facts.push(shown());
-        box.value = "max"; document.querySelector("input[type=checkbox]").click(); facts.push(shown());
-        document.title = JSON.stringify(facts);
-    </script>"#;
+/// Uses the page as a reader would, and leaves what it saw in the title.
+const READER: &str = r#"<script>
+    const allRows = [...document.querySelectorAll("tbody tr")];
+    const shownLabels = () => allRows
+        .filter((row) => row.offsetHeight)
+        .map((row) => row.cells[0].firstChild.data.trim());
+    const background = (label) => {
+        const row = allRows.find((row) => row.textContent.includes(label));
+        return getComputedStyle(row.cells[1]).backgroundColor;
+    };
+    const searchBox = document.querySelector("input[type=search]");
+
+    const seen = {};
+    seen.injectedImages = document.images.length;
+    seen.highlights = background("compute units") != background("clock");
+
+    searchBox.value = "CLOCK 1400";
+    searchBox.dispatchEvent(new Event("input"));
+    seen.filtered = shownLabels();
+
+    searchBox.value = "max";
+    document.querySelector("input[type=checkbox]").click();
+    seen.differing = shownLabels();
+
+    document.title = JSON.stringify(seen);
+</script>"#;
+
+/// The title of a page after its scripts have run in Chromium.
+fn title_in_browser(html: &str) -> String {
     let machine = Machine::new();
-    let page = machine.write("page.html", printed("html").never("http").out + user);
+    let page = machine.write("page.html", html);
     let mut browser = Command::new("chromium");
     browser.args([
         "--headless",
@@ -126,9 +138,29 @@ fn the_page_filters_and_highlights_in_a_real_browser() {
         "--disable-component-update",
         "--disable-sync",
     ]);
-    browser
-        .args(is_root().then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", machine.path("profile")));
-    output(browser.args(["--dump-dom", &format!("file://{page}")]), b"")
-        .prints(r#"<title>[0,true,["Max clock frequency"],["Max compute units"]]</title>"#);
+    if is_root() {
+        browser.arg("--no-sandbox");
+    }
+    browser.arg(format!("--user-data-dir={}", machine.path("profile")));
+    browser.args(["--dump-dom", &format!("file://{page}")]);
+
+    let dom = output(&mut browser, b"").prints("<title>").out;
+    let (_, from_title) = dom.split_once("<title>").unwrap();
+    let (title, _) = from_title.split_once("</title>").unwrap();
+    title.to_owned()
+}
+
+#[test]
+fn the_page_filters_and_highlights_in_a_real_browser() {
+    let page = printed("html").never("http").out;
+    let title = title_in_browser(&(page + READER));
+    assert_eq!(
+        serde_json::from_str::<Value>(&title).expect(&title),
+        json!({
+            "injectedImages": 0,
+            "highlights": true,
+            "filtered": ["Max clock frequency"],
+            "differing": ["Max compute units"],
+        })
+    );
 }

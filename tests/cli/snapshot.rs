@@ -1,3 +1,5 @@
+//! `clscope snapshot`: what it records, what it leaves out, and how it reads back.
+
 use serde_json::json;
 
 use crate::support::*;
@@ -11,13 +13,9 @@ fn a_snapshot_prints_as_its_machine_does() {
     );
     machine.run(&["snapshot", "-o", "saved.json"]).ok();
     for flag in ["--human", "--raw", "--json", "-l"] {
-        assert_eq!(
-            machine
-                .run(&["info", flag, "--from", "saved.json"])
-                .ok()
-                .out,
-            machine.run(&["info", flag]).out
-        );
+        let saved = machine.run(&["info", flag, "--from", "saved.json"]).ok();
+        let live = machine.run(&["info", flag]);
+        assert_eq!(saved.out, live.out, "{flag}");
     }
     assert_eq!(
         machine.run(&["snapshot", "--from", "saved.json"]).out,
@@ -58,6 +56,8 @@ fn no_user_or_host_is_named() {
     );
     let machine = machine.file("vendors/own.icd", library);
     let uuid = "01020304-0506-0708-090a-0b0c0d0e0f10";
+    let luid = "0102-030405060708";
+
     let text = machine
         .run(&["snapshot"])
         .prints("\"~/own.so\"")
@@ -66,11 +66,12 @@ fn no_user_or_host_is_named() {
         .out;
     assert!(!text.contains("quillon") && !text.contains(&machine.path("home")));
     assert!(host == "localhost" || !text.contains(&format!("@{host}")));
+
     machine
         .run(&["snapshot", "--anonymous"])
         .ok()
         .never(uuid)
-        .never("0102-030405060708");
+        .never(luid);
 }
 
 #[test]
@@ -110,17 +111,12 @@ fn the_schema_is_current() {
 
 #[test]
 fn identical_devices_stay_compact() {
-    let gpus: Vec<_> = (0..64)
-        .map(|bus| {
-            gpu(
-                "Big",
-                json!({"CL_DEVICE_PCI_BUS_INFO_KHR": format!("0000:{bus:02x}:00.0")}),
-            )
-        })
-        .collect();
-    let output = Machine::new().feed(
-        &["--from", "-"],
-        report(&[platform("Empty", &[]), platform("A", &gpus)]).to_string(),
-    );
+    let mut gpus = Vec::new();
+    for bus in 0..64 {
+        let address = format!("0000:{bus:02x}:00.0");
+        gpus.push(gpu("Big", json!({"CL_DEVICE_PCI_BUS_INFO_KHR": address})));
+    }
+    let server = report(&[platform("Empty", &[]), platform("A", &gpus)]);
+    let output = Machine::new().feed(&["--from", "-"], server.to_string());
     insta::assert_snapshot!(output.out);
 }
