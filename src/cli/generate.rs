@@ -1,7 +1,10 @@
-use std::io::Write;
+//! `clscope generate`: shell completions and the man page, made from the same definitions as the
+//! parser and `--help`.
+
+use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
@@ -25,64 +28,71 @@ enum Wanted {
     Man,
 }
 
+/// One of the methods by which `Man` writes a section, in roff.
+type Section = fn(&Man, &mut dyn Write) -> io::Result<()>;
+
+const OPENING_SECTIONS: [Section; 5] = [
+    Man::render_title,
+    Man::render_name_section,
+    Man::render_synopsis_section,
+    Man::render_description_section,
+    Man::render_options_section,
+];
+
 pub fn run(arguments: Arguments) -> Result<u8> {
-    let (mut command, mut bytes) = (Cli::command(), Vec::new());
-    match arguments.wanted {
-        Wanted::Completions { shell } => {
-            clap_complete::generate(shell, &mut command, "clscope", &mut bytes)
-        }
-        Wanted::Man => man_page(command, &mut bytes)?,
-    }
-    terminal::show_plain(&String::from_utf8(bytes)?).map(|()| DONE)
+    let text = match arguments.wanted {
+        Wanted::Completions { shell } => completions(shell)?,
+        Wanted::Man => man_page()?,
+    };
+    terminal::show_plain(&text)?;
+    Ok(DONE)
 }
 
-/// One page, with a section for each command.
-fn man_page(command: clap::Command, page: &mut Vec<u8>) -> Result<()> {
-    type Section = fn(&Man, &mut dyn Write) -> std::io::Result<()>;
-    let rendered = |man: &Man, section: Section| {
-        let mut bytes = Vec::new();
-        section(man, &mut bytes)?;
-        anyhow::Ok(String::from_utf8(bytes)?)
-    };
-    let main = Man::new(command.clone());
-    let sections: [Section; 5] = [
-        Man::render_title,
-        Man::render_name_section,
-        Man::render_synopsis_section,
-        Man::render_description_section,
-        Man::render_options_section,
-    ];
-    sections
-        .into_iter()
-        .try_for_each(|section| section(&main, page))?;
-    for subcommand in command.get_subcommands() {
-        let (name, about) = (
-            subcommand.get_name(),
-            subcommand.get_about().cloned().unwrap_or_default(),
-        );
-        let man = Man::new(subcommand.clone().bin_name(format!("clscope {name}")));
-        let heading = format!(".SH \"CLSCOPE {}\"\n{about}.\n.PP", name.to_uppercase());
-        page.extend(
-            rendered(&man, Man::render_synopsis_section)?
-                .replacen(".SH SYNOPSIS", &heading, 1)
-                .bytes(),
-        );
-        page.extend(
-            rendered(&man, Man::render_options_section)?
-                .replacen(".SH OPTIONS", ".PP", 1)
-                .bytes(),
-        );
-        page.extend(
-            rendered(&man, Man::render_extra_section)?
-                .replacen(".SH EXTRA", ".PP\n.nf", 1)
-                .bytes(),
-        );
-        page.extend(b".fi\n");
+fn completions(shell: Shell) -> Result<String> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "clscope", &mut script);
+    Ok(String::from_utf8(script)?)
+}
+
+/// One page with a section for each command, where `Man` would make a page for each.
+///
+/// In roff, `.SH` begins a section and `.PP` a paragraph. From `.nf` to `.fi`, lines stay as they
+/// are, which examples need.
+fn man_page() -> Result<String> {
+    let clscope = Cli::command();
+    let man = Man::new(clscope.clone());
+    let mut page = String::new();
+    for section in OPENING_SECTIONS {
+        page += &render(&man, section)?;
     }
-    page.extend(
-        rendered(&main, Man::render_extra_section)?
-            .replacen(".SH EXTRA", ".SH NOTES\n.nf", 1)
-            .bytes(),
-    );
-    Ok(())
+    for command in clscope.get_subcommands() {
+        page += &command_section(command)?;
+    }
+    let notes = render(&man, Man::render_extra_section)?;
+    page += &notes.replacen(".SH EXTRA", ".SH NOTES\n.nf", 1);
+    Ok(page)
+}
+
+/// The sections of a command's own page, turned into paragraphs under one heading.
+fn command_section(command: &Command) -> Result<String> {
+    let name = command.get_name();
+    let about = command.get_about().cloned().unwrap_or_default();
+    let heading = format!(".SH \"CLSCOPE {}\"\n{about}.\n.PP", name.to_uppercase());
+
+    let man = Man::new(command.clone().bin_name(format!("clscope {name}")));
+    let synopsis = render(&man, Man::render_synopsis_section)?;
+    let options = render(&man, Man::render_options_section)?;
+    let examples = render(&man, Man::render_extra_section)?;
+    Ok(format!(
+        "{}{}{}.fi\n",
+        synopsis.replacen(".SH SYNOPSIS", &heading, 1),
+        options.replacen(".SH OPTIONS", ".PP", 1),
+        examples.replacen(".SH EXTRA", ".PP\n.nf", 1),
+    ))
+}
+
+fn render(man: &Man, section: Section) -> Result<String> {
+    let mut roff = Vec::new();
+    section(man, &mut roff)?;
+    Ok(String::from_utf8(roff)?)
 }

@@ -7,45 +7,58 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use crate::text::escape::{shell, terminal};
 
+/// Adds a tip to the parser's error, where the slip is a common one. `arguments` is the whole
+/// command line, with the program's name.
 pub fn add(mut error: clap::Error, arguments: &[OsString]) -> clap::Error {
-    let word = error
-        .get(ContextKind::InvalidArg)
-        .or(error.get(ContextKind::InvalidSubcommand));
-    let is_stray = matches!(
-        error.kind(),
-        ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand
-    );
-    let command = arguments.get(1).map(|command| command.to_string_lossy());
-    if let Some(tip) = word
-        .zip(command)
-        .filter(|_| is_stray)
-        .and_then(|(word, command)| tip(&command, &word.to_string()))
+    if let Some(stray) = stray_word(&error)
+        && let Some(first) = arguments.get(1)
+        && let Some(tip) = tip(&first.to_string_lossy(), &stray)
     {
+        let tip = terminal(&tip).into_owned();
         error.insert(
             ContextKind::Suggested,
-            ContextValue::StyledStrs(vec![terminal(&tip).into_owned().into()]),
+            ContextValue::StyledStrs(vec![tip.into()]),
         );
     }
     error
 }
 
-fn tip(command: &str, word: &str) -> Option<String> {
-    let (is_first, is_flag) = (command == word, word.starts_with('-') && word != "-");
-    let is_report = word == "-" || Path::new(word).is_file();
-    Some(match command {
-        "--json" if is_first => {
-            "JSON comes from `clscope snapshot` and `clscope doctor --json`".into()
-        }
-        _ if is_first && is_flag => "clinfo's flags go after `clscope info`".into(),
-        _ if is_flag => return None,
-        "snapshot" => format!(
-            "to write that file, use -o {0}; to read it, --from {0}",
-            shell(word)
-        ),
-        "replay" => "put -- before the program".into(),
-        _ if is_report && (is_first || matches!(command, "info" | "doctor")) => {
-            format!("to read that report, use --from {}", shell(word))
-        }
+/// The word for which the parser has no place, if that is the error.
+fn stray_word(error: &clap::Error) -> Option<String> {
+    let context = match error.kind() {
+        ErrorKind::UnknownArgument => ContextKind::InvalidArg,
+        ErrorKind::InvalidSubcommand => ContextKind::InvalidSubcommand,
         _ => return None,
-    })
+    };
+    Some(error.get(context)?.to_string())
+}
+
+/// `first` is the word after `clscope`: a command, or the stray word itself.
+fn tip(first: &str, stray: &str) -> Option<String> {
+    let has_no_command = first == stray;
+    let is_flag = stray.starts_with('-') && stray != "-";
+    if is_flag && has_no_command {
+        let tip = match stray {
+            "--json" => "JSON comes from `clscope snapshot` and `clscope doctor --json`",
+            _ => "clinfo's flags go after `clscope info`",
+        };
+        return Some(tip.into());
+    }
+    if is_flag {
+        return None;
+    }
+
+    let file = shell(stray);
+    let may_be_report = stray == "-" || Path::new(stray).is_file();
+    let takes_report = has_no_command || matches!(first, "info" | "doctor");
+    match first {
+        "snapshot" => Some(format!(
+            "to write that file, use -o {file}; to read it, --from {file}"
+        )),
+        "replay" => Some("put -- before the program".into()),
+        _ if may_be_report && takes_report => {
+            Some(format!("to read that report, use --from {file}"))
+        }
+        _ => None,
+    }
 }

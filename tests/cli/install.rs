@@ -1,3 +1,5 @@
+//! What a new user meets first: the man page, completions, and tips for a mistyped command.
+
 use crate::support::*;
 
 #[test]
@@ -10,6 +12,7 @@ fn the_man_page_and_completions_cover_the_commands() {
         .prints("CLSCOPE TRACE")
         .prints("timeline")
         .prints("pidof");
+
     let script = machine.run(&["generate", "completions", "bash"]).ok().out;
     let complete =
         "COMP_WORDS=(clscope doc); COMP_CWORD=1; _clscope clscope doc clscope; echo $COMPREPLY";
@@ -32,29 +35,24 @@ fn a_temporary_folder_mounted_noexec_is_named() {
 #[test]
 fn a_newcomers_slips_get_a_tip() {
     let machine = Machine::new().file("my paste.txt", simple("A").to_string());
-    for (words, status, tip) in [
-        (&["my paste.txt"][..], 2, "--from 'my paste.txt'"),
-        (&["doctor", "my paste.txt"], 2, "--from 'my paste.txt'"),
-        (&["snapshot", "new.json"], 2, "-o new.json"),
-        (&["replay", "my paste.txt", "clinfo"], 2, "put -- before"),
-        (&["-l"], 2, "clscope info"),
-        (&["docter"], 2, "'doctor'"),
-        (
-            &["--from", "my paste.txt", "explain", "-5"],
-            0,
-            "--from is ignored",
-        ),
-        (
-            &["info", "--from", "my paste.txt", "-d", "0:1"],
-            0,
-            "no device 0:1",
-        ),
-        (
-            &["info", "--from", "my paste.txt", "--prop", "bogus"],
-            0,
-            "holds BOGUS",
-        ),
-    ] {
-        machine.run(words).status(status).warns(tip);
-    }
+    let refuses = |words: &[&str], tip| machine.run(words).status(2).warns(tip);
+    refuses(&["my paste.txt"], "--from 'my paste.txt'");
+    refuses(&["doctor", "my paste.txt"], "--from 'my paste.txt'");
+    refuses(&["snapshot", "new.json"], "-o new.json");
+    refuses(&["replay", "my paste.txt", "clinfo"], "put -- before");
+    refuses(&["-l"], "clscope info");
+    refuses(&["--json"], "clscope snapshot");
+    refuses(&["docter"], "'doctor'");
+}
+
+#[test]
+fn a_flag_that_has_no_effect_gets_a_warning() {
+    let machine = Machine::new().file("a.json", simple("A").to_string());
+    let warns = |line: &str, warning| {
+        let words: Vec<&str> = line.split(' ').collect();
+        machine.run(&words).ok().warns(warning);
+    };
+    warns("--from a.json explain -5", "--from is ignored");
+    warns("info --from a.json -d 0:1", "no device 0:1");
+    warns("info --from a.json --prop bogus", "holds BOGUS");
 }
