@@ -57,21 +57,14 @@ pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
         detail: common_detail(before, after),
     };
 
-    let mut differences = Vec::new();
-    if let Some(difference) = comparison.of_loader() {
-        differences.push(difference);
+    let mut differences = vec![comparison.of_loader()];
+    for pair in &platforms {
+        differences.push(comparison.of_platform(*pair));
     }
-    differences.extend(
-        platforms
-            .iter()
-            .filter_map(|pair| comparison.of_platform(*pair)),
-    );
-    differences.extend(
-        devices
-            .iter()
-            .filter_map(|pair| comparison.of_device(*pair)),
-    );
-    differences
+    for pair in devices {
+        differences.push(comparison.of_device(pair));
+    }
+    differences.into_iter().flatten().collect()
 }
 
 /// As much as the less detailed report shows.
@@ -109,21 +102,15 @@ impl Comparison<'_> {
 
     fn of_platform(&self, pair: Pair<NumberedPlatform>) -> Option<Difference> {
         let changes = match pair {
-            Pair::Both(old, new) => changes(
-                PLATFORM_QUERIES,
-                &old.platform.answers,
-                &new.platform.answers,
-                self.detail,
-            ),
+            Pair::Both(old, new) => {
+                changes(PLATFORM_QUERIES, old.answers(), new.answers(), self.detail)
+            }
             Pair::OnlyBefore(old) if would_list_platform(self.after, old.platform) => Vec::new(),
             Pair::OnlyAfter(new) if would_list_platform(self.before, new.platform) => Vec::new(),
             Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,
         };
-        Difference::new(
-            Subject::Platform,
-            pair.map(|platform| platform.label()),
-            changes,
-        )
+        let labels = pair.map(|platform| platform.label());
+        Difference::new(Subject::Platform, labels, changes)
     }
 
     fn of_device(&self, pair: Pair<NumberedDevice>) -> Option<Difference> {
@@ -141,7 +128,8 @@ impl Comparison<'_> {
             Pair::OnlyAfter(new) if is_new(new) => Vec::new(),
             Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,
         };
-        Difference::new(Subject::Device, pair.map(|device| device.label()), changes)
+        let labels = pair.map(|device| device.label());
+        Difference::new(Subject::Device, labels, changes)
     }
 
     /// The partner of a platform of the first report.

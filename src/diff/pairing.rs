@@ -257,6 +257,10 @@ impl<T> Pair<T> {
 }
 
 impl NumberedPlatform<'_> {
+    pub fn answers(&self) -> &Answers {
+        &self.platform.answers
+    }
+
     /// `1 NVIDIA CUDA`
     pub fn label(&self) -> String {
         format!("{} {}", self.number, self.platform.title())

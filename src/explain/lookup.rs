@@ -108,11 +108,10 @@ fn normalize(name: &str) -> String {
 
 /// The fewest slips that turn a name into the word, with or without the name's prefix.
 fn edit_distance(name: &str, word: &str) -> Option<usize> {
-    let shortened = DROPPED_BY_PEOPLE
+    DROPPED_BY_PEOPLE
         .iter()
-        .filter_map(|prefix| name.strip_prefix(prefix));
-    shortened
-        .map(|name| strsim::damerau_levenshtein(name, word))
+        .filter_map(|prefix| name.strip_prefix(prefix))
+        .map(|shortened| strsim::damerau_levenshtein(shortened, word))
         .min()
 }
 

@@ -214,14 +214,12 @@ fn hardware_line(summary: &Summary) -> String {
 
 /// The group's PCI addresses, in as many lines of this width as they need.
 fn address_lines(platform: &Platform, group: &DeviceGroup, width: usize) -> Vec<String> {
-    let devices = group
-        .numbers
-        .iter()
-        .map(|&number| &platform.devices()[number]);
-    let mut addresses: Vec<String> = devices
-        .filter_map(|device| device.answers.pci_address())
-        .map(|address| address.to_string())
-        .collect();
+    let mut addresses = Vec::new();
+    for &number in &group.numbers {
+        if let Some(address) = platform.devices()[number].answers.pci_address() {
+            addresses.push(address.to_string());
+        }
+    }
     if addresses.len() > MAX_ADDRESSES {
         let left_out = addresses.split_off(MAX_ADDRESSES);
         addresses.push(format!("and {} more", left_out.len()));

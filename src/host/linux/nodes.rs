@@ -4,7 +4,7 @@
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::accounts::{self, Group, Groups};
 use super::root::{Root, Wanted, text_of};
@@ -39,10 +39,8 @@ pub fn of_gpus(root: Root) -> io::Result<Vec<Node>> {
     }
     let groups = Groups::read(root);
     let visitor = Visitor::of(root);
-    let nodes = paths
-        .iter()
-        .filter_map(|path| describe(root, path, &groups, &visitor));
-    Ok(nodes.collect())
+    let describe_node = |path: &PathBuf| describe(root, path, &groups, &visitor);
+    Ok(paths.iter().filter_map(describe_node).collect())
 }
 
 /// `None` for a folder, such as `/dev/nvidia-caps`.
