@@ -10,5 +10,6 @@ pub mod john;
 pub mod kernel_faults;
 pub mod markdown;
 pub mod overview;
+pub mod run;
 pub mod sarif;
 pub mod style;

@@ -2,5 +2,6 @@
 
 pub mod process;
 pub mod replay;
+pub mod run;
 pub mod shim;
 pub mod trace;
