@@ -1,12 +1,22 @@
-//! The library that clscope puts inside another program: a driver that serves a report, and a layer that records
-//! calls. It uses only `std`, since `build.rs` compiles it without Cargo.
-#![allow(unsafe_code)]
+//! The library that clscope puts inside another program. It is both a `driver`, which serves a
+//! report, and a `layer`, which records calls.
+//!
+//! It uses only `std`, since `build.rs` compiles it without Cargo. It must not panic, and it waits
+//! for nothing unless `--sync` or a planted fault asks it to.
+//!
+//! Raw arguments become typed values in `border`. The modules that allow `unsafe` do nothing but
+//! cross to C, and all that decide anything forbid it.
+#![deny(unsafe_code)]
 
-mod arguments;
-#[allow(dead_code, reason = "clscope uses the rest")]
-mod calls;
+#[allow(unsafe_code)]
+mod border;
 mod driver;
 mod layer;
+
+// These are compiled into clscope as well.
+#[allow(dead_code, reason = "clscope uses the rest")]
+mod calls;
+#[allow(unsafe_code)]
 mod module;
 #[allow(dead_code, reason = "clscope uses the reading half")]
 mod record;

@@ -1,40 +1,61 @@
-//! Which library an address lies in.
+//! Finds the library that an address lies in. The address is only looked up, never followed.
 
 use std::path::PathBuf;
 
+/// The file of the loaded library or program that holds the address.
 #[cfg(unix)]
 pub fn file_holding(address: usize) -> Option<PathBuf> {
     use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
     use std::os::unix::ffi::OsStrExt;
 
-    unsafe extern "C" {
-        /// `Dl_info` is four pointers, the file name first.
-        fn dladdr(address: *const c_void, info: *mut [*const c_char; 4]) -> c_int;
+    /// `Dl_info`
+    #[repr(C)]
+    struct Found {
+        file_name: *const c_char,
+        base_and_symbol: [usize; 3],
     }
-    let mut info = [std::ptr::null(); 4];
-    // SAFETY: dladdr takes any address, and on success the name is null or a C string that the linker keeps.
-    let name = unsafe {
-        (dladdr(address as _, &mut info) != 0 && !info[0].is_null())
-            .then(|| CStr::from_ptr(info[0]))
+
+    unsafe extern "C" {
+        fn dladdr(address: *const c_void, found: *mut Found) -> c_int;
+    }
+
+    let mut found = Found {
+        file_name: std::ptr::null(),
+        base_and_symbol: [0; 3],
     };
-    Some(OsStr::from_bytes(name?.to_bytes()).into())
+    // SAFETY: dladdr takes any address, and fills in one `Dl_info`.
+    let is_found = unsafe { dladdr(address as *const c_void, &mut found) } != 0;
+    if !is_found || found.file_name.is_null() {
+        return None;
+    }
+    // SAFETY: the name is a C string that the dynamic linker keeps.
+    let name = unsafe { CStr::from_ptr(found.file_name) };
+    Some(OsStr::from_bytes(name.to_bytes()).into())
 }
 
+/// The file of the loaded library or program that holds the address.
 #[cfg(windows)]
 pub fn file_holding(address: usize) -> Option<PathBuf> {
+    use std::ffi::OsString;
     use std::os::windows::ffi::OsStringExt;
 
-    const FROM_ADDRESS_WITHOUT_REFERENCE: u32 = 4 | 2;
+    const UNCHANGED_REFCOUNT: u32 = 2;
+    const FROM_ADDRESS: u32 = 4;
+    const LONGEST_PATH: u32 = 32768;
+
     #[link(name = "kernel32")]
     unsafe extern "system" {
         fn GetModuleHandleExW(flags: u32, address: usize, module: *mut usize) -> i32;
         fn GetModuleFileNameW(module: usize, name: *mut u16, size: u32) -> u32;
     }
-    let (mut module, mut name) = (0, vec![0; 32768]);
-    // SAFETY: the first call takes any address, and the second is told the buffer's length.
-    let length = unsafe {
-        (GetModuleHandleExW(FROM_ADDRESS_WITHOUT_REFERENCE, address, &mut module) != 0)
-            .then(|| GetModuleFileNameW(module, name.as_mut_ptr(), name.len() as u32))
-    };
-    Some(std::ffi::OsString::from_wide(&name[..length? as usize]).into())
+
+    let mut module = 0;
+    // SAFETY: with this flag, the call takes any address.
+    if unsafe { GetModuleHandleExW(FROM_ADDRESS | UNCHANGED_REFCOUNT, address, &mut module) } == 0 {
+        return None;
+    }
+    let mut name = vec![0; LONGEST_PATH as usize];
+    // SAFETY: the call is told the buffer's length.
+    let length = unsafe { GetModuleFileNameW(module, name.as_mut_ptr(), LONGEST_PATH) };
+    Some(OsString::from_wide(&name[..length as usize]).into())
 }

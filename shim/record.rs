@@ -1,97 +1,249 @@
-//! What the layer writes and clscope reads: two records a call, each appended to one file by a single write, so that
-//! threads and processes never interleave and a crash loses nothing.
+//! What the layer writes and clscope reads: one record as a call begins, and one as it returns.
+//!
+//! Each is appended to one file by a single write, so that threads and processes never interleave
+//! and a crash loses nothing. Both sides come from one build, so the format has no version. It is
+//! made of 64-bit words, and a record, a list or a text begins with its length.
 
+use crate::calls::{CALLS, Function};
+
+/// Names the file to append to. Without it the layer refuses to start.
 pub const FILE_VARIABLE: &str = "CLSCOPE_TRACE_FILE";
+/// If it is set, the layer waits after each launch.
 pub const SYNC_VARIABLE: &str = "CLSCOPE_TRACE_SYNC";
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The beginning or the end of one call.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
-    pub is_return: bool,
-    pub slot: usize,
-    pub process: u32,
-    pub thread: u64,
+    pub function: Function,
+    pub thread: Thread,
     /// Since 1970, the one origin that processes share.
     pub nanoseconds: u64,
-    /// The arguments; on return the result and the error code.
-    pub words: Vec<u64>,
-    /// Memory behind a parameter, by the parameter's name, or the driver's answer to a question of the layer's.
-    pub facts: Vec<(String, Vec<u8>)>,
+    pub stage: Stage,
+    pub facts: Vec<Fact>,
 }
 
-pub fn words_of(bytes: &[u8]) -> Vec<u64> {
-    bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|word| u64::from_ne_bytes(*word))
-        .collect()
+/// A thread of the program or of one of its children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Thread {
+    pub process: u32,
+    /// From 1, in the order of the threads' first calls.
+    pub number: u64,
 }
 
-pub fn bytes_of(words: impl IntoIterator<Item = u64>) -> Vec<u8> {
-    words.into_iter().flat_map(u64::to_ne_bytes).collect()
+/// How far the call has come.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stage {
+    /// There is one word for each parameter.
+    Entered {
+        arguments: Vec<u64>,
+    },
+    Returned {
+        result: u64,
+        code: i32,
+    },
 }
 
-fn put(into: &mut Vec<u8>, field: &[u8]) {
-    into.extend((field.len() as u64).to_ne_bytes());
-    into.extend(field);
+/// Something about a call that its arguments and its result do not show.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fact {
+    pub topic: Topic,
+    pub content: Content,
 }
 
-/// Takes a length and that many bytes, if they are all there.
-pub fn take<'a>(from: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (length, rest) = from.split_first_chunk()?;
-    let (field, rest) =
-        rest.split_at_checked(usize::try_from(u64::from_ne_bytes(*length)).ok()?)?;
-    *from = rest;
-    Some(field)
+/// What a fact is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Topic {
+    /// The memory behind the parameter at this position.
+    Parameter(usize),
+    /// The driver's answer when the layer put this query about the call's objects.
+    Answer(u32),
+    /// The name of the kernel with this handle, which the call made among others.
+    KernelMade(u64),
 }
+
+/// What a fact says.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    Numbers(Vec<u64>),
+    /// In any encoding.
+    Text(Vec<u8>),
+}
+
+impl Content {
+    /// A text has none.
+    pub fn numbers(&self) -> &[u64] {
+        match self {
+            Content::Numbers(numbers) => numbers,
+            Content::Text(_) => &[],
+        }
+    }
+
+    /// A text's bytes, as they were.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Content::Numbers(_) => None,
+            Content::Text(bytes) => Some(bytes),
+        }
+    }
+
+    /// A text as UTF-8, without its closing NUL.
+    pub fn text(&self) -> Option<String> {
+        let text = String::from_utf8_lossy(self.bytes()?);
+        Some(text.trim_end_matches('\0').to_owned())
+    }
+}
+
+/// The word that tells each enum's variants apart.
+mod tag {
+    pub const ENTERED: u64 = 0;
+    pub const RETURNED: u64 = 1;
+
+    pub const PARAMETER: u64 = 0;
+    pub const ANSWER: u64 = 1;
+    pub const KERNEL_MADE: u64 = 2;
+
+    pub const NUMBERS: u64 = 0;
+    pub const TEXT: u64 = 1;
+}
+
+const WORD: usize = size_of::<u64>();
 
 impl Record {
     pub fn encode(&self) -> Vec<u8> {
-        let head = [
-            self.is_return.into(),
-            self.slot as u64,
-            self.process.into(),
-            self.thread,
+        const USUAL_LENGTH: usize = 256;
+        let mut writer = Writer(Vec::with_capacity(USUAL_LENGTH));
+        let length_to_come = 0;
+        writer.words(&[
+            length_to_come,
+            self.function as u64,
+            self.thread.process.into(),
+            self.thread.number,
             self.nanoseconds,
-        ];
-        let mut body = Vec::with_capacity(256);
-        put(
-            &mut body,
-            &bytes_of(head.into_iter().chain(self.words.iter().copied())),
-        );
-        for (name, bytes) in &self.facts {
-            put(&mut body, name.as_bytes());
-            put(&mut body, bytes);
+        ]);
+        match &self.stage {
+            Stage::Entered { arguments } => {
+                writer.words(&[tag::ENTERED]);
+                writer.words(arguments);
+            }
+            Stage::Returned { result, code } => {
+                writer.words(&[tag::RETURNED, *result, *code as u64]);
+            }
         }
-        let mut whole = Vec::with_capacity(body.len() + 8);
-        put(&mut whole, &body);
-        whole
+        for fact in &self.facts {
+            writer.fact(fact);
+        }
+        let Writer(mut bytes) = writer;
+        let length = (bytes.len() - WORD) as u64;
+        bytes[..WORD].copy_from_slice(&length.to_ne_bytes());
+        bytes
     }
 
-    pub fn decode(mut body: &[u8]) -> Option<Record> {
-        let all = words_of(take(&mut body)?);
-        let (&[is_return, slot, process, thread, nanoseconds], words) = all.split_first_chunk()?;
-        let fact = || {
-            Some((
-                String::from_utf8_lossy(take(&mut body)?).into_owned(),
-                take(&mut body)?.to_vec(),
-            ))
+    /// Takes the body of the first record off `bytes`, if all of it is there.
+    pub fn take_body<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+        let mut reader = Reader(bytes);
+        let body = reader.bytes()?;
+        *bytes = reader.0;
+        Some(body)
+    }
+
+    /// `None` if the body is damaged.
+    pub fn decode(body: &[u8]) -> Option<Record> {
+        let mut reader = Reader(body);
+        let signature = CALLS.get(reader.size()?)?;
+        let thread = Thread {
+            process: reader.word()? as u32,
+            number: reader.word()?,
+        };
+        let nanoseconds = reader.word()?;
+        let stage = match reader.word()? {
+            tag::ENTERED => Stage::Entered {
+                arguments: reader.words(signature.parameters.len())?,
+            },
+            tag::RETURNED => Stage::Returned {
+                result: reader.word()?,
+                code: reader.word()? as i32,
+            },
+            _ => return None,
         };
         Some(Record {
-            is_return: is_return != 0,
-            slot: slot as usize,
-            process: process as u32,
+            function: signature.function,
             thread,
             nanoseconds,
-            words: words.to_vec(),
-            facts: std::iter::from_fn(fact).collect(),
+            stage,
+            facts: std::iter::from_fn(|| reader.fact()).collect(),
         })
     }
+}
 
-    pub fn fact(&self, name: &str) -> Option<&[u8]> {
-        self.facts
-            .iter()
-            .find(|(known, _)| known == name)
-            .map(|(_, bytes)| &bytes[..])
+struct Writer(Vec<u8>);
+
+impl Writer {
+    fn words(&mut self, words: &[u64]) {
+        for word in words {
+            self.0.extend(word.to_ne_bytes());
+        }
+    }
+
+    fn fact(&mut self, fact: &Fact) {
+        self.words(&match fact.topic {
+            Topic::Parameter(position) => [tag::PARAMETER, position as u64],
+            Topic::Answer(query) => [tag::ANSWER, query.into()],
+            Topic::KernelMade(handle) => [tag::KERNEL_MADE, handle],
+        });
+        match &fact.content {
+            Content::Numbers(numbers) => {
+                self.words(&[tag::NUMBERS, numbers.len() as u64]);
+                self.words(numbers);
+            }
+            Content::Text(text) => {
+                self.words(&[tag::TEXT, text.len() as u64]);
+                self.0.extend(text);
+            }
+        }
+    }
+}
+
+/// What is left to read. Each method gives `None` if that is too little.
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn word(&mut self) -> Option<u64> {
+        let (word, rest) = self.0.split_first_chunk()?;
+        self.0 = rest;
+        Some(u64::from_ne_bytes(*word))
+    }
+
+    fn size(&mut self) -> Option<usize> {
+        self.word()?.try_into().ok()
+    }
+
+    fn words(&mut self, count: usize) -> Option<Vec<u64>> {
+        let bytes = self.0.split_off(..count.checked_mul(WORD)?)?;
+        let (words, _) = bytes.as_chunks();
+        Some(words.iter().copied().map(u64::from_ne_bytes).collect())
+    }
+
+    /// A length, and that many bytes.
+    fn bytes(&mut self) -> Option<&'a [u8]> {
+        let length = self.size()?;
+        self.0.split_off(..length)
+    }
+
+    fn fact(&mut self) -> Option<Fact> {
+        let topic = match self.word()? {
+            tag::PARAMETER => Topic::Parameter(self.size()?),
+            tag::ANSWER => Topic::Answer(self.word()? as u32),
+            tag::KERNEL_MADE => Topic::KernelMade(self.word()?),
+            _ => return None,
+        };
+        let content = match self.word()? {
+            tag::NUMBERS => {
+                let count = self.size()?;
+                Content::Numbers(self.words(count)?)
+            }
+            tag::TEXT => Content::Text(self.bytes()?.to_vec()),
+            _ => return None,
+        };
+        Some(Fact { topic, content })
     }
 }

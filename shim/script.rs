@@ -1,15 +1,20 @@
-//! What the driver half serves: prepared bytes and planted faults. clscope writes it, one statement a line,
-//! into a file beside the library, so that several copies of the library can serve different machines.
+//! What the driver serves: prepared answers and planted faults.
+//!
+//! clscope writes the script into a file beside the library, so that several copies of the library
+//! can serve different machines. It has one statement a line. `platform` and `device` each begin
+//! an entity, and any other statement belongs to the entity that was begun last.
 
-use std::fmt::Write;
+use std::fmt;
 
+use crate::calls::{Call, Function};
+
+/// Added to the library's file name.
 pub const FILE_SUFFIX: &str = ".script";
-/// Stand-ins for a function's name, for faults outside any call.
-pub const AT_LOAD: &str = "load";
-pub const AT_EXIT: &str = "exit";
 
+/// One driver.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
+    /// These strike whichever platform or device a call concerns.
     pub faults: Vec<Fault>,
     pub platforms: Vec<Entity>,
 }
@@ -17,36 +22,54 @@ pub struct Script {
 /// A platform or a device.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entity {
+    /// By the number of the query.
     pub replies: Vec<(u32, Reply)>,
+    /// These strike only the calls that concern this entity.
     pub faults: Vec<Fault>,
     pub devices: Vec<Entity>,
 }
 
+/// What the driver says to one query.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reply {
     Bytes(Vec<u8>),
-    /// Served as an array of pointers.
+    /// C strings, served as an array of pointers.
     Strings(Vec<Vec<u8>>),
     Error(i32),
     /// The size is given as 0 and the value refused.
     ValueError(i32),
 }
 
+/// A planted misbehaviour.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
-    pub call: String,
+    pub moment: Moment,
+    /// Limits a fault in a `clGet…Info` function to one query.
     pub query: Option<u32>,
     pub action: Action,
 }
 
+/// When a fault strikes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Moment {
+    /// As the library is loaded.
+    Load,
+    /// As the process ends.
+    Exit,
+    Call(Function),
+}
+
+/// What a fault does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
+    /// Returns this code and does nothing else, even if it is that of success.
     Return(i32),
     Crash,
     Abort,
     Exit(i32),
     Hang,
     SlowMilliseconds(u64),
+    /// Prints this line to standard output.
     Print(Vec<u8>),
     /// Claims this size or count.
     Claim(u64),
@@ -56,11 +79,12 @@ pub enum Action {
     Race,
 }
 
+/// Two lower-case digits a byte.
 pub fn to_hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut text, byte| {
-        let _ = write!(text, "{byte:02x}");
-        text
-    })
+    let halves = bytes.iter().flat_map(|byte| [byte / 16, byte % 16]);
+    halves
+        .filter_map(|half| char::from_digit(half.into(), 16))
+        .collect()
 }
 
 pub fn from_hex(text: &str) -> Option<Vec<u8>> {
@@ -70,29 +94,129 @@ pub fn from_hex(text: &str) -> Option<Vec<u8>> {
         .collect()
 }
 
-impl Fault {
-    fn encode(&self) -> String {
-        let action = match &self.action {
-            Action::Return(code) => format!("return {code}"),
-            Action::Crash => "crash ".into(),
-            Action::Abort => "abort ".into(),
-            Action::Exit(status) => format!("exit {status}"),
-            Action::Hang => "hang ".into(),
-            Action::SlowMilliseconds(time) => format!("slow {time}"),
-            Action::Print(text) => format!("print {}", to_hex(text)),
-            Action::Claim(size) => format!("claim {size}"),
-            Action::Answer(bytes) => format!("answer {}", to_hex(bytes)),
-            Action::Race => "race ".into(),
-        };
-        format!(
-            "fault {} {} {action}\n",
-            self.call,
-            self.query.map_or(String::new(), |query| query.to_string())
-        )
+impl Script {
+    /// Reads what `Display` wrote.
+    pub fn parse(text: &str) -> Option<Script> {
+        let mut script = Script::default();
+        for line in text.lines() {
+            let words: Vec<&str> = line.split(' ').collect();
+            match words[..] {
+                ["platform"] => script.platforms.push(Entity::default()),
+                ["device"] => script.platforms.last_mut()?.devices.push(Entity::default()),
+                ["fault", moment, query, action, operand] => {
+                    let fault = Fault {
+                        moment: Moment::named(moment)?,
+                        query: query.parse().ok(),
+                        action: Action::parse(action, operand)?,
+                    };
+                    match script.last_entity() {
+                        Some(entity) => entity.faults.push(fault),
+                        None => script.faults.push(fault),
+                    }
+                }
+                [form, query, operand] => {
+                    let reply = (query.parse().ok()?, Reply::parse(form, operand)?);
+                    script.last_entity()?.replies.push(reply);
+                }
+                _ => return None,
+            }
+        }
+        Some(script)
     }
 
-    fn decode(call: &str, query: &str, action: &str, operand: &str) -> Option<Fault> {
-        let action = match action {
+    fn last_entity(&mut self) -> Option<&mut Entity> {
+        let platform = self.platforms.last_mut()?;
+        if platform.devices.is_empty() {
+            Some(platform)
+        } else {
+            platform.devices.last_mut()
+        }
+    }
+}
+
+impl fmt::Display for Script {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for fault in &self.faults {
+            fault.write(f)?;
+        }
+        for platform in &self.platforms {
+            platform.write("platform", f)?;
+        }
+        Ok(())
+    }
+}
+
+impl Entity {
+    pub fn reply(&self, query: u32) -> Option<&Reply> {
+        let (_, reply) = self.replies.iter().find(|(known, _)| *known == query)?;
+        Some(reply)
+    }
+
+    fn write(&self, heading: &str, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{heading}")?;
+        for (query, reply) in &self.replies {
+            reply.write(*query, f)?;
+        }
+        for fault in &self.faults {
+            fault.write(f)?;
+        }
+        for device in &self.devices {
+            device.write("device", f)?;
+        }
+        Ok(())
+    }
+}
+
+impl Reply {
+    fn write(&self, query: u32, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Reply::Bytes(bytes) => writeln!(f, "bytes {query} {}", to_hex(bytes)),
+            Reply::Strings(strings) => {
+                let list: String = strings.iter().map(|bytes| to_hex(bytes) + ",").collect();
+                writeln!(f, "strings {query} {list}")
+            }
+            Reply::Error(code) => writeln!(f, "error {query} {code}"),
+            Reply::ValueError(code) => writeln!(f, "value-error {query} {code}"),
+        }
+    }
+
+    fn parse(form: &str, operand: &str) -> Option<Reply> {
+        Some(match form {
+            "bytes" => Reply::Bytes(from_hex(operand)?),
+            "strings" => {
+                let strings = operand.split_terminator(',').map(from_hex);
+                Reply::Strings(strings.collect::<Option<_>>()?)
+            }
+            "error" => Reply::Error(operand.parse().ok()?),
+            "value-error" => Reply::ValueError(operand.parse().ok()?),
+            _ => return None,
+        })
+    }
+}
+
+impl Fault {
+    /// Always five words, of which the query and the operand may be empty.
+    fn write(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let query = self.query.map_or(String::new(), |query| query.to_string());
+        write!(f, "fault {} {query} ", self.moment.name())?;
+        match &self.action {
+            Action::Return(code) => writeln!(f, "return {code}"),
+            Action::Crash => writeln!(f, "crash "),
+            Action::Abort => writeln!(f, "abort "),
+            Action::Exit(status) => writeln!(f, "exit {status}"),
+            Action::Hang => writeln!(f, "hang "),
+            Action::SlowMilliseconds(time) => writeln!(f, "slow {time}"),
+            Action::Print(text) => writeln!(f, "print {}", to_hex(text)),
+            Action::Claim(size) => writeln!(f, "claim {size}"),
+            Action::Answer(bytes) => writeln!(f, "answer {}", to_hex(bytes)),
+            Action::Race => writeln!(f, "race "),
+        }
+    }
+}
+
+impl Action {
+    fn parse(action: &str, operand: &str) -> Option<Action> {
+        Some(match action {
             "return" => Action::Return(operand.parse().ok()?),
             "crash" => Action::Crash,
             "abort" => Action::Abort,
@@ -104,90 +228,25 @@ impl Fault {
             "answer" => Action::Answer(from_hex(operand)?),
             "race" => Action::Race,
             _ => return None,
-        };
-        Some(Fault {
-            call: call.to_owned(),
-            query: query.parse().ok(),
-            action,
         })
     }
 }
 
-impl Entity {
-    fn encode(&self, heading: &str, text: &mut String) {
-        *text += heading;
-        for (query, reply) in &self.replies {
-            *text += &match reply {
-                Reply::Bytes(bytes) => format!("bytes {query} {}\n", to_hex(bytes)),
-                Reply::Strings(strings) => {
-                    format!(
-                        "strings {query} {}\n",
-                        strings
-                            .iter()
-                            .map(|bytes| to_hex(bytes) + ",")
-                            .collect::<String>()
-                    )
-                }
-                Reply::Error(code) => format!("error {query} {code}\n"),
-                Reply::ValueError(code) => format!("value-error {query} {code}\n"),
-            };
-        }
-        text.extend(self.faults.iter().map(Fault::encode));
-        for device in &self.devices {
-            device.encode("device\n", text);
-        }
-    }
-}
-
-impl Script {
-    pub fn encode(&self) -> String {
-        let mut text: String = self.faults.iter().map(Fault::encode).collect();
-        for platform in &self.platforms {
-            platform.encode("platform\n", &mut text);
-        }
-        text
+impl Moment {
+    /// `load`, `exit` or the name of a function.
+    pub fn named(name: &str) -> Option<Moment> {
+        Some(match name {
+            "load" => Moment::Load,
+            "exit" => Moment::Exit,
+            _ => Moment::Call(Call::named(name)?.function),
+        })
     }
 
-    pub fn decode(text: &str) -> Option<Script> {
-        let mut script = Script::default();
-        for line in text.lines() {
-            match line.split(' ').collect::<Vec<_>>()[..] {
-                ["platform"] => script.platforms.push(Entity::default()),
-                ["device"] => script.platforms.last_mut()?.devices.push(Entity::default()),
-                ["fault", call, query, action, operand] => {
-                    let fault = Fault::decode(call, query, action, operand)?;
-                    match script.latest() {
-                        Some(entity) => entity.faults.push(fault),
-                        None => script.faults.push(fault),
-                    }
-                }
-                [form, query, operand] => {
-                    let reply = match form {
-                        "bytes" => Reply::Bytes(from_hex(operand)?),
-                        "strings" => Reply::Strings(
-                            operand
-                                .split_terminator(',')
-                                .map(from_hex)
-                                .collect::<Option<_>>()?,
-                        ),
-                        "error" => Reply::Error(operand.parse().ok()?),
-                        "value-error" => Reply::ValueError(operand.parse().ok()?),
-                        _ => return None,
-                    };
-                    script.latest()?.replies.push((query.parse().ok()?, reply));
-                }
-                _ => return None,
-            }
-        }
-        Some(script)
-    }
-
-    fn latest(&mut self) -> Option<&mut Entity> {
-        let platform = self.platforms.last_mut()?;
-        if platform.devices.is_empty() {
-            Some(platform)
-        } else {
-            platform.devices.last_mut()
+    pub fn name(self) -> &'static str {
+        match self {
+            Moment::Load => "load",
+            Moment::Exit => "exit",
+            Moment::Call(function) => function.signature().name,
         }
     }
 }

@@ -2,7 +2,7 @@
 //! The interface is the command line; this library exists for the binary and the fuzzers.
 
 // These are the shim's, and are compiled into both sides.
-#[path = "../shim/calls.rs"]
+#[path = "../shim/calls/mod.rs"]
 #[allow(dead_code, reason = "the shim uses the rest")]
 mod calls;
 #[path = "../shim/module.rs"]

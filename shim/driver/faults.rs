@@ -1,68 +1,70 @@
-//! Carries out planted faults.
+//! Carries out the script's planted faults.
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::Duration;
 
-use super::objects::Object;
-use super::{Outcome, SCRIPT, info, serve};
-use crate::arguments::{Arguments, write};
-use crate::calls::Kind;
-use crate::script::Action;
+use super::system::segmentation_fault;
+use super::{Given, Outcome, SCRIPT, objects, serve};
+use crate::border::{Invocation, kinds};
+use crate::calls::constants::CL_SUCCESS;
+use crate::script::{Action, Moment};
 
-/// The call's outcome, if a fault decides it.
-pub fn strike(arguments: Arguments) -> Option<Outcome> {
-    let subject = Object::subject(arguments).and_then(|object| object.entity());
-    let query = arguments.of(Kind::Info) as u32;
-    let mut faults = SCRIPT
-        .faults
-        .iter()
-        .chain(subject.into_iter().flat_map(|entity| &entity.faults));
-    faults.find_map(|fault| {
-        let applies =
-            fault.call == arguments.call.name && fault.query.is_none_or(|wanted| wanted == query);
-        if applies {
-            act(&fault.action, arguments)
-        } else {
-            None
+/// Carries out the call's faults in their order, up to the first that decides its outcome.
+pub fn strike(call: Invocation) -> Option<Outcome> {
+    let own_faults = objects::entity_concerned(call).map_or(&[][..], |entity| &entity.faults);
+    let moment = Moment::Call(call.function());
+    let query = call.first::<kinds::Info>();
+    for fault in SCRIPT.faults.iter().chain(own_faults) {
+        let applies = fault.moment == moment && (fault.query.is_none() || fault.query == query);
+        if applies && let Some(outcome) = act(&fault.action, call) {
+            return Some(outcome);
         }
-    })
+    }
+    None
 }
 
-pub fn strike_outside_calls(moment: &str) {
-    SCRIPT
-        .faults
-        .iter()
-        .filter(|fault| fault.call == moment)
-        .for_each(|fault| disturb(&fault.action));
+/// Carries out the faults of a moment outside any call.
+pub fn strike_at(moment: Moment) {
+    for fault in &SCRIPT.faults {
+        if fault.moment == moment {
+            disturb(&fault.action);
+        }
+    }
 }
 
-fn act(action: &Action, arguments: Arguments) -> Option<Outcome> {
+pub fn is_planted_at(moment: Moment) -> bool {
+    SCRIPT.faults.iter().any(|fault| fault.moment == moment)
+}
+
+/// `None` if the call is still to be served.
+fn act(action: &Action, call: Invocation) -> Option<Outcome> {
     match action {
-        Action::Return(0) => Some(Ok(0)),
+        Action::Return(CL_SUCCESS) => Some(Ok(Given::Nothing)),
         Action::Return(code) => Some(Err(*code)),
-        Action::Answer(bytes) => Some(info::reply(arguments, bytes)),
+        Action::Answer(bytes) => Some(call.info_request()?.answer(bytes).map(|()| Given::Nothing)),
         Action::Claim(claimed) => {
-            let outcome = serve::call(arguments);
-            write(arguments.of(Kind::CountOut), &[*claimed as u32]);
-            write(
-                arguments.named("param_value_size_ret"),
-                &[*claimed as usize],
-            );
+            let outcome = serve::call(call);
+            if let Some(count) = call.first::<kinds::CountOut>() {
+                count.set(*claimed as u32);
+            }
+            if let Some(size) = call.first::<kinds::SizeOut>() {
+                size.set(*claimed as usize);
+            }
             Some(outcome)
         }
-        other => {
-            disturb(other);
+        _ => {
+            disturb(action);
             None
         }
     }
 }
 
+/// Carries out an action that needs no call.
 fn disturb(action: &Action) {
-    static OCCUPIED: AtomicBool = AtomicBool::new(false);
     match action {
-        Action::Crash => crash(),
+        Action::Crash => segmentation_fault(),
         Action::Abort => std::process::abort(),
         Action::Exit(status) => std::process::exit(*status),
         Action::Hang => loop {
@@ -70,20 +72,21 @@ fn disturb(action: &Action) {
         },
         Action::SlowMilliseconds(time) => sleep(Duration::from_millis(*time)),
         Action::Print(text) => {
-            let _ = std::io::stdout().write_all(&[text, &b"\n"[..]].concat());
+            let line = [text.as_slice(), b"\n"].concat();
+            let _ = std::io::stdout().write_all(&line);
         }
-        Action::Race => {
-            if OCCUPIED.swap(true, Ordering::SeqCst) {
-                crash();
-            }
-            sleep(Duration::from_millis(100));
-            OCCUPIED.store(false, Ordering::SeqCst);
-        }
+        Action::Race => crash_in_company(),
         Action::Return(_) | Action::Claim(_) | Action::Answer(_) => {}
     }
 }
 
-fn crash() {
-    // SAFETY: none; a segmentation fault is what was asked for, and the first page is never mapped.
-    unsafe { std::ptr::write_volatile(std::ptr::dangling_mut::<u64>(), 0) }
+/// Stays long enough for another thread to come in, and crashes if one does.
+fn crash_in_company() {
+    const STAY: Duration = Duration::from_millis(100);
+    static OCCUPIED: AtomicBool = AtomicBool::new(false);
+    if OCCUPIED.swap(true, Ordering::SeqCst) {
+        segmentation_fault();
+    }
+    sleep(STAY);
+    OCCUPIED.store(false, Ordering::SeqCst);
 }

@@ -1,109 +1,125 @@
-//! The `clGet…Info` functions.
+//! The `clGet…Info` functions. Platforms and devices answer from the script. Other objects give
+//! what they were made with, or else the answer of an object that has done no work.
 
-use super::Outcome;
-use super::objects::Object;
-use crate::arguments::{Arguments, native_bytes, write};
-use crate::calls::{INVALID_VALUE, Kind};
-use crate::script::{Entity, Reply};
+use std::sync::Arc;
 
-const DEVICE_PLATFORM: u32 = 0x1031;
-const DEVICE_MAX_WORK_GROUP_SIZE: u32 = 0x1004;
-const KERNEL_MULTIPLE: u32 = 0x11B3;
-const BUILD_LOG: u32 = 0x1183;
+use super::handles::address_of;
+use super::objects::{self, Details, Object, PLATFORMS};
+use crate::border::Invocation;
+use crate::border::output::InfoRequest;
+use crate::calls::constants::*;
+use crate::script::Reply;
 
-pub fn reply(arguments: Arguments, bytes: &[u8]) -> Outcome {
-    let destination = arguments.named("param_value");
-    if destination != 0 && arguments.named("param_value_size") < bytes.len() {
-        return Err(INVALID_VALUE);
+/// Answers the request of this call, or gives its error code.
+pub fn serve(call: Invocation, request: InfoRequest) -> Result<(), i32> {
+    let object = objects::receiver(call).ok_or(CL_INVALID_VALUE)?;
+    let scripted = |query| objects::entity_concerned(call)?.reply(query);
+    match (&object.details, request.query) {
+        (Details::Device { platform, .. }, CL_DEVICE_PLATFORM) => {
+            request.answer(&handle(PLATFORMS.get(*platform)))
+        }
+        (Details::Platform { entity } | Details::Device { entity, .. }, query) => {
+            reply(request, entity.reply(query))
+        }
+        (Details::Kernel { .. }, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) => {
+            reply(request, scripted(request.query))
+        }
+        (Details::Kernel { .. }, CL_KERNEL_WORK_GROUP_SIZE) => {
+            reply(request, scripted(CL_DEVICE_MAX_WORK_GROUP_SIZE))
+        }
+        (Details::Program { .. }, CL_PROGRAM_BUILD_LOG) => match scripted(request.query) {
+            Some(log) => reply(request, Some(log)),
+            None => request.answer(&text(b"")),
+        },
+        // The program passes a place for each binary, and all are empty.
+        (Details::Program { .. }, CL_PROGRAM_BINARIES) => Ok(()),
+        (_, query) => {
+            let answer = own_answer(&object, query).or_else(|| common_answer(&object, query));
+            request.answer(&answer.ok_or(CL_INVALID_VALUE)?)
+        }
     }
-    write(destination, bytes);
-    write(arguments.named("param_value_size_ret"), &[bytes.len()]);
-    Ok(0)
 }
 
-fn scripted(entity: Option<&'static Entity>, query: u32) -> Option<&'static Reply> {
-    entity?
-        .replies
-        .iter()
-        .find(|(known, _)| *known == query)
-        .map(|(_, reply)| reply)
-}
-
-/// A device's number, whatever its width.
-pub fn number(device: usize, query: u32) -> Option<u64> {
-    match scripted(Object::at(device)?.entity(), query)? {
-        Reply::Bytes(bytes) => Some(u64::from_ne_bytes(bytes[..].try_into().ok()?)),
-        _ => None,
-    }
-}
-
-fn serve_scripted(arguments: Arguments, entity: Option<&'static Entity>, query: u32) -> Outcome {
-    match scripted(entity, query).ok_or(INVALID_VALUE)? {
-        Reply::Bytes(bytes) => reply(arguments, bytes),
-        Reply::Strings(strings) => reply(
-            arguments,
-            &native_bytes(
-                &strings
-                    .iter()
-                    .map(|text| text.as_ptr() as usize)
-                    .collect::<Vec<_>>(),
-            ),
-        ),
-        Reply::ValueError(_) if arguments.named("param_value") == 0 => reply(arguments, &[]),
+/// Gives a reply of the script. A query that has none is refused.
+fn reply(request: InfoRequest, reply: Option<&'static Reply>) -> Result<(), i32> {
+    match reply.ok_or(CL_INVALID_VALUE)? {
+        Reply::Bytes(bytes) => request.answer(bytes),
+        Reply::Strings(strings) => {
+            let addresses = strings.iter().map(|string| string.as_ptr() as usize);
+            request.answer(&sizes(addresses))
+        }
+        Reply::ValueError(_) if !request.value.is_wanted() => request.answer(&[]),
         Reply::Error(code) | Reply::ValueError(code) => Err(*code),
     }
 }
 
-pub fn serve(arguments: Arguments) -> Outcome {
-    let query = arguments.of(Kind::Info) as u32;
-    let object = Object::at(arguments.words[0] as usize).ok_or(INVALID_VALUE)?;
-    let subject = Object::subject(arguments).and_then(Object::entity);
-    let uint = |number: usize| (number as u32).to_ne_bytes().to_vec();
-    let text = |text: &[u8]| [text, &[0]].concat();
-    let bytes = match (object.kind, query) {
-        (Kind::Device, DEVICE_PLATFORM) => native_bytes(&[object.owner]),
-        (Kind::Platform | Kind::Device, _) | (Kind::Kernel, KERNEL_MULTIPLE) => {
-            return serve_scripted(arguments, subject, query);
+/// The answer to a query that only one kind of object has.
+fn own_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
+    Some(match (&object.details, query) {
+        (Details::Context, CL_CONTEXT_PROPERTIES) => Vec::new(),
+        (Details::Queue, CL_QUEUE_PROPERTIES) => ulong(0),
+
+        (Details::Memory { .. }, CL_MEM_TYPE) => uint(CL_MEM_OBJECT_BUFFER),
+        (Details::Memory { .. }, CL_MEM_FLAGS) => ulong(0),
+        (Details::Memory { size }, CL_MEM_SIZE) => sizes([*size]),
+
+        (Details::Program { source }, CL_PROGRAM_SOURCE) => text(source),
+        (Details::Program { .. }, CL_PROGRAM_BINARY_SIZES) => sizes(vec![0; object.devices.len()]),
+        (Details::Program { .. }, CL_PROGRAM_BUILD_OPTIONS) => text(b""),
+        (Details::Program { .. }, CL_PROGRAM_BUILD_STATUS) => uint(CL_BUILD_SUCCESS),
+
+        (Details::Kernel { name, .. }, CL_KERNEL_FUNCTION_NAME) => text(name),
+        (Details::Kernel { parameters, .. }, CL_KERNEL_NUM_ARGS) => uint(*parameters as u32),
+        (Details::Kernel { .. }, CL_KERNEL_CONTEXT) => {
+            let program = object.owner.as_ref();
+            handle(program.and_then(|program| program.owner.as_ref()))
         }
-        (Kind::Program, BUILD_LOG) if scripted(subject, query).is_some() => {
-            return serve_scripted(arguments, subject, query);
+        (Details::Kernel { .. }, CL_KERNEL_COMPILE_WORK_GROUP_SIZE) => sizes([0; 3]),
+        (Details::Kernel { .. }, CL_KERNEL_LOCAL_MEM_SIZE | CL_KERNEL_PRIVATE_MEM_SIZE) => ulong(0),
+
+        (Details::Event, CL_EVENT_COMMAND_EXECUTION_STATUS) => uint(CL_COMPLETE),
+        (Details::Event, CL_PROFILING_COMMAND_QUEUED..=CL_PROFILING_COMMAND_COMPLETE) => ulong(0),
+        _ => return None,
+    })
+}
+
+/// The answer to a query that several kinds of object have, each under its own name.
+fn common_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
+    Some(match query {
+        CL_CONTEXT_REFERENCE_COUNT
+        | CL_QUEUE_REFERENCE_COUNT
+        | CL_MEM_REFERENCE_COUNT
+        | CL_SAMPLER_REFERENCE_COUNT
+        | CL_PROGRAM_REFERENCE_COUNT
+        | CL_KERNEL_REFERENCE_COUNT
+        | CL_EVENT_REFERENCE_COUNT => uint(1),
+        CL_QUEUE_CONTEXT | CL_MEM_CONTEXT | CL_SAMPLER_CONTEXT | CL_PROGRAM_CONTEXT
+        | CL_EVENT_CONTEXT | CL_KERNEL_PROGRAM => handle(object.owner.as_ref()),
+        CL_CONTEXT_DEVICES | CL_QUEUE_DEVICE | CL_PROGRAM_DEVICES => {
+            sizes(object.devices.iter().map(address_of))
         }
-        // CL_KERNEL_WORK_GROUP_SIZE
-        (Kind::Kernel, 0x11B0) => {
-            return serve_scripted(arguments, subject, DEVICE_MAX_WORK_GROUP_SIZE);
-        }
-        // Reference counts
-        (_, 0x1080 | 0x1092 | 0x1105 | 0x1150 | 0x1160 | 0x1192 | 0x11D2) => uint(1),
-        // The owning context or program
-        (_, 0x1090 | 0x1106 | 0x1151 | 0x1161 | 0x1194 | 0x11D4) => native_bytes(&[object.owner]),
-        // CL_KERNEL_CONTEXT
-        (Kind::Kernel, 0x1193) => {
-            native_bytes(&[Object::at(object.owner).map_or(0, |program| program.owner)])
-        }
-        // Devices, and their number
-        (_, 0x1081 | 0x1091 | 0x1163) => native_bytes(&object.devices),
-        (_, 0x1083 | 0x1162) => uint(object.devices.len()),
-        // CL_CONTEXT_PROPERTIES
-        (Kind::Context, 0x1082) => Vec::new(),
-        // CL_MEM_TYPE is a buffer; CL_MEM_SIZE
-        (Kind::Mem, 0x1100) => uint(0x10F0),
-        (Kind::Mem, 0x1102) => native_bytes(&[object.size]),
-        // A program's source, a kernel's name
-        (_, 0x1164 | 0x1190) => text(&object.text),
-        // Binaries, of which there are none
-        (Kind::Program, 0x1165) => native_bytes(&vec![0; object.devices.len()]),
-        (Kind::Program, 0x1166) => return Ok(0),
-        // Build options and log
-        (Kind::Program, 0x1182 | BUILD_LOG) => text(b""),
-        // CL_BUILD_SUCCESS, CL_COMPLETE
-        (Kind::Program, 0x1181) | (Kind::Event, 0x11D3) => uint(0),
-        // CL_KERNEL_COMPILE_WORK_GROUP_SIZE
-        (Kind::Kernel, 0x11B1) => native_bytes(&[0; 3]),
-        // Queue properties, memory flags, a kernel's local and private memory, profiling times
-        (_, 0x1093 | 0x1101 | 0x11B2 | 0x11B4 | 0x1280..=0x1284) => vec![0; 8],
-        // CL_KERNEL_NUM_ARGS, which pyopencl needs to make a kernel at all
-        (Kind::Kernel, 0x1191) => uint(object.size),
-        _ => return Err(INVALID_VALUE),
-    };
-    reply(arguments, &bytes)
+        CL_CONTEXT_NUM_DEVICES | CL_PROGRAM_NUM_DEVICES => uint(object.devices.len() as u32),
+        _ => return None,
+    })
+}
+
+fn uint(number: u32) -> Vec<u8> {
+    number.to_ne_bytes().into()
+}
+
+fn ulong(number: u64) -> Vec<u8> {
+    number.to_ne_bytes().into()
+}
+
+/// An array of `size_t` or of addresses.
+fn sizes(numbers: impl IntoIterator<Item = usize>) -> Vec<u8> {
+    numbers.into_iter().flat_map(usize::to_ne_bytes).collect()
+}
+
+fn handle(object: Option<&Arc<Object>>) -> Vec<u8> {
+    sizes([object.map_or(0, address_of)])
+}
+
+fn text(bytes: &[u8]) -> Vec<u8> {
+    [bytes, b"\0"].concat()
 }

@@ -1,229 +1,276 @@
 //! Just enough of each function for a program to list devices, choose one and prepare its work.
+//! Every build succeeds, every command is complete at once, and every launch is refused.
 
+use std::ffi::CStr;
 use std::io::Write;
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
-use super::info;
-use super::objects::{Object, PLATFORMS};
-use super::{Outcome, function_named};
-use crate::arguments::{Arguments, read, read_text, write, write_zeros};
-use crate::calls::{INVALID_VALUE, Kind};
+use super::entry::function_named;
+use super::handles::{self, address_of, resolve};
+use super::objects::{self, Details, Object, PLATFORMS};
+use super::{Given, Outcome, info};
+use crate::border::Arguments::*;
+use crate::border::output::{ListOut, Out};
+use crate::border::{Invocation, kinds};
+use crate::calls::constants::*;
+use crate::calls::parameters::{BUFFER, OFFSET, SIZE};
 
-const DEVICE_NOT_FOUND: i32 = -1;
-const INVALID_PLATFORM: i32 = -32;
-const INVALID_MEM_OBJECT: i32 = -38;
-const INVALID_OPERATION: i32 = -59;
-const INVALID_BUFFER_SIZE: i32 = -61;
-const PLATFORM_NOT_FOUND: i32 = -1001;
-const DEVICE_TYPE: u32 = 0x1000;
-const DEVICE_MAX_MEM_ALLOC_SIZE: u32 = 0x1010;
-const CONTEXT_PLATFORM: usize = 0x1084;
-const TYPE_DEFAULT: u64 = 1;
-
-pub fn call(arguments: Arguments) -> Outcome {
-    let first = arguments.words.first().map_or(0, |word| *word as usize);
-    let name = arguments.call.name;
-    match name {
-        "clGetPlatformIDs" => list(arguments, "platforms", &PLATFORMS, PLATFORM_NOT_FOUND),
-        "clGetDeviceIDs" => list(
-            arguments,
-            "devices",
-            &devices_of_type(first, arguments)?,
-            DEVICE_NOT_FOUND,
-        ),
-        "clGetExtensionFunctionAddress" | "clGetExtensionFunctionAddressForPlatform" => {
-            Ok(function_named(arguments.of(Kind::Text)))
-        }
-        "clCreateContext" => context(arguments.handles(Kind::Devices)),
-        "clCreateContextFromType" => context(devices_of_type(platform_in(first), arguments)?),
-        "clCreateCommandQueue" | "clCreateCommandQueueWithProperties" => {
-            Ok(Object::owned_by(Kind::Queue, first)
-                .with_devices(vec![arguments.of(Kind::Device)])
-                .into_handle())
-        }
-        "clCreateBuffer" | "clCreateBufferWithProperties" => buffer(first, arguments.named("size")),
-        "clCreateProgramWithSource" => Ok(Object::owned_by(Kind::Program, first)
-            .with_text(arguments.source())
-            .into_handle()),
-        "clCreateKernel" => Ok(kernel(first, read_text(arguments.of(Kind::Text)))),
-        "clBuildProgram" | "clCompileProgram" => notify(arguments, first),
-        "clLinkProgram" => notify(
-            arguments,
-            Object::owned_by(Kind::Program, first).into_handle(),
-        ),
-        "clGetSupportedImageFormats" => {
-            write(arguments.of(Kind::CountOut), &[0u32]);
-            Ok(0)
-        }
-        "clSVMAlloc" => {
-            Ok(Object::at(first).map_or(0, |context| context.lend(arguments.named("size"))))
-        }
-        "clSVMFree" => {
-            Object::at(first)
-                .ok_or(INVALID_VALUE)?
-                .take_back(arguments.named("svm_pointer"));
-            Ok(0)
-        }
-        "clEnqueueNDRangeKernel" | "clEnqueueTask" | "clEnqueueNativeKernel" => refuse_launch(),
-        "clCreateSubDevices"
-        | "clCreateSubDevicesEXT"
-        | "clCreateKernelsInProgram"
-        | "clCreateSubBuffer" => Err(INVALID_OPERATION),
-        _ if ["GL", "D3D", "DX9"]
-            .iter()
-            .any(|graphics| name.contains(graphics)) =>
-        {
-            Err(INVALID_OPERATION)
-        }
-        _ if name.starts_with("clRetain") || name.starts_with("clRelease") => {
-            Object::count(first, name.starts_with("clRetain"));
-            Ok(0)
-        }
-        _ if name.starts_with("clGet") && arguments.of(Kind::Info) != 0 => info::serve(arguments),
-        _ if name.starts_with("clGet") => Err(INVALID_OPERATION),
-        _ if name.starts_with("clEnqueue") => enqueue(arguments, first),
-        _ if arguments.call.result == Kind::Code => Ok(0),
-        _ => Ok(Object::owned_by(arguments.call.result, first).into_handle()),
-    }
-}
-
-fn list(arguments: Arguments, parameter: &str, handles: &[usize], if_empty: i32) -> Outcome {
-    write(arguments.of(Kind::CountOut), &[handles.len() as u32]);
-    write(
-        arguments.named(parameter),
-        &handles[..handles.len().min(arguments.named("num_entries"))],
-    );
-    if handles.is_empty() {
-        Err(if_empty)
+/// Serves a call as if no fault were planted.
+pub fn call(call: Invocation) -> Outcome {
+    let signature = call.signature();
+    if signature.needs_graphics() {
+        Err(CL_INVALID_OPERATION)
+    } else if let Some(request) = call.info_request() {
+        info::serve(call, request)?;
+        Ok(Given::Nothing)
+    } else if signature.is_getter() {
+        get(call)
+    } else if signature.is_enqueue() {
+        enqueue(call)
+    } else if signature.result.is_handle() {
+        create(call).map(Given::Object)
     } else {
-        Ok(0)
+        other(call)
     }
 }
 
-fn devices_of_type(platform: usize, arguments: Arguments) -> Result<Vec<usize>, i32> {
-    let wanted = arguments.of(Kind::DeviceType) as u64;
-    let devices = &Object::at(platform).ok_or(INVALID_PLATFORM)?.devices;
-    let matches = |(index, device): &(usize, &usize)| {
-        let kind = info::number(**device, DEVICE_TYPE).unwrap_or(!0) & !TYPE_DEFAULT;
-        wanted as u32 == u32::MAX
-            || wanted & kind != 0
-            || (wanted & TYPE_DEFAULT != 0 && *index == 0)
-    };
-    Ok(devices
-        .iter()
-        .enumerate()
-        .filter(matches)
-        .map(|(_, device)| *device)
-        .collect())
-}
-
-fn platform_in(mut properties: usize) -> usize {
-    while let [key @ (1..)] = read::<usize>(properties, 1)[..] {
-        if key == CONTEXT_PLATFORM {
-            return read(properties, 2)[1];
+/// The `clGet…` functions that take no query.
+fn get(call: Invocation) -> Outcome {
+    match call.arguments() {
+        clGetPlatformIDs {
+            platforms,
+            num_platforms,
+            ..
+        } => list(&PLATFORMS, platforms, num_platforms).ok_or(CL_PLATFORM_NOT_FOUND_KHR),
+        clGetDeviceIDs {
+            platform,
+            device_type,
+            devices,
+            num_devices,
+            ..
+        } => {
+            let found = devices_of_type(resolve(platform), device_type)?;
+            list(&found, devices, num_devices).ok_or(CL_DEVICE_NOT_FOUND)
         }
-        properties += 2 * size_of::<usize>();
+        clGetExtensionFunctionAddress { func_name }
+        | clGetExtensionFunctionAddressForPlatform { func_name, .. } => {
+            Ok(Given::Address(function_named(func_name)))
+        }
+        clGetSupportedImageFormats {
+            num_image_formats, ..
+        } => {
+            num_image_formats.set(0);
+            Ok(Given::Nothing)
+        }
+        _ => Err(CL_INVALID_OPERATION),
     }
-    PLATFORMS.first().copied().unwrap_or(0)
 }
 
-fn context(devices: Vec<usize>) -> Outcome {
+/// Writes the objects' handles and their number. `None` if there are none.
+fn list(objects: &[Arc<Object>], handles: ListOut<usize>, count: Out<u32>) -> Option<Given> {
+    count.set(objects.len() as u32);
+    if objects.is_empty() {
+        return None;
+    }
+    let addresses: Vec<usize> = objects.iter().map(address_of).collect();
+    handles.fill(&addresses);
+    Some(Given::Nothing)
+}
+
+/// The first device is the default one, and a device of unknown type is of every type.
+fn devices_of_type(platform: Option<Arc<Object>>, wanted: u64) -> Result<Vec<Arc<Object>>, i32> {
+    let platform = platform.ok_or(CL_INVALID_PLATFORM)?;
+    let wants_all = wanted & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL;
+    let mut found = Vec::new();
+    for (index, device) in platform.devices.iter().enumerate() {
+        let mut types = device.scripted_number(CL_DEVICE_TYPE).unwrap_or(u64::MAX);
+        if index == 0 {
+            types |= CL_DEVICE_TYPE_DEFAULT;
+        } else {
+            types &= !CL_DEVICE_TYPE_DEFAULT;
+        }
+        if wants_all || wanted & types != 0 {
+            found.push(device.clone());
+        }
+    }
+    Ok(found)
+}
+
+/// The functions that return a new object.
+fn create(call: Invocation) -> Result<Arc<Object>, i32> {
+    let owner = objects::receiver(call);
+    match call.arguments() {
+        clCreateContext { devices, .. } => context(devices.iter().filter_map(resolve).collect()),
+        clCreateContextFromType {
+            properties,
+            device_type,
+            ..
+        } => {
+            let platform = match properties.platform() {
+                Some(named) => resolve(named),
+                None => PLATFORMS.first().cloned(),
+            };
+            context(devices_of_type(platform, device_type)?)
+        }
+        clCreateCommandQueue { device, .. } | clCreateCommandQueueWithProperties { device, .. } => {
+            let devices = Vec::from_iter(resolve(device));
+            Ok(Object::new(Details::Queue, devices, owner))
+        }
+        clCreateBuffer { size, .. } | clCreateBufferWithProperties { size, .. } => {
+            buffer(owner, size)
+        }
+        clCreateSubBuffer { .. } => Err(CL_INVALID_OPERATION),
+        clCreateProgramWithSource { strings, .. } => {
+            let source = strings.joined();
+            Ok(Object::owned_by(owner, Details::Program { source }))
+        }
+        clLinkProgram { pfn_notify, .. } => {
+            let program = Object::owned_by(owner, Details::Program { source: Vec::new() });
+            pfn_notify.notify(handles::program_handle(&program));
+            Ok(program)
+        }
+        clCreateKernel { kernel_name, .. } => Ok(kernel(owner, kernel_name.unwrap_or(c""))),
+        _ => {
+            let details = Details::blank(call.signature().result).ok_or(CL_INVALID_OPERATION)?;
+            Ok(Object::owned_by(owner, details))
+        }
+    }
+}
+
+fn context(devices: Vec<Arc<Object>>) -> Result<Arc<Object>, i32> {
     if devices.is_empty() {
-        Err(DEVICE_NOT_FOUND)
-    } else {
-        Ok(Object::new(Kind::Context)
-            .with_devices(devices)
-            .into_handle())
+        return Err(CL_DEVICE_NOT_FOUND);
     }
+    Ok(Object::new(Details::Context, devices, None))
 }
 
-fn buffer(context: usize, size: usize) -> Outcome {
-    let buffer = Object::owned_by(Kind::Mem, context).with_size(size);
-    let fits = |device: &usize| {
-        info::number(*device, DEVICE_MAX_MEM_ALLOC_SIZE).is_none_or(|most| size as u64 <= most)
+fn buffer(context: Option<Arc<Object>>, size: usize) -> Result<Arc<Object>, i32> {
+    let buffer = Object::owned_by(context, Details::Memory { size });
+    let fits_a_device = buffer.devices.iter().any(|device| {
+        let limit = device.scripted_number(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+        limit.is_none_or(|limit| size as u64 <= limit)
+    });
+    if size == 0 || !fits_a_device {
+        return Err(CL_INVALID_BUFFER_SIZE);
+    }
+    Ok(buffer)
+}
+
+fn kernel(program: Option<Arc<Object>>, name: &CStr) -> Arc<Object> {
+    let parameters = match program.as_ref().map(|program| &program.details) {
+        Some(Details::Program { source }) => {
+            count_parameters(&String::from_utf8_lossy(source), &name.to_string_lossy())
+        }
+        _ => 0,
     };
-    if size > 0 && buffer.devices.iter().any(fits) {
-        Ok(buffer.into_handle())
-    } else {
-        Err(INVALID_BUFFER_SIZE)
-    }
+    let name = name.to_bytes().to_vec();
+    Object::owned_by(program, Details::Kernel { name, parameters })
 }
 
-fn kernel(program: usize, name: Vec<u8>) -> usize {
-    let source =
-        String::from_utf8_lossy(Object::at(program).map_or(&[][..], |program| &program.text));
-    let parameters = source
-        .split(&*String::from_utf8_lossy(&name))
-        .skip(1)
-        .find_map(|after| {
-            let list = after
-                .trim_start()
-                .strip_prefix('(')?
-                .split(')')
-                .next()?
-                .trim();
-            Some(if list.is_empty() || list == "void" {
-                0
-            } else {
-                list.split(',').count()
-            })
-        });
-    Object::owned_by(Kind::Kernel, program)
-        .with_text(name)
-        .with_size(parameters.unwrap_or(0))
-        .into_handle()
-}
-
-fn notify(arguments: Arguments, program: usize) -> Outcome {
-    // SAFETY: the signature promises null or such a function.
-    let callback = unsafe {
-        std::mem::transmute::<usize, Option<extern "system" fn(usize, usize)>>(
-            arguments.named("pfn_notify"),
-        )
+/// A guess with no compiler: the items in the first parentheses that follow the name.
+fn count_parameters(source: &str, name: &str) -> usize {
+    let mut after_mentions = source.split(name).skip(1);
+    let Some(opened) = after_mentions.find_map(|text| text.trim_start().strip_prefix('(')) else {
+        return 0;
     };
-    if let Some(callback) = callback {
-        callback(program, arguments.named("user_data"));
+    let list = opened.split_once(')').map_or(opened, |(list, _)| list);
+    match list.trim() {
+        "" | "void" => 0,
+        list => list.split(',').count(),
     }
-    Ok(program)
 }
 
-fn enqueue(arguments: Arguments, queue: usize) -> Outcome {
-    let size = arguments.named("size");
-    let memory = Object::at(arguments.of(Kind::Mem));
-    if let Some(buffer) = Object::at(arguments.named("buffer"))
-        && arguments
-            .named("offset")
-            .checked_add(size)
-            .is_none_or(|end| end > buffer.size)
+/// The `clEnqueue…` functions.
+fn enqueue(call: Invocation) -> Outcome {
+    if reaches_outside_buffer(call) {
+        return Err(CL_INVALID_VALUE);
+    }
+    let given = match call.arguments() {
+        clEnqueueNDRangeKernel { .. } | clEnqueueTask { .. } | clEnqueueNativeKernel { .. } => {
+            explain_refused_launch();
+            return Err(CL_INVALID_OPERATION);
+        }
+        clEnqueueMapImage { .. } => return Err(CL_INVALID_OPERATION),
+        clEnqueueReadBuffer { ptr, .. } => {
+            ptr.fill_with_zeros();
+            Given::Nothing
+        }
+        clEnqueueMapBuffer { buffer, size, .. } => {
+            let buffer = resolve(buffer).ok_or(CL_INVALID_MEM_OBJECT)?;
+            Given::Address(buffer.lend(size).ok_or(CL_MAP_FAILURE)?)
+        }
+        clEnqueueUnmapMemObject {
+            memobj, mapped_ptr, ..
+        } => {
+            let memory = resolve(memobj).ok_or(CL_INVALID_MEM_OBJECT)?;
+            memory.take_back(mapped_ptr);
+            Given::Nothing
+        }
+        _ => Given::Nothing,
+    };
+    if let Some(event) = call.first::<kinds::EventOut>()
+        && event.is_wanted()
     {
-        return Err(INVALID_VALUE);
+        let context = objects::receiver(call).and_then(|queue| queue.owner.clone());
+        event.set(handles::give(Object::owned_by(context, Details::Event)));
     }
-    let mut result = 0;
-    match arguments.call.name {
-        "clEnqueueReadBuffer" => write_zeros(arguments.named("ptr"), size),
-        "clEnqueueMapBuffer" => result = memory.ok_or(INVALID_MEM_OBJECT)?.lend(size),
-        "clEnqueueMapImage" => return Err(INVALID_OPERATION),
-        "clEnqueueUnmapMemObject" => memory
-            .ok_or(INVALID_MEM_OBJECT)?
-            .take_back(arguments.named("mapped_ptr")),
-        _ => {}
-    }
-    if arguments.of(Kind::EventOut) != 0 {
-        let context = Object::at(queue).map_or(0, |queue| queue.owner);
-        write(
-            arguments.of(Kind::EventOut),
-            &[Object::owned_by(Kind::Event, context).into_handle()],
-        );
-    }
-    Ok(result)
+    Ok(given)
 }
 
-fn refuse_launch() -> Outcome {
+/// Whether a command on one range of one buffer goes beyond the buffer's end.
+fn reaches_outside_buffer(call: Invocation) -> bool {
+    let position = call.signature().position(BUFFER);
+    let handle = position.and_then(|position| call.at::<kinds::Mem>(position));
+    let Some(buffer) = handle.and_then(resolve) else {
+        return false;
+    };
+    let (Details::Memory { size: limit }, Some(offset), Some(size)) =
+        (&buffer.details, call.number(OFFSET), call.number(SIZE))
+    else {
+        return false;
+    };
+    offset.checked_add(size).is_none_or(|end| end > *limit)
+}
+
+fn explain_refused_launch() {
     static TOLD: Once = Once::new();
     TOLD.call_once(|| {
-        let message =
-            "clscope: the kernel launch fails because this device is replayed from a report and computes nothing";
-        let _ = writeln!(std::io::stderr(), "{message}");
+        let _ = writeln!(
+            std::io::stderr(),
+            "clscope: the kernel launch fails because this device is replayed from a report \
+             and computes nothing"
+        );
     });
-    Err(INVALID_OPERATION)
+}
+
+/// The functions that neither ask, make nor enqueue. Most have nothing to do.
+fn other(call: Invocation) -> Outcome {
+    match call.arguments() {
+        clBuildProgram {
+            program,
+            pfn_notify,
+            ..
+        }
+        | clCompileProgram {
+            program,
+            pfn_notify,
+            ..
+        } => pfn_notify.notify(program),
+        clSVMAlloc { context, size, .. } => {
+            let address = resolve(context).and_then(|context| context.lend(size));
+            return Ok(Given::Address(address.unwrap_or(0)));
+        }
+        clSVMFree {
+            context,
+            svm_pointer,
+        } => {
+            let context = resolve(context).ok_or(CL_INVALID_VALUE)?;
+            context.take_back(svm_pointer);
+        }
+        clCreateSubDevices { .. }
+        | clCreateSubDevicesEXT { .. }
+        | clCreateKernelsInProgram { .. } => return Err(CL_INVALID_OPERATION),
+        _ => {}
+    }
+    Ok(Given::Nothing)
 }

@@ -1,23 +1,17 @@
+//! `clscope trace`: logs a program's calls as it runs, and explains its failures when it has ended.
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::terminal;
 use crate::files::private_folder;
-use crate::kernel::Checker;
-use crate::kernel::clang::Clang;
-use crate::print::kernel_faults;
-use crate::probe::ending_of;
-use crate::program::process::{Running, ensure_supported, shell_status};
+use crate::print::trace as print;
+use crate::program::layer::Layer;
+use crate::program::process::{ensure_supported, shell_status};
 use crate::program::trace::output::{Log, Timeline};
-use crate::program::trace::verdict::{self, Verdict};
-use crate::program::trace::{Line, Source, Tracer, formats, layer};
-use crate::text::escape;
-
-const POLL: Duration = Duration::from_millis(25);
+use crate::program::trace::{self, Line, Verdict};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -49,113 +43,75 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<u8> {
     ensure_supported("trace")?;
     let folder = private_folder()?;
-    let mut log = Log::open(arguments.output.as_deref())?;
-    let mut timeline = arguments
-        .timeline
-        .as_deref()
-        .map(|path| Timeline::open(path, folder.path()))
-        .transpose()?;
-    let (variables, mut records) = layer::install(folder.path(), arguments.sync, terminal::say)?;
-    let program = Running::start(&arguments.program, variables, folder.path())?;
-    log.begin();
-    let mut write = |lines: &[Line]| {
-        let shown = lines
-            .iter()
-            .filter(|line| !arguments.errors || line.code != Some(0));
-        log.write(shown.map(|line| {
-            if arguments.json {
-                escape::json(line)
-            } else {
-                formats::text(line)
-            }
-        }));
-        timeline
-            .iter_mut()
-            .for_each(|timeline| timeline.write(lines));
-    };
-
-    let (sender, ended) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(program.wait()));
-    let (mut tracer, mut status) = (Tracer::default(), None);
-    let status = loop {
-        let mut lines = Vec::new();
-        let had_news = records.read_some(|record| lines.extend(tracer.take(record)))?;
-        write(&lines);
-        match status {
-            _ if had_news => {}
-            Some(status) => break status,
-            None => status = ended.recv_timeout(POLL).ok().transpose()?,
-        }
-    };
-    let unfinished = tracer.unfinished();
-    write(&unfinished);
-
-    let mut verdict = verdict::judge(&tracer, &unfinished, &ending_of(status), arguments.sync);
-    let findings = check_suspects(&mut verdict);
-    let text = verdict.paragraphs.join("\n");
-    if arguments.json {
-        let kernels: Vec<_> = verdict
-            .suspects
-            .iter()
-            .map(|launch| &launch.kernel)
-            .collect();
-        log.write([escape::json(&json!({"summary": {
-            "calls": verdict.calls, "failed": verdict.failed, "status": shell_status(status),
-            "explanation": verdict.paragraphs, "kernels_in_flight": kernels, "findings": findings,
-        }}))]);
-    } else if arguments.output.is_some() {
-        log.write([text.clone()]);
+    let mut outputs = Outputs::open(&arguments, folder.path())?;
+    let layer = Layer::install(folder.path(), arguments.sync)?;
+    if let Some(loader) = &layer.unfit_loader {
+        terminal::say(&print::unfit_loader(loader));
     }
-    for error in [log.close(), timeline.map_or(Ok(()), Timeline::close)]
-        .into_iter()
-        .filter_map(Result::err)
-    {
+    let program = layer.start(&arguments.program)?;
+    outputs.log.clear();
+    let verdict = trace::follow(program, |lines| outputs.write(lines))?;
+    outputs.conclude(&verdict);
+    Ok(shell_status(verdict.status))
+}
+
+/// Where the options send the calls and the verdict.
+struct Outputs<'a> {
+    options: &'a Arguments,
+    log: Log,
+    timeline: Option<Timeline>,
+}
+
+impl<'a> Outputs<'a> {
+    fn open(options: &'a Arguments, scratch: &Path) -> Result<Outputs<'a>> {
+        let log = Log::open(options.output.as_deref())?;
+        let timeline = match &options.timeline {
+            Some(path) => Some(Timeline::open(path, scratch)?),
+            None => None,
+        };
+        Ok(Outputs {
+            options,
+            log,
+            timeline,
+        })
+    }
+
+    fn write(&mut self, lines: &[Line]) {
+        let is_logged = |line: &&Line| !(self.options.errors && line.has_succeeded());
+        let format = if self.options.json {
+            print::json_line
+        } else {
+            print::text_line
+        };
+        self.log.write(lines.iter().filter(is_logged).map(format));
+        if let Some(timeline) = &mut self.timeline {
+            timeline.write(lines.iter().map(print::timeline_event));
+        }
+    }
+
+    /// The verdict ends the log. It is also said, unless that would break up JSON lines.
+    fn conclude(mut self, verdict: &Verdict) {
+        let logs_to_file = self.options.output.is_some();
+        let text = print::text_verdict(verdict, self.options.sync);
+        if self.options.json {
+            self.log
+                .write([print::json_verdict(verdict, self.options.sync)]);
+        } else if logs_to_file {
+            self.log.write([text.clone()]);
+        }
+        warn_if_failed(self.log.close());
+        if let Some(timeline) = self.timeline {
+            warn_if_failed(timeline.close());
+        }
+        if logs_to_file || !self.options.json {
+            terminal::say(&text);
+        }
+    }
+}
+
+/// A file that could not be written does not change the status, which is the program's.
+fn warn_if_failed(closed: Result<()>) {
+    if let Err(error) = closed {
         terminal::say(&format!("{error:#}"));
     }
-    if !arguments.json || arguments.output.is_some() {
-        terminal::say(&text);
-    }
-    Ok(shell_status(status))
-}
-
-/// Adds what `check` finds in the suspects' source to the verdict, and returns the findings.
-fn check_suspects(verdict: &mut Verdict) -> Vec<Value> {
-    let (mut findings, mut done) = (Vec::new(), Vec::new());
-    for launch in &verdict.suspects {
-        let kernel = escape::terminal(&launch.kernel);
-        let outcome = match &launch.source {
-            Some(source) if done.contains(&source) => continue,
-            Some(source) => check_source(source, &mut findings),
-            None => Err(anyhow::anyhow!("its program was not made from source")),
-        };
-        done.extend(&launch.source);
-        verdict.paragraphs.push(match outcome {
-            Ok(text) if text.is_empty() => format!(
-                "`check` finds no fault in the source of `{kernel}`; it cannot see an index that leaves a buffer."
-            ),
-            Ok(text) => format!("`check` on the program that holds `{kernel}`:\n\n{}", text.trim_end()),
-            Err(error) => format!("`{kernel}` was not checked: {}", escape::terminal_lines(&format!("{error:#}"))),
-        });
-    }
-    findings
-}
-
-fn check_source(source: &Source, findings: &mut Vec<Value>) -> Result<String> {
-    let (name, text) = (
-        format!("{}.cl", source.program),
-        String::from_utf8_lossy(&source.text),
-    );
-    let flags: Vec<OsString> = shlex::split(&source.options)
-        .unwrap_or_default()
-        .into_iter()
-        .map(Into::into)
-        .collect();
-    let checker = Checker {
-        clang: Clang::find(None)?,
-        flags: &flags,
-        target: None,
-    };
-    let checked = checker.check_text(Path::new(&name), text.trim_end_matches('\0'), false)?;
-    findings.extend(checked.faults.iter().map(|fault| json!(fault.finding)));
-    Ok(anstream::adapter::strip_str(&kernel_faults::print(&checked)).to_string())
 }

@@ -1,4 +1,4 @@
-//! `Report` to text. Pure functions; a driver's text is escaped for where it lands.
+//! Data to text. The functions are pure, and foreign text is escaped for where it lands.
 
 pub mod amd;
 pub mod clinfo;
@@ -13,3 +13,4 @@ pub mod overview;
 pub mod run;
 pub mod sarif;
 pub mod style;
+pub mod trace;

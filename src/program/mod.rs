@@ -1,7 +1,15 @@
-//! Being inside another program.
+//! Being inside another program: starting it, choosing its drivers, and following its calls.
+//!
+//! `run`, `replay` and `trace` each serve one command. They give typed results, and `print` words
+//! them. `layer` and `ledger` serve any command that watches a program.
 
+pub mod layer;
+pub mod ledger;
 pub mod process;
 pub mod replay;
 pub mod run;
-pub mod shim;
+mod shim;
 pub mod trace;
+
+#[cfg(all(test, target_os = "linux"))]
+mod shim_test;

@@ -1,24 +1,33 @@
-//! Runs the user's program as a shell would: its streams, signals and status pass through.
+//! Runs the user's program as a shell would: its streams, signals and status pass through. However
+//! clscope ends, neither the program nor its temporary files are left behind.
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::{error, fmt};
 
 use anyhow::{Result, ensure};
 
-pub type Variables = Vec<(&'static str, Option<OsString>)>;
+/// A variable of the program's environment, with its value or with `None` to unset it.
+pub type Variable = (&'static str, Option<OsString>);
 
+/// The error for a program that could not be started, which has an exit status of its own.
 #[derive(Debug)]
-pub struct NotStarted(OsString, std::io::Error);
+pub struct NotStarted {
+    program: OsString,
+    error: io::Error,
+}
 
-impl std::fmt::Display for NotStarted {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "cannot start {}: {}", self.0.display(), self.1)
+impl fmt::Display for NotStarted {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "cannot start {}: {}", self.program.display(), self.error)
     }
 }
 
-impl std::error::Error for NotStarted {}
+impl error::Error for NotStarted {}
 
+/// Refuses a command that starts a program, on a system where it could not work.
 pub fn ensure_supported(command: &str) -> Result<()> {
     ensure!(
         cfg!(target_os = "linux"),
@@ -28,78 +37,51 @@ pub fn ensure_supported(command: &str) -> Result<()> {
 }
 
 /// A list such as `LD_LIBRARY_PATH`, with one more entry in front.
-pub fn in_front(variable: &'static str, entry: &Path) -> (&'static str, Option<OsString>) {
+pub fn prepended(variable: &'static str, entry: &Path) -> Variable {
     let mut list = OsString::from(entry);
-    list.extend(
-        std::env::var_os(variable)
-            .filter(|old| !old.is_empty())
-            .into_iter()
-            .flat_map(|old| [":".into(), old]),
-    );
+    if let Some(others) = std::env::var_os(variable)
+        && !others.is_empty()
+    {
+        list.push(":");
+        list.push(others);
+    }
     (variable, Some(list))
 }
 
-/// Cleans up after a `kill -9` of clscope, which closes its input without the closing line.
-struct Janitor(Option<Child>);
-
-impl Janitor {
-    fn watching(program: &Child, folder: &Path) -> Janitor {
-        let mut command = Command::new("/bin/sh");
-        command.args([
-            "-c",
-            r#"read -r line || { kill -9 "$1"; rm -rf -- "$2"; }"#,
-            "janitor",
-            &program.id().to_string(),
-        ]);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        Janitor(
-            command
-                .arg(folder)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()
-                .ok(),
-        )
+/// The status as a shell gives it: 128 + N for signal N.
+pub fn shell_status(status: ExitStatus) -> u8 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal as u8;
     }
+    status.code().unwrap_or(1) as u8
 }
 
-impl Drop for Janitor {
-    fn drop(&mut self) {
-        if let Some(janitor) = &mut self.0 {
-            let _ = janitor
-                .stdin
-                .take()
-                .map(|mut input| std::io::Write::write_all(&mut input, b"\n"));
-            let _ = janitor.wait();
-        }
-    }
-}
-
+/// The user's program, started and not yet waited for.
 pub struct Running {
     child: Child,
-    _janitor: Janitor,
+    _janitor: Option<Janitor>,
     #[cfg(target_os = "linux")]
     signals: signal_hook::iterator::Handle,
 }
 
 impl Running {
-    /// `folder` holds the temporary files that the program needs.
-    pub fn start(words: &[OsString], variables: Variables, folder: &Path) -> Result<Running> {
+    /// `words` are the program and its arguments. `folder` holds the temporary files that it needs.
+    pub fn start(words: &[OsString], variables: Vec<Variable>, folder: &Path) -> Result<Running> {
         let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
         for (name, value) in variables {
             match value {
                 Some(value) => command.env(name, value),
                 None => command.env_remove(name),
             };
         }
-        let child = command
-            .args(&words[1..])
-            .spawn()
-            .map_err(|error| NotStarted(words[0].clone(), error))?;
+        let child = command.spawn().map_err(|error| NotStarted {
+            program: words[0].clone(),
+            error,
+        })?;
         Ok(Running {
-            // Only now, so that the program inherits what `nohup` set.
+            // After the start, so that the program inherits the signals that `nohup` ignores.
             #[cfg(target_os = "linux")]
             signals: forward_signals(&child)?,
             _janitor: Janitor::watching(&child, folder),
@@ -115,34 +97,57 @@ impl Running {
     }
 }
 
+/// Sends the program each signal that clscope gets, until the handle is closed.
 #[cfg(target_os = "linux")]
 fn forward_signals(child: &Child) -> Result<signal_hook::iterator::Handle> {
     use rustix::process::{Pid, Signal, kill_process};
     use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     use signal_hook::iterator::{SignalsInfo, exfiltrator::WithRawSiginfo};
 
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new([
-        SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM,
-    ])?;
-    let (handle, program) = (signals.handle(), Pid::from_child(child));
+    let forwarded = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(forwarded)?;
+    let handle = signals.handle();
+    let program = Pid::from_child(child);
     std::thread::spawn(move || {
-        // A terminal sends Ctrl-C to the program as well.
-        for sent in signals
-            .forever()
-            .filter(|sent| sent.si_code != libc::SI_KERNEL || sent.si_signo == SIGHUP)
-        {
-            let _ =
-                Signal::from_named_raw(sent.si_signo).map(|signal| kill_process(program, signal));
+        for received in signals.forever() {
+            // A terminal sends Ctrl-C to the program as well, but a hang-up perhaps only to us.
+            let program_has_it = received.si_code == libc::SI_KERNEL && received.si_signo != SIGHUP;
+            if !program_has_it && let Some(signal) = Signal::from_named_raw(received.si_signo) {
+                // The program may just have ended.
+                let _ = kill_process(program, signal);
+            }
         }
     });
     Ok(handle)
 }
 
-/// 128 + N for signal N.
-pub fn shell_status(status: ExitStatus) -> u8 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128 + signal as u8;
+/// A shell that cleans up after a `kill -9` of clscope. It waits for a line that clscope sends when
+/// all is well. If its input ends without one, it kills the program and removes the folder.
+struct Janitor(Child);
+
+impl Janitor {
+    const SCRIPT: &str = r#"read -r line || { kill -9 "$1"; rm -rf -- "$2"; }"#;
+
+    /// `None` on a system with no shell, where the program runs all the same.
+    fn watching(program: &Child, folder: &Path) -> Option<Janitor> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", Janitor::SCRIPT, "janitor"]);
+        shell.arg(program.id().to_string()).arg(folder);
+        shell.stdin(Stdio::piped());
+        shell.stdout(Stdio::null()).stderr(Stdio::null());
+        // In a group of its own, it outlives a signal to clscope's whole group.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut shell, 0);
+        shell.spawn().ok().map(Janitor)
     }
-    status.code().unwrap_or(1) as u8
+}
+
+impl Drop for Janitor {
+    fn drop(&mut self) {
+        let Janitor(shell) = self;
+        if let Some(mut input) = shell.stdin.take() {
+            let _ = input.write_all(b"\n");
+        }
+        let _ = shell.wait();
+    }
 }

@@ -1,29 +1,43 @@
-//! Unpacks the library that `build.rs` embedded.
+//! Unpacks the library that `build.rs` embedded, to a place from which a loader can load it.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::files::write_atomically;
+
 static LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/shim.bin"));
 
+/// Writes the library as `name`, with the system's suffix, and gives its absolute path.
 pub fn unpack(folder: &Path, name: &str) -> Result<PathBuf> {
     #[cfg(target_os = "linux")]
     ensure!(
-        !rustix::fs::statvfs(folder)
-            .is_ok_and(|mount| mount.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC)),
+        !is_mounted_noexec(folder),
         "{} is on a file system mounted noexec, so no program can load clscope's library from it; \
          set TMPDIR to a folder that allows execution",
         folder.display()
     );
-    let file = std::path::absolute(folder)?.join(format!("{name}{}", std::env::consts::DLL_SUFFIX));
-    let path = file
-        .to_str()
-        .filter(|path| !path.contains('\n') && (cfg!(windows) || !path.contains(':')));
+    let name = format!("{name}{}", std::env::consts::DLL_SUFFIX);
+    let file = std::path::absolute(folder)?.join(name);
     ensure!(
-        path.is_some(),
+        suits_a_loader(&file),
         "a loader cannot take the path {}; set TMPDIR to a plainer one",
         file.display()
     );
-    crate::files::write_atomically(&file, LIBRARY).context("cannot unpack clscope's library")?;
+    write_atomically(&file, LIBRARY).context("cannot unpack clscope's library")?;
     Ok(file)
+}
+
+#[cfg(target_os = "linux")]
+fn is_mounted_noexec(folder: &Path) -> bool {
+    use rustix::fs::{StatVfsMountFlags, statvfs};
+    statvfs(folder).is_ok_and(|mount| mount.f_flag.contains(StatVfsMountFlags::NOEXEC))
+}
+
+/// The path must fit on one line of an `.icd` file, and in a list that is split at colons.
+fn suits_a_loader(file: &Path) -> bool {
+    let Some(path) = file.to_str() else {
+        return false;
+    };
+    !path.contains('\n') && (cfg!(windows) || !path.contains(':'))
 }

@@ -1,11 +1,13 @@
-//! The `--fault` syntax.
+//! The `--fault` syntax. A fault that could never strike is refused.
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::calls::{Call, Kind};
-use crate::opencl::{errors, query};
-use crate::script::{AT_EXIT, AT_LOAD, Action, Fault, from_hex};
+use super::encode::c_string;
+use crate::calls::{Function, Kind};
+use crate::opencl::{self, errors};
+use crate::script::{Action, Fault, Moment, from_hex};
 
+/// The option's long help.
 pub const HELP: &str = "\
 Plant a fault: CALL[:QUERY]=ACTION. May be repeated.
 
@@ -19,55 +21,63 @@ ACTION is one of:
   claim:N                   report this size or count
   bytes:HEX, text:TEXT      answer a query with exactly this";
 
+/// Reads `CALL[:QUERY]=ACTION`.
 pub fn parse(text: &str) -> Result<Fault> {
     let (place, action) = text
         .split_once('=')
         .context("expected CALL=ACTION, such as clCreateContext=-5")?;
-    let (name, query_name) = place
-        .split_once(':')
-        .map_or((place, None), |(call, query)| (call, Some(query)));
-    let name = if name == "clIcdGetPlatformIDsKHR" {
-        "clGetPlatformIDs"
-    } else {
-        name
-    };
-    let call = Call::named(name);
+    let (call, query) = split_at_colon(place);
+    let moment = parse_moment(call)?;
+    let name = moment.name();
     ensure!(
-        call.is_some() || [AT_LOAD, AT_EXIT].contains(&name),
-        "{name} is not an OpenCL function, `load` or `exit`"
-    );
-    let takes = |kind| call.is_some_and(|call| call.position_of(kind).is_some());
-    ensure!(
-        query_name.is_none() || takes(Kind::Info),
+        query.is_none() || takes(moment, Kind::Info),
         "{name} takes no query"
     );
-    let value = |name: &str| {
-        query(name)
-            .map(|query| query.value)
-            .or(number(name).ok().and_then(|value| value.try_into().ok()))
-    };
-    let query = query_name
-        .map(|name| value(name).with_context(|| format!("{name} is not a known query")))
-        .transpose()?;
+    let query = query.map(parse_query).transpose()?;
     let action = parse_action(action)?;
-    let applies = match action {
-        Action::Return(_) => call.is_some(),
-        Action::Answer(_) => takes(Kind::Info),
-        Action::Claim(_) => takes(Kind::Info) || takes(Kind::CountOut),
-        _ => true,
-    };
-    ensure!(applies, "that action does not apply to {name}");
+    ensure!(
+        applies(&action, moment),
+        "that action does not apply to {name}"
+    );
     Ok(Fault {
-        call: name.into(),
+        moment,
         query,
         action,
     })
 }
 
-fn number(text: &str) -> Result<u64> {
-    let parsed = text
-        .strip_prefix("0x")
-        .map_or_else(|| text.parse(), |hex| u64::from_str_radix(hex, 16));
+fn split_at_colon(text: &str) -> (&str, Option<&str>) {
+    match text.split_once(':') {
+        Some((head, tail)) => (head, Some(tail)),
+        None => (text, None),
+    }
+}
+
+fn parse_moment(name: &str) -> Result<Moment> {
+    // The name under which a loader calls it, and so the one that `doctor` shows.
+    if name == "clIcdGetPlatformIDsKHR" {
+        return Ok(Moment::Call(Function::clGetPlatformIDs));
+    }
+    Moment::named(name)
+        .with_context(|| format!("{name} is not an OpenCL function, `load` or `exit`"))
+}
+
+/// A query's name or its number.
+fn parse_query(text: &str) -> Result<u32> {
+    if let Some(query) = opencl::query(text) {
+        return Ok(query.value);
+    }
+    match parse_number(text).map(u32::try_from) {
+        Ok(Ok(value)) => Ok(value),
+        _ => bail!("{text} is not a known query"),
+    }
+}
+
+fn parse_number(text: &str) -> Result<u64> {
+    let parsed = match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16),
+        None => text.parse(),
+    };
     parsed.with_context(|| format!("`{text}` is not a number"))
 }
 
@@ -76,24 +86,69 @@ fn parse_action(text: &str) -> Result<Action> {
     if let Some(code) = code.parse().ok().or(errors::code_named(code)) {
         return Ok(Action::Return(code));
     }
-    Ok(
-        match text
-            .split_once(':')
-            .map_or((text, None), |(action, operand)| (action, Some(operand)))
-        {
-            ("crash", None) => Action::Crash,
-            ("abort", None) => Action::Abort,
-            ("hang", None) => Action::Hang,
-            ("race", None) => Action::Race,
-            ("exit", status) => Action::Exit(status.map_or(Ok(1), number)?.try_into()?),
-            ("slow", Some(time)) => Action::SlowMilliseconds(number(time)?),
-            ("claim", Some(size)) => Action::Claim(number(size)?),
-            ("print", Some(text)) => Action::Print(text.into()),
-            ("text", Some(text)) => Action::Answer([text.as_bytes(), &[0]].concat()),
-            ("bytes", Some(hex)) => {
-                Action::Answer(from_hex(hex).context("expected pairs of hexadecimal digits")?)
-            }
-            _ => bail!("`{text}` is not an action; see --help"),
-        },
-    )
+    Ok(match split_at_colon(text) {
+        ("crash", None) => Action::Crash,
+        ("abort", None) => Action::Abort,
+        ("hang", None) => Action::Hang,
+        ("race", None) => Action::Race,
+        ("exit", None) => Action::Exit(1),
+        ("exit", Some(status)) => Action::Exit(parse_number(status)?.try_into()?),
+        ("slow", Some(time)) => Action::SlowMilliseconds(parse_number(time)?),
+        ("claim", Some(size)) => Action::Claim(parse_number(size)?),
+        ("print", Some(line)) => Action::Print(line.into()),
+        ("text", Some(answer)) => Action::Answer(c_string(answer)),
+        ("bytes", Some(hex)) => {
+            Action::Answer(from_hex(hex).context("expected pairs of hexadecimal digits")?)
+        }
+        _ => bail!("`{text}` is not an action; see --help"),
+    })
+}
+
+fn applies(action: &Action, moment: Moment) -> bool {
+    match action {
+        Action::Return(_) => matches!(moment, Moment::Call(_)),
+        Action::Answer(_) => takes(moment, Kind::Info),
+        Action::Claim(_) => takes(moment, Kind::Info) || takes(moment, Kind::CountOut),
+        _ => true,
+    }
+}
+
+fn takes(moment: Moment, kind: Kind) -> bool {
+    matches!(moment, Moment::Call(function) if function.signature().takes(kind))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::script::Script;
+
+    #[test]
+    fn every_action_survives_the_script() {
+        let faults = [
+            "load=crash",
+            "exit=abort",
+            "clFinish=CL_OUT_OF_RESOURCES",
+            "clFinish=exit",
+            "clFinish=hang",
+            "clFinish=race",
+            "clFinish=slow:20",
+            "clFinish=print:two words",
+            "clIcdGetPlatformIDsKHR=claim:0x10",
+            "clGetDeviceInfo:CL_DEVICE_NAME=text:a:b",
+            "clGetDeviceInfo:0x1000=bytes:",
+        ];
+        let script = Script {
+            faults: faults.map(|fault| parse(fault).unwrap()).into(),
+            platforms: Vec::new(),
+        };
+        assert_eq!(Script::parse(&script.to_string()), Some(script));
+    }
+
+    #[test]
+    fn a_fault_that_could_never_strike_is_refused() {
+        let error = |fault| parse(fault).unwrap_err().to_string();
+        assert_eq!(error("load=-5"), "that action does not apply to load");
+        assert_eq!(error("clFinish:1=crash"), "clFinish takes no query");
+        assert_eq!(error("clGetDeviceInfo:X=-5"), "X is not a known query");
+    }
 }

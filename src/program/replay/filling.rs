@@ -1,137 +1,168 @@
-//! Values that programs need and a paste may lack. They are the specification's minimums, where it gives one.
+//! Supplies the values that programs need and a paste may lack. They are the specification's
+//! minimums where it gives one, and otherwise those of a plain GPU.
 
+use std::ops::Range;
+
+use crate::calls::constants::{CL_EXEC_KERNEL, CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST, CL_LOCAL};
 use crate::opencl::minimums::minimum;
-use crate::opencl::{
-    DEVICE_QUERIES, KERNEL_MULTIPLE, Kind, PLATFORM_QUERIES, Query, Version, names,
-};
-use crate::report::{Answers, Report, Value};
+use crate::opencl::queries::*;
+use crate::opencl::{KERNEL_MULTIPLE, Key, Kind, Query, Version, names};
+use crate::report::{Answers, Platform, Report, Value};
 
-const REQUIRED_EXTENSIONS: &str = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics \
-    cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics";
+/// For a report that gives no version at all.
+const USUAL_VERSION: Version = Version(1, 2);
+
+/// The numbers of the core queries of platforms and devices. Extensions have theirs elsewhere.
+const CORE_QUERIES: Range<u32> = 0x0900..0x1080;
+
+/// Those that the full profile has had since OpenCL 1.1.
+const REQUIRED_EXTENSIONS: &str = "cl_khr_byte_addressable_store \
+    cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics \
+    cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics";
+
+/// Flags that are true on any device that a program would choose.
+const TRUE_FLAGS: [Key<bool>; 4] = [
+    CL_DEVICE_AVAILABLE,
+    CL_DEVICE_COMPILER_AVAILABLE,
+    CL_DEVICE_LINKER_AVAILABLE,
+    CL_DEVICE_ENDIAN_LITTLE,
+];
+
+/// Numbers that have no minimum, and for which 0 would mislead. The vector widths of `half` and
+/// `double` are not here, since 0 is how a device says that it lacks those types.
+#[rustfmt::skip]
+const PLAIN_NUMBERS: [(Key<u64>, u64); 16] = [
+    (CL_DEVICE_TYPE, names::GPU),
+    (CL_DEVICE_ADDRESS_BITS, 64),
+    (CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN),
+    (CL_DEVICE_LOCAL_MEM_TYPE, CL_LOCAL),
+    (CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL),
+    (KERNEL_MULTIPLE, 1),
+    (CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, 1),
+    (CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, 1),
+    (CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, 1),
+    (CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, 1),
+    (CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, 1),
+    (CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, 1),
+    (CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, 1),
+    (CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, 1),
+    (CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, 1),
+    (CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1),
+];
 
 /// Returns how many values it filled in. A reported error stays an error.
 pub fn fill(report: &mut Report) -> usize {
-    let mut count = 0;
-    for platform in &mut report.platforms {
-        let of_device = platform
-            .devices()
-            .iter()
-            .filter_map(|device| device.answers.version())
-            .max();
-        let version = platform
-            .answers
-            .version()
-            .or(of_device)
-            .unwrap_or(Version(1, 2));
-        count += fill_in(&mut platform.answers, None, PLATFORM_QUERIES, version);
-        // Loaders pass over a platform without these two.
-        if !platform.answers.has_extension("cl_khr_icd") {
-            let others = platform
-                .answers
-                .text("CL_PLATFORM_EXTENSIONS")
-                .unwrap_or_default();
-            platform.answers.set_value(
-                "CL_PLATFORM_EXTENSIONS",
-                Value::Text(format!("cl_khr_icd {others}").trim().into()),
-            );
-        }
-        if platform.answers.get("CL_PLATFORM_ICD_SUFFIX_KHR").is_none() {
-            platform
-                .answers
-                .set_value("CL_PLATFORM_ICD_SUFFIX_KHR", Value::Text("REPLAY".into()));
-            count += 1;
-        }
-        for device in platform.devices.iter_mut().flatten() {
-            let version = device.answers.version().unwrap_or(version);
-            count += fill_in(
-                &mut device.answers,
-                Some(&platform.answers),
-                DEVICE_QUERIES,
-                version,
-            );
-        }
+    report.platforms.iter_mut().map(fill_platform).sum()
+}
+
+fn fill_platform(platform: &mut Platform) -> usize {
+    let version = version_of(platform);
+    let mut count = fill_answers(&mut platform.answers, None, PLATFORM_QUERIES, version);
+
+    // Loaders pass over a platform that lacks this extension or its suffix.
+    let answers = &mut platform.answers;
+    if !answers.has_extension("cl_khr_icd") {
+        let others = answers.text(CL_PLATFORM_EXTENSIONS).unwrap_or_default();
+        let extensions = format!("cl_khr_icd {others}");
+        answers.set(CL_PLATFORM_EXTENSIONS, extensions.trim());
+    }
+    if answers.get(CL_PLATFORM_ICD_SUFFIX_KHR).is_none() {
+        answers.set(CL_PLATFORM_ICD_SUFFIX_KHR, "REPLAY");
+        count += 1;
+    }
+
+    for device in platform.devices.iter_mut().flatten() {
+        let version = device.answers.version().unwrap_or(version);
+        count += fill_answers(&mut device.answers, Some(answers), DEVICE_QUERIES, version);
     }
     count
 }
 
-fn fill_in(
+/// The platform's own version, or else that of its newest device.
+fn version_of(platform: &Platform) -> Version {
+    let devices = platform.devices().iter();
+    let newest_device = devices.filter_map(|device| device.answers.version()).max();
+    let own = platform.answers.version();
+    own.or(newest_device).unwrap_or(USUAL_VERSION)
+}
+
+/// `platform` is `None` where the answers are themselves a platform's.
+fn fill_answers(
     answers: &mut Answers,
     platform: Option<&Answers>,
     queries: &[Query],
     version: Version,
 ) -> usize {
-    let before = answers.properties.len();
-    // The first pass supplies the version, on which other queries depend.
+    let mut count = 0;
+    // Twice, since a value that is filled in, such as the version, may open an earlier gate.
     for query in queries.iter().chain(queries) {
-        let is_core = (0x0900..0x1080).contains(&query.value) || query.name == KERNEL_MULTIPLE.name;
-        let is_missing =
-            answers.get(query.name).is_none() && !answers.errors.contains_key(query.name);
-        if is_core
+        let is_needed = CORE_QUERIES.contains(&query.value) || query == KERNEL_MULTIPLE;
+        let is_missing = answers.get(query).is_none() && answers.error(query).is_none();
+        if is_needed
             && is_missing
             && query.gate.is_open(answers, platform.unwrap_or(answers))
             && let Some(value) = stand_in(query, answers, version)
         {
-            answers.set_value(query.name, value);
+            answers.set_value(query, value);
+            count += 1;
         }
     }
-    answers.properties.len() - before
+    count
 }
 
+/// `None` for a type that has no harmless value, such as a UUID.
 fn stand_in(query: &Query, answers: &Answers, version: Version) -> Option<Value> {
-    let Version(major, minor) = version;
-    let least = |name| minimum(name, version, answers.is_embedded());
-    let number = |name| answers.number(name).or(least(name));
-    let text = |text: &str| Value::Text(text.into());
-    Some(match (query.name, query.kind) {
-        ("CL_PLATFORM_VERSION" | "CL_DEVICE_VERSION", _) => {
-            text(&format!("OpenCL {major}.{minor} "))
+    if query == CL_DEVICE_MAX_WORK_ITEM_SIZES {
+        let group = known_or_least(CL_DEVICE_MAX_WORK_GROUP_SIZE, answers, version)?;
+        return Some(Value::Numbers(vec![group, 1, 1]));
+    }
+    Some(match query.kind {
+        Kind::Text => Value::Text(text_for(query, answers, version)),
+        Kind::Bool => TRUE_FLAGS.iter().any(|flag| query == *flag).into(),
+        Kind::Version => version.packed().into(),
+        Kind::Uint | Kind::Ulong | Kind::Size | Kind::Flags(_) | Kind::Enum(_) => {
+            number_for(query, answers, version)?.into()
         }
-        ("CL_DEVICE_OPENCL_C_VERSION", _) => text(&format!(
-            "OpenCL C 1.{} ",
-            if major > 1 { 2 } else { minor }
-        )),
-        ("CL_PLATFORM_PROFILE" | "CL_DEVICE_PROFILE", _) => text("FULL_PROFILE"),
-        ("CL_DEVICE_EXTENSIONS", _) if version >= Version(1, 1) && !answers.is_embedded() => {
-            text(REQUIRED_EXTENSIONS)
-        }
-        ("CL_DRIVER_VERSION", _) => text("0.0"),
-        ("CL_DEVICE_TYPE", _) => names::GPU.into(),
-        ("CL_DEVICE_ADDRESS_BITS", _) => 64u64.into(),
-        ("CL_DEVICE_GLOBAL_MEM_SIZE", _) => number("CL_DEVICE_MAX_MEM_ALLOC_SIZE")?.into(),
-        ("CL_DEVICE_MAX_MEM_ALLOC_SIZE", _) => {
-            let quarter = answers
-                .number("CL_DEVICE_GLOBAL_MEM_SIZE")
-                .map(|size| (size / 4).min(1 << 30));
-            quarter.max(least(query.name))?.into()
-        }
-        ("CL_DEVICE_MAX_WORK_ITEM_SIZES", _) => {
-            Value::Numbers(vec![number("CL_DEVICE_MAX_WORK_GROUP_SIZE")?, 1, 1])
-        }
-        // Round to nearest, infinities and NaNs
-        ("CL_DEVICE_SINGLE_FP_CONFIG", _) => 6u64.into(),
-        (
-            "CL_DEVICE_LOCAL_MEM_TYPE"
-            | "CL_DEVICE_EXECUTION_CAPABILITIES"
-            | "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
-            _,
-        ) => 1u64.into(),
-        (
-            "CL_DEVICE_AVAILABLE"
-            | "CL_DEVICE_COMPILER_AVAILABLE"
-            | "CL_DEVICE_LINKER_AVAILABLE"
-            | "CL_DEVICE_ENDIAN_LITTLE",
-            _,
-        ) => true.into(),
-        (name, _) if name.contains("VECTOR_WIDTH") => {
-            u64::from(!name.ends_with("HALF") && !name.ends_with("DOUBLE")).into()
-        }
-        (_, Kind::Text) => text(""),
-        (_, Kind::Bool) => false.into(),
-        (_, Kind::Version) => version.packed().into(),
-        (_, Kind::Uint | Kind::Ulong | Kind::Size | Kind::Flags(_) | Kind::Enum(_)) => {
-            least(query.name).unwrap_or(0).into()
-        }
-        (_, Kind::NameVersions | Kind::Properties(_)) => Value::EMPTY_LIST,
+        Kind::NameVersions | Kind::Properties(_) => Value::EMPTY_LIST,
         _ => return None,
     })
+}
+
+fn text_for(query: &Query, answers: &Answers, version: Version) -> String {
+    let Version(major, minor) = version;
+    if query == CL_PLATFORM_VERSION || query == CL_DEVICE_VERSION {
+        format!("OpenCL {major}.{minor} ")
+    } else if query == CL_DEVICE_OPENCL_C_VERSION {
+        let minor = if major > 1 { 2 } else { minor };
+        format!("OpenCL C 1.{minor} ")
+    } else if query == CL_PLATFORM_PROFILE || query == CL_DEVICE_PROFILE {
+        "FULL_PROFILE".into()
+    } else if query == CL_DEVICE_EXTENSIONS && version >= Version(1, 1) && !answers.is_embedded() {
+        REQUIRED_EXTENSIONS.into()
+    } else if query == CL_DRIVER_VERSION {
+        "0.0".into()
+    } else {
+        String::new()
+    }
+}
+
+fn number_for(query: &Query, answers: &Answers, version: Version) -> Option<u64> {
+    const GIB: u64 = 1 << 30;
+    let least = minimum(query, version, answers.is_embedded());
+    if query == CL_DEVICE_GLOBAL_MEM_SIZE {
+        known_or_least(CL_DEVICE_MAX_MEM_ALLOC_SIZE, answers, version)
+    } else if query == CL_DEVICE_MAX_MEM_ALLOC_SIZE {
+        // The specification also asks for a quarter of the memory, up to 1 GiB.
+        let memory = answers.number(CL_DEVICE_GLOBAL_MEM_SIZE);
+        memory.map(|size| (size / 4).min(GIB)).max(least)
+    } else if let Some((_, number)) = PLAIN_NUMBERS.iter().find(|(key, _)| query == *key) {
+        Some(*number)
+    } else {
+        Some(least.unwrap_or(0))
+    }
+}
+
+fn known_or_least(query: Key<u64>, answers: &Answers, version: Version) -> Option<u64> {
+    let least = minimum(query, version, answers.is_embedded());
+    answers.number(query).or(least)
 }

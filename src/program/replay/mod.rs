@@ -1,176 +1,133 @@
-//! Turns a report into the bytes that the shim's driver half serves.
+//! Makes a driver of a report: the shim, with a script that gives the report's answers and repeats
+//! its failures.
 
+mod encode;
 pub mod fault;
 pub mod filling;
 
+use std::ffi::OsString;
 use std::path::Path;
+use std::process::ExitStatus;
 
 use anyhow::Result;
 
+use super::process::Running;
 use super::shim;
-use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, Kind, PLATFORM_QUERIES, Query};
-use crate::probe::vendors_folder;
-use crate::report::{Answers, Device, PciAddress, Platform, Report, Step, Value};
-use crate::script::{Action, Entity, FILE_SUFFIX, Fault, Reply, Script, from_hex};
+use crate::calls::Function;
+use crate::calls::constants::{CL_BUILD_PROGRAM_FAILURE, CL_PROGRAM_BUILD_LOG};
+use crate::files::write_atomically;
+use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, PLATFORM_QUERIES, Query};
+use crate::probe::vendors_folder::{self, VendorsFolder};
+use crate::report::{Answers, Device, Platform, Report, Step, Value};
+use crate::script::{Action, Entity, FILE_SUFFIX, Fault, Moment, Reply, Script};
+use encode::c_string;
 
-const BUILD_LOG: u32 = 0x1183;
-const BUILD_PROGRAM_FAILURE: i32 = -11;
-
-/// Writes `NAME.icd`, the library and its script into a vendors folder.
-pub fn install(report: &Report, faults: Vec<Fault>, folder: &Path, name: &str) -> Result<()> {
-    let library = shim::unpack(folder, name)?.to_string_lossy().into_owned();
-    let script = Script {
-        faults,
-        platforms: report.platforms.iter().map(platform).collect(),
-    };
-    crate::files::write_atomically(
-        Path::new(&format!("{library}{FILE_SUFFIX}")),
-        script.encode().as_bytes(),
-    )?;
-    vendors_folder::register(folder, name, &library)
+/// Runs a program, given with its arguments, so that it sees the report's platforms and no others.
+pub fn run(report: &Report, faults: Vec<Fault>, program: &[OsString]) -> Result<ExitStatus> {
+    let folder = VendorsFolder::naming(&[])?;
+    install(report, faults, &folder.path().join("replay.icd"))?;
+    let mut variables = folder.variables();
+    // ocl-icd is to keep the report's order, and its first platform as the default.
+    variables.push(("OCL_ICD_PLATFORM_SORT", Some("none".into())));
+    variables.push(("OCL_ICD_DEFAULT_PLATFORM", None));
+    Running::start(program, variables, folder.path())?.wait()
 }
 
-fn returning(call: &str, code: i32) -> Fault {
+/// Writes the `.icd` file, and beside it the library and its script.
+pub fn install(report: &Report, faults: Vec<Fault>, icd_file: &Path) -> Result<()> {
+    let icd_file = std::path::absolute(icd_file)?;
+    let folder = icd_file.parent().unwrap_or(&icd_file);
+    let name = icd_file.file_stem().unwrap_or_default().to_string_lossy();
+
+    let library = shim::unpack(folder, &name)?;
+    let library = library.to_string_lossy();
+    let script = Script {
+        faults,
+        platforms: report.platforms.iter().map(platform_entity).collect(),
+    };
+    let script_file = format!("{library}{FILE_SUFFIX}");
+    write_atomically(Path::new(&script_file), script.to_string().as_bytes())?;
+    vendors_folder::register(folder, &name, &library)
+}
+
+fn platform_entity(platform: &Platform) -> Entity {
+    let mut faults = Vec::new();
+    if let Some(code) = platform.devices_error {
+        faults.push(failing(Function::clGetDeviceIDs, code));
+    }
+    Entity {
+        replies: replies(&platform.answers, PLATFORM_QUERIES),
+        faults,
+        devices: platform.devices().iter().map(device_entity).collect(),
+    }
+}
+
+fn device_entity(device: &Device) -> Entity {
+    let mut replies = replies(&device.answers, DEVICE_QUERIES);
+    if let Some(log) = &device.build_log {
+        replies.push((CL_PROGRAM_BUILD_LOG, Reply::Bytes(c_string(log))));
+    }
+    Entity {
+        replies,
+        faults: test_kernel_faults(&device.answers),
+        devices: Vec::new(),
+    }
+}
+
+/// Repeats the step at which the reporting tool could not make its test kernel.
+fn test_kernel_faults(answers: &Answers) -> Vec<Fault> {
+    let Some(code) = answers.error(KERNEL_MULTIPLE) else {
+        return Vec::new();
+    };
+    let Some(step) = answers.error_step(KERNEL_MULTIPLE) else {
+        return Vec::new();
+    };
+    match step {
+        Step::Value => vec![failing(Function::clGetDeviceInfo, code)],
+        Step::CreateContext => vec![failing(Function::clCreateContext, code)],
+        Step::CreateProgram => vec![failing(Function::clCreateProgramWithSource, code)],
+        Step::BuildProgram => vec![failing(Function::clBuildProgram, code)],
+        // clinfo goes on after a failed build, and reports only that it then got no kernel.
+        Step::CreateKernel => vec![
+            failing(Function::clCreateKernel, code),
+            failing(Function::clBuildProgram, CL_BUILD_PROGRAM_FAILURE),
+        ],
+        Step::KernelInfo => vec![failing(Function::clGetKernelWorkGroupInfo, code)],
+    }
+}
+
+fn failing(function: Function, code: i32) -> Fault {
     Fault {
-        call: call.into(),
+        moment: Moment::Call(function),
         query: None,
         action: Action::Return(code),
     }
 }
 
-fn platform(platform: &Platform) -> Entity {
-    Entity {
-        replies: replies(&platform.answers, PLATFORM_QUERIES),
-        faults: platform
-            .devices_error
-            .map(|code| returning("clGetDeviceIDs", code))
-            .into_iter()
-            .collect(),
-        devices: platform.devices().iter().map(device).collect(),
-    }
-}
-
-fn device(device: &Device) -> Entity {
-    let answers = &device.answers;
-    let mut entity = Entity {
-        replies: replies(answers, DEVICE_QUERIES),
-        ..Entity::default()
-    };
-    if let (Some(code), Some(step)) = (
-        answers.errors.get(KERNEL_MULTIPLE.name),
-        answers.error_steps.get(KERNEL_MULTIPLE.name),
-    ) {
-        entity.faults.push(returning(step.call(), *code));
-        if *step == Step::CreateKernel {
-            entity
-                .faults
-                .push(returning(Step::BuildProgram.call(), BUILD_PROGRAM_FAILURE));
-        }
-    }
-    entity.replies.extend(
-        device
-            .build_log
-            .as_ref()
-            .map(|log| (BUILD_LOG, Reply::Bytes(c_string(log)))),
-    );
-    entity
-}
-
 fn replies(answers: &Answers, queries: &[Query]) -> Vec<(u32, Reply)> {
-    let reply = |query: &Query| match (answers.get(query.name), answers.errors.get(query.name)) {
-        (Some(Value::Texts(texts)), _) => Some(Reply::Strings(
-            texts.iter().map(|text| c_string(text)).collect(),
-        )),
-        (Some(value), _) => encode(
-            query.kind,
-            value,
-            answers.wrong_sizes.get(query.name).copied(),
-        )
-        .map(Reply::Bytes),
-        (_, Some(code)) if answers.error_steps.get(query.name) == Some(&Step::Value) => {
-            Some(Reply::ValueError(*code))
+    let mut replies = Vec::new();
+    for query in queries {
+        if let Some(reply) = reply(answers, query) {
+            replies.push((query.value, reply));
         }
-        (_, code) => code.map(|code| Reply::Error(*code)),
-    };
-    queries
-        .iter()
-        .filter_map(|query| Some((query.value, reply(query)?)))
-        .collect()
-}
-
-fn c_string(text: &str) -> Vec<u8> {
-    [text.as_bytes(), &[0]].concat()
-}
-
-fn word(number: u64, width: usize) -> Vec<u8> {
-    match width {
-        1 => vec![number as u8],
-        2 => (number as u16).to_ne_bytes().into(),
-        4 => (number as u32).to_ne_bytes().into(),
-        _ => number.to_ne_bytes().into(),
     }
+    replies
 }
 
-fn name_field(name: &str) -> Vec<u8> {
-    name.bytes()
-        .take(63)
-        .chain(std::iter::repeat(0))
-        .take(64)
-        .collect()
-}
-
-fn encode(kind: Kind, value: &Value, size: Option<u64>) -> Option<Vec<u8>> {
-    let words = |numbers: &[u64], width| {
-        numbers
-            .iter()
-            .flat_map(|number| word(*number, width))
-            .collect()
-    };
-    Some(match (kind, value) {
-        (Kind::Text, Value::Text(text)) => c_string(text),
-        (Kind::Uuid | Kind::Luid, Value::Text(text)) => from_hex(&text.replace('-', ""))?,
-        (Kind::PciBusInfo, Value::Text(text)) => {
-            let address = PciAddress::parse(text)?;
-            words(
-                &[
-                    address.domain,
-                    address.bus,
-                    address.device,
-                    address.function,
-                ],
-                4,
-            )
+/// `None` if the report says nothing of the query, or holds a value that does not suit it.
+fn reply(answers: &Answers, query: &Query) -> Option<Reply> {
+    match answers.get(query) {
+        Some(Value::Texts(texts)) => {
+            let strings = texts.iter().map(|text| c_string(text));
+            Some(Reply::Strings(strings.collect()))
         }
-        (Kind::TopologyAmd, Value::Text(text)) => {
-            PciAddress::parse(text).map_or(vec![0; 24], |address| {
-                [
-                    word(1, 4),
-                    vec![0; 17],
-                    words(&[address.bus, address.device, address.function], 1),
-                ]
-                .concat()
-            })
+        Some(value) => {
+            let wrong_size = answers.wrong_sizes.get(query.name).copied();
+            encode::value(query.kind, value, wrong_size).map(Reply::Bytes)
         }
-        (Kind::TopologyAmd, Value::Numbers(numbers)) => words(numbers, 4),
-        (_, Value::Numbers(numbers)) => words(numbers, kind.width()),
-        (_, Value::NameVersions(items)) => items
-            .iter()
-            .flat_map(|item| [word(item.version, 4), name_field(&item.name)].concat())
-            .collect(),
-        (_, Value::QueueFamilies(items)) => {
-            let fields = items.iter().map(|item| {
-                [
-                    words(&[item.properties, item.capabilities], 8),
-                    word(item.count, 4),
-                    name_field(&item.name),
-                    vec![0; 4],
-                ]
-            });
-            fields.flatten().flatten().collect()
+        None if answers.error_step(query) == Some(Step::Value) => {
+            answers.error(query).map(Reply::ValueError)
         }
-        (_, value) => word(
-            value.number()?,
-            size.map_or(kind.width(), |size| size as usize),
-        ),
-    })
+        None => answers.error(query).map(Reply::Error),
+    }
 }

@@ -1,288 +1,346 @@
-//! Why a call failed. Each cause is stated only where the arguments and the driver's limits show it.
+//! Why a call failed. A cause is given only where the arguments and the driver's own limits show
+//! it, since a wrong one is worse than none.
 
-use super::Seen;
-use super::objects::{Objects, is_object};
-use crate::calls::Kind;
+use std::rc::Rc;
+
+use crate::calls::constants::*;
+use crate::calls::parameters::*;
+use crate::calls::{Function, Kind};
 use crate::opencl::errors;
-use crate::text::units::{bytes, counted};
+use crate::program::layer::RecordedCall;
+use crate::program::ledger::{Ledger, ObjectName};
 
-type Cause = fn(&Seen, &Objects) -> Option<String>;
+/// The name of a kernel's function, where it is known.
+pub type KernelName = Option<Rc<str>>;
 
-const CAUSES: &[(&[i32], Cause)] = &[
-    (&[-53], |seen, _| {
-        Some(format!(
-            "{} dimensions were asked for",
-            seen.named("work_dim")?
-        ))
-    }),
-    (&[-5, -54, -55], work_group),
-    (&[-5], local_memory),
-    (&[-63], |seen, _| {
-        seen.list("global_work_size")
-            .contains(&0)
-            .then(|| "a global size is 0".into())
-    }),
-    (&[-49], argument_index),
-    (&[-52], unset_arguments),
-    (&[-51], argument_size),
-    (&[-4, -61], buffer_size),
-    (&[-30], outside_buffer),
-    (&[-37], host_pointer),
-    (&[-46], kernel_name),
-    (&[-11, -15, -17, -43, -66, -67], build_log),
-    (&[-57], wait_list),
-    (&[-32, -33, -34, -36, -38, -41, -44, -48, -58], null_object),
-];
+/// The mistake behind an error code. Sizes of memory are in bytes.
+#[derive(Clone, PartialEq)]
+#[rustfmt::skip]
+pub enum Cause {
+    /// A launch has no dimension, or too many.
+    Dimensions(u64),
+    EmptyGlobalSize,
+    /// The kernel's `reqd_work_group_size` is another. `given` is empty for a null local size.
+    WrongLocalSize { kernel: KernelName, required: Vec<u64>, given: Vec<u64> },
+    GroupAboveDeviceLimit { local: Vec<u64>, limit: u64 },
+    GroupAboveKernelLimit { kernel: KernelName, local: Vec<u64>, limit: u64 },
+    LocalSizeAboveLimit { dimension: usize, size: u64, limit: u64 },
+    /// `dimension` is absent where the launch has only one.
+    UnevenGroups { dimension: Option<usize>, global: u64, local: u64 },
+    TooMuchLocalMemory { kernel: KernelName, used: u64, limit: u64 },
 
-pub fn explain(seen: &Seen, objects: &Objects) -> Option<String> {
-    let code = seen.code()?;
-    CAUSES
-        .iter()
-        .filter(|(codes, _)| codes.contains(&code))
-        .find_map(|(_, cause)| cause(seen, objects))
+    NoSuchArgument { kernel: KernelName, index: u64, count: u64 },
+    UnsetArguments { kernel: KernelName, indices: Vec<u64> },
+    WrongArgumentSize { kernel: KernelName, index: u64, size: u64, type_name: Option<String> },
+
+    EmptyBuffer,
+    BufferAboveLimit { size: u64, limit: u64 },
+    OutsideBuffer { buffer: ObjectName, buffer_size: u64, offset: u64, size: u64 },
+    /// The flags ask for host memory.
+    MissingHostPointer,
+    /// The flags ask for none.
+    NeedlessHostPointer,
+
+    NoSuchKernel { name: String, known: Vec<String> },
+    BuildFailed { options: String, log: Option<String> },
+    /// A wait list is null and has a length, or is not null and has none.
+    InconsistentWaitList { length: u64 },
+    NullObject { parameter: &'static str },
 }
 
-/// Drivers report a kernel's fault at some later call, under one of these codes or an undefined one.
-pub fn may_come_from_a_kernel(seen: &Seen) -> bool {
-    let code = seen.code().unwrap_or(0);
-    let is_waiting = matches!(seen.call.name, "clFinish" | "clFlush" | "clWaitForEvents")
-        || seen.call.name.starts_with("clEnqueue");
-    matches!(code, -14 | errors::NVIDIA_KERNEL_FAULT)
-        || errors::opencl_error(code).is_none()
-        || (is_waiting && matches!(code, -5 | -36))
-}
-
-fn kernel(seen: &Seen, objects: &Objects) -> String {
-    let function = seen
-        .of(Kind::Kernel)
-        .and_then(|kernel| objects.get(Kind::Kernel, kernel)?.function.as_ref());
-    function.map_or("the kernel".into(), |function| format!("`{function}`"))
-}
-
-fn shape(sizes: &[u64]) -> String {
-    sizes
-        .iter()
-        .map(u64::to_string)
-        .collect::<Vec<_>>()
-        .join("x")
-}
-
-fn work_group(seen: &Seen, objects: &Objects) -> Option<String> {
-    let (global, local) = (seen.list("global_work_size"), seen.list("local_work_size"));
-    let (kernel, required) = (
-        kernel(seen, objects),
-        seen.list("CL_KERNEL_COMPILE_WORK_GROUP_SIZE"),
-    );
-    let padded: Vec<_> = local.iter().copied().chain([1; 3]).take(3).collect();
-    if seen.code() == Some(-54)
-        && required.iter().any(|size| *size != 0)
-        && (local.is_empty() || padded != required)
-    {
-        let given = if local.is_empty() {
-            "none".into()
-        } else {
-            shape(&local)
-        };
-        return Some(format!(
-            "{kernel} requires local size {}, and was given {given}",
-            shape(&required)
-        ));
-    }
-    let items = local
-        .iter()
-        .fold(1u64, |items, size| items.saturating_mul(*size));
-    for (limit, whose) in [
-        ("CL_DEVICE_MAX_WORK_GROUP_SIZE", "the device"),
-        ("CL_KERNEL_WORK_GROUP_SIZE", &kernel),
-    ] {
-        if let Some(limit) = seen.number(limit).filter(|limit| items > *limit) {
-            return Some(format!(
-                "local size {} makes {items} work-items a group, and {whose} allows {limit}",
-                shape(&local)
-            ));
-        }
-    }
-    let mut limits = local
-        .iter()
-        .zip(seen.list("CL_DEVICE_MAX_WORK_ITEM_SIZES"))
-        .enumerate();
-    if let Some((dimension, (size, limit))) = limits.find(|(_, (size, limit))| *size > limit) {
-        return Some(format!(
-            "local size {size} in dimension {dimension} is above the device's {limit}"
-        ));
-    }
-    let mut pairs = global
-        .iter()
-        .zip(&local)
-        .enumerate()
-        .filter(|_| seen.code() == Some(-54));
-    let (dimension, (whole, part)) =
-        pairs.find(|(_, (whole, part))| !whole.is_multiple_of(**part))?;
-    let place = if global.len() > 1 {
-        format!(" in dimension {dimension}")
-    } else {
-        String::new()
-    };
-    Some(format!(
-        "global size {whole} is not a multiple of local size {part}{place}"
-    ))
-}
-
-fn local_memory(seen: &Seen, objects: &Objects) -> Option<String> {
-    let (used, limit) = (
-        seen.number("CL_KERNEL_LOCAL_MEM_SIZE")?,
-        seen.number("CL_DEVICE_LOCAL_MEM_SIZE")?,
-    );
-    (used > limit).then(|| {
-        format!(
-            "{} needs {used} bytes of local memory, and the device has {limit}",
-            kernel(seen, objects)
-        )
-    })
-}
-
-fn argument_index(seen: &Seen, objects: &Objects) -> Option<String> {
-    let (index, count) = (seen.named("arg_index")?, seen.number("CL_KERNEL_NUM_ARGS")?);
-    (index >= count).then(|| {
-        format!(
-            "argument {index} of {}, which takes {count}",
-            kernel(seen, objects)
-        )
-    })
-}
-
-fn unset_arguments(seen: &Seen, objects: &Objects) -> Option<String> {
-    let set = &objects
-        .get(Kind::Kernel, seen.of(Kind::Kernel)?)?
-        .set_arguments;
-    let unset =
-        (0..seen.number("CL_KERNEL_NUM_ARGS")?.min(1024)).filter(|index| !set.contains_key(index));
-    match &unset.map(|index| index.to_string()).collect::<Vec<_>>()[..] {
-        [] => None,
-        [one] => Some(format!(
-            "argument {one} of {} was never set",
-            kernel(seen, objects)
-        )),
-        many => Some(format!(
-            "arguments {} of {} were never set",
-            many.join(", "),
-            kernel(seen, objects)
-        )),
-    }
-}
-
-fn argument_size(seen: &Seen, objects: &Objects) -> Option<String> {
-    let wanted = seen
-        .text("CL_KERNEL_ARG_TYPE_NAME")
-        .map_or("its type".into(), |name| format!("its type, {name}"));
-    let (index, size) = (
-        seen.named("arg_index")?,
-        counted(seen.named("arg_size")? as usize, "byte"),
-    );
-    Some(format!(
-        "argument {index} of {} was given {size}, which is not the size of {wanted}",
-        kernel(seen, objects)
-    ))
-}
-
-fn buffer_size(seen: &Seen, objects: &Objects) -> Option<String> {
-    // NVIDIA's driver accepts any size, and fails when the buffer is first used.
-    let size = if seen.call.result == Kind::Mem {
-        seen.named("size")
-    } else {
-        objects.largest_buffer_used_by(seen)
-    }?;
-    let limit = seen.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE")?;
-    match size {
-        0 => Some("a buffer of 0 bytes was asked for".into()),
-        _ => (size > limit).then(|| {
-            format!(
-                "a buffer of {size} bytes ({}) is above the allocation limit of {limit} ({})",
-                bytes(size),
-                bytes(limit)
-            )
+/// The cause of a call's failure, if it can be shown.
+pub fn explain(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {
+    let failed = Failed { call, ledger };
+    match call.code()? {
+        CL_INVALID_WORK_DIMENSION => call.argument(WORK_DIM).map(Cause::Dimensions),
+        CL_INVALID_GLOBAL_WORK_SIZE => failed.empty_global_size(),
+        CL_INVALID_WORK_GROUP_SIZE => failed
+            .wrong_local_size()
+            .or_else(|| failed.group_too_large())
+            .or_else(|| failed.uneven_groups()),
+        CL_INVALID_WORK_ITEM_SIZE => failed.group_too_large(),
+        CL_OUT_OF_RESOURCES => failed
+            .group_too_large()
+            .or_else(|| failed.too_much_local_memory()),
+        CL_INVALID_ARG_INDEX => failed.no_such_argument(),
+        CL_INVALID_KERNEL_ARGS => failed.unset_arguments(),
+        CL_INVALID_ARG_SIZE => failed.wrong_argument_size(),
+        CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_INVALID_BUFFER_SIZE => failed.wrong_buffer_size(),
+        CL_INVALID_VALUE => failed.outside_buffer(),
+        CL_INVALID_HOST_PTR => failed.wrong_host_pointer(),
+        CL_INVALID_KERNEL_NAME => failed.no_such_kernel(),
+        CL_BUILD_PROGRAM_FAILURE
+        | CL_COMPILE_PROGRAM_FAILURE
+        | CL_LINK_PROGRAM_FAILURE
+        | CL_INVALID_BUILD_OPTIONS
+        | CL_INVALID_COMPILER_OPTIONS
+        | CL_INVALID_LINKER_OPTIONS => Some(Cause::BuildFailed {
+            options: call.text_behind(OPTIONS).unwrap_or_default(),
+            log: call.answered_text(CL_PROGRAM_BUILD_LOG),
         }),
-    }
-}
-
-fn outside_buffer(seen: &Seen, objects: &Objects) -> Option<String> {
-    let region = seen.list("buffer_create_info");
-    let size = seen.named("size").or(region.get(1).copied())?;
-    [
-        ("buffer", "offset"),
-        ("src_buffer", "src_offset"),
-        ("dst_buffer", "dst_offset"),
-    ]
-    .into_iter()
-    .find_map(|(buffer, offset)| {
-        let (object, offset) = (
-            objects.get(Kind::Mem, seen.named(buffer)?)?,
-            seen.named(offset).or(region.first().copied())?,
-        );
-        let limit = object
-            .size
-            .filter(|limit| offset.saturating_add(size) > *limit)?;
-        Some(format!(
-            "{size} bytes at offset {offset} lie outside {}, which has {limit} bytes",
-            object.name
-        ))
-    })
-}
-
-fn host_pointer(seen: &Seen, _: &Objects) -> Option<String> {
-    const USE_OR_COPY: u64 = 1 << 3 | 1 << 5;
-    match (
-        seen.of(Kind::MemFlags)? & USE_OR_COPY != 0,
-        seen.named("host_ptr")? != 0,
-    ) {
-        (true, false) => Some("the flags ask for host memory, and host_ptr is NULL".into()),
-        (false, true) => {
-            Some("host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR".into())
-        }
+        CL_INVALID_EVENT_WAIT_LIST => failed.inconsistent_wait_list(),
+        CL_INVALID_PLATFORM
+        | CL_INVALID_DEVICE
+        | CL_INVALID_CONTEXT
+        | CL_INVALID_COMMAND_QUEUE
+        | CL_INVALID_MEM_OBJECT
+        | CL_INVALID_SAMPLER
+        | CL_INVALID_PROGRAM
+        | CL_INVALID_KERNEL
+        | CL_INVALID_EVENT => failed.null_object(),
         _ => None,
     }
 }
 
-fn kernel_name(seen: &Seen, _: &Objects) -> Option<String> {
-    let known = seen
-        .text("CL_PROGRAM_KERNEL_NAMES")
-        .filter(|names| !names.is_empty());
-    let known = known.map_or(String::new(), |names| {
-        format!("; it has {}", names.replace(';', ", "))
-    });
-    Some(format!(
-        "the program has no kernel `{}`{known}",
-        seen.text("kernel_name")?
-    ))
+/// Whether the code is one under which drivers report, at a later call, that a kernel has faulted.
+pub fn may_come_from_a_kernel(call: &RecordedCall) -> bool {
+    let touches_queue = call.signature.is_enqueue()
+        || matches!(
+            call.function(),
+            Function::clFinish | Function::clFlush | Function::clWaitForEvents
+        );
+    match call.code() {
+        Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST | errors::NVIDIA_KERNEL_FAULT) => true,
+        Some(CL_OUT_OF_RESOURCES | CL_INVALID_COMMAND_QUEUE) => touches_queue,
+        Some(code) => errors::opencl_error(code).is_none(),
+        None => false,
+    }
 }
 
-fn build_log(seen: &Seen, _: &Objects) -> Option<String> {
-    let options = seen.text("options").filter(|options| !options.is_empty());
-    let options = options.map_or(String::new(), |options| {
-        format!(" with options `{options}`")
-    });
-    Some(match seen.text("CL_PROGRAM_BUILD_LOG") {
-        Some(log) => format!(
-            "the build{options} failed, with this log:\n{}",
-            log.trim_end()
-        ),
-        None => format!("the build{options} failed, and the driver gives no log"),
-    })
+/// The work-items in a group of this shape.
+pub fn work_items(local: &[u64]) -> u64 {
+    local.iter().copied().fold(1, u64::saturating_mul)
 }
 
-fn wait_list(seen: &Seen, _: &Objects) -> Option<String> {
-    let (count, has_list) = (seen.named("wait_count")?, seen.named("wait_list")? != 0);
-    ((count > 0) != has_list).then(|| {
-        format!(
-            "the wait list is {}NULL and its length is {count}",
-            if has_list { "not " } else { "" }
-        )
-    })
+/// The evidence about one failed call. Each method looks for one cause.
+struct Failed<'a> {
+    call: &'a RecordedCall,
+    ledger: &'a Ledger,
 }
 
-fn null_object(seen: &Seen, _: &Objects) -> Option<String> {
-    let mut arguments = seen.call.parameters.iter().zip(&seen.entered.words);
-    arguments
-        .find(|((_, kind), word)| is_object(*kind) && **word == 0)
-        .map(|((name, _), _)| format!("`{name}` is NULL"))
+impl Failed<'_> {
+    fn kernel_name(&self) -> KernelName {
+        self.ledger.function(self.call.first(Kind::Kernel)?)
+    }
+
+    fn empty_global_size(&self) -> Option<Cause> {
+        let global = self.call.numbers_behind(GLOBAL_WORK_SIZE);
+        global.contains(&0).then_some(Cause::EmptyGlobalSize)
+    }
+
+    fn wrong_local_size(&self) -> Option<Cause> {
+        let required = self
+            .call
+            .answered_numbers(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+        if required.iter().all(|size| *size == 0) {
+            return None;
+        }
+        let given = self.call.numbers_behind(LOCAL_WORK_SIZE);
+        let mut in_three_dimensions = given.to_vec();
+        in_three_dimensions.resize(3, 1);
+        if !given.is_empty() && in_three_dimensions == required {
+            return None;
+        }
+        Some(Cause::WrongLocalSize {
+            kernel: self.kernel_name(),
+            required: required.to_vec(),
+            given: given.to_vec(),
+        })
+    }
+
+    fn group_too_large(&self) -> Option<Cause> {
+        let local = self.call.numbers_behind(LOCAL_WORK_SIZE).to_vec();
+        if let Some(limit) = self.call.answered_number(CL_DEVICE_MAX_WORK_GROUP_SIZE)
+            && work_items(&local) > limit
+        {
+            return Some(Cause::GroupAboveDeviceLimit { local, limit });
+        }
+        if let Some(limit) = self.call.answered_number(CL_KERNEL_WORK_GROUP_SIZE)
+            && work_items(&local) > limit
+        {
+            return Some(Cause::GroupAboveKernelLimit {
+                kernel: self.kernel_name(),
+                local,
+                limit,
+            });
+        }
+        let limits = self.call.answered_numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES);
+        for (dimension, (&size, &limit)) in local.iter().zip(limits).enumerate() {
+            if size > limit {
+                return Some(Cause::LocalSizeAboveLimit {
+                    dimension,
+                    size,
+                    limit,
+                });
+            }
+        }
+        None
+    }
+
+    fn uneven_groups(&self) -> Option<Cause> {
+        let globals = self.call.numbers_behind(GLOBAL_WORK_SIZE);
+        let locals = self.call.numbers_behind(LOCAL_WORK_SIZE);
+        for (dimension, (&global, &local)) in globals.iter().zip(locals).enumerate() {
+            if !global.is_multiple_of(local) {
+                return Some(Cause::UnevenGroups {
+                    dimension: (globals.len() > 1).then_some(dimension),
+                    global,
+                    local,
+                });
+            }
+        }
+        None
+    }
+
+    fn too_much_local_memory(&self) -> Option<Cause> {
+        let used = self.call.answered_number(CL_KERNEL_LOCAL_MEM_SIZE)?;
+        let limit = self.call.answered_number(CL_DEVICE_LOCAL_MEM_SIZE)?;
+        if used <= limit {
+            return None;
+        }
+        Some(Cause::TooMuchLocalMemory {
+            kernel: self.kernel_name(),
+            used,
+            limit,
+        })
+    }
+
+    fn no_such_argument(&self) -> Option<Cause> {
+        let index = self.call.argument(ARG_INDEX)?;
+        let count = self.call.answered_number(CL_KERNEL_NUM_ARGS)?;
+        if index < count {
+            return None;
+        }
+        Some(Cause::NoSuchArgument {
+            kernel: self.kernel_name(),
+            index,
+            count,
+        })
+    }
+
+    fn unset_arguments(&self) -> Option<Cause> {
+        /// Bounds the work if a driver claims an absurd number.
+        const MAX_ARGUMENTS: u64 = 1024;
+        let kernel = self.ledger.kernel(self.call.first(Kind::Kernel)?)?;
+        let count = self.call.answered_number(CL_KERNEL_NUM_ARGS)?;
+        let indices: Vec<u64> = (0..count.min(MAX_ARGUMENTS))
+            .filter(|index| !kernel.arguments.contains_key(index))
+            .collect();
+        if indices.is_empty() {
+            return None;
+        }
+        let kernel = self.kernel_name();
+        Some(Cause::UnsetArguments { kernel, indices })
+    }
+
+    fn wrong_argument_size(&self) -> Option<Cause> {
+        Some(Cause::WrongArgumentSize {
+            kernel: self.kernel_name(),
+            index: self.call.argument(ARG_INDEX)?,
+            size: self.call.argument(ARG_SIZE)?,
+            type_name: self.call.answered_text(CL_KERNEL_ARG_TYPE_NAME),
+        })
+    }
+
+    fn wrong_buffer_size(&self) -> Option<Cause> {
+        let size = if self.call.signature.result == Kind::Mem {
+            self.call.argument(SIZE)?
+        } else {
+            // NVIDIA's driver accepts any size, and fails when the buffer is first used.
+            self.largest_buffer_used()?
+        };
+        let limit = self.call.answered_number(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?;
+        if size == 0 {
+            Some(Cause::EmptyBuffer)
+        } else if size > limit {
+            Some(Cause::BufferAboveLimit { size, limit })
+        } else {
+            None
+        }
+    }
+
+    /// The largest of the call's own buffer and those among its kernel's arguments.
+    fn largest_buffer_used(&self) -> Option<u64> {
+        let mut handles = Vec::from_iter(self.call.first(Kind::Mem));
+        if let Some(handle) = self.call.first(Kind::Kernel)
+            && let Some(kernel) = self.ledger.kernel(handle)
+        {
+            handles.extend(kernel.arguments.values().flatten());
+        }
+        let sizes = handles
+            .into_iter()
+            .map(|handle| self.ledger.buffer_size(handle));
+        sizes.flatten().max()
+    }
+
+    fn outside_buffer(&self) -> Option<Cause> {
+        if let [offset, size] = self.call.numbers_behind(BUFFER_CREATE_INFO) {
+            return self.range_outside(BUFFER, *offset, *size);
+        }
+        let size = self.call.argument(SIZE)?;
+        let ranges = [
+            (BUFFER, OFFSET),
+            (SRC_BUFFER, SRC_OFFSET),
+            (DST_BUFFER, DST_OFFSET),
+        ];
+        ranges.into_iter().find_map(|(buffer, offset)| {
+            self.range_outside(buffer, self.call.argument(offset)?, size)
+        })
+    }
+
+    fn range_outside(&self, buffer: ParameterName, offset: u64, size: u64) -> Option<Cause> {
+        let handle = self.call.argument(buffer)?;
+        let buffer_size = self.ledger.buffer_size(handle)?;
+        if offset.saturating_add(size) <= buffer_size {
+            return None;
+        }
+        Some(Cause::OutsideBuffer {
+            buffer: self.ledger.name(Kind::Mem, handle)?,
+            buffer_size,
+            offset,
+            size,
+        })
+    }
+
+    fn wrong_host_pointer(&self) -> Option<Cause> {
+        let flags = self.call.first(Kind::MemFlags)?;
+        let is_needed = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0;
+        let is_given = self.call.argument(HOST_PTR)? != 0;
+        if is_needed && !is_given {
+            Some(Cause::MissingHostPointer)
+        } else if is_given && !is_needed {
+            Some(Cause::NeedlessHostPointer)
+        } else {
+            None
+        }
+    }
+
+    fn no_such_kernel(&self) -> Option<Cause> {
+        let known = match self.call.answered_text(CL_PROGRAM_KERNEL_NAMES) {
+            Some(list) if !list.is_empty() => list.split(';').map(String::from).collect(),
+            _ => Vec::new(),
+        };
+        let name = self.call.text_behind(KERNEL_NAME)?;
+        Some(Cause::NoSuchKernel { name, known })
+    }
+
+    fn inconsistent_wait_list(&self) -> Option<Cause> {
+        let length = self.call.argument(WAIT_COUNT)?;
+        let is_null = self.call.argument(WAIT_LIST)? == 0;
+        if is_null == (length == 0) {
+            return None;
+        }
+        Some(Cause::InconsistentWaitList { length })
+    }
+
+    fn null_object(&self) -> Option<Cause> {
+        let parameters = self.call.signature.parameters.iter();
+        for (parameter, word) in parameters.zip(&self.call.arguments) {
+            if parameter.kind.is_handle() && *word == 0 {
+                let parameter = parameter.name;
+                return Some(Cause::NullObject { parameter });
+            }
+        }
+        None
+    }
 }

@@ -1,151 +1,121 @@
-//! What a whole trace shows.
+//! What a whole trace shows, given how the program ended.
 
-use super::{Failure, Launch, Line, Tracer, formats};
-use crate::opencl::errors;
+use std::process::ExitStatus;
+
+use super::suspects::{self, Inspection};
+use super::{Counts, Failure, Line, Tracer};
+use crate::probe::ending_of;
+use crate::program::ledger::{Launch, Ledger};
 use crate::report::Ending;
-use crate::text::escape;
-use crate::text::units::counted;
 
 /// Signals that a fault raises, unlike those that a user sends.
 const FAULT_SIGNALS: [&str; 6] = [
     "SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP",
 ];
 
-#[derive(Default)]
+/// The summary of one run of a program.
 pub struct Verdict {
-    pub calls: u64,
-    pub failed: u64,
-    pub paragraphs: Vec<String>,
-    /// The kernels whose source is worth checking.
+    pub status: ExitStatus,
+    pub ending: Ending,
+    pub counts: Counts,
+    /// In the order in which they are to be read.
+    pub remarks: Vec<Remark>,
+    /// The launches that may have made the program fail.
     pub suspects: Vec<Launch>,
+    /// What `check` makes of the suspects' sources.
+    pub inspections: Vec<Inspection>,
 }
 
-fn in_flight(launches: &[Launch], was_synchronous: bool) -> String {
-    let names: Vec<_> = launches
-        .iter()
-        .map(|launch| format!("`{}`", escape::terminal(&launch.kernel)))
-        .collect();
-    match &names[..] {
-        [] => "No kernel was in flight.".into(),
-        [one] => format!("Kernel in flight: {one}."),
-        _ if was_synchronous => format!("Kernels in flight: {}.", names.join(", ")),
-        _ => format!(
-            "Kernels in flight: {}. Run again with --sync to pin down the one.",
-            names.join(", ")
-        ),
+/// One thing that is worth saying about a run.
+pub enum Remark {
+    /// The program failed with no context made, and this was its last search for devices.
+    FoundNoDevice(Line),
+    /// The program ended well in spite of the failures that follow.
+    FailuresMayBeExpected,
+    Failure(Failure),
+    /// The failure before this is how a driver reports a fault of one of these launches.
+    LateFault(Vec<Launch>),
+    NeverReturned(Line),
+    /// These launches, if any, were under way when the program ended.
+    InFlight(Vec<Launch>),
+}
+
+/// How a program ended, as far as it bears on the blame.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Succeeded,
+    /// It exited by itself, with another status than 0.
+    Failed,
+    Crashed,
+    /// A signal from outside ended it, so nothing in it need be at fault.
+    Interrupted,
+}
+
+impl Fate {
+    fn of(ending: &Ending) -> Fate {
+        match ending {
+            Ending::Exited(0) => Fate::Succeeded,
+            Ending::Crashed(signal) if FAULT_SIGNALS.contains(&signal.as_str()) => Fate::Crashed,
+            Ending::Crashed(_) => Fate::Interrupted,
+            _ => Fate::Failed,
+        }
     }
 }
 
-fn describe(Failure { line, times, .. }: &Failure) -> String {
-    let result = line.result.as_deref().unwrap_or_default();
-    let headline = match (&line.cause, line.code.and_then(errors::opencl_error)) {
-        (Some(cause), _) if cause.contains('\n') => {
-            format!("{result}: {}", escape::terminal_lines(cause))
-        }
-        (Some(cause), _) => format!("{result}: {}.", escape::terminal(cause)),
-        (None, Some(error)) => format!("{result} from {}. In general: {}", line.call, error.causes),
-        (None, None) => format!("{result} from {}, which OpenCL does not define.", line.call),
-    };
-    format!(
-        "{headline}\n  in {}{}",
-        formats::call(line),
-        if *times > 1 {
-            format!(", {times} times")
-        } else {
-            String::new()
-        }
-    )
-}
-
-pub fn judge(
-    tracer: &Tracer,
-    unfinished: &[Line],
-    ending: &Ending,
-    was_synchronous: bool,
-) -> Verdict {
+/// `unfinished` are the calls that never returned.
+pub(super) fn judge(tracer: Tracer, unfinished: Vec<Line>, status: ExitStatus) -> Verdict {
     let mut verdict = Verdict {
-        calls: tracer.calls,
-        failed: tracer.failed,
-        ..Verdict::default()
+        status,
+        ending: ending_of(status),
+        counts: tracer.counts,
+        remarks: Vec::new(),
+        suspects: Vec::new(),
+        inspections: Vec::new(),
     };
-    let Verdict {
-        paragraphs,
-        suspects,
-        ..
-    } = &mut verdict;
-    let end = match ending {
-        Ending::Crashed(signal) => format!("The program was ended by {signal}."),
-        Ending::Exited(status) => format!("The program ended with status {status}."),
-        hung => format!("The program {hung}."),
-    };
-    if tracer.calls == 0 {
-        paragraphs.push(format!(
-            "No OpenCL call was seen, which does not show that none failed. The program made none, or its loader found no \
-             driver, or it brings a loader without layers. `clscope doctor` checks the drivers. {end}"
-        ));
+    if tracer.counts.calls == 0 {
         return verdict;
     }
-    let failed = match (tracer.failed, tracer.probing) {
-        (0, _) => "none failed".into(),
-        (failed, 0) => format!("{failed} failed"),
-        (failed, probing) if failed == probing => {
-            format!("{failed} failed, only while it looked for devices and their properties")
-        }
-        (failed, probing) => {
-            format!(
-                "{failed} failed, {probing} of them while it looked for devices and their properties"
-            )
-        }
-    };
-    paragraphs.push(format!(
-        "{}; {failed}. {end}",
-        counted(tracer.calls as usize, "OpenCL call")
-    ));
-    let has_succeeded = *ending == Ending::Exited(0);
-    let has_crashed =
-        matches!(ending, Ending::Crashed(signal) if FAULT_SIGNALS.contains(&signal.as_str()));
-    let was_interrupted = matches!(ending, Ending::Crashed(_)) && !has_crashed;
-    if let Some(search) = tracer
-        .empty_search
-        .as_ref()
-        .filter(|_| !has_succeeded && !was_interrupted && !tracer.has_context)
+    let fate = Fate::of(&verdict.ending);
+
+    if matches!(fate, Fate::Failed | Fate::Crashed)
+        && !tracer.has_made_context
+        && let Some(search) = tracer.empty_search
     {
-        paragraphs.push(format!(
-            "It made no context, and its last search for devices gave {}:\n  in {}\n\
-             If another platform has a device, `clscope run` hides the empty ones.",
-            search.result.as_deref().unwrap_or_default(),
-            formats::call(search)
-        ));
+        verdict.remarks.push(Remark::FoundNoDevice(search));
     }
-    if has_succeeded && !tracer.failures.is_empty() {
-        paragraphs
-            .push("The program may have expected these failures, since it ended well:".into());
+    if fate == Fate::Succeeded && !tracer.failures.is_empty() {
+        verdict.remarks.push(Remark::FailuresMayBeExpected);
     }
-    for failure in &tracer.failures {
-        paragraphs.push(describe(failure));
-        if suspects.is_empty() && !failure.suspects.is_empty() {
-            paragraphs.push(format!(
-                "A kernel's fault is reported late, like this. {}",
-                in_flight(&failure.suspects, was_synchronous)
-            ));
-            suspects.clone_from(&failure.suspects);
+    for failure in tracer.failures {
+        verdict.add_failure(failure);
+    }
+
+    let was_cut_short =
+        fate == Fate::Crashed || (fate != Fate::Succeeded && !unfinished.is_empty());
+    for line in unfinished {
+        verdict.remarks.push(Remark::NeverReturned(line));
+    }
+    if was_cut_short && verdict.suspects.is_empty() {
+        let ledgers = tracer.ledgers.values();
+        let launches: Vec<Launch> = ledgers.flat_map(Ledger::launches_in_flight).collect();
+        if fate != Fate::Interrupted {
+            verdict.suspects = launches.clone();
         }
+        verdict.remarks.push(Remark::InFlight(launches));
     }
-    paragraphs.extend(
-        unfinished
-            .iter()
-            .map(|line| format!("Never returned: {}", formats::call(line))),
-    );
-    if suspects.is_empty() && (has_crashed || (!has_succeeded && !unfinished.is_empty())) {
-        *suspects = tracer
-            .processes
-            .values()
-            .flat_map(|objects| objects.in_flight())
-            .collect();
-        paragraphs.push(in_flight(suspects, was_synchronous));
-        if was_interrupted {
-            suspects.clear();
-        }
-    }
+
+    verdict.inspections = suspects::inspect(&verdict.suspects);
     verdict
+}
+
+impl Verdict {
+    /// Only the first late error names suspects, since later ones follow from it.
+    fn add_failure(&mut self, failure: Failure) {
+        let suspects = failure.suspects.clone();
+        self.remarks.push(Remark::Failure(failure));
+        if self.suspects.is_empty() && !suspects.is_empty() {
+            self.remarks.push(Remark::LateFault(suspects.clone()));
+            self.suspects = suspects;
+        }
+    }
 }

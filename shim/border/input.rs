@@ -1,0 +1,161 @@
+//! What a program passes by address for a driver to read. Nothing is read until it is asked for,
+//! and nothing needs to be aligned.
+
+use std::ffi::{CStr, c_char};
+use std::marker::PhantomData;
+
+use super::{Handle, kinds};
+use crate::calls::constants::CL_CONTEXT_PLATFORM;
+
+/// # Safety
+/// The address is null, or holds a C string for as long as `'a`.
+pub unsafe fn c_string<'a>(address: usize) -> Option<&'a CStr> {
+    if address == 0 {
+        return None;
+    }
+    // SAFETY: the caller's promise.
+    Some(unsafe { CStr::from_ptr(address as *const c_char) })
+}
+
+/// An array in the program's memory. A null one is empty.
+#[derive(Clone, Copy)]
+pub struct List<'a, T> {
+    address: usize,
+    length: usize,
+    items: PhantomData<&'a [T]>,
+}
+
+impl<'a, T: Copy> List<'a, T> {
+    /// # Safety
+    /// The address is null, or holds `length` values of `T` for as long as `'a`.
+    pub unsafe fn new(address: usize, length: usize) -> List<'a, T> {
+        List {
+            address,
+            length: if address == 0 { 0 } else { length },
+            items: PhantomData,
+        }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.address == 0
+    }
+
+    pub fn len(self) -> usize {
+        self.length
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = T> {
+        let first = self.address as *const T;
+        // SAFETY: the index is below the length that `new` was promised.
+        (0..self.length).map(move |index| unsafe { first.add(index).read_unaligned() })
+    }
+}
+
+/// The strings of `clCreateProgramWithSource`.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    strings: List<'a, usize>,
+    lengths: List<'a, usize>,
+}
+
+impl<'a> Sources<'a> {
+    /// # Safety
+    /// These are the arguments of `clCreateProgramWithSource`, and stay valid as long as `'a`.
+    pub unsafe fn new(count: usize, strings: usize, lengths: usize) -> Sources<'a> {
+        // SAFETY: each array is null or has `count` entries.
+        unsafe {
+            Sources {
+                strings: List::new(strings, count),
+                lengths: List::new(lengths, count),
+            }
+        }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.strings.is_null()
+    }
+
+    /// The whole source, as the compiler sees it.
+    pub fn joined(self) -> Vec<u8> {
+        let mut source = Vec::new();
+        let mut lengths = self.lengths.iter();
+        for address in self.strings.iter() {
+            match lengths.next() {
+                None | Some(0) => {
+                    // SAFETY: a string that has no length ends with NUL.
+                    let string = unsafe { c_string(address) };
+                    source.extend(string.unwrap_or(c"").to_bytes());
+                }
+                Some(length) => {
+                    // SAFETY: the string has that many bytes.
+                    let string = unsafe { List::<u8>::new(address, length) };
+                    source.extend(string.iter());
+                }
+            }
+        }
+        source
+    }
+}
+
+/// The properties with which a context is to be made.
+#[derive(Clone, Copy)]
+pub struct ContextProperties<'a> {
+    address: usize,
+    pairs: PhantomData<&'a [usize]>,
+}
+
+impl<'a> ContextProperties<'a> {
+    /// # Safety
+    /// The address is null, or holds `cl_context_properties` for as long as `'a`.
+    pub unsafe fn new(address: usize) -> ContextProperties<'a> {
+        let pairs = PhantomData;
+        ContextProperties { address, pairs }
+    }
+
+    /// The platform, if the properties name one.
+    pub fn platform(self) -> Option<Handle<'a, kinds::Platform>> {
+        if self.address == 0 {
+            return None;
+        }
+        let mut pair = self.address as *const usize;
+        // SAFETY: every key but the closing 0 is followed by a value and another key, and the
+        // value of `CL_CONTEXT_PLATFORM` is a platform.
+        unsafe {
+            loop {
+                match pair.read_unaligned() {
+                    0 => return None,
+                    CL_CONTEXT_PLATFORM => return Some(Handle::new(pair.add(1).read_unaligned())),
+                    _ => pair = pair.add(2),
+                }
+            }
+        }
+    }
+}
+
+type BuildFunction = extern "system" fn(program: usize, user_data: usize);
+
+/// The program's function, if it gave one, that wants to hear when a build has ended.
+pub struct BuildCallback<'a> {
+    function: Option<BuildFunction>,
+    user_data: usize,
+    call: PhantomData<&'a ()>,
+}
+
+impl<'a> BuildCallback<'a> {
+    /// # Safety
+    /// `function` is null, or is such a function and expects this `user_data`.
+    pub unsafe fn new(function: usize, user_data: usize) -> BuildCallback<'a> {
+        BuildCallback {
+            // SAFETY: the caller's promise; null becomes `None`.
+            function: unsafe { std::mem::transmute::<usize, Option<BuildFunction>>(function) },
+            user_data,
+            call: PhantomData,
+        }
+    }
+
+    pub fn notify(self, program: Handle<kinds::Program>) {
+        if let Some(function) = self.function {
+            function(program.address(), self.user_data);
+        }
+    }
+}

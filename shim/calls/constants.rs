@@ -1,0 +1,160 @@
+//! The standard's numbers that the shim and the readers of its records need, under their Khronos
+//! names. A test holds each against the headers.
+
+macro_rules! constants {
+    ($($type:ty { $($name:ident = $value:expr;)* })*) => {
+        $($(pub const $name: $type = $value;)*)*
+
+        #[cfg(test)]
+        pub const ALL: &[(&str, i64)] = &[$($((stringify!($name), $name as i64),)*)*];
+    };
+}
+
+constants! {
+    // Error codes
+    i32 {
+        CL_SUCCESS = 0;
+        CL_DEVICE_NOT_FOUND = -1;
+        CL_MEM_OBJECT_ALLOCATION_FAILURE = -4;
+        CL_OUT_OF_RESOURCES = -5;
+        CL_BUILD_PROGRAM_FAILURE = -11;
+        CL_MAP_FAILURE = -12;
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST = -14;
+        CL_COMPILE_PROGRAM_FAILURE = -15;
+        CL_LINK_PROGRAM_FAILURE = -17;
+        CL_INVALID_VALUE = -30;
+        CL_INVALID_DEVICE_TYPE = -31;
+        CL_INVALID_PLATFORM = -32;
+        CL_INVALID_DEVICE = -33;
+        CL_INVALID_CONTEXT = -34;
+        CL_INVALID_COMMAND_QUEUE = -36;
+        CL_INVALID_HOST_PTR = -37;
+        CL_INVALID_MEM_OBJECT = -38;
+        CL_INVALID_SAMPLER = -41;
+        CL_INVALID_BUILD_OPTIONS = -43;
+        CL_INVALID_PROGRAM = -44;
+        CL_INVALID_KERNEL_NAME = -46;
+        CL_INVALID_KERNEL = -48;
+        CL_INVALID_ARG_INDEX = -49;
+        CL_INVALID_ARG_VALUE = -50;
+        CL_INVALID_ARG_SIZE = -51;
+        CL_INVALID_KERNEL_ARGS = -52;
+        CL_INVALID_WORK_DIMENSION = -53;
+        CL_INVALID_WORK_GROUP_SIZE = -54;
+        CL_INVALID_WORK_ITEM_SIZE = -55;
+        CL_INVALID_EVENT_WAIT_LIST = -57;
+        CL_INVALID_EVENT = -58;
+        CL_INVALID_OPERATION = -59;
+        CL_INVALID_BUFFER_SIZE = -61;
+        CL_INVALID_GLOBAL_WORK_SIZE = -63;
+        CL_INVALID_COMPILER_OPTIONS = -66;
+        CL_INVALID_LINKER_OPTIONS = -67;
+        CL_PLATFORM_NOT_FOUND_KHR = -1001;
+    }
+
+    // Queries of a device
+    u32 {
+        CL_DEVICE_TYPE = 0x1000;
+        CL_DEVICE_MAX_WORK_GROUP_SIZE = 0x1004;
+        CL_DEVICE_MAX_WORK_ITEM_SIZES = 0x1005;
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE = 0x1010;
+        CL_DEVICE_LOCAL_MEM_SIZE = 0x1023;
+        CL_DEVICE_PLATFORM = 0x1031;
+    }
+
+    // Queries of a context, a queue, a memory object and a sampler
+    u32 {
+        CL_CONTEXT_REFERENCE_COUNT = 0x1080;
+        CL_CONTEXT_DEVICES = 0x1081;
+        CL_CONTEXT_PROPERTIES = 0x1082;
+        CL_CONTEXT_NUM_DEVICES = 0x1083;
+        CL_QUEUE_CONTEXT = 0x1090;
+        CL_QUEUE_DEVICE = 0x1091;
+        CL_QUEUE_REFERENCE_COUNT = 0x1092;
+        CL_QUEUE_PROPERTIES = 0x1093;
+        CL_MEM_TYPE = 0x1100;
+        CL_MEM_FLAGS = 0x1101;
+        CL_MEM_SIZE = 0x1102;
+        CL_MEM_REFERENCE_COUNT = 0x1105;
+        CL_MEM_CONTEXT = 0x1106;
+        CL_SAMPLER_REFERENCE_COUNT = 0x1150;
+        CL_SAMPLER_CONTEXT = 0x1151;
+    }
+
+    // Queries of a program
+    u32 {
+        CL_PROGRAM_REFERENCE_COUNT = 0x1160;
+        CL_PROGRAM_CONTEXT = 0x1161;
+        CL_PROGRAM_NUM_DEVICES = 0x1162;
+        CL_PROGRAM_DEVICES = 0x1163;
+        CL_PROGRAM_SOURCE = 0x1164;
+        CL_PROGRAM_BINARY_SIZES = 0x1165;
+        CL_PROGRAM_BINARIES = 0x1166;
+        CL_PROGRAM_NUM_KERNELS = 0x1167;
+        CL_PROGRAM_KERNEL_NAMES = 0x1168;
+        CL_PROGRAM_BUILD_STATUS = 0x1181;
+        CL_PROGRAM_BUILD_OPTIONS = 0x1182;
+        CL_PROGRAM_BUILD_LOG = 0x1183;
+    }
+
+    // Queries of a kernel
+    u32 {
+        CL_KERNEL_FUNCTION_NAME = 0x1190;
+        CL_KERNEL_NUM_ARGS = 0x1191;
+        CL_KERNEL_REFERENCE_COUNT = 0x1192;
+        CL_KERNEL_CONTEXT = 0x1193;
+        CL_KERNEL_PROGRAM = 0x1194;
+        CL_KERNEL_ARG_TYPE_NAME = 0x1198;
+        CL_KERNEL_WORK_GROUP_SIZE = 0x11B0;
+        CL_KERNEL_COMPILE_WORK_GROUP_SIZE = 0x11B1;
+        CL_KERNEL_LOCAL_MEM_SIZE = 0x11B2;
+        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE = 0x11B3;
+        CL_KERNEL_PRIVATE_MEM_SIZE = 0x11B4;
+    }
+
+    // Queries of an event
+    u32 {
+        CL_EVENT_COMMAND_TYPE = 0x11D1;
+        CL_EVENT_REFERENCE_COUNT = 0x11D2;
+        CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3;
+        CL_EVENT_CONTEXT = 0x11D4;
+        CL_PROFILING_COMMAND_QUEUED = 0x1280;
+        CL_PROFILING_COMMAND_COMPLETE = 0x1284;
+    }
+
+    // The query of a layer, and its answer
+    u32 {
+        CL_LAYER_API_VERSION = 0x4240;
+        CL_LAYER_API_VERSION_100 = 100;
+    }
+
+    // Enumerated answers
+    u32 {
+        CL_BUILD_SUCCESS = 0;
+        CL_COMPLETE = 0x0;
+        CL_MEM_OBJECT_BUFFER = 0x10F0;
+        CL_COMMAND_USER = 0x1204;
+    }
+
+    // Bits
+    u64 {
+        CL_DEVICE_TYPE_DEFAULT = 1 << 0;
+        CL_DEVICE_TYPE_ALL = 0xFFFFFFFF;
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1 << 0;
+        CL_MEM_USE_HOST_PTR = 1 << 3;
+        CL_MEM_COPY_HOST_PTR = 1 << 5;
+        CL_FP_INF_NAN = 1 << 1;
+        CL_FP_ROUND_TO_NEAREST = 1 << 2;
+        CL_EXEC_KERNEL = 1 << 0;
+    }
+
+    // A kind of local memory
+    u64 {
+        CL_LOCAL = 0x1;
+    }
+
+    // A key of a context's properties
+    usize {
+        CL_CONTEXT_PLATFORM = 0x1084;
+    }
+}

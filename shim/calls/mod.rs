@@ -1,0 +1,248 @@
+//! Every function of the dispatch table with its signature, written once for the shim and for
+//! clscope. Entry points, typed arguments and the decoding of records are all made from it.
+
+pub mod constants;
+pub mod parameters;
+mod table;
+
+use parameters::ParameterName;
+pub(crate) use table::with_calls;
+
+/// What a parameter or a result means. Each has the machine type of the same name in `types`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Platform,
+    Device,
+    Context,
+    Queue,
+    Mem,
+    Program,
+    Kernel,
+    Event,
+    Sampler,
+
+    Uint,
+    Size,
+    Bool,
+    /// Whether the call returns only when its command has ended.
+    Blocking,
+    /// An error code or an execution status.
+    Code,
+    /// A bit field whose bits are not named.
+    Flags,
+    MemFlags,
+    QueueFlags,
+    DeviceType,
+    /// The number of a query.
+    Info,
+    /// An address that is never followed.
+    Pointer,
+    /// The result of a function that has none.
+    Nothing,
+
+    /// A C string.
+    Text,
+    /// A list whose length is the parameter before. So are the next three.
+    Devices,
+    Events,
+    Mems,
+    Programs,
+    /// `work_dim` sizes.
+    Dimensions,
+    /// Three sizes: an origin or an extent.
+    Triple,
+    /// Two sizes: a sub-buffer's offset and length.
+    Region,
+    /// A `cl_image_format`.
+    Format,
+    /// Strings whose number is the parameter before, and whose lengths are the one after.
+    Sources,
+    /// A kernel argument's bytes, whose number is the parameter before.
+    Argument,
+    /// Pairs of a key and a value, up to the key 0.
+    ContextProperties,
+    /// A function to call when a build has ended, with the parameter after.
+    BuildCallback,
+
+    /// Room for one error code.
+    CodeOut,
+    /// Room for one `cl_uint`.
+    CountOut,
+    /// Room for one `size_t`.
+    SizeOut,
+    /// Room for one event.
+    EventOut,
+    /// Room for as many bytes as the parameter before says.
+    BytesOut,
+    /// Room for as many handles as the parameter before says.
+    HandlesOut,
+}
+
+impl Kind {
+    /// For a handle, the word for the kind of object that it names.
+    pub fn noun(self) -> Option<&'static str> {
+        Some(match self {
+            Kind::Platform => "platform",
+            Kind::Device => "device",
+            Kind::Context => "context",
+            Kind::Queue => "queue",
+            Kind::Mem => "mem",
+            Kind::Program => "program",
+            Kind::Kernel => "kernel",
+            Kind::Event => "event",
+            Kind::Sampler => "sampler",
+            _ => return None,
+        })
+    }
+
+    pub fn is_handle(self) -> bool {
+        self.noun().is_some()
+    }
+}
+
+/// The machine type in which C passes each `Kind`.
+pub mod types {
+    macro_rules! aliases {
+        ($($machine:ty: $($name:ident)*;)*) => { $($(pub type $name = $machine;)*)* };
+    }
+
+    aliases! {
+        usize: Platform Device Context Queue Mem Program Kernel Event Sampler Size Pointer
+            Text Devices Events Mems Programs Dimensions Triple Region Format Sources Argument
+            ContextProperties BuildCallback CodeOut CountOut SizeOut EventOut BytesOut HandlesOut;
+        u32: Uint Bool Blocking Info;
+        i32: Code;
+        u64: Flags MemFlags QueueFlags DeviceType;
+        (): Nothing;
+    }
+}
+
+/// A machine type that travels as 64 bits.
+pub trait Word {
+    fn to_word(self) -> u64;
+    fn from_word(word: u64) -> Self;
+}
+
+macro_rules! words {
+    ($($machine:ty)*) => {
+        $(impl Word for $machine {
+            fn to_word(self) -> u64 {
+                self as u64
+            }
+
+            fn from_word(word: u64) -> Self {
+                word as Self
+            }
+        })*
+    };
+}
+
+words!(usize u32 i32 u64);
+
+impl Word for () {
+    fn to_word(self) -> u64 {
+        0
+    }
+
+    fn from_word(_: u64) {}
+}
+
+/// The signature of one function.
+#[derive(Debug)]
+pub struct Call {
+    pub function: Function,
+    /// Its place in the dispatch table, and in `CALLS`.
+    pub slot: usize,
+    pub name: &'static str,
+    pub parameters: &'static [Parameter],
+    pub result: Kind,
+}
+
+/// One parameter of a signature.
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub kind: Kind,
+}
+
+impl Call {
+    pub fn named(name: &str) -> Option<&'static Call> {
+        CALLS.iter().find(|call| call.name == name)
+    }
+
+    pub fn position(&self, wanted: ParameterName) -> Option<usize> {
+        let mut parameters = self.parameters.iter();
+        parameters.position(|parameter| parameter.name == wanted.as_str())
+    }
+
+    /// The position of the first parameter of a kind.
+    pub fn position_of(&self, wanted: Kind) -> Option<usize> {
+        let mut parameters = self.parameters.iter();
+        parameters.position(|parameter| parameter.kind == wanted)
+    }
+
+    pub fn takes(&self, kind: Kind) -> bool {
+        self.position_of(kind).is_some()
+    }
+
+    /// Whether it runs a kernel of a program.
+    pub fn is_launch(&self) -> bool {
+        matches!(
+            self.function,
+            Function::clEnqueueNDRangeKernel | Function::clEnqueueTask
+        )
+    }
+
+    pub fn is_enqueue(&self) -> bool {
+        self.name.starts_with("clEnqueue")
+    }
+
+    /// Whether it only asks for something.
+    pub fn is_getter(&self) -> bool {
+        self.name.starts_with("clGet")
+    }
+
+    /// Whether it adds a reference to its only argument.
+    pub fn is_retain(&self) -> bool {
+        self.name.starts_with("clRetain")
+    }
+
+    /// Whether it takes a reference from its only argument.
+    pub fn is_release(&self) -> bool {
+        self.name.starts_with("clRelease")
+    }
+
+    /// Whether it shares objects with OpenGL, EGL or Direct3D.
+    pub fn needs_graphics(&self) -> bool {
+        let interfaces = ["GL", "D3D", "DX9"];
+        interfaces.iter().any(|word| self.name.contains(word))
+    }
+}
+
+impl Function {
+    pub fn signature(self) -> &'static Call {
+        &CALLS[self as usize]
+    }
+}
+
+macro_rules! describe {
+    ($($slot:literal $name:ident($($parameter:ident: $kind:ident),*) -> $result:ident;)*) => {
+        /// A function of the dispatch table, under its Khronos name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(non_camel_case_types, clippy::enum_variant_names)]
+        pub enum Function {
+            $($name = $slot),*
+        }
+
+        /// Every signature, by slot.
+        pub static CALLS: &[Call] = &[$(Call {
+            function: Function::$name,
+            slot: $slot,
+            name: stringify!($name),
+            parameters: &[$(Parameter { name: stringify!($parameter), kind: Kind::$kind }),*],
+            result: Kind::$result,
+        }),*];
+    };
+}
+
+with_calls!(describe);

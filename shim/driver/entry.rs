@@ -1,0 +1,100 @@
+//! What a loader calls: the one exported function, the dispatch table, and the code that runs when
+//! the library is loaded.
+
+use std::ffi::CStr;
+use std::sync::LazyLock;
+
+use super::{Given, faults, handles, serve};
+use crate::border::{Invocation, input, kinds};
+use crate::calls::constants::CL_SUCCESS;
+use crate::calls::{Function, Kind, Word, types, with_calls};
+use crate::script::Moment;
+
+macro_rules! entry_points {
+    ($($slot:literal $name:ident($($parameter:ident: $kind:ident),*) -> $result:ident;)*) => {
+        /// The entry points, by slot.
+        static DISPATCH: LazyLock<Vec<usize>> = LazyLock::new(|| vec![$({
+            unsafe extern "system" fn entry($($parameter: types::$kind),*) -> types::$result {
+                // SAFETY: these are the arguments with which the program called the function.
+                Word::from_word(unsafe { enter(Function::$name, &[$($parameter.to_word()),*]) })
+            }
+            entry as *const () as usize
+        }),*]);
+    };
+}
+
+with_calls!(entry_points);
+
+/// What every object of this driver begins with.
+pub fn dispatch_table() -> usize {
+    DISPATCH.as_ptr() as usize
+}
+
+/// # Safety
+/// As for `Invocation::new`, and the program has made this call.
+unsafe fn enter(function: Function, words: &[u64]) -> u64 {
+    // SAFETY: the caller's promise.
+    let call = unsafe { Invocation::new(function, words) };
+    let outcome = faults::strike(call).unwrap_or_else(|| {
+        let outcome = serve::call(call);
+        // SAFETY: this runs once for the program's call, and no handle of it is used afterwards.
+        unsafe { handles::count_reference(call) };
+        outcome
+    });
+    let (result, code) = match outcome {
+        Ok(Given::Nothing) => (0, CL_SUCCESS),
+        Ok(Given::Object(object)) => (handles::give(object), CL_SUCCESS),
+        Ok(Given::Address(address)) => (address, CL_SUCCESS),
+        Err(code) => (0, code),
+    };
+    if let Some(place) = call.first::<kinds::CodeOut>() {
+        place.set(code);
+    }
+    if call.signature().result == Kind::Code {
+        code.to_word()
+    } else {
+        result.to_word()
+    }
+}
+
+/// The address of a function that loaders ask for by name, or 0.
+pub fn function_named(name: Option<&CStr>) -> usize {
+    let function = match name.map(CStr::to_bytes) {
+        Some(b"clIcdGetPlatformIDsKHR") => Function::clGetPlatformIDs,
+        Some(b"clGetPlatformInfo") => Function::clGetPlatformInfo,
+        _ => return 0,
+    };
+    DISPATCH[function as usize]
+}
+
+// SAFETY: loaders look a driver up by this name, and open each library apart from the others.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clGetExtensionFunctionAddress(name: usize) -> usize {
+    // SAFETY: the function takes a C string.
+    function_named(unsafe { input::c_string(name) })
+}
+
+// SAFETY: the section holds functions that take nothing, to be run when the library loads.
+#[used]
+#[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+#[cfg_attr(
+    not(any(windows, target_os = "macos")),
+    unsafe(link_section = ".init_array")
+)]
+static ON_LOAD: extern "C" fn() = on_load;
+
+unsafe extern "C" {
+    safe fn atexit(function: extern "C" fn()) -> i32;
+}
+
+extern "C" fn on_load() {
+    faults::strike_at(Moment::Load);
+    if faults::is_planted_at(Moment::Exit) {
+        atexit(on_exit);
+    }
+}
+
+extern "C" fn on_exit() {
+    faults::strike_at(Moment::Exit);
+}

@@ -1,0 +1,162 @@
+//! How a call travels through the interceptors to the driver, and its outcome back.
+//!
+//! An interceptor can get an `Outcome` only by passing its call on, and passing it on uses the call
+//! up. So each call of the program reaches the driver exactly once.
+
+use super::downstream::Downstream;
+use crate::border::input::List;
+use crate::border::{Arguments, Handle, Invocation, kinds};
+use crate::calls::Function;
+use crate::calls::constants::{CL_PROGRAM_NUM_KERNELS, CL_SUCCESS};
+use crate::record::{Content, Fact, Topic};
+
+/// One job of the layer. It may run on many threads at once, and again from within a callback.
+pub trait Interceptor: Send + Sync {
+    fn intercept<'a>(&self, pending: Pending<'a>) -> Outcome<'a>;
+}
+
+/// Interceptors, and the driver behind the last of them.
+#[derive(Clone, Copy)]
+pub struct Chain<'a> {
+    interceptors: &'a [Box<dyn Interceptor>],
+    downstream: &'a Downstream,
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(interceptors: &'a [Box<dyn Interceptor>], downstream: &'a Downstream) -> Chain<'a> {
+        Chain {
+            interceptors,
+            downstream,
+        }
+    }
+
+    /// # Safety
+    /// The call has not been made yet, and may be.
+    pub unsafe fn run(self, call: Invocation<'a>) -> Outcome<'a> {
+        if let Some((next, interceptors)) = self.interceptors.split_first() {
+            let rest = Chain::new(interceptors, self.downstream);
+            return next.intercept(Pending { call, rest });
+        }
+        // SAFETY: the caller's promise.
+        let returned = unsafe { self.downstream.forward(call) };
+        Outcome {
+            call,
+            downstream: self.downstream,
+            result: returned.result,
+            code: returned.code,
+            returned_at: super::now(),
+            facts: Vec::new(),
+        }
+    }
+
+    /// Sends a `clFinish` of the layer's own down the chain.
+    pub fn finish(self, queue: Handle<kinds::Queue>) {
+        // SAFETY: the function takes one queue, and does no more than wait for it.
+        unsafe { self.run(Invocation::new(Function::clFinish, &[queue.word()])) };
+    }
+}
+
+/// A call that has not yet reached the driver.
+pub struct Pending<'a> {
+    call: Invocation<'a>,
+    rest: Chain<'a>,
+}
+
+impl<'a> Pending<'a> {
+    pub fn call(&self) -> Invocation<'a> {
+        self.call
+    }
+
+    /// The part of the chain that the call has still to go through.
+    pub fn rest(&self) -> Chain<'a> {
+        self.rest
+    }
+
+    pub fn pass_on(self) -> Outcome<'a> {
+        // SAFETY: `run` makes one `Pending` in place of the call, and this uses it up.
+        unsafe { self.rest.run(self.call) }
+    }
+}
+
+/// A call that the driver has returned from.
+pub struct Outcome<'a> {
+    call: Invocation<'a>,
+    downstream: &'a Downstream,
+    result: u64,
+    code: i32,
+    /// Taken before any interceptor has spent time on the outcome.
+    pub returned_at: u64,
+    /// What interceptors have learnt on the way back, for the record.
+    pub facts: Vec<Fact>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn call(&self) -> Invocation<'a> {
+        self.call
+    }
+
+    /// For questions of the layer's own, which no interceptor sees.
+    pub fn driver(&self) -> &'a Downstream {
+        self.downstream
+    }
+
+    /// What the program gets.
+    pub fn result(&self) -> u64 {
+        self.result
+    }
+
+    /// The error code, even if the program did not ask for it.
+    pub fn code(&self) -> i32 {
+        self.code
+    }
+
+    pub fn has_succeeded(&self) -> bool {
+        self.code == CL_SUCCESS
+    }
+
+    /// Adds a fact, if its content could be had.
+    pub fn note(&mut self, topic: Topic, content: Option<Content>) {
+        if let Some(content) = content {
+            self.facts.push(Fact { topic, content });
+        }
+    }
+
+    /// The object that the call returned, if it is of the kind `K`.
+    pub fn object_made<K: kinds::Typed>(&self) -> Option<Handle<'a, K>> {
+        let kind = self.call.signature().result;
+        if kind != K::KIND || !kind.is_handle() || self.result == 0 {
+            return None;
+        }
+        // SAFETY: the driver gave it as a handle of this kind.
+        Some(unsafe { Handle::new(self.result as usize) })
+    }
+
+    /// The kernels that `clCreateKernelsInProgram` has made. Any other call has none.
+    pub fn kernels_made(&self) -> Vec<Handle<'a, kinds::Kernel>> {
+        if self.call.function() != Function::clCreateKernelsInProgram || !self.has_succeeded() {
+            return Vec::new();
+        }
+        match self.call.arguments() {
+            Arguments::clCreateKernelsInProgram {
+                program,
+                kernels,
+                num_kernels_ret,
+                ..
+            } if kernels.is_wanted() => {
+                let count = match num_kernels_ret.get() {
+                    Some(count) => Some(count.into()),
+                    None => self
+                        .driver()
+                        .program(program, CL_PROGRAM_NUM_KERNELS)
+                        .number(),
+                };
+                let count = kernels.capacity().min(count.unwrap_or(0) as usize);
+                // SAFETY: the driver has just written so many kernels there.
+                unsafe { List::new(kernels.address(), count) }
+                    .iter()
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Calls into what lies below this layer: the next layer, or the loader and so the driver.
+//!
+//! The layer never follows a handle, but a driver does. So an interceptor asks only about objects
+//! that the driver has just accepted or made, and not about one that the program has released.
+
+use crate::border::kinds::{Context, Device, Event, Kernel, Program, Queue};
+use crate::border::{Handle, Invocation, kinds};
+use crate::calls::constants::*;
+use crate::calls::{Function, Kind, Word, types, with_calls};
+use crate::record::Content;
+
+/// A longer answer is taken for a driver's mistake.
+const MAX_ANSWER_BYTES: usize = 1 << 20;
+
+/// The dispatch table below this layer.
+pub struct Downstream {
+    /// By slot; 0 where the function is missing.
+    functions: Vec<usize>,
+}
+
+/// How a function ended.
+pub struct Returned {
+    pub result: u64,
+    pub code: i32,
+}
+
+macro_rules! raw_call {
+    ($($slot:literal $name:ident($($parameter:ident: $kind:ident),*) -> $result:ident;)*) => {
+        impl Downstream {
+            /// `None` if the function is missing.
+            ///
+            /// # Safety
+            /// The words are valid arguments of the function.
+            unsafe fn call(&self, function: Function, words: &[u64]) -> Option<u64> {
+                if !self.has(function as usize) {
+                    return None;
+                }
+                let address = self.functions[function as usize];
+                match (function, words) {
+                    $((Function::$name, &[$($parameter),*]) => {
+                        type Raw = unsafe extern "system" fn($(types::$kind),*) -> types::$result;
+                        // SAFETY: this slot holds a function of this signature, and the caller
+                        // answers for the arguments.
+                        let result = unsafe {
+                            let raw = std::mem::transmute::<usize, Raw>(address);
+                            raw($(Word::from_word($parameter)),*)
+                        };
+                        Some(result.to_word())
+                    })*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+with_calls!(raw_call);
+
+impl Downstream {
+    /// # Safety
+    /// Each entry is 0, or the function of its slot.
+    pub unsafe fn new(functions: Vec<usize>) -> Downstream {
+        Downstream { functions }
+    }
+
+    pub fn slots(&self) -> usize {
+        self.functions.len()
+    }
+
+    pub fn has(&self, slot: usize) -> bool {
+        self.functions.get(slot).is_some_and(|entry| *entry != 0)
+    }
+
+    /// Makes the call. Where the program has no place for the error code, it lends one.
+    ///
+    /// # Safety
+    /// The call has not been made yet, and may be.
+    pub unsafe fn forward(&self, call: Invocation) -> Returned {
+        let signature = call.signature();
+        let mut words = std::borrow::Cow::from(call.words());
+        let mut own_code = CL_SUCCESS;
+        if let Some(position) = signature.position_of(Kind::CodeOut)
+            && words[position] == 0
+        {
+            words.to_mut()[position] = &raw mut own_code as u64;
+        }
+        // SAFETY: the arguments are the invocation's, but for the room in `own_code`.
+        let result = unsafe { self.call(call.function(), &words) }.unwrap_or(0);
+        let code = match call.first::<kinds::CodeOut>() {
+            Some(place) => place.get().unwrap_or(own_code),
+            None if signature.result == Kind::Code => result as i32,
+            None => CL_SUCCESS,
+        };
+        Returned { result, code }
+    }
+
+    /// Asks for the size of an answer, bounds it, then asks for the answer.
+    ///
+    /// # Safety
+    /// The function is a `clGet…Info`, and `subjects` are its arguments before the query.
+    unsafe fn ask(&self, function: Function, subjects: &[u64], query: u32) -> Answer {
+        let succeeds = |capacity: usize, value: *mut u8, size: *mut usize| {
+            let request = [query.into(), capacity as u64, value as u64, size as u64];
+            // SAFETY: both uses below pass null, or room of the stated size.
+            let code = unsafe { self.call(function, &[subjects, &request].concat()) };
+            code == Some(CL_SUCCESS.to_word())
+        };
+        let mut size = 0;
+        if !succeeds(0, std::ptr::null_mut(), &mut size) || size > MAX_ANSWER_BYTES {
+            return Answer(None);
+        }
+        let mut bytes = vec![0; size];
+        if !succeeds(size, bytes.as_mut_ptr(), std::ptr::null_mut()) {
+            return Answer(None);
+        }
+        Answer(Some(bytes))
+    }
+
+    pub fn devices_of_context<'a>(&self, context: Handle<'a, Context>) -> Vec<Handle<'a, Device>> {
+        // SAFETY: the answer to this query is a list of devices.
+        unsafe { self.context(context, CL_CONTEXT_DEVICES).handles() }
+    }
+
+    pub fn devices_of_program<'a>(&self, program: Handle<'a, Program>) -> Vec<Handle<'a, Device>> {
+        // SAFETY: the answer to this query is a list of devices.
+        unsafe { self.program(program, CL_PROGRAM_DEVICES).handles() }
+    }
+
+    pub fn device_of_queue<'a>(&self, queue: Handle<'a, Queue>) -> Option<Handle<'a, Device>> {
+        // SAFETY: the answer to this query is a device.
+        unsafe { self.queue(queue, CL_QUEUE_DEVICE).handles() }.pop()
+    }
+
+    pub fn kernel_argument(&self, kernel: Handle<Kernel>, index: u32, query: u32) -> Answer {
+        let subjects = [kernel.word(), index.into()];
+        // SAFETY: the function takes a kernel and an index.
+        unsafe { self.ask(Function::clGetKernelArgInfo, &subjects, query) }
+    }
+}
+
+/// Makes a method for each `clGet…Info` function that takes only handles before its query.
+macro_rules! questions {
+    ($($method:ident($($subject:ident: $kind:ident),+) = $function:ident;)*) => {
+        impl Downstream {
+            $(pub fn $method(&self, $($subject: Handle<$kind>,)+ query: u32) -> Answer {
+                // SAFETY: the row gives the function's own subjects.
+                unsafe { self.ask(Function::$function, &[$($subject.word()),+], query) }
+            })*
+        }
+    };
+}
+
+questions! {
+    device(device: Device) = clGetDeviceInfo;
+    context(context: Context) = clGetContextInfo;
+    queue(queue: Queue) = clGetCommandQueueInfo;
+    program(program: Program) = clGetProgramInfo;
+    build(program: Program, device: Device) = clGetProgramBuildInfo;
+    kernel(kernel: Kernel) = clGetKernelInfo;
+    kernel_on_device(kernel: Kernel, device: Device) = clGetKernelWorkGroupInfo;
+    event(event: Event) = clGetEventInfo;
+}
+
+/// The bytes with which a driver answered, unless it refused.
+pub struct Answer(Option<Vec<u8>>);
+
+impl Answer {
+    /// A number of 32 or of 64 bits.
+    pub fn number(self) -> Option<u64> {
+        let bytes = self.0?;
+        match bytes[..].try_into() {
+            Ok(narrow) => Some(u32::from_ne_bytes(narrow).into()),
+            Err(_) => Some(u64::from_ne_bytes(bytes.try_into().ok()?)),
+        }
+    }
+
+    /// With its closing NUL.
+    pub fn bytes(self) -> Option<Vec<u8>> {
+        self.0
+    }
+
+    pub fn into_number(self) -> Option<Content> {
+        Some(Content::Numbers(vec![self.number()?]))
+    }
+
+    pub fn into_sizes(self) -> Option<Content> {
+        let sizes = self.sizes()?.into_iter().map(Word::to_word);
+        Some(Content::Numbers(sizes.collect()))
+    }
+
+    pub fn into_text(self) -> Option<Content> {
+        self.0.map(Content::Text)
+    }
+
+    fn sizes(self) -> Option<Vec<usize>> {
+        let bytes = self.0?;
+        let (sizes, _) = bytes.as_chunks();
+        Some(sizes.iter().copied().map(usize::from_ne_bytes).collect())
+    }
+
+    /// # Safety
+    /// The query is answered with handles of the kind `K`.
+    unsafe fn handles<'a, K>(self) -> Vec<Handle<'a, K>> {
+        let addresses = self.sizes().unwrap_or_default().into_iter();
+        // SAFETY: the caller's promise.
+        addresses
+            .map(|address| unsafe { Handle::new(address) })
+            .collect()
+    }
+}

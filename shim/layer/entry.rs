@@ -1,0 +1,133 @@
+//! What a loader calls: the functions that set the layer up, and an entry point for each slot.
+
+use std::sync::OnceLock;
+
+use super::chain::{Chain, Interceptor};
+use super::downstream::Downstream;
+use crate::border::Invocation;
+use crate::border::input::List;
+use crate::border::output::{InfoRequest, ListOut, Out};
+use crate::calls::constants::*;
+use crate::calls::{CALLS, Function, Word, types, with_calls};
+
+struct Layer {
+    interceptors: Vec<Box<dyn Interceptor>>,
+    downstream: Downstream,
+    /// The entry points, as the loader gets them.
+    dispatch: Vec<usize>,
+}
+
+static LAYER: OnceLock<Layer> = OnceLock::new();
+
+macro_rules! entry_points {
+    ($($slot:literal $name:ident($($parameter:ident: $kind:ident),*) -> $result:ident;)*) => {
+        /// By slot.
+        fn entry_points() -> Vec<usize> {
+            vec![$({
+                unsafe extern "system" fn entry($($parameter: types::$kind),*) -> types::$result {
+                    // SAFETY: these are the arguments with which the program called the function.
+                    Word::from_word(unsafe { enter(Function::$name, &[$($parameter.to_word()),*]) })
+                }
+                entry as *const () as usize
+            }),*]
+        }
+    };
+}
+
+with_calls!(entry_points);
+
+/// # Safety
+/// As for `Invocation::new`.
+unsafe fn enter(function: Function, words: &[u64]) -> u64 {
+    // A loader learns of the entry points only after the layer is set.
+    let Some(layer) = LAYER.get() else {
+        return 0;
+    };
+    let chain = Chain::new(&layer.interceptors, &layer.downstream);
+    // SAFETY: the caller's promise, and the program wants this call made.
+    unsafe { chain.run(Invocation::new(function, words)) }.result()
+}
+
+// SAFETY: loaders look a layer up by these names, and open each library apart from the others.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clGetLayerInfo(
+    query: u32,
+    capacity: usize,
+    value: usize,
+    size: usize,
+) -> i32 {
+    if query != CL_LAYER_API_VERSION {
+        return CL_INVALID_VALUE;
+    }
+    // SAFETY: the arguments are those of any `clGet…Info` function.
+    let request = unsafe {
+        InfoRequest {
+            query,
+            value: ListOut::new(value, capacity),
+            size: Out::new(size),
+        }
+    };
+    match request.answer(&CL_LAYER_API_VERSION_100.to_ne_bytes()) {
+        Ok(()) => CL_SUCCESS,
+        Err(code) => code,
+    }
+}
+
+// SAFETY: as above.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clInitLayer(
+    slots: u32,
+    table: usize,
+    slots_out: usize,
+    table_out: usize,
+) -> i32 {
+    let slots = CALLS.len().min(slots as usize);
+    // SAFETY: the loader passes a dispatch table of at least so many slots.
+    let downstream = unsafe { Downstream::new(List::new(table, slots).iter().collect()) };
+    let Some(layer) = start(downstream) else {
+        return CL_INVALID_VALUE;
+    };
+    // SAFETY: the loader passes room for a count and for an address.
+    unsafe {
+        Out::new(slots_out).set(layer.dispatch.len() as u32);
+        Out::new(table_out).set(layer.dispatch.as_ptr() as usize);
+    }
+    CL_SUCCESS
+}
+
+// SAFETY: as above.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clInitLayerWithProperties(
+    slots: u32,
+    table: usize,
+    slots_out: usize,
+    table_out: usize,
+    _properties: usize,
+) -> i32 {
+    // SAFETY: the arguments mean the same in both functions.
+    unsafe { clInitLayer(slots, table, slots_out, table_out) }
+}
+
+// SAFETY: as above.
+#[unsafe(no_mangle)]
+extern "system" fn clDeinitLayer() -> i32 {
+    CL_SUCCESS
+}
+
+/// Refuses a second loader in the same process, since its calls would be sent to the first.
+fn start(downstream: Downstream) -> Option<&'static Layer> {
+    let mut dispatch = entry_points();
+    dispatch.truncate(downstream.slots());
+    for (slot, entry) in dispatch.iter_mut().enumerate() {
+        if !downstream.has(slot) {
+            *entry = 0;
+        }
+    }
+    let layer = Layer {
+        interceptors: super::interceptors()?,
+        downstream,
+        dispatch,
+    };
+    LAYER.set(layer).ok()?;
+    LAYER.get()
+}

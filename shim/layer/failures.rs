@@ -1,0 +1,157 @@
+//! The interceptor that asks the driver, after a call has failed, for the limits and logs that may
+//! explain the failure. clscope does the explaining.
+//!
+//! Each question is put only after codes which show that the driver accepted the handles that the
+//! question is about.
+
+use super::chain::{Interceptor, Outcome, Pending};
+use crate::border::kinds::{Context, Kernel, Program, Queue};
+use crate::border::{Arguments, Handle};
+use crate::calls::Function;
+use crate::calls::constants::*;
+use crate::record::{Content, Topic};
+
+/// Adds facts to the outcome of a call that failed.
+pub struct FailureFacts;
+
+impl Interceptor for FailureFacts {
+    fn intercept<'a>(&self, pending: Pending<'a>) -> Outcome<'a> {
+        let mut outcome = pending.pass_on();
+        let call = outcome.call();
+        let makes_buffer = matches!(
+            call.function(),
+            Function::clCreateBuffer | Function::clCreateBufferWithProperties
+        );
+        match outcome.code() {
+            CL_INVALID_ARG_INDEX | CL_INVALID_ARG_VALUE | CL_INVALID_KERNEL_ARGS => {
+                argument_count(&mut outcome);
+            }
+            CL_INVALID_ARG_SIZE => {
+                argument_count(&mut outcome);
+                argument_type(&mut outcome);
+            }
+            CL_OUT_OF_RESOURCES | CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE
+                if call.signature().is_launch() =>
+            {
+                launch_limits(&mut outcome);
+            }
+            CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_INVALID_BUFFER_SIZE if makes_buffer => {
+                allocation_limit_of_context(&mut outcome);
+            }
+            CL_MEM_OBJECT_ALLOCATION_FAILURE => allocation_limit_of_queue(&mut outcome),
+            CL_INVALID_KERNEL_NAME => kernel_names(&mut outcome),
+            CL_BUILD_PROGRAM_FAILURE
+            | CL_COMPILE_PROGRAM_FAILURE
+            | CL_LINK_PROGRAM_FAILURE
+            | CL_INVALID_BUILD_OPTIONS
+            | CL_INVALID_COMPILER_OPTIONS
+            | CL_INVALID_LINKER_OPTIONS => build_log(&mut outcome),
+            _ => {}
+        }
+        outcome
+    }
+}
+
+fn argument_count(outcome: &mut Outcome) {
+    if let Some(kernel) = outcome.call().object::<Kernel>() {
+        let count = outcome.driver().kernel(kernel, CL_KERNEL_NUM_ARGS);
+        outcome.note(Topic::Answer(CL_KERNEL_NUM_ARGS), count.into_number());
+    }
+}
+
+fn argument_type(outcome: &mut Outcome) {
+    if let Arguments::clSetKernelArg {
+        kernel, arg_index, ..
+    }
+    | Arguments::clSetKernelArgSVMPointer {
+        kernel, arg_index, ..
+    } = outcome.call().arguments()
+    {
+        let query = CL_KERNEL_ARG_TYPE_NAME;
+        let name = outcome.driver().kernel_argument(kernel, arg_index, query);
+        outcome.note(Topic::Answer(query), name.into_text());
+    }
+}
+
+fn launch_limits(outcome: &mut Outcome) {
+    let driver = outcome.driver();
+    let call = outcome.call();
+    let (Some(queue), Some(kernel)) = (call.object::<Queue>(), call.object::<Kernel>()) else {
+        return;
+    };
+    let Some(device) = driver.device_of_queue(queue) else {
+        return;
+    };
+    for query in [CL_DEVICE_MAX_WORK_GROUP_SIZE, CL_DEVICE_LOCAL_MEM_SIZE] {
+        let limit = driver.device(device, query);
+        outcome.note(Topic::Answer(query), limit.into_number());
+    }
+    for query in [CL_KERNEL_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE] {
+        let limit = driver.kernel_on_device(kernel, device, query);
+        outcome.note(Topic::Answer(query), limit.into_number());
+    }
+
+    let query = CL_DEVICE_MAX_WORK_ITEM_SIZES;
+    let largest = driver.device(device, query);
+    outcome.note(Topic::Answer(query), largest.into_sizes());
+
+    let query = CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
+    let required = driver.kernel_on_device(kernel, device, query);
+    outcome.note(Topic::Answer(query), required.into_sizes());
+}
+
+/// A buffer may be as large as any one device of its context allows.
+fn allocation_limit_of_context(outcome: &mut Outcome) {
+    let driver = outcome.driver();
+    let Some(context) = outcome.call().object::<Context>() else {
+        return;
+    };
+    let query = CL_DEVICE_MAX_MEM_ALLOC_SIZE;
+    let devices = driver.devices_of_context(context).into_iter();
+    let limits = devices.filter_map(|device| driver.device(device, query).number());
+    let largest = limits.max().map(|limit| Content::Numbers(vec![limit]));
+    outcome.note(Topic::Answer(query), largest);
+}
+
+fn allocation_limit_of_queue(outcome: &mut Outcome) {
+    let driver = outcome.driver();
+    if let Some(queue) = outcome.call().object::<Queue>()
+        && let Some(device) = driver.device_of_queue(queue)
+    {
+        let query = CL_DEVICE_MAX_MEM_ALLOC_SIZE;
+        let limit = driver.device(device, query);
+        outcome.note(Topic::Answer(query), limit.into_number());
+    }
+}
+
+fn kernel_names(outcome: &mut Outcome) {
+    if let Some(program) = outcome.call().object::<Program>() {
+        let names = outcome.driver().program(program, CL_PROGRAM_KERNEL_NAMES);
+        outcome.note(Topic::Answer(CL_PROGRAM_KERNEL_NAMES), names.into_text());
+    }
+}
+
+/// Notes the first of the devices' logs that says anything.
+fn build_log(outcome: &mut Outcome) {
+    /// Drivers give as much as a line break and a NUL for no log.
+    const LONGEST_EMPTY_LOG: usize = 2;
+
+    let driver = outcome.driver();
+    let Some(program) = program_built(outcome) else {
+        return;
+    };
+    let query = CL_PROGRAM_BUILD_LOG;
+    let devices = driver.devices_of_program(program).into_iter();
+    let mut logs = devices.filter_map(|device| driver.build(program, device, query).bytes());
+    let log = logs.find(|log| log.len() > LONGEST_EMPTY_LOG);
+    outcome.note(Topic::Answer(query), log.map(Content::Text));
+}
+
+/// A link makes its program even when it fails. The other steps are given theirs.
+fn program_built<'a>(outcome: &Outcome<'a>) -> Option<Handle<'a, Program>> {
+    if outcome.call().function() == Function::clLinkProgram {
+        outcome.object_made()
+    } else {
+        outcome.call().object()
+    }
+}

@@ -1,0 +1,176 @@
+//! The cause of a failed call, as a clause that follows the error's name. It is not yet escaped.
+
+use crate::program::trace::causes::{Cause, KernelName, work_items};
+use crate::text::units::{bytes, counted};
+
+/// One line, unless it holds a build's log.
+pub fn describe(cause: &Cause) -> String {
+    match cause {
+        Cause::Dimensions(count) => format!("{count} dimensions were asked for"),
+        Cause::EmptyGlobalSize => "a global size is 0".into(),
+        Cause::WrongLocalSize {
+            kernel,
+            required,
+            given,
+        } => format!(
+            "{} requires local size {}, and was given {}",
+            named(kernel),
+            shape(required),
+            if given.is_empty() {
+                "none".into()
+            } else {
+                shape(given)
+            }
+        ),
+        Cause::GroupAboveDeviceLimit { local, limit } => large_group(local, "the device", *limit),
+        Cause::GroupAboveKernelLimit {
+            kernel,
+            local,
+            limit,
+        } => large_group(local, &named(kernel), *limit),
+        Cause::LocalSizeAboveLimit {
+            dimension,
+            size,
+            limit,
+        } => {
+            format!("local size {size} in dimension {dimension} is above the device's {limit}")
+        }
+        Cause::UnevenGroups {
+            dimension,
+            global,
+            local,
+        } => uneven_groups(*global, *local, *dimension),
+        Cause::TooMuchLocalMemory {
+            kernel,
+            used,
+            limit,
+        } => format!(
+            "{} needs {used} bytes of local memory, and the device has {limit}",
+            named(kernel)
+        ),
+
+        Cause::NoSuchArgument {
+            kernel,
+            index,
+            count,
+        } => {
+            format!("argument {index} of {}, which takes {count}", named(kernel))
+        }
+        Cause::UnsetArguments { kernel, indices } => unset_arguments(kernel, indices),
+        Cause::WrongArgumentSize {
+            kernel,
+            index,
+            size,
+            type_name,
+        } => wrong_argument_size(kernel, *index, *size, type_name.as_deref()),
+
+        Cause::EmptyBuffer => "a buffer of 0 bytes was asked for".into(),
+        Cause::BufferAboveLimit { size, limit } => format!(
+            "a buffer of {size} bytes ({}) is above the allocation limit of {limit} ({})",
+            bytes(*size),
+            bytes(*limit)
+        ),
+        Cause::OutsideBuffer {
+            buffer,
+            buffer_size,
+            offset,
+            size,
+        } => format!(
+            "{size} bytes at offset {offset} lie outside {buffer}, which has {buffer_size} bytes"
+        ),
+        Cause::MissingHostPointer => "the flags ask for host memory, and host_ptr is NULL".into(),
+        Cause::NeedlessHostPointer => {
+            "host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR".into()
+        }
+
+        Cause::NoSuchKernel { name, known } => no_such_kernel(name, known),
+        Cause::BuildFailed { options, log } => failed_build(options, log.as_deref()),
+        Cause::InconsistentWaitList { length: 0 } => {
+            "the wait list is not NULL and its length is 0".into()
+        }
+        Cause::InconsistentWaitList { length } => {
+            format!("the wait list is NULL and its length is {length}")
+        }
+        Cause::NullObject { parameter } => format!("`{parameter}` is NULL"),
+    }
+}
+
+fn named(kernel: &KernelName) -> String {
+    match kernel {
+        Some(function) => format!("`{function}`"),
+        None => "the kernel".into(),
+    }
+}
+
+fn joined(numbers: &[u64], separator: &str) -> String {
+    let texts: Vec<String> = numbers.iter().map(u64::to_string).collect();
+    texts.join(separator)
+}
+
+/// `16x16`
+fn shape(sizes: &[u64]) -> String {
+    joined(sizes, "x")
+}
+
+fn large_group(local: &[u64], limited_by: &str, limit: u64) -> String {
+    format!(
+        "local size {} makes {} work-items a group, and {limited_by} allows {limit}",
+        shape(local),
+        work_items(local)
+    )
+}
+
+fn uneven_groups(global: u64, local: u64, dimension: Option<usize>) -> String {
+    let clause = format!("global size {global} is not a multiple of local size {local}");
+    match dimension {
+        Some(dimension) => format!("{clause} in dimension {dimension}"),
+        None => clause,
+    }
+}
+
+fn unset_arguments(kernel: &KernelName, indices: &[u64]) -> String {
+    let kernel = named(kernel);
+    match indices {
+        [index] => format!("argument {index} of {kernel} was never set"),
+        _ => format!(
+            "arguments {} of {kernel} were never set",
+            joined(indices, ", ")
+        ),
+    }
+}
+
+fn wrong_argument_size(
+    kernel: &KernelName,
+    index: u64,
+    size: u64,
+    type_name: Option<&str>,
+) -> String {
+    let clause = format!(
+        "argument {index} of {} was given {}, which is not the size of its type",
+        named(kernel),
+        counted(size as usize, "byte")
+    );
+    match type_name {
+        Some(name) => format!("{clause}, {name}"),
+        None => clause,
+    }
+}
+
+fn no_such_kernel(name: &str, known: &[String]) -> String {
+    let clause = format!("the program has no kernel `{name}`");
+    if known.is_empty() {
+        return clause;
+    }
+    format!("{clause}; it has {}", known.join(", "))
+}
+
+fn failed_build(options: &str, log: Option<&str>) -> String {
+    let build = match options {
+        "" => "the build".into(),
+        _ => format!("the build with options `{options}`"),
+    };
+    match log {
+        Some(log) => format!("{build} failed, with this log:\n{}", log.trim_end()),
+        None => format!("{build} failed, and the driver gives no log"),
+    }
+}

@@ -1,0 +1,141 @@
+//! Puts the two records of a call together, and reads its arguments and facts by name.
+
+use std::collections::BTreeMap;
+
+use crate::calls::constants::CL_SUCCESS;
+use crate::calls::parameters::ParameterName;
+use crate::calls::{Call, Function, Kind};
+use crate::record::{Content, Fact, Record, Stage, Thread, Topic};
+
+/// One call of the program, with all that the layer recorded of it.
+pub struct RecordedCall {
+    pub signature: &'static Call,
+    pub thread: Thread,
+    /// In nanoseconds since 1970.
+    pub entered_at: u64,
+    /// One word for each parameter.
+    pub arguments: Vec<u64>,
+    /// Absent if it never returned.
+    pub returned: Option<Return>,
+    pub facts: Vec<Fact>,
+}
+
+/// How a call returned.
+#[derive(Clone, Copy)]
+pub struct Return {
+    pub result: u64,
+    pub code: i32,
+    pub duration_ns: u64,
+}
+
+/// The calls that have begun and not returned. A thread has several while a callback calls OpenCL.
+#[derive(Default)]
+pub struct OpenCalls(BTreeMap<Thread, Vec<RecordedCall>>);
+
+impl OpenCalls {
+    /// Gives the call that the record ends, if it ends one.
+    pub fn take_in(&mut self, record: Record) -> Option<RecordedCall> {
+        match record.stage {
+            Stage::Entered { arguments } => {
+                self.0.entry(record.thread).or_default().push(RecordedCall {
+                    signature: record.function.signature(),
+                    thread: record.thread,
+                    entered_at: record.nanoseconds,
+                    arguments,
+                    returned: None,
+                    facts: record.facts,
+                });
+                None
+            }
+            Stage::Returned { result, code } => {
+                let open = self.0.get_mut(&record.thread)?;
+                let mut call = open.pop_if(|call| call.function() == record.function)?;
+                if open.is_empty() {
+                    self.0.remove(&record.thread);
+                }
+                call.returned = Some(Return {
+                    result,
+                    code,
+                    duration_ns: record.nanoseconds.saturating_sub(call.entered_at),
+                });
+                call.facts.extend(record.facts);
+                Some(call)
+            }
+        }
+    }
+
+    /// Takes all that are still open.
+    pub fn take_all(&mut self) -> Vec<RecordedCall> {
+        let by_thread = std::mem::take(&mut self.0);
+        by_thread.into_values().flatten().collect()
+    }
+}
+
+impl RecordedCall {
+    pub fn function(&self) -> Function {
+        self.signature.function
+    }
+
+    pub fn result(&self) -> Option<u64> {
+        Some(self.returned?.result)
+    }
+
+    pub fn code(&self) -> Option<i32> {
+        Some(self.returned?.code)
+    }
+
+    pub fn has_succeeded(&self) -> bool {
+        self.code() == Some(CL_SUCCESS)
+    }
+
+    /// A call that never returned has neither succeeded nor failed.
+    pub fn has_failed(&self) -> bool {
+        self.code().is_some_and(|code| code != CL_SUCCESS)
+    }
+
+    /// `None` if the function has no such parameter.
+    pub fn argument(&self, name: ParameterName) -> Option<u64> {
+        Some(self.arguments[self.signature.position(name)?])
+    }
+
+    /// The first argument of a kind.
+    pub fn first(&self, kind: Kind) -> Option<u64> {
+        Some(self.arguments[self.signature.position_of(kind)?])
+    }
+
+    pub fn fact(&self, topic: Topic) -> Option<&Content> {
+        let fact = self.facts.iter().find(|fact| fact.topic == topic)?;
+        Some(&fact.content)
+    }
+
+    fn behind(&self, name: ParameterName) -> Option<&Content> {
+        self.fact(Topic::Parameter(self.signature.position(name)?))
+    }
+
+    /// The numbers or handles that a parameter points to. A null pointer has none.
+    pub fn numbers_behind(&self, name: ParameterName) -> &[u64] {
+        self.behind(name).map_or(&[], Content::numbers)
+    }
+
+    pub fn bytes_behind(&self, name: ParameterName) -> Option<&[u8]> {
+        self.behind(name)?.bytes()
+    }
+
+    pub fn text_behind(&self, name: ParameterName) -> Option<String> {
+        self.behind(name)?.text()
+    }
+
+    /// What the driver told the layer, if the layer had reason to ask. So too the next two.
+    pub fn answered_numbers(&self, query: u32) -> &[u64] {
+        self.fact(Topic::Answer(query))
+            .map_or(&[], Content::numbers)
+    }
+
+    pub fn answered_number(&self, query: u32) -> Option<u64> {
+        self.answered_numbers(query).first().copied()
+    }
+
+    pub fn answered_text(&self, query: u32) -> Option<String> {
+        self.fact(Topic::Answer(query))?.text()
+    }
+}

@@ -1,0 +1,208 @@
+//! The one place where a program's objects are followed.
+//!
+//! A ledger is fed one process's recorded calls, in order. It names each object, counts its
+//! references and forgets it at its last release, so it grows only with what the program holds. It
+//! also knows which launches nobody has waited for. Since it lives in clscope and not in the layer,
+//! it costs the program nothing and is whole after a crash.
+
+mod launches;
+mod object;
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use super::layer::RecordedCall;
+use crate::calls::constants::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES};
+use crate::calls::parameters::*;
+use crate::calls::{Function, Kind};
+use crate::record::Topic;
+pub use launches::Launch;
+use launches::Launches;
+use object::{Details, Object};
+pub use object::{Kernel, ObjectName, Reference, Source};
+
+/// The live objects of one process.
+#[derive(Default)]
+pub struct Ledger {
+    /// By kind and handle.
+    live: HashMap<(Kind, u64), Object>,
+    /// How many of each kind have been named.
+    named: HashMap<Kind, u64>,
+    launches: Launches,
+}
+
+/// What can be asked of it.
+impl Ledger {
+    fn details(&self, kind: Kind, handle: u64) -> Option<&Details> {
+        Some(&self.live.get(&(kind, handle))?.details)
+    }
+
+    pub fn name(&self, kind: Kind, handle: u64) -> Option<ObjectName> {
+        Some(self.live.get(&(kind, handle))?.name)
+    }
+
+    pub fn kernel(&self, handle: u64) -> Option<&Kernel> {
+        match self.details(Kind::Kernel, handle)? {
+            Details::Kernel(kernel) => Some(kernel),
+            _ => None,
+        }
+    }
+
+    /// The name of the kernel function behind a handle.
+    pub fn function(&self, kernel: u64) -> Option<Rc<str>> {
+        self.kernel(kernel)?.function.clone()
+    }
+
+    /// In bytes. An image has none.
+    pub fn buffer_size(&self, handle: u64) -> Option<u64> {
+        match self.details(Kind::Mem, handle)? {
+            Details::Buffer { size } => Some(*size),
+            _ => None,
+        }
+    }
+
+    fn source(&self, program: u64) -> Option<Rc<Source>> {
+        match self.details(Kind::Program, program)? {
+            Details::Program(source) => Some(source.clone()),
+            _ => None,
+        }
+    }
+
+    /// What a handle stands for. No call makes a platform or a device, so one of those is named
+    /// when it is first asked about.
+    pub fn identify(&mut self, kind: Kind, handle: u64) -> Reference {
+        if handle == 0 {
+            return Reference::Null;
+        }
+        if matches!(kind, Kind::Platform | Kind::Device) && self.name(kind, handle).is_none() {
+            self.add(kind, handle, Details::None);
+        }
+        match self.live.get(&(kind, handle)) {
+            Some(object) => object.reference(),
+            None => Reference::Unknown(handle),
+        }
+    }
+}
+
+/// How it follows the calls. Each goes first to `note_beginnings` and then to `note_endings`, so in
+/// between the ledger knows both what the call made and what it released.
+impl Ledger {
+    /// Takes in the launch that a call started, and the objects that it made.
+    pub fn note_beginnings(&mut self, call: &RecordedCall) {
+        // A driver may run the kernel, and die of it, before the launch returns.
+        if call.signature.is_launch() && !call.has_failed() {
+            self.begin_launch(call);
+        }
+        let kind = call.signature.result;
+        if let Some(handle @ 1..) = call.result()
+            && kind.is_handle()
+        {
+            self.add(kind, handle, self.details_of_result(call));
+        }
+        if let [event] = call.numbers_behind(EVENT) {
+            self.add(Kind::Event, *event, Details::Event(self.ended_with(call)));
+        }
+        for fact in &call.facts {
+            if let Topic::KernelMade(handle) = fact.topic {
+                let kernel = self.new_kernel(call, fact.content.text());
+                self.add(Kind::Kernel, handle, Details::Kernel(kernel));
+            }
+        }
+    }
+
+    /// Takes in the launches that a call waited for, and the object that it changed or released.
+    pub fn note_endings(&mut self, call: &RecordedCall) {
+        if !call.has_succeeded() {
+            return;
+        }
+        self.end_launches(call);
+
+        let Some(first) = call.signature.parameters.first() else {
+            return;
+        };
+        let key = (first.kind, call.arguments[0]);
+        // The references to a device began before any call, so they cannot be counted.
+        if first.kind != Kind::Device
+            && let Some(object) = self.live.get_mut(&key)
+        {
+            object.change(call, self.launches.count());
+            if object.references == 0 {
+                self.live.remove(&key);
+            }
+        }
+    }
+
+    fn next_name(&self, kind: Kind) -> ObjectName {
+        let number = self.named.get(&kind).unwrap_or(&0) + 1;
+        ObjectName { kind, number }
+    }
+
+    /// Replaces any object that had this handle, since drivers use handles again.
+    fn add(&mut self, kind: Kind, handle: u64, details: Details) {
+        let name = self.next_name(kind);
+        self.named.insert(kind, name.number);
+        let object = Object {
+            name,
+            references: 1,
+            details,
+        };
+        self.live.insert((kind, handle), object);
+    }
+
+    fn details_of_result(&self, call: &RecordedCall) -> Details {
+        let details = match call.signature.result {
+            Kind::Queue => Some(new_queue(call)),
+            Kind::Mem => new_buffer(call),
+            Kind::Program => self.source_of_result(call).map(Details::Program),
+            Kind::Kernel if call.function() == Function::clCloneKernel => {
+                self.kernel(call.arguments[0]).cloned().map(Details::Kernel)
+            }
+            Kind::Kernel => {
+                let kernel = self.new_kernel(call, call.text_behind(KERNEL_NAME));
+                Some(Details::Kernel(kernel))
+            }
+            _ => None,
+        };
+        details.unwrap_or(Details::None)
+    }
+
+    /// A linked program is given the source of its first input.
+    fn source_of_result(&self, call: &RecordedCall) -> Option<Rc<Source>> {
+        if let Some(input) = call.numbers_behind(INPUT_PROGRAMS).first() {
+            return self.source(*input);
+        }
+        Some(Rc::new(Source {
+            program: self.next_name(Kind::Program),
+            text: call.bytes_behind(STRINGS)?.into(),
+            options: String::new(),
+        }))
+    }
+
+    fn new_kernel(&self, call: &RecordedCall, function: Option<String>) -> Kernel {
+        let program = call.first(Kind::Program);
+        Kernel {
+            function: function.map(Rc::from),
+            source: program.and_then(|program| self.source(program)),
+            arguments: BTreeMap::new(),
+        }
+    }
+}
+
+fn new_queue(call: &RecordedCall) -> Details {
+    let properties = call.answered_number(CL_QUEUE_PROPERTIES).unwrap_or(0);
+    if properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+        return Details::None;
+    }
+    Details::OutOfOrderQueue {
+        launches_before_barrier: 0,
+    }
+}
+
+/// `None` for an image or a pipe.
+fn new_buffer(call: &RecordedCall) -> Option<Details> {
+    let size = match call.numbers_behind(BUFFER_CREATE_INFO) {
+        [_offset, size] => *size,
+        _ => call.argument(SIZE)?,
+    };
+    Some(Details::Buffer { size })
+}

@@ -1,0 +1,96 @@
+//! Feeds the tracer records that no program had to make.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::*;
+use crate::calls::CALLS;
+use crate::print;
+use crate::record::{Content, Fact, Stage, Thread, Topic};
+
+fn record(function: Function, stage: Stage, facts: Vec<Fact>) -> Record {
+    Record {
+        function,
+        thread: Thread {
+            process: 1,
+            number: 1,
+        },
+        nanoseconds: 0,
+        stage,
+        facts,
+    }
+}
+
+/// Traces a call that succeeds, and gives its line of text.
+fn trace(tracer: &mut Tracer, function: Function, arguments: &[u64], result: u64) -> String {
+    let arguments = arguments.to_vec();
+    let code = CL_SUCCESS;
+    tracer.take_in(record(function, Stage::Entered { arguments }, Vec::new()));
+    let line = tracer.take_in(record(
+        function,
+        Stage::Returned { result, code },
+        Vec::new(),
+    ));
+    print::trace::text_line(&line.unwrap())
+}
+
+#[test]
+fn an_object_keeps_its_name_until_its_last_release_and_its_handle_then_gets_a_new_one() {
+    const HANDLE: u64 = 0xb0;
+    let tracer = &mut Tracer::default();
+    let create = |tracer: &mut _| trace(tracer, Function::clCreateBuffer, &[0, 0, 8, 0, 0], HANDLE);
+    let release = |tracer: &mut _| trace(tracer, Function::clReleaseMemObject, &[HANDLE], 0);
+
+    assert!(create(tracer).contains("= mem1"));
+    trace(tracer, Function::clRetainMemObject, &[HANDLE], 0);
+    assert!(release(tracer).contains("memobj=mem1"));
+    assert!(release(tracer).contains("memobj=mem1"));
+    assert!(release(tracer).contains("memobj=0xb0"));
+    assert!(create(tracer).contains("= mem2"));
+}
+
+/// Small numbers as often as any others, so that handles and sizes meet.
+fn word() -> impl Strategy<Value = u64> {
+    prop_oneof![0..4u64, any::<u64>()]
+}
+
+fn content() -> impl Strategy<Value = Content> {
+    prop_oneof![
+        vec(word(), 0..4).prop_map(Content::Numbers),
+        vec(any::<u8>(), 0..30).prop_map(Content::Text),
+    ]
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(2000))]
+
+    #[test]
+    fn any_call_survives_its_encoding_and_gets_a_line(
+        slot in 0..CALLS.len(),
+        mut arguments in vec(word(), 16),
+        result in word(),
+        content in content(),
+        code in -72..=0,
+    ) {
+        let function = CALLS[slot].function;
+        arguments.truncate(CALLS[slot].parameters.len());
+        let others = [Topic::Answer(CL_KERNEL_NUM_ARGS), Topic::KernelMade(result)];
+        let topics = (0..arguments.len()).map(Topic::Parameter).chain(others);
+        let facts = topics.map(|topic| Fact { topic, content: content.clone() });
+        let entered = record(function, Stage::Entered { arguments }, facts.collect());
+        let returned = record(function, Stage::Returned { result, code }, Vec::new());
+
+        for record in [&entered, &returned] {
+            let bytes = record.encode();
+            let decoded = Record::take_body(&mut &bytes[..]).and_then(Record::decode);
+            prop_assert_eq!(decoded.as_ref(), Some(record));
+            prop_assert_eq!(Record::take_body(&mut &bytes[..bytes.len() - 1]), None);
+        }
+
+        let mut tracer = Tracer::default();
+        tracer.take_in(entered);
+        let line = tracer.take_in(returned).unwrap();
+        prop_assert_eq!((line.function, line.code()), (function, Some(code)));
+        prop_assert!(print::trace::json_line(&line).contains(CALLS[slot].name));
+    }
+}
