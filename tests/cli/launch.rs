@@ -1,21 +1,26 @@
 //! `run` and `replay`, and what they share with `trace`.
 
+use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Stdio;
 
 use serde_json::json;
 
 use crate::support::*;
 
+/// Compiles the program that makes the mistake that its argument names.
 pub fn mistakes(machine: &Machine) -> String {
     machine.compile("mistakes", &read(fixture("mistakes.c")), &[])
 }
 
+/// A machine with one sound driver, and with the report `r.json` of another.
 fn with_report() -> Machine {
     Machine::new()
         .fake("good", &simple("Good"), &[])
         .file("r.json", simple("Reported").to_string())
 }
 
+/// The commands that start a program, up to the program's name.
 const LAUNCHERS: [&[&str]; 3] = [
     &["run", "--"],
     &["replay", "r.json", "--"],
@@ -40,42 +45,57 @@ fn streams_and_statuses_pass_through() {
     }
 }
 
+/// Whom a signal is sent to.
+#[derive(Clone, Copy)]
+enum Target {
+    Clscope,
+    /// As a terminal sends Ctrl-C.
+    ProcessGroup,
+}
+
+/// The janitor is started last, so it shows that clscope is ready for a signal.
+fn is_janitor(process: &Path) -> bool {
+    let command_line = std::fs::read_to_string(process.join("cmdline"));
+    command_line.is_ok_and(|line| line.contains("janitor"))
+}
+
+/// Signals a launcher whose program sleeps, and gives its exit code once nothing is left of either.
+fn code_after_signal(launcher: &[&str], signal: &str, target: Target) -> Option<i32> {
+    let machine = with_report();
+    let mut clscope = machine
+        .command("env")
+        .args(["--default-signal", CLSCOPE])
+        .args(launcher)
+        .args(["sleep", "600"])
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()
+        .unwrap();
+    eventually("the program runs", || {
+        machine
+            .processes()
+            .iter()
+            .any(|process| is_janitor(process))
+    });
+    let kill = match target {
+        Target::Clscope => format!("kill -{signal} {}", clscope.id()),
+        Target::ProcessGroup => format!("kill -{signal} -{}", clscope.id()),
+    };
+    machine.program("sh", &["-c", &kill]).ok();
+    let code = clscope.wait().unwrap().code();
+    eventually("all is gone", || {
+        machine.processes().is_empty() && machine.leftovers().is_empty()
+    });
+    code
+}
+
 #[test]
 fn signals_reach_the_program_and_nothing_is_left() {
-    // A terminal sends Ctrl-C to the whole process group.
-    let cases = [
-        ("-TERM ", Some(143)),
-        ("-INT -", Some(130)),
-        ("-KILL ", None),
-    ];
-    for (launcher, (signal, status)) in LAUNCHERS
-        .iter()
-        .flat_map(|launcher| cases.map(|case| (launcher, case)))
-    {
-        let machine = with_report();
-        let mut command = machine.command("env");
-        command
-            .args(["--default-signal", CLSCOPE])
-            .args(*launcher)
-            .args(["sleep", "600"])
-            .stderr(Stdio::null());
-        let mut child = std::os::unix::process::CommandExt::process_group(&mut command, 0)
-            .spawn()
-            .unwrap();
-        let is_janitor = |process: &std::path::PathBuf| {
-            std::fs::read_to_string(process.join("cmdline"))
-                .is_ok_and(|line| line.contains("janitor"))
-        };
-        eventually("the program runs", || {
-            machine.processes().iter().any(is_janitor)
-        });
-        machine
-            .program("sh", &["-c", &format!("kill {signal}{}", child.id())])
-            .ok();
-        assert_eq!(child.wait().unwrap().code(), status);
-        eventually("all is gone", || {
-            machine.processes().is_empty() && machine.leftovers().is_empty()
-        });
+    for launcher in LAUNCHERS {
+        let code = |signal, target| code_after_signal(launcher, signal, target);
+        assert_eq!(code("TERM", Target::Clscope), Some(143));
+        assert_eq!(code("INT", Target::ProcessGroup), Some(130));
+        assert_eq!(code("KILL", Target::Clscope), None);
     }
 }
 
@@ -107,6 +127,25 @@ fn run_hides_drivers_that_are_empty_broken_or_unwanted() {
 }
 
 #[test]
+fn run_hides_a_second_registration_and_cannot_hide_half_a_driver() {
+    let mixed = report(&[
+        platform("Hollow", &[]),
+        platform("Full", &[gpu("Card", json!({}))]),
+    ]);
+    let machine = Machine::new().fake("mixed", &mixed, &[]);
+    machine.write(
+        "vendors/second.icd",
+        read(machine.path("vendors/mixed.icd")),
+    );
+    machine
+        .run(&["run", "--", "true"])
+        .ok()
+        .warns("Hollow stays visible")
+        .warns("it is registered twice")
+        .never("nothing to hide");
+}
+
+#[test]
 fn replay_keeps_the_order_and_the_empty_platform() {
     let reported = report(&[
         platform("Hollow", &[]),
@@ -134,30 +173,21 @@ fn clinfo_under_a_replay_of_its_own_output_prints_the_same_device() {
         .feed(&["replay", "-", "--", "clinfo"], &original)
         .ok()
         .out;
-    let devices = |text: &str| {
-        text.split("NULL platform")
-            .next()
-            .unwrap()
-            .split(' ')
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    assert_eq!(devices(&replayed), devices(&original));
+    assert_eq!(words_on_devices(&replayed), words_on_devices(&original));
+}
+
+/// clinfo's output up to its section on the NULL platform, whatever the widths of its columns.
+fn words_on_devices(output: &str) -> Vec<&str> {
+    let devices = output.split("NULL platform").next().unwrap();
+    devices.split(' ').filter(|word| !word.is_empty()).collect()
 }
 
 #[test]
 fn a_bare_list_is_filled_in_for_real_programs() {
+    let card = gpu("Card", json!({"CL_DEVICE_EXTENSIONS": null}));
     let machine = Machine::new()
         .file("r.txt", "Platform #0: Acme\n `-- Device #0: Rocket 9\n")
-        .file(
-            "r.json",
-            report(&[platform(
-                "Acme",
-                &[gpu("Card", json!({"CL_DEVICE_EXTENSIONS": null}))],
-            )])
-            .to_string(),
-        );
+        .file("r.json", report(&[platform("Acme", &[card])]).to_string());
     let script = "import pyopencl as cl; print(cl.create_some_context(False).devices[0].name)";
     machine
         .run(&["replay", "r.txt", "--", "/usr/bin/python3", "-c", script])
@@ -182,26 +212,16 @@ fn replay_computes_nothing_and_plants_faults() {
         .run(&["replay", "r.json", "--", &program, "none"])
         .status(1)
         .warns("replay");
+    let with_fault =
+        |fault| machine.run(&["replay", "r.json", "--fault", fault, "--", &program, "none"]);
+    with_fault("clCreateContext=-5").status(5);
+    with_fault("clBuildProgram=crash").status(139);
+}
+
+#[test]
+fn replay_refuses_more_memory_than_there_is() {
+    let machine = with_report();
     machine
-        .run(&[
-            "replay",
-            "r.json",
-            "--fault",
-            "clCreateContext=-5",
-            "--",
-            &program,
-            "none",
-        ])
-        .status(5);
-    machine
-        .run(&[
-            "replay",
-            "r.json",
-            "--fault",
-            "clBuildProgram=crash",
-            "--",
-            &program,
-            "none",
-        ])
-        .status(139);
+        .run(&["replay", "r.json", "--", &mistakes(&machine), "huge-svm"])
+        .ok();
 }

@@ -1,38 +1,38 @@
+//! `trace`, on real drivers and on the fake one.
+
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use crate::launch::mistakes;
 use crate::support::*;
 
+/// A mistake of `mistakes.c`, and part of what `trace` says of it.
+#[rustfmt::skip]
+const EXPLANATIONS: [(&str, &str); 10] = [
+    ("group", "CL_INVALID_WORK_GROUP_SIZE: global size 1000 is not a multiple of local size 64."),
+    ("large", "makes 1048576 work-items a group, and the device allows"),
+    ("index", "CL_INVALID_ARG_INDEX: argument 5 of `blur`, which takes 1."),
+    ("unset", "CL_INVALID_KERNEL_ARGS: argument 1 of `scale` was never set."),
+    ("all-unset", "CL_INVALID_KERNEL_ARGS: argument 1 of `scale` was never set."),
+    ("size", "argument 1 of `scale` was given 8 bytes"),
+    ("huge", "is above the allocation limit"),
+    ("outside", "4096 bytes at offset 8 lie outside mem1, which has 4096 bytes."),
+    ("build", "undeclared_thing"),
+    ("name", "no kernel `blurr`; it has blur, scale"),
+];
+
+/// The events of the timeline `t.json`.
+fn timeline_events(machine: &Machine) -> Vec<Value> {
+    let timeline: Value = serde_json::from_str(&read(machine.path("t.json"))).unwrap();
+    timeline["traceEvents"].as_array().unwrap().clone()
+}
+
 #[test]
 fn common_mistakes_are_explained() {
     let machine = Machine::new().real(POCL).real(CLOVER);
     let program = mistakes(&machine);
-    for (mistake, explanation) in [
-        (
-            "group",
-            "CL_INVALID_WORK_GROUP_SIZE: global size 1000 is not a multiple of local size 64.",
-        ),
-        (
-            "large",
-            "makes 1048576 work-items a group, and the device allows",
-        ),
-        (
-            "index",
-            "CL_INVALID_ARG_INDEX: argument 5 of `blur`, which takes 1.",
-        ),
-        (
-            "unset",
-            "CL_INVALID_KERNEL_ARGS: argument 1 of `scale` was never set.",
-        ),
-        ("size", "argument 1 of `scale` was given 8 bytes"),
-        ("huge", "is above the allocation limit"),
-        (
-            "outside",
-            "4096 bytes at offset 8 lie outside mem1, which has 4096 bytes.",
-        ),
-        ("build", "undeclared_thing"),
-        ("name", "no kernel `blurr`; it has blur, scale"),
-    ] {
+    for (mistake, explanation) in EXPLANATIONS {
         let output = machine
             .run(&["trace", "-o", "log", "--", &program, mistake])
             .status(1);
@@ -59,19 +59,20 @@ fn a_healthy_program_computes_the_same_and_is_not_blamed() {
     output
         .warns("kernel=kernel1:blur, work_dim=1")
         .warns("only while it looked for devices");
-    let timeline: Value = serde_json::from_str(&read(machine.path("t.json"))).unwrap();
-    assert!(
-        timeline["traceEvents"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|event| event["name"] == "clEnqueueNDRangeKernel blur")
-    );
+    let events = timeline_events(&machine);
+    let is_launch = |event: &Value| event["name"] == "clEnqueueNDRangeKernel blur";
+    assert!(events.iter().any(is_launch));
     machine
         .run(&["trace", "--errors", "--", &program, "none"])
         .ok()
         .warns("clGetDeviceIDs")
         .never("clFinish");
+}
+
+#[test]
+fn the_verdict_follows_how_the_program_ended() {
+    let machine = Machine::new().real(POCL).real(CLOVER);
+    let program = mistakes(&machine);
     machine
         .run(&["trace", "--", &program, "abort"])
         .status(134)
@@ -93,6 +94,19 @@ fn a_healthy_program_computes_the_same_and_is_not_blamed() {
 }
 
 #[test]
+fn sync_does_not_wait_for_launches_that_a_user_event_holds_up() {
+    let machine = Machine::new().real(POCL);
+    let program = mistakes(&machine);
+    let output = machine
+        .run(&["trace", "--sync", "--", "timeout", "60", &program, "gated"])
+        .ok();
+    let (held_up, afterwards) = output.err.split_once("clSetUserEventStatus").unwrap();
+    assert_eq!(held_up.matches("clFinish").count(), 0);
+    // One for the last launch, and the program's own.
+    assert_eq!(afterwards.matches("clFinish").count(), 2);
+}
+
+#[test]
 fn every_thread_and_child_is_logged() {
     let machine = Machine::new().fake("gpu", &simple("Card"), &[]);
     let log = machine
@@ -109,13 +123,8 @@ fn every_thread_and_child_is_logged() {
     let threads: Vec<_> = asked
         .map(|line| (line["pid"].as_u64(), line["thread"].as_u64()))
         .collect();
-    assert_eq!(
-        (
-            threads.len(),
-            std::collections::HashSet::<&_>::from_iter(&threads).len()
-        ),
-        (4000, 8)
-    );
+    assert_eq!(threads.len(), 4000);
+    assert_eq!(threads.iter().collect::<HashSet<_>>().len(), 8);
     assert_eq!(
         lines.last().unwrap()["summary"]["calls"],
         json!(lines.len() - 1)
@@ -123,7 +132,7 @@ fn every_thread_and_child_is_logged() {
 }
 
 #[test]
-fn a_kernel_fault_leads_to_its_line() {
+fn a_late_error_leads_to_the_kernels_line() {
     let source = fixture("wide-store.cl");
     let late = Machine::new().fake(
         "gpu",
@@ -137,7 +146,10 @@ fn a_kernel_fault_leads_to_its_line() {
         .warns("-9999")
         .warns("Kernel in flight: `encrypt`")
         .warns("program1.cl:8");
+}
 
+#[test]
+fn a_crash_leads_to_the_kernels_line() {
     let real = Machine::new().real(POCL);
     let wild = real.write(
         "wild.cl",
@@ -236,10 +248,7 @@ fn a_timeline_is_replaced_only_by_a_whole_one() {
         .run(&["trace", "--timeline", "t.json", "--", "cat", "t.json"])
         .ok();
     assert_eq!(output.out, "earlier");
-    assert!(
-        serde_json::from_str::<Value>(&read(machine.path("t.json"))).unwrap()["traceEvents"]
-            .is_array()
-    );
+    assert_eq!(timeline_events(&machine)[0]["name"], "trace_end");
     machine
         .run(&["trace", "--timeline", "none/t.json", "--", "echo", "ran"])
         .status(2)
