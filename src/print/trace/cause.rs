@@ -4,94 +4,54 @@ use crate::program::trace::causes::{Cause, KernelName, work_items};
 use crate::text::units::{bytes, counted};
 
 /// One line, unless it holds a build's log.
+#[rustfmt::skip]
 pub fn describe(cause: &Cause) -> String {
     match cause {
-        Cause::Dimensions(count) => format!("{count} dimensions were asked for"),
-        Cause::EmptyGlobalSize => "a global size is 0".into(),
-        Cause::WrongLocalSize {
-            kernel,
-            required,
-            given,
-        } => format!(
-            "{} requires local size {}, and was given {}",
-            named(kernel),
-            shape(required),
-            if given.is_empty() {
-                "none".into()
-            } else {
-                shape(given)
-            }
-        ),
-        Cause::GroupAboveDeviceLimit { local, limit } => large_group(local, "the device", *limit),
-        Cause::GroupAboveKernelLimit {
-            kernel,
-            local,
-            limit,
-        } => large_group(local, &named(kernel), *limit),
-        Cause::LocalSizeAboveLimit {
-            dimension,
-            size,
-            limit,
-        } => {
-            format!("local size {size} in dimension {dimension} is above the device's {limit}")
-        }
-        Cause::UnevenGroups {
-            dimension,
-            global,
-            local,
-        } => uneven_groups(*global, *local, *dimension),
-        Cause::TooMuchLocalMemory {
-            kernel,
-            used,
-            limit,
-        } => format!(
-            "{} needs {used} bytes of local memory, and the device has {limit}",
-            named(kernel)
-        ),
+        Cause::Dimensions(count) =>
+            format!("{count} dimensions were asked for"),
+        Cause::EmptyGlobalSize =>
+            "a global size is 0".into(),
+        Cause::WrongLocalSize { kernel, required, given } =>
+            wrong_local_size(kernel, required, given),
+        Cause::GroupAboveDeviceLimit { local, limit } =>
+            large_group(local, "the device", *limit),
+        Cause::GroupAboveKernelLimit { kernel, local, limit } =>
+            large_group(local, &named(kernel), *limit),
+        Cause::LocalSizeAboveLimit { dimension, size, limit } =>
+            format!("local size {size} in dimension {dimension} is above the device's {limit}"),
+        Cause::UnevenGroups { dimension, global, local } =>
+            uneven_groups(*global, *local, *dimension),
+        Cause::TooMuchLocalMemory { kernel, used, limit } =>
+            too_much_local_memory(kernel, *used, *limit),
 
-        Cause::NoSuchArgument {
-            kernel,
-            index,
-            count,
-        } => {
-            format!("argument {index} of {}, which takes {count}", named(kernel))
-        }
-        Cause::UnsetArguments { kernel, indices } => unset_arguments(kernel, indices),
-        Cause::WrongArgumentSize {
-            kernel,
-            index,
-            size,
-            type_name,
-        } => wrong_argument_size(kernel, *index, *size, type_name.as_deref()),
+        Cause::NoSuchArgument { kernel, index, count } =>
+            format!("argument {index} of {}, which takes {count}", named(kernel)),
+        Cause::UnsetArguments { kernel, indices } =>
+            unset_arguments(kernel, indices),
+        Cause::WrongArgumentSize { kernel, index, size, type_name } =>
+            wrong_argument_size(kernel, *index, *size, type_name.as_deref()),
 
-        Cause::EmptyBuffer => "a buffer of 0 bytes was asked for".into(),
-        Cause::BufferAboveLimit { size, limit } => format!(
-            "a buffer of {size} bytes ({}) is above the allocation limit of {limit} ({})",
-            bytes(*size),
-            bytes(*limit)
-        ),
-        Cause::OutsideBuffer {
-            buffer,
-            buffer_size,
-            offset,
-            size,
-        } => format!(
-            "{size} bytes at offset {offset} lie outside {buffer}, which has {buffer_size} bytes"
-        ),
-        Cause::MissingHostPointer => "the flags ask for host memory, and host_ptr is NULL".into(),
-        Cause::NeedlessHostPointer => {
-            "host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR".into()
-        }
+        Cause::EmptyBuffer =>
+            "a buffer of 0 bytes was asked for".into(),
+        Cause::BufferAboveLimit { size, limit } =>
+            large_buffer(*size, *limit),
+        Cause::OutsideBuffer { buffer, buffer_size: end, offset, size } =>
+            format!("{size} bytes at offset {offset} lie outside {buffer}, which has {end} bytes"),
+        Cause::MissingHostPointer =>
+            "the flags ask for host memory, and host_ptr is NULL".into(),
+        Cause::NeedlessHostPointer =>
+            "host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR".into(),
 
-        Cause::NoSuchKernel { name, known } => no_such_kernel(name, known),
-        Cause::BuildFailed { options, log } => failed_build(options, log.as_deref()),
-        Cause::InconsistentWaitList { length: 0 } => {
-            "the wait list is not NULL and its length is 0".into()
-        }
-        Cause::InconsistentWaitList { length } => {
-            format!("the wait list is NULL and its length is {length}")
-        }
-        Cause::NullObject { parameter } => format!("`{parameter}` is NULL"),
+        Cause::NoSuchKernel { name, known } =>
+            no_such_kernel(name, known),
+        Cause::BuildFailed { options, log } =>
+            failed_build(options, log.as_deref()),
+        Cause::InconsistentWaitList { length: 0 } =>
+            "the wait list is not NULL and its length is 0".into(),
+        Cause::InconsistentWaitList { length } =>
+            format!("the wait list is NULL and its length is {length}"),
+        Cause::NullObject { parameter } =>
+            format!("`{parameter}` is NULL"),
     }
 }
 
@@ -112,6 +72,18 @@ fn shape(sizes: &[u64]) -> String {
     joined(sizes, "x")
 }
 
+fn wrong_local_size(kernel: &KernelName, required: &[u64], given: &[u64]) -> String {
+    let given = match given {
+        [] => "none".into(),
+        _ => shape(given),
+    };
+    format!(
+        "{} requires local size {}, and was given {given}",
+        named(kernel),
+        shape(required)
+    )
+}
+
 fn large_group(local: &[u64], limited_by: &str, limit: u64) -> String {
     format!(
         "local size {} makes {} work-items a group, and {limited_by} allows {limit}",
@@ -126,6 +98,11 @@ fn uneven_groups(global: u64, local: u64, dimension: Option<usize>) -> String {
         Some(dimension) => format!("{clause} in dimension {dimension}"),
         None => clause,
     }
+}
+
+fn too_much_local_memory(kernel: &KernelName, used: u64, limit: u64) -> String {
+    let kernel = named(kernel);
+    format!("{kernel} needs {used} bytes of local memory, and the device has {limit}")
 }
 
 fn unset_arguments(kernel: &KernelName, indices: &[u64]) -> String {
@@ -154,6 +131,14 @@ fn wrong_argument_size(
         Some(name) => format!("{clause}, {name}"),
         None => clause,
     }
+}
+
+fn large_buffer(size: u64, limit: u64) -> String {
+    format!(
+        "a buffer of {size} bytes ({}) is above the allocation limit of {limit} ({})",
+        bytes(size),
+        bytes(limit)
+    )
 }
 
 fn no_such_kernel(name: &str, known: &[String]) -> String {
