@@ -1,6 +1,8 @@
+//! `clscope check`: checks source files side by side, and prints what was found in their order.
+
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
@@ -10,9 +12,12 @@ use serde_json::json;
 use super::{BAD_INPUT, DONE, FOUND, input, terminal};
 use crate::finding::Severity;
 use crate::kernel::clang::Clang;
-use crate::kernel::{Checked, Checker, target};
+use crate::kernel::diagnostic::Diagnostic;
+use crate::kernel::target::{MAX_CLASSES, device_classes};
+use crate::kernel::{Checked, Checker, rules};
 use crate::print::{kernel_faults, sarif};
 use crate::probe::side_by_side;
+use crate::report::Report;
 use crate::text::escape;
 use crate::text::units::counted;
 
@@ -45,132 +50,162 @@ pub struct Arguments {
     flags: Vec<OsString>,
 }
 
-/// Keeps the name of an existing file that begins with a dash from being read as an option.
-pub fn protect_file_names(arguments: &mut [OsString]) {
-    let own = arguments
-        .iter_mut()
-        .skip_while(|word| *word != "check")
-        .skip(1)
-        .take_while(|word| *word != "--");
-    for word in own.filter(|word| {
-        word.to_string_lossy().starts_with('-') && std::path::Path::new(word).is_file()
-    }) {
-        *word = std::path::Path::new(".").join(&word).into();
+/// What came of all the files.
+#[derive(Default)]
+struct Outcome {
+    checked: Vec<Checked>,
+    /// A sentence for each file that could not be checked.
+    failures: Vec<String>,
+}
+
+pub fn run(arguments: Arguments) -> Result<u8> {
+    let target = arguments.target.as_deref().map(load_target).transpose()?;
+    let checker = Checker {
+        clang: Clang::find(arguments.clang.as_deref())?,
+        flags: &arguments.flags,
+        target: target.as_ref(),
+    };
+    let results = check_side_by_side(&checker, &arguments.files);
+    let outcome = Outcome::gather(&arguments.files, results);
+    let is_complete = outcome.failures.is_empty();
+    let mut not_checked = rules::skipped(target.as_ref());
+    not_checked.extend_from_slice(&outcome.failures);
+
+    if arguments.json {
+        let findings: Vec<_> = outcome.faults().map(|fault| &fault.finding).collect();
+        let json = json!({"findings": findings, "not_checked": not_checked});
+        terminal::show_plain(&escape::pretty_json(&json))?;
+    } else if arguments.sarif {
+        let faults: Vec<_> = outcome.faults().collect();
+        terminal::show_plain(&sarif::print(&faults, &not_checked, is_complete))?;
+    } else if !outcome.checked.is_empty() {
+        terminal::show(&outcome.text(&not_checked))?;
+    }
+
+    if !is_complete {
+        Ok(BAD_INPUT)
+    } else if outcome.count(Severity::Error) > 0 {
+        Ok(FOUND)
+    } else {
+        Ok(DONE)
     }
 }
 
-fn check_all(checker: &Checker, files: &[PathBuf]) -> Vec<Result<Checked>> {
-    let bar = if files.len() > 1 {
+/// Keeps the name of an existing file that begins with a dash from being read as an option.
+pub fn protect_file_names(arguments: &mut [OsString]) {
+    let Some(command) = arguments.iter().position(|word| word == "check") else {
+        return;
+    };
+    for word in &mut arguments[command + 1..] {
+        if word == "--" {
+            return;
+        }
+        if word.to_string_lossy().starts_with('-') && Path::new(word).is_file() {
+            *word = Path::new(".").join(&word).into();
+        }
+    }
+}
+
+fn load_target(path: &Path) -> Result<Report> {
+    let report = input::load(path)?;
+    let name = input::name_of(path);
+    ensure!(
+        report.devices().next().is_some(),
+        "{name}: the target lists no device"
+    );
+    ensure!(
+        device_classes(Some(&report)).len() <= MAX_CLASSES,
+        "{name}: over {MAX_CLASSES} kinds of device"
+    );
+    Ok(report)
+}
+
+/// One thread a core, each of which takes the next file. The results are in the order of `files`.
+fn check_side_by_side(checker: &Checker, files: &[PathBuf]) -> Vec<Result<Checked>> {
+    let progress = if files.len() > 1 {
         ProgressBar::new(files.len() as u64)
     } else {
         ProgressBar::hidden()
     };
     let next = AtomicUsize::new(0);
-    let work = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-            .take_while(|index| *index < files.len());
-        indices
-            .map(|index| (index, checker.check(&files[index])))
-            .inspect(|_| bar.inc(1))
-            .collect::<Vec<_>>()
+    let check_some = || {
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(file) = files.get(index) else {
+                return results;
+            };
+            results.push((index, checker.check(file)));
+            progress.inc(1);
+        }
     };
-    let count = std::thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(files.len());
-    let mut results: Vec<_> = side_by_side((0..count).map(|_| work))
-        .into_iter()
-        .flatten()
-        .collect();
-    bar.finish_and_clear();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let by_thread = side_by_side(vec![check_some; cores.min(files.len())]);
+    progress.finish_and_clear();
+
+    let mut results: Vec<_> = by_thread.into_iter().flatten().collect();
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-pub fn run(arguments: Arguments) -> Result<u8> {
-    let report = arguments.target.as_deref().map(input::load).transpose()?;
-    if let Some((path, report)) = arguments.target.as_deref().zip(report.as_ref()) {
-        ensure!(
-            report.devices().next().is_some(),
-            "{}: the target lists no device",
-            input::name_of(path)
-        );
-        ensure!(
-            target::kinds(Some(report)).len() <= target::MAX_KINDS,
-            "{}: over {} kinds of device",
-            input::name_of(path),
-            target::MAX_KINDS
-        );
-    }
-    let checker = Checker {
-        clang: Clang::find(arguments.clang.as_deref())?,
-        flags: &arguments.flags,
-        target: report.as_ref(),
-    };
-    let (mut files, mut failures, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    for (file, result) in arguments
-        .files
-        .iter()
-        .zip(check_all(&checker, &arguments.files))
-    {
-        match result {
-            Ok(mut checked) => {
-                // A fault in a header is the same fault in every file that includes it.
-                checked.faults.retain(|fault| {
-                    seen.insert((fault.location.clone(), fault.finding.message.clone()))
-                });
-                files.push(checked);
-            }
-            Err(error) => {
-                terminal::say(&format!("{error:#}"));
-                failures.push(format!("{} could not be checked", file.display()));
+impl Outcome {
+    /// Says on standard error why any file could not be checked.
+    fn gather(files: &[PathBuf], results: Vec<Result<Checked>>) -> Outcome {
+        let mut outcome = Outcome::default();
+        let mut seen = HashSet::new();
+        for (file, result) in files.iter().zip(results) {
+            match result {
+                Ok(mut checked) => {
+                    // A fault in a header is the same fault in every file that includes it.
+                    checked.faults.retain(|fault| {
+                        seen.insert((fault.location.clone(), fault.finding.message.clone()))
+                    });
+                    outcome.checked.push(checked);
+                }
+                Err(error) => {
+                    terminal::say(&format!("{error:#}"));
+                    let failure = format!("{} could not be checked", file.display());
+                    outcome.failures.push(failure);
+                }
             }
         }
+        outcome
     }
-    let faults: Vec<_> = files.iter().flat_map(|checked| &checked.faults).collect();
-    let count = |severity| {
-        faults
-            .iter()
-            .filter(|fault| fault.finding.severity == severity)
-            .count()
-    };
-    let skipped = [target::skipped(report.as_ref()), failures.clone()].concat();
-    if arguments.json {
-        let findings: Vec<_> = faults.iter().map(|fault| &fault.finding).collect();
-        terminal::show_plain(&escape::pretty_json(
-            &json!({"findings": findings, "not_checked": skipped}),
-        ))?;
-    } else if arguments.sarif {
-        terminal::show_plain(&sarif::print(&faults, &skipped, failures.is_empty()))?;
-    } else if !files.is_empty() {
-        let kernels = counted(files.iter().map(|checked| checked.kernels).sum(), "kernel");
-        let gaps = Some(count(Severity::Note))
-            .filter(|gaps| *gaps > 0)
-            .map_or(String::new(), |gaps| {
-                format!("; {} not checked", counted(gaps, "part"))
-            });
-        let summary = format!(
-            "{kernels} in {}: {}, {}{gaps}.\n",
-            counted(files.len(), "file"),
-            counted(count(Severity::Error), "error"),
-            counted(count(Severity::Warning), "warning")
+
+    fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.checked.iter().flat_map(|file| &file.faults)
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        let severities = self.faults().map(|fault| fault.finding.severity);
+        severities.filter(|found| *found == severity).count()
+    }
+
+    /// The findings, the summary, and what was not checked.
+    fn text(&self, not_checked: &[String]) -> String {
+        let mut text: String = self.checked.iter().map(kernel_faults::print).collect();
+        text += &format!("{}.\n", self.summary());
+        for sentence in not_checked {
+            text += &format!("{}.\n", escape::terminal(sentence));
+        }
+        text
+    }
+
+    /// "3 kernels in 2 files: 1 error, 0 warnings; 1 part not checked"
+    fn summary(&self) -> String {
+        let kernels = self.checked.iter().map(|file| file.kernels).sum();
+        let mut summary = format!(
+            "{} in {}: {}, {}",
+            counted(kernels, "kernel"),
+            counted(self.checked.len(), "file"),
+            counted(self.count(Severity::Error), "error"),
+            counted(self.count(Severity::Warning), "warning")
         );
-        let notes = skipped
-            .iter()
-            .map(|note| format!("{}.\n", escape::terminal(note)));
-        terminal::show(
-            &files
-                .iter()
-                .map(kernel_faults::print)
-                .chain([summary])
-                .chain(notes)
-                .collect::<String>(),
-        )?;
+        // Only `not-checked` gives notes.
+        let gaps = self.count(Severity::Note);
+        if gaps > 0 {
+            summary += &format!("; {} not checked", counted(gaps, "part"));
+        }
+        summary
     }
-    Ok(if !failures.is_empty() {
-        BAD_INPUT
-    } else if count(Severity::Error) > 0 {
-        FOUND
-    } else {
-        DONE
-    })
 }

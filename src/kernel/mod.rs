@@ -1,139 +1,194 @@
 //! Finds faults in kernel source without running it.
+//!
+//! ```text
+//! source -> clang -> ir -> code, flow -> analyse -> event -> rules -> Diagnostic
+//! ```
+//!
+//! `analyse` is an engine: it follows a kernel and emits events, and knows no rule. `rules` turn
+//! events into diagnostics, and know no engine. `builtins` says what each built-in function is.
 
 mod analyse;
+mod builtins;
 pub mod clang;
+mod code;
+pub mod diagnostic;
+mod event;
 mod flow;
-pub mod ir;
+mod ir;
 pub mod rules;
-pub mod sources;
+mod sources;
 pub mod target;
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::io;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use analyse::Machine;
-use clang::Clang;
+use analyse::Evaluator;
+use clang::{Clang, Compilation, Input};
+use code::CodeCache;
+use diagnostic::Diagnostic;
 use ir::Module;
-use rules::{Fault, local_memory_limit, missing_fp64, not_checked, work_group_limit};
-use sources::Sources;
+pub use ir::debug::Location;
+use rules::{Judge, missing_fp64};
+pub use sources::Sources;
+use target::DeviceClass;
 
 use crate::report::Report;
 
-/// The analysis recurses through nested calls and loops, each up to its limit.
+/// The evaluator recurses through nested calls and loops, each up to its limit.
 const STACK_BYTES: usize = 64 << 20;
 
+/// Checks source files, all with the same options.
 pub struct Checker<'a> {
     pub clang: Clang,
+    /// The kernels' build options.
     pub flags: &'a [OsString],
+    /// The devices that the kernels must fit.
     pub target: Option<&'a Report>,
 }
 
+/// What was found in one source file.
 pub struct Checked {
-    pub faults: Vec<Fault>,
+    /// In the order of the source.
+    pub faults: Vec<Diagnostic>,
+    /// How many the file holds.
     pub kernels: usize,
+    /// The text of every file that a fault names.
     pub sources: Sources,
 }
 
 impl Checker<'_> {
+    /// Fails if the file cannot be read or does not compile.
     pub fn check(&self, file: &Path) -> Result<Checked> {
-        let (text, is_wide) = sources::read(file)?;
-        self.check_text(file, &text, !is_wide && file.is_file())
+        let source = sources::read(file)?;
+        // A pipe cannot be read a second time.
+        let is_on_disk = file.is_file() && !source.was_utf16;
+        self.check_text(file, &source.text, is_on_disk)
     }
 
-    /// `is_on_disk` says that clang finds the same text in the file.
+    /// `is_on_disk` says that clang finds the same text in the file. If not, `file` only names it.
     pub fn check_text(&self, file: &Path, text: &str, is_on_disk: bool) -> Result<Checked> {
-        let substitute = (!is_on_disk).then_some(text);
-        let mut checked = Checked {
-            faults: Vec::new(),
-            kernels: 0,
-            sources: Sources::default(),
+        let input = Input {
+            file,
+            text: if is_on_disk { None } else { Some(text) },
+            flags: self.flags,
         };
-        for kind in target::kinds(self.target) {
-            let compile = |dialect| self.clang.compile(file, substitute, self.flags, dialect);
-            let compiled = match (compile(&kind.dialect)?, &kind.with_fp64) {
-                (Err(errors), Some((device, dialect))) => compile(dialect)?
-                    .inspect(|_| checked.faults.extend(missing_fp64::judge(&errors, device))),
-                (compiled, _) => compiled,
-            };
-            match compiled {
-                Ok(ir) => {
-                    checked.kernels =
-                        on_a_large_stack(|| analyse(&ir, self.target, &mut checked.faults))?
-                }
-                Err(errors) => bail!("{} does not compile:\n{errors}", file.display()),
-            }
+        let mut checked = Checked::new(file, text);
+        for class in target::device_classes(self.target) {
+            let ir = self.compile(input, &class, &mut checked.faults)?;
+            checked.add_ir(&ir, self.target)?;
         }
-        let Checked {
-            faults, sources, ..
-        } = &mut checked;
-        for fault in faults.iter_mut() {
-            sources.take_in(fault, file, text);
-            fault.choose_sign(sources.text(&fault.location.file));
-            fault.complete_finding();
-        }
-        let mut seen = HashSet::new();
-        faults.sort_by_key(|fault| {
-            (
-                fault.location.file.clone(),
-                fault.location.line,
-                std::cmp::Reverse(fault.finding.severity),
-            )
-        });
-        let key = |fault: &Fault| {
-            (
-                fault.location.file.clone(),
-                fault.location.line,
-                fault.finding.id,
-                fault
-                    .label
-                    .is_empty()
-                    .then(|| fault.finding.message.clone()),
-            )
-        };
-        faults.retain(|fault| !sources.silences(fault) && seen.insert(key(fault)));
+        checked.finish();
         Ok(checked)
     }
+
+    /// The IR for one class of devices. If only their lack of doubles is in the way, that is a
+    /// fault, and the rest is checked as if they had them.
+    fn compile(
+        &self,
+        input: Input,
+        class: &DeviceClass,
+        faults: &mut Vec<Diagnostic>,
+    ) -> Result<String> {
+        let mut errors = match self.clang.compile(input, &class.options)? {
+            Compilation::Ir(ir) => return Ok(ir),
+            Compilation::Errors(errors) => errors,
+        };
+        if let Some(lack) = &class.missing_fp64 {
+            match self.clang.compile(input, &lack.options_with_fp64)? {
+                Compilation::Ir(ir) => {
+                    if let Some(fault) = missing_fp64::judge(&errors, &lack.device) {
+                        faults.push(fault);
+                    }
+                    return Ok(ir);
+                }
+                Compilation::Errors(other_errors) => errors = other_errors,
+            }
+        }
+        bail!("{} does not compile:\n{errors}", input.file.display())
+    }
 }
 
-pub fn on_a_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, work)?;
-        Ok(thread
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+/// Checks any text as if clang had printed it. The faults are as the rules gave them, unsorted.
+#[cfg(any(test, fuzzing))]
+pub fn check_ir(ir: &str) -> Checked {
+    let mut checked = Checked::new(Path::new("kernel.cl"), "");
+    checked.add_ir(ir, None).expect("a thread starts");
+    checked
 }
 
-/// Returns the number of kernels.
-pub fn analyse(ir: &str, target: Option<&Report>, faults: &mut Vec<Fault>) -> usize {
-    let module = Module::index(ir);
-    let mut machine = Machine::new(&module);
-    let kernels: Vec<_> = (0..module.functions.len())
-        .filter(|function| module.functions[*function].is_kernel)
-        .collect();
-    for &kernel in &kernels {
-        machine.run_kernel(kernel);
-        if let Some(target) = target {
-            faults.extend(local_memory_limit::judge(&mut machine, kernel, target));
-            faults.extend(work_group_limit::judge(&module, kernel, target));
+impl Checked {
+    fn new(file: &Path, text: &str) -> Checked {
+        Checked {
+            faults: Vec::new(),
+            kernels: 0,
+            sources: Sources::new(file, text),
         }
     }
-    faults.extend(
-        machine
-            .gaps
-            .iter()
-            .map(|(node, what)| not_checked::gap(what).placed(&module, *node, &[])),
-    );
-    faults.extend(kernels.is_empty().then(|| {
-        not_checked::gap("the file holds no kernel, and helpers are followed only from one")
-    }));
-    faults.append(&mut machine.faults);
-    kernels.len()
+
+    /// Follows every kernel of one compilation, and adds what the rules find.
+    fn add_ir(&mut self, ir: &str, target: Option<&Report>) -> io::Result<()> {
+        on_a_large_stack(|| {
+            let module = Module::index(ir);
+            let kernels = module.kernels();
+            let mut code = CodeCache::default();
+            let mut judge = Judge::new(&module, &mut self.sources);
+            if let Some(target) = target {
+                for &kernel in &kernels {
+                    judge.hold_to_limits(kernel, &mut code, target);
+                }
+            }
+            let mut evaluator = Evaluator::new(&module, &mut code, &mut judge);
+            for &kernel in &kernels {
+                evaluator.follow_kernel(kernel);
+            }
+            self.faults.extend(judge.into_diagnostics());
+            self.kernels = kernels.len();
+        })
+    }
+
+    /// Puts the faults into the form and the order in which they are shown.
+    fn finish(&mut self) {
+        for fault in &mut self.faults {
+            for location in fault.locations_mut() {
+                location.file = self.sources.load(&location.file);
+            }
+            fault.complete_finding();
+        }
+        let sources = &self.sources;
+        self.faults
+            .retain(|fault| !sources.allows(fault.finding.id, &fault.location));
+        self.faults.sort_by_cached_key(|fault| {
+            let Location { file, line, .. } = &fault.location;
+            (file.clone(), *line, Reverse(fault.finding.severity))
+        });
+
+        // A rule reports a line once, at its worst. What has no label is told apart by its message.
+        let mut seen = HashSet::new();
+        self.faults.retain(|fault| {
+            let Location { file, line, .. } = &fault.location;
+            let message = match fault.label {
+                Some(_) => None,
+                None => Some(fault.finding.message.clone()),
+            };
+            seen.insert((file.clone(), *line, fault.finding.id, message))
+        });
+    }
+}
+
+/// Fails if no thread can be started.
+fn on_a_large_stack(work: impl FnOnce() + Send) -> io::Result<()> {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        if let Err(panic) = builder.spawn_scoped(scope, work)?.join() {
+            std::panic::resume_unwind(panic);
+        }
+        Ok(())
+    })
 }
 
 #[cfg(test)]

@@ -1,85 +1,104 @@
-//! The text of the files in which faults lie.
+//! The text of the file being checked, and of the headers in which something was found.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::ir::debug::Location;
-use super::rules::Fault;
 
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_MEBIBYTES: u64 = 16;
+const MAX_BYTES: u64 = MAX_MEBIBYTES << 20;
 
-#[derive(Default)]
-pub struct Sources(HashMap<PathBuf, String>);
+/// A source file, decoded, with `\n` for every line ending.
+pub struct SourceFile {
+    pub text: String,
+    /// Clang does not read UTF-16.
+    pub was_utf16: bool,
+}
 
-/// The text, and whether it was UTF-16, which clang does not read.
-pub fn read(path: &Path) -> Result<(String, bool)> {
+/// Source texts, under the names that the user knows them by.
+pub struct Sources {
+    /// The file being checked, as the user spelt it.
+    main: PathBuf,
+    texts: HashMap<PathBuf, String>,
+}
+
+pub fn read(path: &Path) -> Result<SourceFile> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
+    File::open(path)
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(
         bytes.len() as u64 <= MAX_BYTES,
-        "{}: larger than the {} MiB that a source file may be",
-        path.display(),
-        MAX_BYTES >> 20
+        "{}: larger than the {MAX_MEBIBYTES} MiB that a source file may be",
+        path.display()
     );
+    // A byte order mark overrides the encoding that is asked for.
     let (text, encoding, _) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((
-        text.replace("\r\n", "\n").replace('\r', "\n"),
-        encoding != encoding_rs::UTF_8,
-    ))
+    Ok(SourceFile {
+        text: text.replace("\r\n", "\n").replace('\r', "\n"),
+        was_utf16: encoding != encoding_rs::UTF_8,
+    })
 }
 
 impl Sources {
-    pub fn text(&self, file: &Path) -> &str {
-        self.0.get(file).map_or("", String::as_str)
-    }
-
-    /// Gives the fault's files the names that the user knows, and reads them.
-    pub fn take_in(&mut self, fault: &mut Fault, main: &Path, main_text: &str) {
-        let (here, absolute_main) = (
-            std::env::current_dir().unwrap_or_default(),
-            std::path::absolute(main).ok(),
-        );
-        let places = fault
-            .related
-            .iter_mut()
-            .map(|(place, _)| place)
-            .chain(fault.chain.iter_mut().flat_map(|(_, call)| call));
-        for Location { file, .. } in places.chain([&mut fault.location]) {
-            let absolute = std::path::absolute(&file).ok();
-            let is_main = absolute.is_none() || absolute == absolute_main;
-            *file = absolute.filter(|_| !is_main).map_or(main.into(), |path| {
-                path.strip_prefix(&here).unwrap_or(&path).into()
-            });
-            let text = || {
-                if is_main {
-                    main_text.to_owned()
-                } else {
-                    read(file).map_or(String::new(), |(text, _)| text)
-                }
-            };
-            self.0.entry(file.clone()).or_insert_with(text);
+    pub(super) fn new(main: &Path, text: &str) -> Sources {
+        Sources {
+            main: main.to_owned(),
+            texts: HashMap::from([(main.to_owned(), text.to_owned())]),
         }
     }
 
-    /// `// clscope: allow(ID)`, at the end of the line or alone on the one before.
-    pub fn silences(&self, fault: &Fault) -> bool {
-        let line = |number: u32| {
-            self.text(&fault.location.file)
-                .lines()
-                .nth(number.checked_sub(1)? as usize)
-        };
-        let before = line(fault.location.line.saturating_sub(1))
-            .filter(|line| line.trim_start().starts_with(['/', '*']));
-        let ids = [line(fault.location.line), before]
-            .into_iter()
-            .flatten()
-            .filter_map(|line| line.split_once("clscope: allow(")?.1.split(')').next());
-        ids.flat_map(|ids| ids.split(','))
-            .any(|id| id.trim() == fault.finding.id)
+    /// The text under a name that `load` gave. Empty if the file could not be read.
+    pub fn text(&self, name: &Path) -> &str {
+        self.texts.get(name).map_or("", String::as_str)
     }
+
+    /// Reads a file that clang named, unless that was done before, and returns the user's name for
+    /// it.
+    pub(super) fn load(&mut self, file: &Path) -> PathBuf {
+        let name = self.name_of(file);
+        if !self.texts.contains_key(&name) {
+            let text = read(&name).map(|file| file.text).unwrap_or_default();
+            self.texts.insert(name.clone(), text);
+        }
+        name
+    }
+
+    /// A header is named relative to the current folder, if it lies below that.
+    fn name_of(&self, file: &Path) -> PathBuf {
+        // This fails for the empty name of a finding that has no place.
+        let Ok(absolute) = std::path::absolute(file) else {
+            return self.main.clone();
+        };
+        if std::path::absolute(&self.main).is_ok_and(|main| main == absolute) {
+            return self.main.clone();
+        }
+        let current = std::env::current_dir().unwrap_or_default();
+        let relative = absolute.strip_prefix(current).unwrap_or(&absolute);
+        relative.to_owned()
+    }
+
+    /// Whether `// clscope: allow(ID)` ends the line, or stands alone on the one before.
+    pub(super) fn allows(&self, id: &str, location: &Location) -> bool {
+        let line = |number: u32| {
+            let index = number.checked_sub(1)? as usize;
+            self.text(&location.file).lines().nth(index)
+        };
+        let own = line(location.line).unwrap_or_default();
+        let before = line(location.line.saturating_sub(1)).unwrap_or_default();
+        let is_comment = before.trim_start().starts_with(['/', '*']);
+        line_allows(own, id) || (is_comment && line_allows(before, id))
+    }
+}
+
+fn line_allows(line: &str, id: &str) -> bool {
+    let Some((_, rest)) = line.split_once("clscope: allow(") else {
+        return false;
+    };
+    let list = rest.split_once(')').map_or(rest, |(list, _)| list);
+    list.split(',').any(|allowed| allowed.trim() == id)
 }

@@ -1,133 +1,130 @@
-//! What the devices of a target report mean for compiling.
+//! Turns the devices of a target report into the ways in which a source must be compiled.
 
-use super::clang::Dialect;
-use super::rules::{local_memory_limit, work_group_limit};
-use crate::report::{NumberedDevice, Report};
+use super::clang::DeviceOptions;
+use crate::opencl::queries::{CL_DEVICE_ADDRESS_BITS, CL_DEVICE_IMAGE_SUPPORT};
+use crate::report::{Answers, Report};
 
-/// The extensions that clang defines by itself, each with the OpenCL C 3.0 feature that must agree with it.
-const BUILT_IN: [(&str, Option<&str>); 14] = [
-    ("cl_khr_fp16", None),
-    ("cl_khr_3d_image_writes", Some("__opencl_c_3d_image_writes")),
-    ("cl_khr_int64_base_atomics", None),
-    ("cl_khr_int64_extended_atomics", None),
-    ("cl_khr_depth_images", None),
-    ("cl_khr_gl_msaa_sharing", None),
-    ("cl_khr_mipmap_image", None),
-    ("cl_khr_mipmap_image_writes", None),
-    ("cl_khr_subgroups", None),
-    ("cl_amd_media_ops", None),
-    ("cl_amd_media_ops2", None),
-    ("cl_intel_subgroups", None),
-    ("cl_intel_subgroups_short", None),
-    ("cl_intel_device_side_avc_motion_estimation", None),
+/// A target with more classes is refused, since each costs a compilation.
+pub const MAX_CLASSES: usize = 16;
+/// Keeps a made-up report from filling the command line.
+const MAX_EXTENSIONS: usize = 512;
+
+/// The extensions that clang defines unless it is told not to. Each comes with the features of
+/// OpenCL C 3.0 that must agree with it.
+const CLANGS_EXTENSIONS: [(&str, &[&str]); 14] = [
+    ("cl_khr_fp16", &[]),
+    ("cl_khr_3d_image_writes", &["__opencl_c_3d_image_writes"]),
+    ("cl_khr_int64_base_atomics", &[]),
+    ("cl_khr_int64_extended_atomics", &[]),
+    ("cl_khr_depth_images", &[]),
+    ("cl_khr_gl_msaa_sharing", &[]),
+    ("cl_khr_mipmap_image", &[]),
+    ("cl_khr_mipmap_image_writes", &[]),
+    ("cl_khr_subgroups", &[]),
+    ("cl_amd_media_ops", &[]),
+    ("cl_amd_media_ops2", &[]),
+    ("cl_intel_subgroups", &[]),
+    ("cl_intel_subgroups_short", &[]),
+    ("cl_intel_device_side_avc_motion_estimation", &[]),
 ];
-/// A larger target is refused, since each kind of device costs a compilation.
-pub const MAX_KINDS: usize = 16;
+/// The extension and the feature that give doubles.
+const FP64: [&str; 2] = ["cl_khr_fp64", "__opencl_c_fp64"];
 
 /// Devices that compile a source alike.
-pub struct Kind {
-    pub dialect: Dialect,
-    /// For devices without doubles: one's name, and the dialect with them added.
-    pub with_fp64: Option<(String, Dialect)>,
+#[derive(Default)]
+pub struct DeviceClass {
+    pub options: DeviceOptions,
+    pub missing_fp64: Option<MissingFp64>,
 }
 
-fn dialect(placed: &NumberedDevice, has_fp64: bool) -> Dialect {
-    let has_32_bit_pointers = placed
-        .answers
-        .number("CL_DEVICE_ADDRESS_BITS")
-        .is_some_and(|bits| bits as u32 == 32);
-    let lacking = BUILT_IN
-        .iter()
-        .filter(|(name, _)| {
-            placed.answers.extensions().is_some() && !placed.answers.has_extension(name)
-        })
-        .flat_map(|(name, feature)| [Some(*name), *feature]);
-    let off: Vec<_> = lacking
-        .flatten()
-        .chain(
-            ["cl_khr_fp64", "__opencl_c_fp64"]
-                .into_iter()
-                .filter(|_| !has_fp64),
-        )
-        .map(|name| format!("-{name}"))
-        .collect();
-    // The report may be a stranger's, so only plain names reach the command line.
-    let is_name = |name: &&str| {
-        name.starts_with("cl_")
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    };
-    let mut flags: Vec<_> = placed
-        .answers
-        .extensions()
-        .into_iter()
-        .flatten()
-        .filter(is_name)
-        .take(512)
+/// What it takes to tell that a source fails on a class only for want of doubles.
+pub struct MissingFp64 {
+    /// The label of the class's first device.
+    pub device: String,
+    pub options_with_fp64: DeviceOptions,
+}
+
+/// At least one class, which without a device has clang's defaults. The list stops when it is
+/// longer than `MAX_CLASSES`.
+pub fn device_classes(target: Option<&Report>) -> Vec<DeviceClass> {
+    let mut classes: Vec<DeviceClass> = Vec::new();
+    for device in target.into_iter().flat_map(Report::devices) {
+        let has_fp64 = device.answers.has_fp64() != Some(false);
+        let options = options_for(&device.answers, has_fp64);
+        if classes.iter().any(|class| class.options == options) {
+            continue;
+        }
+        let mut missing_fp64 = None;
+        if !has_fp64 {
+            missing_fp64 = Some(MissingFp64 {
+                device: device.label(),
+                options_with_fp64: options_for(&device.answers, true),
+            });
+        }
+        classes.push(DeviceClass {
+            options,
+            missing_fp64,
+        });
+        if classes.len() > MAX_CLASSES {
+            break;
+        }
+    }
+    if classes.is_empty() {
+        classes.push(DeviceClass::default());
+    }
+    classes
+}
+
+fn options_for(device: &Answers, has_fp64: bool) -> DeviceOptions {
+    let mut flags = extension_macros(device);
+    if device.flag(CL_DEVICE_IMAGE_SUPPORT) == Some(true) {
+        flags.push("-D__IMAGE_SUPPORT__=1".into());
+    }
+    let mut lacking = extensions_lacking(device);
+    if !has_fp64 {
+        lacking.extend(FP64);
+    }
+    if !lacking.is_empty() {
+        flags.push("-Xclang".into());
+        flags.push(format!("-cl-ext=-{}", lacking.join(",-")));
+    }
+    let address_bits = device.number(CL_DEVICE_ADDRESS_BITS);
+    DeviceOptions {
+        flags,
+        // The answer is a `cl_uint`, whatever a pasted report has above its 32 bits.
+        has_32_bit_pointers: address_bits.is_some_and(|bits| bits as u32 == 32),
+    }
+}
+
+/// A `-D` for each extension of the device, sorted.
+fn extension_macros(device: &Answers) -> Vec<String> {
+    let extensions = device.extensions().into_iter().flatten();
+    let mut flags: Vec<String> = extensions
+        .filter(|name| is_plain_extension_name(name))
+        .take(MAX_EXTENSIONS)
         .map(|name| format!("-D{name}=1"))
         .collect();
     flags.sort();
-    flags.extend(
-        (placed.answers.flag("CL_DEVICE_IMAGE_SUPPORT") == Some(true))
-            .then(|| "-D__IMAGE_SUPPORT__=1".into()),
-    );
-    flags.extend(
-        (!off.is_empty())
-            .then(|| ["-Xclang".into(), format!("-cl-ext={}", off.join(","))])
-            .into_iter()
-            .flatten(),
-    );
-    Dialect {
-        flags,
-        has_32_bit_pointers,
-    }
+    flags
 }
 
-pub fn kinds(target: Option<&Report>) -> Vec<Kind> {
-    let mut kinds: Vec<Kind> = Vec::new();
-    for placed in target.into_iter().flat_map(Report::devices) {
-        let has_fp64 = placed.answers.has_fp64() != Some(false);
-        let own = dialect(&placed, has_fp64);
-        if kinds.len() <= MAX_KINDS && kinds.iter().all(|kind| kind.dialect != own) {
-            kinds.push(Kind {
-                dialect: own,
-                with_fp64: (!has_fp64).then(|| (placed.label(), dialect(&placed, true))),
-            });
+/// The report may be a stranger's, so nothing else reaches the command line.
+fn is_plain_extension_name(name: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    name.starts_with("cl_") && name.bytes().all(is_plain)
+}
+
+/// What clang defines and the device is known not to have.
+fn extensions_lacking(device: &Answers) -> Vec<&'static str> {
+    let mut lacking = Vec::new();
+    if device.extensions().is_none() {
+        return lacking;
+    }
+    for (extension, features) in CLANGS_EXTENSIONS {
+        if !device.has_extension(extension) {
+            lacking.push(extension);
+            lacking.extend(features);
         }
     }
-    kinds.extend(kinds.is_empty().then(|| Kind {
-        dialect: Dialect::default(),
-        with_fp64: None,
-    }));
-    kinds
-}
-
-/// The rules that cannot be applied, and why.
-pub fn skipped(target: Option<&Report>) -> Vec<String> {
-    let Some(target) = target else {
-        return vec!["local-memory-limit, work-group-limit and missing-fp64 were skipped: they need --target".into()];
-    };
-    type IsKnown = fn(&NumberedDevice) -> bool;
-    let needs: [(&str, IsKnown); 3] = [
-        ("local-memory-limit", |placed| {
-            placed.answers.number(local_memory_limit::LIMIT).is_some()
-        }),
-        ("work-group-limit", |placed| {
-            placed.answers.number(work_group_limit::LIMIT).is_some()
-        }),
-        ("missing-fp64", |placed| placed.answers.has_fp64().is_some()),
-    ];
-    let unknown = |(rule, is_known): &(&str, fn(&NumberedDevice) -> bool)| {
-        target
-            .devices()
-            .find(|placed| !is_known(placed))
-            .map(|placed| {
-                format!(
-                    "{rule} was skipped for {}: the target does not say",
-                    placed.label()
-                )
-            })
-    };
-    needs.iter().filter_map(unknown).collect()
+    lacking
 }

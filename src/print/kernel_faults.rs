@@ -1,87 +1,111 @@
-//! `check`'s findings, as a compiler shows them.
+//! `check`'s findings, as a compiler shows them: the source line, underlined, with notes and help.
+//! Everything that comes from the source is escaped for the terminal.
 
 use std::ops::Range;
+use std::path::Path;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::finding::Severity;
-use crate::kernel::Checked;
-use crate::kernel::ir::debug::Location;
-use crate::kernel::rules::Fault;
-use crate::text::escape::terminal;
+use crate::kernel::diagnostic::Diagnostic;
+use crate::kernel::{Checked, Location, Sources};
+use crate::text::escape;
 
-/// The line's text, without its indentation or a closing comment.
-fn span(source: &str, place: &Location) -> Option<Range<usize>> {
-    let mut lines = source.split_inclusive('\n');
-    let start: usize = lines
-        .by_ref()
-        .take(place.line.checked_sub(1)? as usize)
-        .map(str::len)
-        .sum();
-    let line = lines.next()?;
-    let code = line.split("//").next().unwrap_or(line).trim_end();
-    Some(start + code.len() - code.trim_start().len()..start + code.len())
+/// A line to underline, and the words under it.
+struct Underline<'d> {
+    kind: AnnotationKind,
+    location: &'d Location,
+    label: &'d str,
 }
 
-fn render(fault: &Fault, checked: &Checked) -> String {
-    let level = match fault.finding.severity {
+/// Each finding, with an empty line after it.
+pub fn print(checked: &Checked) -> String {
+    let mut text = String::new();
+    for fault in &checked.faults {
+        text += &render(fault, &checked.sources);
+        text += "\n\n";
+    }
+    text
+}
+
+fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    let finding = &diagnostic.finding;
+    let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let mut group = Group::with_title(
-        level
-            .primary_title(terminal(&fault.finding.message))
-            .id(fault.finding.id),
-    );
-    let related = fault
-        .related
-        .iter()
-        .map(|(place, label)| (AnnotationKind::Context, place, label));
-    let marks: Vec<_> = [(AnnotationKind::Primary, &fault.location, &fault.label)]
-        .into_iter()
-        .chain(related)
-        .collect();
-    let mut files: Vec<_> = marks.iter().map(|(_, place, _)| &place.file).collect();
+    let title = level.primary_title(escaped(&finding.message));
+    let mut group = Group::with_title(title.id(finding.id));
+
+    let underlines = underlines(diagnostic);
+    let mut files: Vec<_> = underlines.iter().map(|line| &line.location.file).collect();
     files.dedup();
     for file in files {
-        // Line by line, so that the spans are those of the escaped text.
-        let source: String = checked
-            .sources
-            .text(file)
-            .lines()
-            .map(|line| crate::text::escape::terminal_lines(line).into_owned() + "\n")
-            .collect();
-        let own = marks.iter().filter(|(_, place, _)| place.file == *file);
-        let annotations: Vec<_> = own
-            .filter_map(|(kind, place, label)| {
-                Some(
-                    kind.span(span(&source, place)?)
-                        .label(terminal(label).into_owned()),
-                )
-            })
-            .collect();
-        let path = terminal(&file.to_string_lossy()).into_owned();
-        group = match annotations.is_empty() {
-            true => group.element(annotate_snippets::Origin::path(path)),
-            false => group.element(Snippet::source(source).path(path).annotations(annotations)),
-        };
+        group = group.element(excerpt(file, sources.text(file), &underlines));
     }
-    let notes = fault
-        .call_chain()
-        .map(|chain| Level::NOTE.message(terminal(&chain).into_owned()));
-    let helps = fault
-        .finding
-        .fix
-        .iter()
-        .map(|advice| Level::HELP.message(terminal(&advice.to_string()).into_owned()));
-    Renderer::styled().render(&[group.elements(notes.into_iter().chain(helps))])
+    if let Some(chain) = diagnostic.call_chain() {
+        group = group.element(Level::NOTE.message(escaped(&chain)));
+    }
+    for fix in &finding.fix {
+        group = group.element(Level::HELP.message(escaped(&fix.to_string())));
+    }
+    Renderer::styled().render(&[group])
 }
 
-pub fn print(checked: &Checked) -> String {
-    checked
-        .faults
-        .iter()
-        .map(|fault| render(fault, checked) + "\n\n")
-        .collect()
+/// The finding's own line first.
+fn underlines(diagnostic: &Diagnostic) -> Vec<Underline<'_>> {
+    let mut underlines = vec![Underline {
+        kind: AnnotationKind::Primary,
+        location: &diagnostic.location,
+        label: diagnostic.label.as_deref().unwrap_or_default(),
+    }];
+    for remark in &diagnostic.related {
+        underlines.push(Underline {
+            kind: AnnotationKind::Context,
+            location: &remark.location,
+            label: &remark.text,
+        });
+    }
+    underlines
+}
+
+/// The underlined lines of one file, or only its name if it has none of them.
+fn excerpt(file: &Path, text: &str, underlines: &[Underline]) -> Element<'static> {
+    // Escaping moves bytes, so it comes before the spans are measured.
+    let mut source = String::new();
+    for line in text.lines() {
+        source += &escape::terminal_lines(line);
+        source.push('\n');
+    }
+    let mut annotations = Vec::new();
+    for underline in underlines {
+        if underline.location.file == file
+            && let Some(span) = code_on_line(&source, underline.location.line)
+        {
+            annotations.push(underline.kind.span(span).label(escaped(underline.label)));
+        }
+    }
+    let path = escaped(&file.to_string_lossy());
+    if annotations.is_empty() {
+        return Origin::path(path).into();
+    }
+    let snippet = Snippet::source(source).path(path);
+    snippet.annotations(annotations).into()
+}
+
+/// The bytes of a line, without its indentation or a closing comment.
+fn code_on_line(source: &str, number: u32) -> Option<Range<usize>> {
+    let lines_before = number.checked_sub(1)? as usize;
+    let mut lines = source.split_inclusive('\n');
+    let start: usize = lines.by_ref().take(lines_before).map(str::len).sum();
+    let line = lines.next()?;
+    let code = line.split_once("//").map_or(line, |(code, _)| code);
+    let code = code.trim_end();
+    let indentation = code.len() - code.trim_start().len();
+    Some(start + indentation..start + code.len())
+}
+
+fn escaped(text: &str) -> String {
+    escape::terminal(text).into_owned()
 }

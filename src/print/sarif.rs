@@ -1,68 +1,98 @@
 //! `check`'s findings as SARIF 2.1.0, for code review systems.
 
+use std::path::{MAIN_SEPARATOR, Path};
+
 use serde_json::{Value, json};
 
-use crate::kernel::ir::debug::Location;
-use crate::kernel::rules::{ALL, Fault};
+use crate::finding::About;
+use crate::kernel::diagnostic::Diagnostic;
+use crate::kernel::{Location, rules};
+use crate::text::escape;
 
-fn uri(file: &std::path::Path) -> String {
-    let path = file
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
-    let escape = |byte: u8| {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            char::from(byte).to_string()
-        } else {
-            format!("%{byte:02X}")
-        }
-    };
-    let escaped: String = path.bytes().map(escape).collect();
-    if file.is_absolute() {
-        format!("file:///{}", escaped.trim_start_matches('/'))
-    } else {
-        escaped
-    }
-}
-
-fn location(place: &Location) -> Value {
-    json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line.max(1), "startColumn": place.column.max(1)}})
-}
-
-fn result(fault: &Fault) -> Value {
-    let finding = &fault.finding;
-    let fixes: Vec<_> = finding.fix.iter().map(ToString::to_string).collect();
-    let parts = std::iter::once(&finding.message)
-        .chain(&finding.evidence)
-        .chain(&fixes);
-    // In a SARIF message, square brackets would make a link.
-    let text = |text: &str| json!({"text": text.replace('[', "\\[").replace(']', "\\]")});
-    let related = fault
-        .related
-        .iter()
-        .enumerate()
-        .map(|(id, (place, label))| json!({"id": id, "physicalLocation": location(place), "message": text(label)}));
-    json!({
-        "ruleId": finding.id,
-        "level": finding.severity,
-        "message": text(&parts.cloned().collect::<Vec<_>>().join("\n")),
-        "locations": [{"physicalLocation": location(&fault.location)}],
-        "relatedLocations": related.collect::<Vec<_>>(),
-    })
-}
-
-pub fn print(faults: &[&Fault], notices: &[String], is_complete: bool) -> String {
-    let rules = ALL.map(|about| json!({"id": about.id, "shortDescription": {"text": about.summary}, "fullDescription": {"text": about.details}}));
-    let notices: Vec<_> = notices
+/// `notices` say what was not checked. `is_complete` is false if that includes a whole file.
+pub fn print(diagnostics: &[&Diagnostic], notices: &[String], is_complete: bool) -> String {
+    let notifications: Vec<Value> = notices
         .iter()
         .map(|text| json!({"level": "note", "message": {"text": text}}))
         .collect();
-    crate::text::escape::pretty_json(&json!({
+    let results: Vec<Value> = diagnostics.iter().copied().map(result).collect();
+    escape::pretty_json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "clscope", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "invocations": [{"executionSuccessful": is_complete, "toolExecutionNotifications": notices}],
-            "results": faults.iter().map(|fault| result(fault)).collect::<Vec<_>>(),
+            "tool": {
+                "driver": {
+                    "name": "clscope",
+                    "version": env!("CARGO_PKG_VERSION"),
+                    "rules": rules::ALL.map(rule),
+                },
+            },
+            "invocations": [{
+                "executionSuccessful": is_complete,
+                "toolExecutionNotifications": notifications,
+            }],
+            "results": results,
         }],
     }))
+}
+
+fn rule(about: &About) -> Value {
+    json!({
+        "id": about.id,
+        "shortDescription": {"text": about.summary},
+        "fullDescription": {"text": about.details},
+    })
+}
+
+fn result(diagnostic: &Diagnostic) -> Value {
+    let finding = &diagnostic.finding;
+    let mut lines = vec![finding.message.clone()];
+    lines.extend_from_slice(&finding.evidence);
+    lines.extend(finding.fix.iter().map(ToString::to_string));
+
+    let mut related = Vec::new();
+    for (id, remark) in diagnostic.related.iter().enumerate() {
+        related.push(json!({
+            "id": id,
+            "physicalLocation": physical_location(&remark.location),
+            "message": message(&remark.text),
+        }));
+    }
+    json!({
+        "ruleId": finding.id,
+        "level": finding.severity,
+        "message": message(&lines.join("\n")),
+        "locations": [{"physicalLocation": physical_location(&diagnostic.location)}],
+        "relatedLocations": related,
+    })
+}
+
+/// In a SARIF message, square brackets would make a link.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('[', "\\[").replace(']', "\\]")})
+}
+
+/// SARIF counts from 1, and has no way to say that a line or a column is not known.
+fn physical_location(location: &Location) -> Value {
+    json!({
+        "artifactLocation": {"uri": uri(&location.file)},
+        "region": {"startLine": location.line.max(1), "startColumn": location.column.max(1)},
+    })
+}
+
+/// A relative path stays relative, so that a review system finds it in its own checkout.
+fn uri(file: &Path) -> String {
+    let path = file.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    let mut encoded = String::new();
+    for byte in path.bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            encoded.push(char::from(byte));
+        } else {
+            encoded += &format!("%{byte:02X}");
+        }
+    }
+    if file.is_absolute() {
+        return format!("file:///{}", encoded.trim_start_matches('/'));
+    }
+    encoded
 }

@@ -1,369 +1,375 @@
 //! Integer operations. Exact values wrap as the hardware does; symbols are taken not to overflow.
 
-use super::number::{Bound, Exact, Number, Origin, Range, Taint};
-use super::state::{State, Value, derived};
-use crate::kernel::ir::{Arithmetic, Cast};
+use std::rc::Rc;
 
+use super::launch::DIMENSIONS;
+use super::number::{Exact, Number, Term, gcd, unsigned, wrapped};
+use super::range::{Bound, FAR, Range};
+use super::state::{INT_BITS, State, Value};
+use super::symbol::{Origin, Roots, Taint};
+use crate::kernel::ir::{Cast, Conversion, Operator};
+
+/// A longer sum is replaced by one symbol.
 const MAX_TERMS: usize = 4;
-/// A shift that leaves no more bits than this picks out a field, as a mask does.
+/// A shift right that leaves no more bits than this picks out a field, as a mask does.
 const FIELD_BITS: u32 = 12;
+/// A shift left that keeps no more bits than this is meant to drop the others, not to multiply.
+const TOP_BITS: i64 = 8;
 
-/// Exact values are kept sign-extended, and truth values as 0 or 1.
-fn wrapped(value: i64, bits: u32) -> i64 {
-    if bits == 1 {
-        value & 1
-    } else {
-        value << (64 - bits) >> (64 - bits)
-    }
-}
-
-pub fn unsigned(value: i64, bits: u32) -> u64 {
-    value as u64 & u64::MAX >> (64 - bits)
-}
-
-fn exactly(operator: Arithmetic, a: i64, b: i64, bits: u32) -> i64 {
-    let (left, right, shift) = (unsigned(a, bits), unsigned(b, bits), b as u32 % bits);
-    let result = match operator {
-        Arithmetic::Add => a.wrapping_add(b),
-        Arithmetic::Subtract => a.wrapping_sub(b),
-        Arithmetic::Multiply => a.wrapping_mul(b),
-        Arithmetic::Divide { is_signed: true } => a.checked_div(b).unwrap_or(0),
-        Arithmetic::Divide { .. } => left.checked_div(right).unwrap_or(0) as i64,
-        Arithmetic::Remainder { is_signed: true } => a.checked_rem(b).unwrap_or(0),
-        Arithmetic::Remainder { .. } => left.checked_rem(right).unwrap_or(0) as i64,
-        Arithmetic::ShiftLeft => a << shift,
-        Arithmetic::ShiftRight { is_signed: true } => a >> shift,
-        Arithmetic::ShiftRight { .. } => (left >> shift) as i64,
-        Arithmetic::And => a & b,
-        Arithmetic::Or => a | b,
-        Arithmetic::Xor => a ^ b,
-    };
-    wrapped(result, bits)
+/// Which of two values `min` or `max` takes.
+#[derive(Clone, Copy)]
+pub enum Extreme {
+    Min,
+    Max,
 }
 
 impl<'a> State<'a> {
     pub fn arithmetic(
         &self,
-        operator: Arithmetic,
+        operator: Operator,
         a: &Value<'a>,
         b: &Value<'a>,
         bits: u32,
     ) -> Value<'a> {
-        let constant = |value: &Value| {
-            if let Value::Number(number) = value {
-                number.constant()
-            } else {
-                None
-            }
-        };
-        let unknown = || Value::Unknown(self.taint(a) | self.taint(b));
         match (a, b) {
             (Value::Number(a), Value::Number(b)) if a.is_exact() && b.is_exact() => {
-                return Value::Number(
-                    a.exact
-                        .zip(&b.exact, |a, b| exactly(operator, a, b, bits))
-                        .into(),
-                );
+                let result = a.exact.zip(&b.exact, |a, b| exactly(operator, a, b, bits));
+                return Value::Number(result.into());
             }
-            (Value::Test(test), _) if operator == Arithmetic::Xor && constant(b) == Some(1) => {
-                return Value::Test(test.negated().into());
+            // Clang writes `!test` so.
+            (Value::Test(test), _) if operator == Operator::Xor && b.constant() == Some(1) => {
+                return Value::Test(Rc::new(test.negated()));
             }
             _ => {}
         }
-        let is_commutative = matches!(
-            operator,
-            Arithmetic::Multiply | Arithmetic::And | Arithmetic::Or
-        );
-        let (a, b) = if is_commutative && constant(a).is_some() {
-            (b, a)
+        let is_commutative = matches!(operator, Operator::Multiply | Operator::And | Operator::Or);
+        let result = if is_commutative && a.constant().is_some() {
+            self.symbolically(operator, b, a, bits)
         } else {
-            (a, b)
-        };
-        let result = match (operator, constant(b)) {
-            (Arithmetic::Add | Arithmetic::Subtract, _) => Some(self.number(a, bits).plus(
-                if operator == Arithmetic::Add { 1 } else { -1 },
-                &self.number(b, bits),
-            ))
-            .map(|sum| self.simplified(sum)),
-            (Arithmetic::Multiply, None) => {
-                Some(self.product(&self.number(a, bits), &self.number(b, bits)))
-            }
-            (Arithmetic::Divide { .. }, None) => {
-                group_number(&self.number(a, bits), &self.number(b, bits))
-            }
-            (Arithmetic::Xor, _) | (_, None) => None,
-            (_, Some(amount)) => self.by_constant(operator, &self.number(a, bits), amount, bits),
+            self.symbolically(operator, a, b, bits)
         };
         match result {
-            Some(number) if bits < 32 => {
-                self.cast(Cast::Truncate, &Value::Number(number), 64, bits)
+            Some(number) if bits >= INT_BITS => Value::Number(number),
+            Some(number) => {
+                let truncation = Cast {
+                    conversion: Conversion::Truncate,
+                    from_bits: 64,
+                    to_bits: bits,
+                };
+                self.cast(truncation, &Value::Number(number))
             }
-            Some(number) => Value::Number(number),
-            None => unknown(),
+            None => self.unknown_from([a, b]),
         }
     }
 
-    /// Keeps sums short, and sees that a global id less its local id is the same for a whole group.
+    /// `None` if nothing is known of the result.
+    fn symbolically(&self, operator: Operator, a: &Value, b: &Value, bits: u32) -> Option<Number> {
+        let number = |value| self.as_number(value, bits);
+        match (operator, b.constant()) {
+            (Operator::Add, _) => Some(self.simplified(number(a).plus_multiple(1, &number(b)))),
+            (Operator::Subtract, _) => Some(self.simplified(number(a).minus(&number(b)))),
+            (Operator::Multiply, None) => Some(self.product(&number(a), &number(b))),
+            (Operator::Divide { .. }, None) => group_number(&number(a), &number(b)),
+            (Operator::Xor, _) | (_, None) => None,
+            (_, Some(amount)) => self.with_constant(operator, &number(a), amount, bits),
+        }
+    }
+
+    /// Keeps a sum short, and sees that a global id less its local id is one value for a group.
     pub fn simplified(&self, mut sum: Number) -> Number {
-        let has = |sum: &Number, factor: i64, origin| {
-            sum.terms
-                .iter()
-                .any(|(own, symbol)| *own == factor && symbol.origin == origin)
-        };
-        for dimension in 0..3 {
-            let ids = [Origin::GlobalId(dimension), Origin::LocalId(dimension)];
-            if has(&sum, 1, ids[0]) && has(&sum, -1, ids[1]) {
-                sum.terms
-                    .retain(|(_, symbol)| !ids.contains(&symbol.origin));
-                sum = sum.plus(1, &derived(Range::FROM_ZERO, Taint::default()));
+        for dimension in 0..DIMENSIONS {
+            let global = Origin::GlobalId(dimension);
+            let local = Origin::LocalId(dimension);
+            if has_term(&sum, 1, global) && has_term(&sum, -1, local) {
+                let is_either = |origin| origin == global || origin == local;
+                sum.terms.retain(|term| !is_either(term.symbol.origin));
+                sum = sum.plus_multiple(1, &Number::derived(Range::FROM_ZERO, Taint::NONE));
             }
         }
         if sum.terms.len() <= MAX_TERMS {
             return sum;
         }
-        let unknown = Number {
-            exact: Exact::Same(0),
-            terms: sum.terms,
-        };
-        Number::from(sum.exact).plus(
-            unknown.stride(),
-            &derived(Range::ANY, self.taint_of(&unknown)),
-        )
+        let unknown_part = Number::from_terms(sum.terms);
+        let steps = Number::derived(Range::ANY, self.number_taint(&unknown_part));
+        Number::from(sum.exact).plus_multiple(unknown_part.stride(), &steps)
     }
 
+    /// Of a product of unknowns, only what it is a multiple of is kept.
     fn product(&self, a: &Number, b: &Number) -> Number {
-        let multiple = |number: &Number| {
-            self.active_values(&number.exact)
-                .fold(number.stride(), super::number::gcd)
-                .max(1)
+        let divisor = |number: &Number| {
+            let values = self.active_values(&number.exact);
+            values.fold(number.stride(), gcd).max(1)
         };
-        derived(Range::ANY, self.taint_of(a) | self.taint_of(b))
-            .times(multiple(a).wrapping_mul(multiple(b)))
+        let taint = self.number_taint(a) | self.number_taint(b);
+        Number::derived(Range::ANY, taint).times(divisor(a).wrapping_mul(divisor(b)))
     }
 
-    fn by_constant(
+    fn with_constant(
         &self,
-        operator: Arithmetic,
+        operator: Operator,
         number: &Number,
-        amount: i64,
+        constant: i64,
         bits: u32,
     ) -> Option<Number> {
-        let power = Some(amount)
-            .filter(|shift| (0..i64::from(bits.min(60))).contains(shift))
-            .map(|shift| 1i64 << shift);
+        let is_valid_shift = (0..i64::from(bits.min(FAR.ilog2()))).contains(&constant);
         match operator {
-            Arithmetic::Multiply => Some(number.times(amount)),
-            Arithmetic::ShiftLeft if i64::from(bits) - amount > 8 || bits < 32 => {
-                Some(number.times(power?))
-            }
-            Arithmetic::ShiftRight { is_signed } => {
-                let left = bits - power.map(|_| amount as u32)?;
-                let range = self.range(number);
-                match !is_signed
-                    && bits >= 32
-                    && (range.low.value < 0 || range.high.value >> (bits - 1) > 0)
-                {
-                    true if left <= FIELD_BITS && range.high.is_far() => Some(derived(
-                        Range::reached(0, (1 << left) - 1),
-                        self.taint_of(number),
-                    )),
-                    true => Some(derived(
-                        Range::within(0, super::number::FAR),
-                        self.taint_of(number),
-                    )),
-                    false => Some(self.quotient(number, power?)),
-                }
-            }
-            Arithmetic::Divide { .. } if amount > 0 && self.range(number).low.value >= 0 => {
-                Some(self.quotient(number, amount))
-            }
-            Arithmetic::Remainder { is_signed } if amount > 0 => {
-                Some(self.remainder(number, amount, is_signed))
-            }
-            Arithmetic::And => self.masked(number, amount),
-            // Setting bits that are known to be clear adds them.
-            Arithmetic::Or
-                if amount >= 0
-                    && self.product(number, &1.into()).stride().trailing_zeros()
-                        >= 64 - amount.leading_zeros() =>
+            Operator::Multiply => Some(number.times(constant)),
+            Operator::ShiftLeft
+                if is_valid_shift && (bits < INT_BITS || i64::from(bits) - constant > TOP_BITS) =>
             {
-                Some(number.shifted(amount))
+                Some(number.times(1 << constant))
             }
+            Operator::ShiftRight { is_signed } if is_valid_shift => {
+                Some(self.shifted_right(number, constant as u32, is_signed, bits))
+            }
+            Operator::Divide { .. } if constant > 0 && self.range(number).low.value >= 0 => {
+                Some(self.quotient(number, constant))
+            }
+            Operator::Remainder { is_signed } if constant > 0 => {
+                Some(self.remainder(number, constant, is_signed))
+            }
+            Operator::And => self.masked(number, constant),
+            Operator::Or if constant >= 0 => self.with_bits_set(number, constant),
             _ => None,
         }
     }
 
-    fn quotient(&self, number: &Number, divisor: i64) -> Number {
-        if number.stride() % divisor == 0 {
-            let terms = number
-                .terms
-                .iter()
-                .map(|(factor, symbol)| (factor / divisor, symbol.clone()))
-                .collect();
-            return Number {
-                exact: number.exact.map(|value| value.div_euclid(divisor)),
-                terms,
-            };
+    fn shifted_right(&self, number: &Number, shift: u32, is_signed: bool, bits: u32) -> Number {
+        let range = self.range(number);
+        let may_have_top_bit = range.low.value < 0 || range.high.value >> (bits - 1) > 0;
+        if is_signed || bits < INT_BITS || !may_have_top_bit {
+            return self.quotient(number, 1 << shift);
         }
-        let (range, divide) = (self.range(number), |bound: Bound| {
-            bound.map(|value| value.div_euclid(divisor))
-        });
-        derived(
-            Range {
-                low: divide(range.low),
-                high: divide(range.high),
-            },
-            self.taint_of(number),
-        )
+        let bits_left = bits - shift;
+        let result = if bits_left <= FIELD_BITS && range.high.is_far() {
+            Range::reached(0, (1 << bits_left) - 1)
+        } else {
+            Range::within(0, FAR)
+        };
+        Number::derived(result, self.number_taint(number))
     }
 
+    /// Rounds down. The divisor is positive.
+    fn quotient(&self, number: &Number, divisor: i64) -> Number {
+        let divide = |value: i64| value.div_euclid(divisor);
+        if number.stride() % divisor != 0 {
+            return Number::derived(self.range(number).map(divide), self.number_taint(number));
+        }
+        let mut terms = number.terms.clone();
+        for term in &mut terms {
+            term.factor /= divisor;
+        }
+        let exact = number.exact.map(divide);
+        Number { exact, terms }
+    }
+
+    /// The modulus is positive.
     fn remainder(&self, number: &Number, modulus: i64, is_signed: bool) -> Number {
         let range = self.range(number);
         let may_be_negative = range.low.value < 0;
         if !may_be_negative && range.high.value < modulus {
             return number.clone();
         }
+        let taint = self.number_taint(number);
         if may_be_negative && is_signed {
-            let low = if range.low.is_reached {
-                Bound::reached(range.low.value.max(1 - modulus))
-            } else {
-                Bound::at(1 - modulus)
-            };
-            return derived(
-                Range {
-                    low,
-                    high: Bound {
-                        value: modulus - 1,
-                        is_reached: range.high.value >= modulus,
-                    },
-                },
-                self.taint_of(number),
-            );
+            return Number::derived(signed_remainder_range(range, modulus), taint);
         }
         // The unknown part steps through the residues by what it has in common with the modulus.
-        let step = super::number::gcd(number.stride(), modulus);
-        let last = modulus / step - 1;
+        let step = gcd(number.stride(), modulus);
+        let last_residue = modulus / step - 1;
         let steps_taken = (range.high.value - range.low.value) / number.stride().max(1);
-        let is_covered = steps_taken >= last && (range.high.is_far() || range.high.is_reached);
-        let turns = if is_covered {
-            Range::reached(0, last)
+        let takes_all =
+            steps_taken >= last_residue && (range.high.is_far() || range.high.is_reached);
+        let residues = if takes_all {
+            Range::reached(0, last_residue)
         } else {
-            Range::within(0, last)
+            Range::within(0, last_residue)
         };
-        Number::from(number.exact.map(|value| value.rem_euclid(step)))
-            .plus(step, &derived(turns, self.taint_of(number)))
+        let exact = number.exact.map(|value| value.rem_euclid(step));
+        Number::from(exact).plus_multiple(step, &Number::derived(residues, taint))
     }
 
+    /// `number & mask`, as a division that drops the low bits and a remainder that drops the high.
     fn masked(&self, number: &Number, mask: i64) -> Option<Number> {
-        let Some(step) = 1i64
-            .checked_shl(mask.trailing_zeros())
-            .filter(|step| *step > 0)
-        else {
+        if mask == 0 || mask == i64::MIN {
             return Some(0.into());
+        }
+        let lowest_bit = 1 << mask.trailing_zeros();
+        let shifted = match lowest_bit {
+            1 => number.clone(),
+            _ => self.quotient(number, lowest_bit),
         };
-        let shifted = if step == 1 {
-            number.clone()
-        } else {
-            self.quotient(number, step)
-        };
-        let kept = match mask / step {
+        let kept = match mask / lowest_bit {
             -1 => shifted,
-            ones @ 1..super::number::FAR if ones & (ones + 1) == 0 => {
-                self.remainder(&shifted, ones + 1, false)
+            ones @ 1..FAR if ones & (ones + 1) == 0 => self.remainder(&shifted, ones + 1, false),
+            with_holes @ 1..FAR => {
+                Number::derived(Range::within(0, with_holes), self.number_taint(number))
             }
-            some @ 1..super::number::FAR => derived(Range::within(0, some), self.taint_of(number)),
             _ => return None,
         };
-        Some(kept.times(step))
+        Some(kept.times(lowest_bit))
     }
 
-    pub fn cast(&self, cast: Cast, value: &Value<'a>, from: u32, to: u32) -> Value<'a> {
-        let fits = |number: &Number, bits: u32| {
-            let range = self.range(number);
-            range.low.value >= 0 && range.high.value < 1 << bits
-        };
-        match (cast, value) {
-            // An address that was turned into a number may be rounded, so it is followed no further.
-            (Cast::PointerToInteger, _) => Value::Unknown(
-                self.taint(value)
-                    | Taint {
-                        varies: false,
-                        roots: !0,
-                    },
-            ),
-            (Cast::Same, _) | (Cast::ZeroExtend | Cast::Truncate, Value::Test(_)) => value.clone(),
+    /// `number | constant`. Setting bits that are known to be clear adds them.
+    fn with_bits_set(&self, number: &Number, constant: i64) -> Option<Number> {
+        let clear_bits = self.product(number, &1.into()).stride().trailing_zeros();
+        let constant_bits = i64::BITS - constant.leading_zeros();
+        (clear_bits >= constant_bits).then(|| number.plus_constant(constant))
+    }
+
+    pub fn cast(&self, cast: Cast, value: &Value<'a>) -> Value<'a> {
+        match (cast.conversion, value) {
+            (Conversion::Reinterpret, _) => value.clone(),
+            // A test of an address's low bits may bear on any offset, so it gets every root.
+            (Conversion::PointerToInteger, _) => {
+                Value::Unknown(self.taint(value) | Taint::uniform(Roots::ALL))
+            }
+            (Conversion::ZeroExtend | Conversion::Truncate, Value::Test(_)) => value.clone(),
             (_, Value::Number(number)) if number.is_exact() => {
-                Value::Number(Number::from(number.exact.map(|value| match cast {
-                    Cast::ZeroExtend => unsigned(value, from) as i64,
-                    Cast::SignExtend if from == 1 => -value,
-                    _ => wrapped(value, to),
-                })))
+                Value::Number(number.exact.map(|value| cast_exactly(cast, value)).into())
             }
-            (Cast::ZeroExtend, Value::Unknown(_)) => Value::Number(self.number(value, from)),
-            (Cast::Truncate, Value::Number(number)) if to >= 32 || fits(number, to) => {
-                value.clone()
-            }
-            (Cast::SignExtend, Value::Number(number)) if from >= 32 || fits(number, from - 1) => {
-                value.clone()
-            }
-            (Cast::ZeroExtend, Value::Number(number)) if from >= 32 || fits(number, from) => {
-                value.clone()
+            (_, Value::Number(number)) if self.survives(cast, number) => value.clone(),
+            (Conversion::ZeroExtend, Value::Unknown(_)) => {
+                Value::Number(self.as_number(value, cast.from_bits))
             }
             _ => Value::Unknown(self.taint(value)),
         }
     }
 
-    /// `min` with `sign` 1, `max` with -1.
-    pub fn limited(&self, a: &Number, b: &Number, sign: i64, is_signed: bool, bits: u32) -> Number {
+    /// Whether a truncation or an extension leaves the number as it is.
+    fn survives(&self, cast: Cast, number: &Number) -> bool {
+        let narrow_bits = match cast.conversion {
+            Conversion::Truncate => cast.to_bits,
+            _ => cast.from_bits,
+        };
+        let sign_bits = u32::from(cast.conversion == Conversion::SignExtend);
+        narrow_bits >= INT_BITS || self.fits(number, narrow_bits - sign_bits)
+    }
+
+    /// Whether the number is sure to lie in the range of an unsigned integer of this width.
+    fn fits(&self, number: &Number, bits: u32) -> bool {
+        let range = self.range(number);
+        range.low.value >= 0 && range.high.value < 1 << bits
+    }
+
+    /// `min(a, b)` or `max(a, b)`.
+    pub fn extreme(
+        &self,
+        extreme: Extreme,
+        a: &Number,
+        b: &Number,
+        is_signed: bool,
+        bits: u32,
+    ) -> Number {
         if a.is_exact() && b.is_exact() {
-            let key = |value: i64| {
-                i128::from(sign)
-                    * if is_signed {
-                        i128::from(value)
-                    } else {
-                        unsigned(value, bits).into()
-                    }
-            };
-            return a
-                .exact
-                .zip(&b.exact, |a, b| {
-                    std::cmp::min_by_key(a, b, |value| key(*value))
-                })
-                .into();
+            let pick = |a, b| extreme_exactly(extreme, a, b, is_signed, bits);
+            return a.exact.zip(&b.exact, pick).into();
         }
         let range = |number: &Number| match self.range(number) {
-            range if range.low.value < 0 && !is_signed => Range::within(0, super::number::FAR),
+            range if range.low.value < 0 && !is_signed => Range::within(0, FAR),
             range => range,
         };
-        let (first, second) = (range(a).scaled(sign), range(b).scaled(sign));
-        let (tighter, looser) = if first.high.value <= second.high.value {
-            (first, second)
-        } else {
-            (second, first)
+        // `max(a, b)` is `-min(-a, -b)`.
+        let sign = match extreme {
+            Extreme::Min => 1,
+            Extreme::Max => -1,
         };
-        // A limit is reached if it is a constant, or if the other value is known to get that far.
-        let is_reached = tighter.high.is_reached
-            && (tighter.low.value == tighter.high.value || looser.high.is_reached);
-        let limited = Range {
-            low: first.low.outer(second.low, -1),
-            high: Bound {
-                is_reached,
-                ..tighter.high
-            },
-        };
-        derived(limited.scaled(sign), self.taint_of(a) | self.taint_of(b))
+        let result = range_of_min(range(a).scaled(sign), range(b).scaled(sign)).scaled(sign);
+        Number::derived(result, self.number_taint(a) | self.number_taint(b))
     }
+}
+
+/// Division by zero gives 0.
+fn exactly(operator: Operator, a: i64, b: i64, bits: u32) -> i64 {
+    let unsigned_a = unsigned(a, bits);
+    let unsigned_b = unsigned(b, bits);
+    let shift = b as u32 % bits;
+    let result = match operator {
+        Operator::Add => a.wrapping_add(b),
+        Operator::Subtract => a.wrapping_sub(b),
+        Operator::Multiply => a.wrapping_mul(b),
+        Operator::Divide { is_signed: true } => a.checked_div(b).unwrap_or(0),
+        Operator::Divide { .. } => unsigned_a.checked_div(unsigned_b).unwrap_or(0) as i64,
+        Operator::Remainder { is_signed: true } => a.checked_rem(b).unwrap_or(0),
+        Operator::Remainder { .. } => unsigned_a.checked_rem(unsigned_b).unwrap_or(0) as i64,
+        Operator::ShiftLeft => a << shift,
+        Operator::ShiftRight { is_signed: true } => a >> shift,
+        Operator::ShiftRight { .. } => (unsigned_a >> shift) as i64,
+        Operator::And => a & b,
+        Operator::Or => a | b,
+        Operator::Xor => a ^ b,
+    };
+    wrapped(result, bits)
+}
+
+fn cast_exactly(cast: Cast, value: i64) -> i64 {
+    match cast.conversion {
+        Conversion::ZeroExtend => unsigned(value, cast.from_bits) as i64,
+        Conversion::SignExtend if cast.from_bits == 1 => -value,
+        _ => wrapped(value, cast.to_bits),
+    }
+}
+
+fn extreme_exactly(extreme: Extreme, a: i64, b: i64, is_signed: bool, bits: u32) -> i64 {
+    let order = if is_signed {
+        a.cmp(&b)
+    } else {
+        unsigned(a, bits).cmp(&unsigned(b, bits))
+    };
+    let takes_a = match extreme {
+        Extreme::Min => order.is_le(),
+        Extreme::Max => order.is_ge(),
+    };
+    if takes_a { a } else { b }
+}
+
+fn range_of_min(a: Range, b: Range) -> Range {
+    let (limit, other) = if a.high.value <= b.high.value {
+        (a, b)
+    } else {
+        (b, a)
+    };
+    // A limit is reached if it is a constant, or if the other value is known to get that far.
+    let is_reached = limit.high.is_reached && (limit.is_single() || other.high.is_reached);
+    Range {
+        low: a.low.lower(b.low),
+        high: Bound {
+            value: limit.high.value,
+            is_reached,
+        },
+    }
+}
+
+/// A signed remainder has the sign of its dividend, which here may be negative.
+fn signed_remainder_range(dividend: Range, modulus: i64) -> Range {
+    let low = if dividend.low.is_reached {
+        Bound::reached(dividend.low.value.max(1 - modulus))
+    } else {
+        Bound::unreached(1 - modulus)
+    };
+    let high = Bound {
+        value: modulus - 1,
+        is_reached: dividend.high.value >= modulus,
+    };
+    Range { low, high }
+}
+
+fn has_term(sum: &Number, factor: i64, origin: Origin) -> bool {
+    let mut terms = sum.terms.iter();
+    terms.any(|term| term.factor == factor && term.symbol.origin == origin)
 }
 
 /// A global id over the group's size is the same for the whole group.
 fn group_number(dividend: &Number, divisor: &Number) -> Option<Number> {
-    match (&dividend.terms[..], &divisor.terms[..], &dividend.exact) {
-        ([(1, id)], [(1, size)], Exact::Same(0)) => {
-            let is_group = (0..3).any(|dimension| {
-                id.origin == Origin::GlobalId(dimension)
-                    && size.origin == Origin::LocalSize(dimension)
-            });
-            is_group.then(|| derived(Range::FROM_ZERO, Taint::default()))
+    let sole_origin = |number: &Number| match &number.terms[..] {
+        [Term { factor: 1, symbol }] => Some(symbol.origin),
+        _ => None,
+    };
+    match (sole_origin(dividend)?, sole_origin(divisor)?) {
+        (Origin::GlobalId(of_id), Origin::LocalSize(of_size))
+            if of_id == of_size && dividend.exact == Exact::Same(0) =>
+        {
+            Some(Number::derived(Range::FROM_ZERO, Taint::NONE))
         }
         _ => None,
     }

@@ -1,219 +1,194 @@
-//! Calls to functions with a body. A costly one is followed once for each kind of arguments.
+//! Calls. A function with a body is followed with its caller's arguments, and a costly one only
+//! once for each `Signature`.
 
-use std::collections::HashMap;
+use std::mem;
 
-use super::instructions::unknown_from;
-use super::memory::{Object, ObjectId};
-use super::number::{Number, Range, Taint};
-use super::state::{Doubt, State, Value};
-use super::{Frame, Machine, Prepared};
-use crate::kernel::ir::debug::Node;
+use super::memory::{Object, ObjectId, ObjectKey};
+use super::pointer::Pointer;
+use super::state::{State, Value};
+use super::summary::Signature;
+use super::{Evaluator, Frame};
+use crate::kernel::code::Code;
+use crate::kernel::event::{Activation, Event, Gap};
+use crate::kernel::ir::debug::{self, Node};
+use crate::kernel::ir::{Call, Callee, ENTRY_BLOCK, FunctionId, Register};
 
+/// Deeper calls would overflow the stack.
 const MAX_DEPTH: usize = 64;
-/// Cheaper calls are simply followed again, which keeps their results exact.
-const WORTH_SUMMARISING: u64 = 300;
+/// A call of no more instructions than this is followed every time, which keeps its result exact.
+const CHEAP_INSTRUCTIONS: u64 = 300;
+/// Where work-items are followed exactly, so is a call of no more steps than this.
+const CHEAP_STEPS_WITH_LANES: u64 = 30_000;
+/// Setting up a frame costs one step for each so many registers.
+const REGISTERS_PER_STEP: u64 = 16;
 
-/// All that the rules can tell apart of an argument.
-#[derive(PartialEq, Eq, Hash)]
-enum Outline {
-    Number(Range, i64, i64),
-    Pointer(ObjectId, Box<Outline>, Option<(i64, Box<Outline>)>),
-    Other,
-}
-
-/// By function, arguments and whether the path is in doubt: the objects that the call writes.
-#[derive(Default)]
-pub struct Summaries(HashMap<(usize, Vec<Outline>, bool), Vec<ObjectId>>);
-
-fn number_outline(state: &State, number: &Number) -> Outline {
-    let range = state.range(number);
-    if range.low.is_far() && range.high.is_far() && number.stride() == 1 {
-        return Outline::Other;
-    }
-    let first = state.exact_range(&number.exact).0;
-    Outline::Number(
-        range,
-        number.stride(),
-        first.checked_rem(number.stride()).unwrap_or(first),
-    )
-}
-
-fn outline(state: &State, value: &Value) -> Outline {
-    match value {
-        Value::Number(number) => number_outline(state, number),
-        Value::Pointer(pointer) => {
-            let window = pointer.window.as_ref().map(|window| {
-                (
-                    window.size,
-                    Box::new(number_outline(
-                        state,
-                        &pointer.offset.plus(-1, &window.start),
-                    )),
-                )
-            });
-            Outline::Pointer(
-                pointer.object,
-                Box::new(number_outline(state, &pointer.offset)),
-                window,
-            )
-        }
-        Value::Test(_) | Value::Unknown(_) => Outline::Other,
-    }
-}
-
-impl<'a> Machine<'_, 'a> {
-    /// `None` if the call never returns.
+impl<'a> Evaluator<'_, 'a> {
+    /// The call's result, or `None` if it never returns.
     pub(super) fn call(
         &mut self,
-        function: usize,
-        arguments: Vec<Value<'a>>,
+        frame: &Frame<'_, 'a>,
         state: &mut State<'a>,
+        call: &Call<'a>,
         node: Node,
     ) -> Option<Value<'a>> {
-        let name = self.module.functions[function].name;
-        let is_recursive = self.stack.iter().any(|(caller, _)| *caller == function);
-        if is_recursive || self.stack.len() > MAX_DEPTH {
-            self.gaps.insert((
-                node,
-                format!(
-                    "the call of `{name}`: {}",
-                    if is_recursive {
-                        "it is recursive"
-                    } else {
-                        "calls nest too deeply"
-                    }
-                ),
-            ));
-            return Some(self.pass_over(&arguments, state));
+        let mut arguments = Vec::with_capacity(call.arguments.len());
+        for argument in &call.arguments {
+            arguments.push(self.operand(frame, state, &argument.value));
         }
-        let Some(code) = self.prepare(function) else {
-            return Some(self.pass_over(&arguments, state));
-        };
-        let is_in_doubt = state.guards.iter().any(|guard| guard.doubt != Doubt::None);
-        let key = (
-            function,
-            arguments
-                .iter()
-                .map(|argument| outline(state, argument))
-                .collect(),
-            is_in_doubt,
-        );
-        if let Some(written) = self.summaries.0.get(&key) {
-            written
-                .iter()
-                .for_each(|object| drop(state.memory.remove(object)));
-            self.written.extend(written);
-            return Some(unknown_from(state, &arguments));
+        match &call.callee {
+            Callee::Defined(function) => self.call_defined(state, *function, arguments, node),
+            Callee::External(callee) => {
+                Some(self.call_external(state, callee, call, &arguments, node))
+            }
         }
-        let (steps, barriers, first_write) = (self.steps, self.barriers_met, self.written.len());
-        // The mark keeps the callee's first write from being taken for a repeat of the caller's last.
-        self.written.push(usize::MAX);
-        let slots = std::mem::take(&mut state.slots);
-        *state = self.enter(function, &code, arguments, std::mem::take(state), node)?;
-        let result = std::mem::replace(&mut state.slots, slots).pop();
+    }
 
-        let depth = self.stack.len();
-        let is_callers = |object: &ObjectId| {
-            self.objects
-                .get(*object)
-                .is_some_and(|object| object.owner <= Some(depth))
+    /// For a call that is not followed: whatever it could have written is unknown afterwards.
+    pub(super) fn pass_over(
+        &mut self,
+        state: &mut State<'a>,
+        arguments: &[Value<'a>],
+    ) -> Value<'a> {
+        for argument in arguments {
+            if let Value::Pointer(_) = argument {
+                self.clobber(state, argument, None);
+            }
+        }
+        state.unknown_from(arguments)
+    }
+
+    fn call_defined(
+        &mut self,
+        state: &mut State<'a>,
+        function: FunctionId,
+        arguments: Vec<Value<'a>>,
+        node: Node,
+    ) -> Option<Value<'a>> {
+        if let Some(gap) = self.reason_not_to_enter(function) {
+            self.emit(Event::NotFollowed(gap), node);
+            return Some(self.pass_over(state, &arguments));
+        }
+        let Some(code) = self.code_of(function) else {
+            return Some(self.pass_over(state, &arguments));
         };
-        let mut written = self.written.split_off(first_write);
-        written.retain(is_callers);
-        written.sort_unstable();
-        written.dedup();
-        self.written.extend(&written);
-        state.memory.retain(|object, _| is_callers(object));
-        state.guards.retain(|guard| guard.site.0 <= depth);
-        if self.steps - steps > WORTH_SUMMARISING * self.step_cost
-            && self.barriers_met == barriers
-            && self
-                .group_size
-                .is_none_or(|_| self.steps - steps > 100 * WORTH_SUMMARISING)
-        {
-            self.summaries.0.insert(key, written);
+        let signature = Signature::of(function, &arguments, state);
+        if let Some(written) = self.summaries.get(&signature) {
+            for object in written {
+                state.memory.remove(object);
+            }
+            self.written.extend(written);
+            return Some(state.unknown_from(&arguments));
+        }
+
+        let steps_before = self.steps;
+        let barriers_before = self.barriers_met;
+        let callers_writes = mem::take(&mut self.written);
+        let callers_slots = mem::take(&mut state.slots);
+        let activation = Activation {
+            function,
+            called_at: debug::present(node),
+        };
+        let returned = self.enter(activation, &code, arguments, mem::take(state));
+        let written = self.resume_writes(callers_writes);
+        *state = returned?;
+        let result = mem::replace(&mut state.slots, callers_slots).pop();
+        state.memory.retain(|object, _| self.is_alive(*object));
+        state
+            .guards
+            .retain(|guard| guard.branch.depth <= self.depth());
+
+        // Who attends a barrier depends on the caller's guards, which no signature holds.
+        if self.barriers_met == barriers_before && self.is_costly(self.steps - steps_before) {
+            self.summaries.insert(signature, written);
         }
         result
     }
 
-    /// Whatever the call could have written is unknown afterwards.
-    pub(super) fn pass_over(
-        &mut self,
-        arguments: &[Value<'a>],
-        state: &mut State<'a>,
-    ) -> Value<'a> {
-        for pointer in arguments
-            .iter()
-            .filter(|argument| matches!(argument, Value::Pointer(_)))
-        {
-            self.write(state, pointer, None, None);
+    fn reason_not_to_enter(&self, function: FunctionId) -> Option<Gap<'a>> {
+        let callee = self.module.functions[function].name;
+        if self.stack.iter().any(|active| active.function == function) {
+            return Some(Gap::RecursiveCall { callee });
         }
-        unknown_from(state, arguments)
+        if self.depth() > MAX_DEPTH {
+            return Some(Gap::CallsTooDeep { callee });
+        }
+        None
     }
 
-    /// Returns the state after the call, with the result as its only slot.
+    /// After a call, adds what it wrote to what its caller had, and returns the former.
+    fn resume_writes(&mut self, callers_writes: Vec<ObjectId>) -> Vec<ObjectId> {
+        let mut written = mem::replace(&mut self.written, callers_writes);
+        written.retain(|object| self.is_alive(*object));
+        written.sort_unstable();
+        written.dedup();
+        self.written.extend(&written);
+        written
+    }
+
+    /// False for a variable of a call that has returned.
+    fn is_alive(&self, object: ObjectId) -> bool {
+        let owner = self.objects[object].owner;
+        owner.is_none_or(|owner| owner <= self.depth())
+    }
+
+    fn is_costly(&self, steps: u64) -> bool {
+        steps > CHEAP_INSTRUCTIONS * self.steps_per_instruction
+            && (self.launch.lanes().is_none() || steps > CHEAP_STEPS_WITH_LANES)
+    }
+
+    /// Follows a function, and returns its `Frame::returned`.
     pub(super) fn enter(
         &mut self,
-        function: usize,
-        code: &Prepared<'a>,
+        activation: Activation,
+        code: &Code<'a>,
         arguments: Vec<Value<'a>>,
         mut state: State<'a>,
-        node: Node,
     ) -> Option<State<'a>> {
-        let nothing = Value::Unknown(Taint::default());
-        self.stack.push((function, node));
-        self.steps += code.body.register_names.len() as u64 / 16;
-        let mut registers = vec![nothing.clone(); code.body.register_names.len()];
-        for ((register, _, is_by_value), argument) in code.body.parameters.iter().zip(arguments) {
-            registers[*register] = if *is_by_value && node != 0 {
-                self.copy_of(function, *register, code, &argument, &mut state)
-            } else {
-                argument
-            };
-        }
-        state.slots = vec![nothing; code.flow.slot_count];
-        let mut waiting: Vec<_> = code.body.blocks.iter().map(|_| None).collect();
-        waiting[0] = Some(state);
+        self.stack.push(activation);
+        let register_count = code.body.register_names.len();
+        self.steps += register_count as u64 / REGISTERS_PER_STEP;
         let mut frame = Frame {
-            function,
+            function: activation.function,
             code,
-            registers,
-            waiting,
+            registers: vec![Value::UNKNOWN; register_count],
+            waiting: vec![None; code.body.blocks.len()],
             returned: None,
             is_repeating: false,
         };
+        for (parameter, mut argument) in code.body.parameters.iter().zip(arguments) {
+            if parameter.is_by_value && activation.called_at.is_some() {
+                argument = self.copy_argument(&frame, &mut state, parameter.register, &argument);
+            }
+            frame.registers[parameter.register] = argument;
+        }
+        state.slots = vec![Value::UNKNOWN; code.flow.slots.count()];
+        frame.waiting[ENTRY_BLOCK] = Some(state);
         self.run_region(&mut frame, &code.flow.order, None);
         self.stack.pop();
         frame.returned
     }
 
-    /// A struct passed by value is the callee's own.
-    fn copy_of(
+    /// Gives the callee its own copy of a struct that is passed by value.
+    fn copy_argument(
         &mut self,
-        function: usize,
-        register: usize,
-        code: &Prepared<'a>,
-        original: &Value<'a>,
+        callee: &Frame<'_, 'a>,
         state: &mut State<'a>,
+        parameter: Register,
+        original: &Value<'a>,
     ) -> Value<'a> {
-        let (name, node, owner) = (
-            code.body.register_names[register],
-            code.body.variables.get(&register).copied().unwrap_or(0),
-            Some(self.stack.len()),
-        );
-        let copy = self.pointer_to((Some(function), register), || Object {
-            name,
-            node,
-            size: None,
-            align: super::BUFFER_ALIGNMENT,
-            owner,
-            table: None,
+        let body = &callee.code.body;
+        let key = ObjectKey::Register(callee.function, parameter);
+        let owner = Some(self.depth());
+        let copy = self.objects.find_or_add(key, || {
+            let declaration = body.variables.get(&parameter).copied();
+            Object::behind_parameter(body.register_names[parameter], declaration, owner)
         });
-        if let (Value::Pointer(to), Value::Pointer(from)) = (&copy, original) {
-            self.objects[to.object].owner = owner;
-            state.memory.remove(&to.object);
-            state.copy(to, from, &self.objects[from.object], i64::MAX);
+        if let Value::Pointer(from) = original {
+            self.objects[copy].owner = owner;
+            state.memory.remove(&copy);
+            let source = &self.objects[from.object];
+            state.copy(&Pointer::to(copy), from, source, i64::MAX);
         }
-        copy
+        Value::pointer_to(copy)
     }
 }

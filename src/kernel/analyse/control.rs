@@ -1,262 +1,191 @@
-//! Blocks, branches and loops.
+//! Runs blocks in order, and hands each one's state on to the blocks that may follow it.
+//!
+//! A block runs only after all the paths to it have arrived and been merged, so the work grows with
+//! the number of blocks and not with the number of paths.
 
-use std::rc::Rc;
+use super::guard::{Branch, Guard};
+use super::merge::join;
+use super::state::{State, Value};
+use super::{Evaluator, Frame};
+use crate::kernel::ir::{BlockId, Comparison, Operand, Operation, Predicate, Switch, Terminator};
 
-use super::memory::Pointer;
-use super::number::{Origin, Range, Taint};
-use super::state::{Guard, State, Value, symbol};
-use super::{Frame, Machine};
-use crate::kernel::flow::{Loop, Step};
-use crate::kernel::ir::{Operand, Operation, Predicate, Terminator};
+/// Merging two states costs one step for each so many values.
+const MERGED_VALUES_PER_STEP: u64 = 8;
 
-/// A loop is unrolled for this many trips or steps, whichever ends first; for more where work-items are followed exactly.
-const UNROLLED_TRIPS: usize = 70;
-const UNROLLED_STEPS: u64 = 12_000;
-const EXACT_FACTOR: usize = 32;
-/// Deeper loops would overflow the stack; clang's own limit on brackets is 256.
-const MAX_LOOP_DEPTH: usize = 64;
+/// The ways out of a block that can be taken, each with the state on it.
+type Exits<'a> = Vec<(BlockId, State<'a>)>;
 
-impl<'a> Machine<'_, 'a> {
-    /// Runs the blocks of a function or of one trip through the loop at `header`.
+impl<'a> Evaluator<'_, 'a> {
+    /// Runs the blocks of one trip through the loop at `header`, or with `None` of a function.
     pub(super) fn run_region(
         &mut self,
         frame: &mut Frame<'_, 'a>,
-        blocks: &[usize],
-        header: Option<usize>,
+        blocks: &[BlockId],
+        header: Option<BlockId>,
     ) {
         let flow = &frame.code.flow;
         for &block in blocks {
-            if frame.waiting[block].is_none() || self.is_exhausted() {
+            if frame.waiting[block].is_none() || self.is_out_of_steps() {
                 continue;
             }
-            match flow.loops.get(&block).filter(|_| header != Some(block)) {
-                Some(inner) if inner.parent == header => self.run_loop(frame, block, inner),
-                None if flow.innermost[block] == header => self.run_block(frame, block),
-                _ => {}
+            if flow.innermost_loop[block] == header {
+                self.run_block(frame, block);
+            } else if let Some(inner) = flow.loops.get(&block)
+                && inner.parent == header
+            {
+                self.run_loop(frame, block, inner);
             }
         }
     }
 
-    fn run_loop(&mut self, frame: &mut Frame<'_, 'a>, header: usize, found: &Loop) {
-        let flow = &frame.code.flow;
-        if std::iter::successors(found.parent, |outer| flow.loops[outer].parent).count()
-            > MAX_LOOP_DEPTH
-        {
-            self.gaps.insert((
-                frame.code.body.blocks[header].node,
-                format!("loops nested over {MAX_LOOP_DEPTH} deep"),
-            ));
-            return;
-        }
-        let (was_repeating, start, depth) = (frame.is_repeating, self.steps, self.stack.len());
-        let factor = if self.group_size.is_some() {
-            EXACT_FACTOR
-        } else {
-            1
-        };
-        for trip in 0.. {
-            let Some(state) = frame.waiting[header].as_ref() else {
-                break;
-            };
-            // The loop's own test was left open, so further trips would never settle it.
-            let is_own_test = |guard: &Guard| {
-                guard.site.0 == depth
-                    && guard.taint.roots != super::number::LANES
-                    && is_loop_test(frame, header, guard.site.1)
-            };
-            let is_open = trip > 0 && state.guards.iter().any(is_own_test);
-            if is_open
-                || trip >= UNROLLED_TRIPS * factor
-                || self.steps - start > UNROLLED_STEPS * factor as u64
-            {
-                self.summarise(frame, header, found);
-                break;
-            }
-            frame.is_repeating = was_repeating || trip > 0;
-            self.run_region(frame, &found.blocks, Some(header));
-        }
-        frame.is_repeating = was_repeating;
-    }
-
-    /// Runs one trip that stands for all that remain.
-    fn summarise(&mut self, frame: &mut Frame<'_, 'a>, header: usize, found: &Loop) {
-        let Some(mut state) = frame.waiting[header].take() else {
+    fn run_block(&mut self, frame: &mut Frame<'_, 'a>, id: BlockId) {
+        let block = &frame.code.body.blocks[id];
+        let Some(mut state) = frame.waiting[id].take() else {
             return;
         };
-        let trips = symbol(Origin::Counter, Range::FROM_ZERO, Taint::default());
-        let mut assigned: Vec<_> = found.assigned.iter().collect();
-        assigned.sort_by_key(|(slot, _)| **slot);
-        for (slot, step) in assigned {
-            let amount = |Step { factor, variable }: Step| match variable
-                .map(|variable| &state.slots[variable])
-            {
-                Some(Value::Number(number)) => number.constant()?.checked_mul(factor),
-                Some(_) => None,
-                None => Some(factor),
-            };
-            state.slots[*slot] = match (&state.slots[*slot], step.and_then(amount)) {
-                (Value::Number(number), Some(amount)) => Value::Number(number.plus(amount, &trips)),
-                (Value::Pointer(pointer), Some(amount)) => Value::Pointer(Rc::new(Pointer {
-                    offset: pointer.offset.plus(amount, &trips),
-                    ..Pointer::clone(pointer)
-                })),
-                (value, _) => Value::Unknown(state.taint(value) | state.taint_of(&trips)),
-            };
-        }
-        if found.writes_memory {
-            state.memory.clear();
-        }
-        // The first trip's test said nothing of the counter.
-        let depth = self.stack.len();
-        state
-            .guards
-            .iter_mut()
-            .filter(|guard| guard.site.0 == depth && is_loop_test(frame, header, guard.site.1))
-            .for_each(|guard| {
-                (guard.doubt, guard.counts_to_data) = (
-                    Default::default(),
-                    guard.taint.roots != super::number::LANES,
-                )
-            });
-        frame.waiting[header] = Some(state);
-        let was_repeating = std::mem::replace(&mut frame.is_repeating, false);
-        self.run_region(frame, &found.blocks, Some(header));
-        (frame.waiting[header], frame.is_repeating) = (None, was_repeating);
-    }
-
-    fn run_block(&mut self, frame: &mut Frame<'_, 'a>, number: usize) {
-        let (block, depth) = (&frame.code.body.blocks[number], self.stack.len());
-        let Some(mut state) = frame.waiting[number].take() else {
-            return;
-        };
-        state
-            .guards
-            .retain(|guard| guard.site.0 != depth || guard.until != Some(number));
-        self.steps += (block.instructions.len() as u64 + 1) * self.step_cost;
+        state.end_guards_at(self.depth(), id);
+        self.steps += (block.instructions.len() as u64 + 1) * self.steps_per_instruction;
         for instruction in &block.instructions {
-            match self.execute(frame, &mut state, instruction) {
-                Some(value) => frame.registers[instruction.result] = value,
-                None => return,
-            }
+            let Some(value) = self.execute(frame, &mut state, instruction) else {
+                return;
+            };
+            frame.registers[instruction.result] = value;
         }
-        let guard = |side| Guard {
-            counts_to_data: false,
-            site: (depth, number),
-            side,
-            until: frame.code.flow.meeting[number],
-            node: block.node,
-            ..Guard::default()
+        for (target, state) in self.leave_block(frame, id, state) {
+            self.take_edge(frame, id, target, state);
+        }
+    }
+
+    fn leave_block(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: BlockId,
+        mut state: State<'a>,
+    ) -> Exits<'a> {
+        let block = &frame.code.body.blocks[id];
+        let fork = Fork {
+            branch: Branch {
+                depth: self.depth(),
+                block: id,
+                meeting_point: frame.code.flow.meeting_point[id],
+                node: block.terminator_node,
+            },
+            is_repeating: frame.is_repeating,
         };
-        let mut exits = Vec::new();
         match &block.terminator {
-            Terminator::Jump(target) => exits.push((*target, Some(state))),
-            Terminator::Branch(condition, targets) => {
-                match self.operand(frame, &state, condition) {
-                    Value::Number(known) if known.constant().is_some() => exits.push((
-                        targets[usize::from(known.constant() == Some(0))],
-                        Some(state),
-                    )),
-                    condition => {
-                        exits.push((
-                            targets[0],
-                            state
-                                .clone()
-                                .given(&condition, true, guard(0), frame.is_repeating),
-                        ));
-                        exits.push((
-                            targets[1],
-                            state.given(&condition, false, guard(1), frame.is_repeating),
-                        ));
-                    }
-                }
-            }
-            Terminator::Switch {
-                value,
-                bits,
-                default,
-                cases,
+            Terminator::Jump(target) => vec![(*target, state)],
+            Terminator::Branch {
+                condition,
+                if_true,
+                if_false,
             } => {
-                let value = Value::Number(state.number(&self.operand(frame, &state, value), *bits));
-                let mut rest = Some(state);
-                for (side, (case, target)) in cases.iter().enumerate() {
-                    let Some(state) = rest.take() else { break };
-                    let is_case = state.compare(
-                        Predicate::Equal,
-                        true,
-                        *bits,
-                        [&value, &Value::Number((*case).into())],
-                        true,
-                    );
-                    if !matches!(&is_case, Value::Number(known) if known.constant() == Some(0)) {
-                        exits.push((
-                            *target,
-                            state
-                                .clone()
-                                .given(&is_case, true, guard(side), frame.is_repeating),
-                        ));
-                    }
-                    rest = state.given(&is_case, false, guard(cases.len()), frame.is_repeating);
-                }
-                exits.push((*default, rest));
+                let condition = self.operand(frame, &state, condition);
+                fork.two_ways(state, &condition, *if_true, *if_false)
+            }
+            Terminator::Switch(switch) => {
+                let value = self.operand(frame, &state, &switch.value);
+                fork.switch(state, &value, switch)
             }
             Terminator::Return(value) => {
                 state.slots = vec![self.operand(frame, &state, value)];
                 join(&mut frame.returned, state);
+                Exits::new()
             }
-            Terminator::Unreachable => {}
-        }
-        for (target, state) in exits {
-            state
-                .into_iter()
-                .for_each(|state| self.pass(frame, number, target, state));
+            Terminator::Unreachable => Exits::new(),
         }
     }
 
-    fn pass(&mut self, frame: &mut Frame<'_, 'a>, from: usize, to: usize, mut state: State<'a>) {
+    /// Sets the phis of the target, and leaves the state waiting there.
+    fn take_edge(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        from: BlockId,
+        to: BlockId,
+        mut state: State<'a>,
+    ) {
+        // Phis stand first in their block.
         for instruction in &frame.code.body.blocks[to].instructions {
-            let (Operation::Phi(sources), Some(slot)) = (
-                &instruction.operation,
-                frame.code.flow.slots[instruction.result],
-            ) else {
+            let Operation::Phi(sources) = &instruction.operation else {
                 break;
             };
-            let source = sources
-                .iter()
-                .find(|(block, _)| *block == from)
-                .map_or(&Operand::Unknown, |(_, value)| value);
-            state.slots[slot] = self.operand(frame, &state, source);
+            let Some(slot) = frame.code.flow.slots.of_register(instruction.result) else {
+                break;
+            };
+            let source = sources.iter().find(|source| source.from == from);
+            let value = source.map_or(&Operand::Unknown, |source| &source.value);
+            state.slots[slot] = self.operand(frame, &state, value);
         }
-        self.steps += (state.slots.len() + state.memory.len()) as u64 / 8
-            * u64::from(frame.waiting[to].is_some());
+        if frame.waiting[to].is_some() {
+            self.steps += (state.slots.len() + state.memory.len()) as u64 / MERGED_VALUES_PER_STEP;
+        }
         join(&mut frame.waiting[to], state);
     }
 }
 
-/// The header's test of a `for` or `while`, or the last test of a `do`.
-fn is_loop_test(frame: &Frame, header: usize, block: usize) -> bool {
-    let (flow, successors) = (
-        &frame.code.flow,
-        frame.code.body.blocks[block].terminator.successors(),
-    );
-    let is_inside = |block: usize| {
-        std::iter::successors(flow.innermost[block], |inner| flow.loops[inner].parent)
-            .any(|outer| outer == header)
-    };
-    let is_condition = block == header
-        || successors.contains(&header)
-        || matches!(
-            frame.code.body.blocks[block]
-                .instructions
-                .first()
-                .map(|first| &first.operation),
-            Some(Operation::Phi(_))
-        );
-    is_inside(block) && is_condition && successors.iter().any(|target| !is_inside(*target))
+/// Splits a state at a branch.
+struct Fork {
+    branch: Branch,
+    is_repeating: bool,
 }
 
-fn join<'a>(waiting: &mut Option<State<'a>>, state: State<'a>) {
-    match waiting {
-        Some(known) => known.merge(state),
-        None => *waiting = Some(state),
+impl Fork {
+    fn two_ways<'a>(
+        &self,
+        state: State<'a>,
+        condition: &Value<'a>,
+        if_true: BlockId,
+        if_false: BlockId,
+    ) -> Exits<'a> {
+        match condition.constant() {
+            Some(0) => return vec![(if_false, state)],
+            Some(_) => return vec![(if_true, state)],
+            None => {}
+        }
+        let mut exits = Exits::new();
+        if let Some(state) = self.take_arm(0, state.clone(), condition, true) {
+            exits.push((if_true, state));
+        }
+        if let Some(state) = self.take_arm(1, state, condition, false) {
+            exits.push((if_false, state));
+        }
+        exits
+    }
+
+    /// A switch is taken as a chain of `if (value == case) … else`.
+    fn switch<'a>(&self, mut state: State<'a>, value: &Value<'a>, switch: &Switch) -> Exits<'a> {
+        let value = Value::Number(state.as_number(value, switch.bits));
+        let equality = Comparison {
+            predicate: Predicate::Equal,
+            is_signed: true,
+            bits: switch.bits,
+        };
+        let default_arm = switch.cases.len();
+        let mut exits = Exits::new();
+        for (arm, case) in switch.cases.iter().enumerate() {
+            let is_case = state.compare(equality, &value, &Value::Number(case.value.into()), true);
+            if is_case.constant() != Some(0)
+                && let Some(state) = self.take_arm(arm, state.clone(), &is_case, true)
+            {
+                exits.push((case.target, state));
+            }
+            match self.take_arm(default_arm, state, &is_case, false) {
+                Some(rest) => state = rest,
+                None => return exits,
+            }
+        }
+        exits.push((switch.default, state));
+        exits
+    }
+
+    /// The state on the arm that is taken when the condition has this outcome, if it can.
+    fn take_arm<'a>(
+        &self,
+        arm: usize,
+        state: State<'a>,
+        condition: &Value<'a>,
+        outcome: bool,
+    ) -> Option<State<'a>> {
+        let guard = Guard::new(self.branch, arm);
+        state.given(condition, outcome, guard, self.is_repeating)
     }
 }

@@ -1,233 +1,234 @@
-//! Objects, pointers into them, and what private memory is known to hold.
+//! The objects that pointers lead to, and what private and constant ones are known to hold.
+//!
+//! Nothing is kept of global or local memory, which other work-items may write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use super::number::{Exact, Number, Taint};
+use super::Depth;
+use super::number::Number;
+use super::pointer::Pointer;
 use super::state::{State, Value};
-use crate::kernel::ir::debug::Node;
-use crate::kernel::ir::types::{Shape, Type};
-use crate::kernel::ir::{Address, Operand};
+use crate::kernel::event::{MemoryObject, Role};
+use crate::kernel::ir::debug::{self, Node};
+use crate::kernel::ir::{ConstantTable, FunctionId, Global, GlobalIndex, Register};
 
-/// An index into the machine's objects. With no recursion, each variable is one object for good.
-pub type ObjectId = usize;
-/// By offset: a size and a value.
-pub type Cells<'a> = BTreeMap<i64, (i64, Value<'a>)>;
-
+/// The most values that are remembered of one object.
 const MAX_CELLS: usize = 64;
+/// OpenCL aligns buffers for its largest type.
+const BUFFER_ALIGNMENT: i64 = 128;
 
-pub struct Object<'a> {
-    pub name: &'a str,
-    pub node: Node,
-    /// Absent for a kernel's buffer.
-    pub size: Option<i64>,
-    pub align: i64,
-    /// For private memory, the call depth of its function.
-    pub owner: Option<usize>,
-    /// A constant table's element size and elements.
-    pub table: Option<(i64, Vec<i64>)>,
-}
+/// An index into `Objects`.
+pub type ObjectId = usize;
+/// The known values in one object, by offset. No two overlap.
+pub type Cells<'a> = BTreeMap<i64, Cell<'a>>;
 
-#[derive(Clone, PartialEq)]
-pub struct Pointer<'a> {
-    pub object: ObjectId,
-    pub offset: Number,
-    pub window: Option<Window<'a>>,
-    /// Made from a field of a packed struct, for which compilers assume no alignment.
-    pub is_packed: bool,
-}
-
-/// The field or the row that a pointer was made from, and that it may not leave.
-#[derive(Clone, PartialEq)]
-pub struct Window<'a> {
-    pub start: Number,
+/// A value in memory.
+#[derive(Clone)]
+pub struct Cell<'a> {
     pub size: i64,
-    /// For a field: the name of its address, and its offset in its struct.
-    pub field: Option<(&'a str, i64)>,
+    pub value: Value<'a>,
 }
 
-impl<'a> Pointer<'a> {
-    pub fn to(object: ObjectId) -> Rc<Pointer<'a>> {
-        Rc::new(Pointer {
-            object,
-            offset: 0.into(),
-            window: None,
-            is_packed: false,
+/// A variable or a buffer.
+pub struct Object<'a> {
+    pub description: MemoryObject<'a>,
+    /// For private memory, the depth of the call that it belongs to.
+    pub owner: Option<Depth>,
+    table: Option<ConstantTable>,
+}
+
+/// What makes an object. Recursion is not followed, so a variable is the same object in every call.
+#[derive(PartialEq, Eq, Hash)]
+pub enum ObjectKey {
+    Global(GlobalIndex),
+    /// An `alloca` or a parameter.
+    Register(FunctionId, Register),
+}
+
+/// The objects that have been met.
+#[derive(Default)]
+pub struct Objects<'a> {
+    all: Vec<Object<'a>>,
+    ids: HashMap<ObjectKey, ObjectId>,
+}
+
+impl<'a> Objects<'a> {
+    pub fn find(&self, key: ObjectKey) -> Option<ObjectId> {
+        self.ids.get(&key).copied()
+    }
+
+    pub fn find_or_add(&mut self, key: ObjectKey, make: impl FnOnce() -> Object<'a>) -> ObjectId {
+        *self.ids.entry(key).or_insert_with(|| {
+            self.all.push(make());
+            self.all.len() - 1
         })
     }
 }
 
-impl Object<'_> {
-    pub fn read_table(&self, offset: &Number, size: i64, state: &State) -> Option<Number> {
-        let (_, values) = self
-            .table
-            .as_ref()
-            .filter(|(width, _)| *width == size && offset.is_exact())?;
-        let at = |offset: i64| {
-            values
-                .get(
-                    usize::try_from(offset / size)
-                        .ok()
-                        .filter(|_| offset % size == 0)?,
-                )
-                .copied()
+impl<'a> Index<ObjectId> for Objects<'a> {
+    type Output = Object<'a>;
+
+    fn index(&self, id: ObjectId) -> &Object<'a> {
+        &self.all[id]
+    }
+}
+
+impl<'a> IndexMut<ObjectId> for Objects<'a> {
+    fn index_mut(&mut self, id: ObjectId) -> &mut Object<'a> {
+        &mut self.all[id]
+    }
+}
+
+impl<'a> Object<'a> {
+    /// An object whose contents are not known.
+    pub fn new(description: MemoryObject<'a>, owner: Option<Depth>) -> Object<'a> {
+        Object {
+            description,
+            owner,
+            table: None,
+        }
+    }
+
+    /// A kernel's buffer, or a struct passed by value. The struct's layout is not in sight, so it
+    /// too gets no size and the best alignment.
+    pub fn behind_parameter(
+        ir_name: &'a str,
+        declaration: Option<Node>,
+        owner: Option<Depth>,
+    ) -> Object<'a> {
+        let description = MemoryObject {
+            ir_name,
+            declaration,
+            size: None,
+            align: BUFFER_ALIGNMENT,
         };
-        state
-            .active_values(&offset.exact)
-            .all(|offset| at(offset).is_some())
-            .then(|| offset.exact.map(|offset| at(offset).unwrap_or(0)).into())
+        Object::new(description, owner)
+    }
+
+    pub fn of_global(global: &Global<'a>) -> Object<'a> {
+        let description = MemoryObject {
+            ir_name: global.name,
+            declaration: debug::present(global.node),
+            // An `extern` array of unstated length has none.
+            size: Some(global.ty.size).filter(|size| *size > 0),
+            align: global.align,
+        };
+        Object {
+            description,
+            owner: None,
+            table: global.constant_table(),
+        }
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.owner.is_some()
     }
 }
 
 impl<'a> State<'a> {
-    pub fn step_into(
-        &self,
-        base: &Pointer<'a>,
-        address: &Address<'a>,
-        indices: &[Value<'a>],
-        object: &Object,
-    ) -> Option<Pointer<'a>> {
-        let mut pointer = base.clone();
-        let mut kind: &Type = &address.kind;
-        for (position, (index, written)) in indices.iter().zip(&address.indices).enumerate() {
-            let index = self.number(index, 64);
-            match &kind.shape {
-                _ if position == 0 => pointer.offset = pointer.offset.plus(kind.size, &index),
-                Shape::Struct(fields) => {
-                    let number = usize::try_from(index.constant()?).ok()?;
-                    let (offset, field) = fields.get(number)?;
-                    let is_inside = pointer.window.as_ref().is_none_or(|outer| {
-                        let reach = self.range(&pointer.offset.plus(-1, &outer.start));
-                        !(reach.high.is_reached
-                            && reach.high.value + offset + field.size > outer.size)
-                    });
-                    pointer.offset = pointer.offset.shifted(*offset);
-                    pointer.is_packed |= kind.align < field.align;
-                    // The last field of a struct in a buffer may stand for as many elements as were allocated.
-                    let is_open = object.size.is_none() && number + 1 == fields.len();
-                    // A struct that has left its own window keeps it, so that the access is caught.
-                    if is_inside {
-                        pointer.window = (!is_open).then(|| Window {
-                            start: pointer.offset.clone(),
-                            size: field.size,
-                            field: Some((address.name, *offset)),
-                        });
-                    }
-                    kind = field;
-                }
-                Shape::Array(element) | Shape::Vector(_, element) => {
-                    // `&rows[i][0]` and a decayed array are commonly walked on into the next row.
-                    let is_row = pointer
-                        .window
-                        .as_ref()
-                        .map(|window| window.size)
-                        .or(object.size)
-                        .map_or(position > 1, |outer| kind.size < outer);
-                    if is_row
-                        && !matches!(written, Operand::Integer(0))
-                        && !address.name.is_empty()
-                        && self.is_in_window(&pointer, kind.size)
-                    {
-                        pointer.window = Some(Window {
-                            start: pointer.offset.clone(),
-                            size: kind.size,
-                            field: None,
-                        });
-                    }
-                    pointer.offset = pointer.offset.plus(element.size, &index);
-                    kind = element;
-                }
-                _ => return None,
-            }
+    /// What a load of so many bytes gives, if that is known.
+    pub fn recall(&self, pointer: &Pointer, object: &Object, size: i64) -> Option<Value<'a>> {
+        if let Some(table) = &object.table
+            && let Some(number) = self.look_up(table, &pointer.offset, size)
+        {
+            return Some(Value::Number(number));
         }
-        pointer.offset = self.simplified(pointer.offset);
-        Some(pointer)
+        let cells = self.memory.get(&pointer.object)?;
+        let cell = cells.get(&pointer.offset.constant()?)?;
+        (cell.size == size).then(|| cell.value.clone())
     }
 
-    fn is_in_window(&self, pointer: &Pointer, size: i64) -> bool {
-        pointer.window.as_ref().is_none_or(|window| {
-            let high = self.range(&pointer.offset.plus(-1, &window.start)).high;
-            !high.is_reached || high.value + size <= window.size
-        })
-    }
-
-    pub fn recall(&self, pointer: &Pointer, size: i64) -> Option<Value<'a>> {
-        let (known_size, value) = self
-            .memory
-            .get(&pointer.object)?
-            .get(&pointer.offset.constant()?)?;
-        (*known_size == size).then(|| value.clone())
-    }
-
-    pub fn forget(&mut self, pointer: &Pointer, size: Option<i64>) {
-        let range = self.range(&pointer.offset);
-        let (start, end) = match (&pointer.window, size) {
-            (_, Some(size)) if !range.high.is_far() && !range.low.is_far() => {
-                (range.low.value, range.high.value.saturating_add(size))
+    /// The element that each lane reads, if all that are here read a whole one.
+    fn look_up(&self, table: &ConstantTable, offset: &Number, size: i64) -> Option<Number> {
+        if table.element_size != size || !offset.is_exact() {
+            return None;
+        }
+        let element_at = |offset: i64| {
+            if offset % size != 0 {
+                return None;
             }
-            (Some(window), _) if window.field.is_some() => {
-                let start = self.range(&window.start);
-                (start.low.value, start.high.value + window.size)
-            }
-            _ => (i64::MIN, i64::MAX),
+            let index = usize::try_from(offset / size).ok()?;
+            table.elements.get(index).copied()
         };
-        let overlaps =
-            |offset: &i64, length: i64| *offset < end && offset.saturating_add(length) > start;
-        if let Some(cells) = self.memory.get_mut(&pointer.object).filter(|cells| {
-            cells
-                .iter()
-                .any(|(offset, (length, _))| overlaps(offset, *length))
-        }) {
-            Rc::make_mut(cells).retain(|offset, (length, _)| !overlaps(offset, *length));
+        let mut offsets = self.active_values(&offset.exact);
+        if !offsets.all(|offset| element_at(offset).is_some()) {
+            return None;
+        }
+        let elements = offset.exact.map(|offset| element_at(offset).unwrap_or(0));
+        Some(elements.into())
+    }
+
+    /// Takes in a store. The value is kept only if its place is exact and there is room.
+    pub fn remember(&mut self, pointer: &Pointer, cell: Cell<'a>) {
+        self.forget(pointer, Some(cell.size));
+        let Some(offset) = pointer.offset.constant() else {
+            return;
+        };
+        if cell.value == Value::UNKNOWN {
+            return;
+        }
+        let cells = self.memory.entry(pointer.object).or_default();
+        if cells.len() < MAX_CELLS {
+            Rc::make_mut(cells).insert(offset, cell);
         }
     }
 
-    pub fn remember(&mut self, pointer: &Pointer, size: i64, value: Value<'a>) {
-        self.forget(pointer, Some(size));
-        if let Some(offset) = pointer
-            .offset
-            .constant()
-            .filter(|_| value != Value::Unknown(Taint::default()))
+    /// Drops what a write through the pointer may change. `size` is absent if it is not known.
+    pub fn forget(&mut self, pointer: &Pointer, size: Option<i64>) {
+        let bytes = self.bytes_within_reach(pointer, size);
+        let overlaps = |offset: i64, cell: &Cell| {
+            offset < bytes.end && offset.saturating_add(cell.size) > bytes.start
+        };
+        // Cells are shared between states, so they are copied only if they must change.
+        if let Some(cells) = self.memory.get_mut(&pointer.object)
+            && cells.iter().any(|(offset, cell)| overlaps(*offset, cell))
         {
-            let cells = self.memory.entry(pointer.object).or_default();
-            if cells.len() < MAX_CELLS {
-                Rc::make_mut(cells).insert(offset, (size, value));
-            }
+            Rc::make_mut(cells).retain(|offset, cell| !overlaps(*offset, cell));
         }
     }
 
-    /// What a `memcpy` carries over.
-    pub fn copy(&mut self, to: &Pointer, from: &Pointer, source: &Object, size: i64) -> Option<()> {
-        let start = from.offset.constant()?;
-        let of_table = source.table.iter().flat_map(|(width, values)| {
-            (0..).zip(values).map(move |(index, value)| {
-                (
-                    index * width,
-                    (*width, Value::Number(Exact::Same(*value).into())),
-                )
-            })
+    /// The bytes that a write may touch: those of its range, or else its field, or else all.
+    fn bytes_within_reach(&self, pointer: &Pointer, size: Option<i64>) -> std::ops::Range<i64> {
+        let offsets = self.range(&pointer.offset);
+        if let Some(size) = size
+            && !offsets.low.is_far()
+            && !offsets.high.is_far()
+        {
+            return offsets.low.value..offsets.high.value.saturating_add(size);
+        }
+        if let Some(window) = &pointer.window
+            && window.part.role != Role::Row
+        {
+            let starts = self.range(&window.start);
+            return starts.low.value..starts.high.value + window.part.size;
+        }
+        i64::MIN..i64::MAX
+    }
+
+    /// Carries over what is known of `size` bytes at `from`, which lies in `source`.
+    pub fn copy(&mut self, to: &Pointer, from: &Pointer, source: &Object, size: i64) {
+        let Some(start) = from.offset.constant() else {
+            return;
+        };
+        let stored = self.memory.get(&from.object).cloned().unwrap_or_default();
+        let stored = stored.iter().map(|(offset, cell)| (*offset, cell.clone()));
+        let known = source.table.iter().flat_map(cells_of_table).chain(stored);
+        let copied = known.filter(|(offset, cell)| {
+            *offset >= start && offset.saturating_sub(start).saturating_add(cell.size) <= size
         });
-        let of_cells = self.memory.get(&from.object).cloned().unwrap_or_default();
-        let cells = of_table.chain(
-            of_cells
-                .iter()
-                .map(|(offset, cell)| (*offset, cell.clone())),
-        );
-        for (offset, (length, value)) in cells
-            .filter(|(offset, (length, _))| {
-                *offset >= start && offset.saturating_sub(start).saturating_add(*length) <= size
-            })
-            .take(MAX_CELLS)
-        {
-            self.remember(
-                &Pointer {
-                    offset: to.offset.shifted(offset - start),
-                    ..to.clone()
-                },
-                length,
-                value,
-            );
+        for (offset, cell) in copied.take(MAX_CELLS) {
+            self.remember(&to.at(to.offset.plus_constant(offset - start)), cell);
         }
-        Some(())
     }
+}
+
+/// Each element with its offset.
+fn cells_of_table<'a>(table: &ConstantTable) -> impl Iterator<Item = (i64, Cell<'a>)> {
+    let size = table.element_size;
+    (0..).zip(&table.elements).map(move |(index, element)| {
+        let value = Value::Number((*element).into());
+        (index * size, Cell { size, value })
+    })
 }

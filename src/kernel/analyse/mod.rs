@@ -1,207 +1,206 @@
-//! Runs a kernel on what is known of its values, and shows each access and barrier to the rules.
+//! Follows a kernel for all launches at once, by abstract interpretation, and tells an `Observer`
+//! of each access, each barrier and each part that it leaves out.
 //!
-//! Where the kernel requires a group size, every work-item is followed exactly. Counted loops are unrolled for a
-//! while and then summarised by a trip counter. Calls are followed with their caller's arguments.
+//! # The abstract values
+//!
+//! - An integer is a `Number`: an exact part plus multiples of `Symbol`s, as in `4 * i + 2`. A
+//!   symbol is one unknown with a range: an argument, a value from memory, an id, a count of trips.
+//!   If the kernel requires a group size, the exact part holds one value for each work-item, or
+//!   *lane*.
+//! - Each end of a range says whether it is *reached*. A mask, a guard or a loop's count shows that
+//!   the value gets there. The limit of its type does not.
+//! - A `Pointer` is an object, an offset into it, and the field or row that it was made from.
+//! - A comparison that is still open is a `Test`. A branch on it narrows its symbols on each side.
+//! - Anything else, such as a float or a vector, is only its `Taint`: whether it can differ between
+//!   the work-items of a group, and which unknowns it comes from.
+//!
+//! A `State` holds these for one point of the kernel, with a `Guard` for each open branch that led
+//! there. Both sides of such a branch are followed, and merged where they meet. A loop is unrolled
+//! for a while, and then one trip with a symbolic counter stands for the rest. A call is followed
+//! with its caller's arguments.
+//!
+//! # What it can prove
+//!
+//! - That an offset occurs, where constants, counted loops or ids lead to it. Where only a mask, a
+//!   clamp or a guard on data allows it, the offset is said to be possible.
+//! - That an offset is no multiple of some alignment.
+//! - That a barrier lies under a branch whose condition depends on the work-item.
+//!
+//! # What it cannot
+//!
+//! It looks for an example of a fault, and keeps quiet when in doubt, so it never proves a kernel
+//! correct. It knows neither the size of a kernel's buffers nor what they hold, and so nothing of
+//! an index that the code does not bound. It takes symbols not to overflow. It keeps no relation
+//! between two symbols, except that they may share an origin. It does not follow a pointer that was
+//! stored outside private memory or turned into an integer, and has no notion of two work-items'
+//! order in time, so it sees no data race.
 
+mod access;
 mod arithmetic;
-mod branch;
+mod assume;
 mod builtins;
 mod calls;
+mod compare;
 mod control;
+mod guard;
 mod instructions;
-pub mod memory;
-pub mod number;
-pub mod state;
+mod launch;
+mod loops;
+mod memory;
+mod merge;
+mod number;
+mod offsets;
+mod pointer;
+mod range;
+mod state;
+mod summary;
+mod symbol;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use memory::{Object, ObjectId, Pointer};
-use number::Taint;
+use launch::Launch;
+use memory::{Object, ObjectId, ObjectKey, Objects};
 use state::{State, Value};
+use summary::Signature;
 
-use super::flow::Flow;
+use super::code::{Code, CodeCache};
+use super::event::{Activation, Event, Gap, Observer, Position};
 use super::ir::debug::Node;
-use super::ir::types::Shape;
-use super::ir::{Body, Module};
-use super::rules::Fault;
+use super::ir::{FunctionId, Module, Parameter};
 
-/// The most instructions followed in one kernel.
+/// The most steps spent on one kernel. A step is about one instruction's work.
 const MAX_STEPS: u64 = 20_000_000;
-const MAX_LANES: u64 = 1024;
-/// OpenCL aligns buffers for its largest type.
-const BUFFER_ALIGNMENT: i64 = 128;
+/// An instruction costs one more step for each so many lanes.
+const LANES_PER_STEP: u64 = 64;
 
-pub struct Prepared<'a> {
-    pub body: Body<'a>,
-    flow: Flow,
-}
+/// How many functions are active: 1 in the kernel, 2 in a function that it calls.
+type Depth = usize;
 
-/// A load or a store, for the rules to judge.
-pub struct Access<'s, 'a> {
-    pub pointer: &'s Pointer<'a>,
-    pub object: &'s Object<'a>,
-    pub state: &'s State<'a>,
-    pub size: i64,
-    pub align: i64,
-    pub is_write: bool,
-    pub by: Means<'s>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Means<'s> {
-    Pointer(&'s super::ir::types::Type),
-    Builtin(&'s str),
-}
-
-pub struct Machine<'m, 'a> {
-    pub module: &'m Module<'a>,
-    pub faults: Vec<Fault>,
-    /// What could not be followed, and where.
-    pub gaps: BTreeSet<(Node, String)>,
-    /// The function of each frame, and the call that entered it.
-    pub stack: Vec<(usize, Node)>,
-    prepared: HashMap<usize, Option<Rc<Prepared<'a>>>>,
-    objects: Vec<Object<'a>>,
-    object_ids: HashMap<(Option<usize>, usize), ObjectId>,
-    reported: HashSet<(Node, &'static str)>,
-    summaries: calls::Summaries,
-    /// The objects written, in order, for the summary of a call.
+/// Follows the kernels of one module.
+pub struct Evaluator<'e, 'a> {
+    module: &'e Module<'a>,
+    code: &'e mut CodeCache<'a>,
+    observer: &'e mut dyn Observer,
+    objects: Objects<'a>,
+    /// For each costly call that has been followed, the objects of its callers that it writes.
+    summaries: HashMap<Signature, Vec<ObjectId>>,
+    launch: Launch<'a>,
+    stack: Vec<Activation>,
+    /// The private objects that the current call has written.
     written: Vec<ObjectId>,
     barriers_met: u64,
-    group_size: Option<[u64; 3]>,
-    ids: HashMap<(&'a str, usize), Value<'a>>,
+    /// Spent on the current kernel.
     steps: u64,
-    step_cost: u64,
+    steps_per_instruction: u64,
 }
 
-/// One call's registers, and the states waiting at its blocks.
-struct Frame<'p, 'a> {
-    function: usize,
-    code: &'p Prepared<'a>,
+/// One call that is being followed.
+struct Frame<'c, 'a> {
+    function: FunctionId,
+    code: &'c Code<'a>,
     registers: Vec<Value<'a>>,
+    /// For each block, the merged state of the paths that have come to it and not yet run it.
     waiting: Vec<Option<State<'a>>>,
+    /// The merged state of the paths that have returned. Its only slot holds the result.
     returned: Option<State<'a>>,
-    /// A loop around the current block is past its first trip.
+    /// A loop around the current block is being unrolled, and is past its first trip.
     is_repeating: bool,
 }
 
-impl<'m, 'a> Machine<'m, 'a> {
-    pub fn new(module: &'m Module<'a>) -> Machine<'m, 'a> {
-        state::restart_ids();
-        Machine {
+impl<'e, 'a> Evaluator<'e, 'a> {
+    pub fn new(
+        module: &'e Module<'a>,
+        code: &'e mut CodeCache<'a>,
+        observer: &'e mut dyn Observer,
+    ) -> Evaluator<'e, 'a> {
+        symbol::restart_ids();
+        Evaluator {
             module,
-            faults: Vec::new(),
-            gaps: BTreeSet::new(),
+            code,
+            observer,
+            objects: Objects::default(),
+            summaries: HashMap::new(),
+            launch: Launch::default(),
             stack: Vec::new(),
-            prepared: HashMap::new(),
-            objects: Vec::new(),
-            object_ids: HashMap::new(),
-            reported: HashSet::new(),
-            summaries: Default::default(),
             written: Vec::new(),
             barriers_met: 0,
-            group_size: None,
-            ids: HashMap::new(),
             steps: 0,
-            step_cost: 1,
+            steps_per_instruction: 1,
         }
     }
 
-    pub fn run_kernel(&mut self, number: usize) {
-        let kernel = &self.module.functions[number];
-        let Some(code) = self.prepare(number) else {
+    /// Recurses for each nested call and loop, so it needs a large stack.
+    pub fn follow_kernel(&mut self, kernel: FunctionId) {
+        let Some(code) = self.code_of(kernel) else {
             return;
         };
-        let lanes = |size: &[u64; 3]| {
-            size.iter()
-                .fold(1u64, |product, side| product.saturating_mul(*side))
+        self.launch = Launch::new(self.module.required_group_size(kernel));
+        self.steps = 0;
+        self.steps_per_instruction = 1 + self.launch.lanes().unwrap_or(0) / LANES_PER_STEP;
+
+        let mut arguments = Vec::new();
+        for parameter in &code.body.parameters {
+            arguments.push(self.kernel_argument(kernel, &code, parameter));
+        }
+        let activation = Activation {
+            function: kernel,
+            called_at: None,
         };
-        self.group_size = self
-            .module
-            .required_group_size(kernel)
-            .filter(|size| (1..=MAX_LANES).contains(&lanes(size)));
-        (self.steps, self.step_cost) = (0, 1 + self.group_size.map_or(0, |size| lanes(&size) / 64));
-        self.ids.clear();
-        let argument =
-            |(register, kind, is_by_value): &(usize, Rc<super::ir::types::Type>, bool)| match kind
-                .shape
-            {
-                Shape::Pointer => {
-                    let name = code.body.register_names[*register];
-                    // A struct passed by value is the kernel's own, and its type's alignment is not in sight.
-                    let buffer = || Object {
-                        name,
-                        node: 0,
-                        size: None,
-                        align: BUFFER_ALIGNMENT,
-                        owner: is_by_value.then_some(0),
-                        table: None,
-                    };
-                    self.pointer_to((Some(number), *register), buffer)
-                }
-                _ => Value::Unknown(Taint::default()),
+        self.enter(activation, &code, arguments, State::default());
+
+        if self.is_out_of_steps() {
+            let function = &self.module.functions[kernel];
+            let gap = Gap::OutOfSteps {
+                kernel: function.name,
+                limit: MAX_STEPS,
             };
-        let arguments = code.body.parameters.iter().map(argument).collect();
-        self.enter(number, &code, arguments, State::default(), 0);
-        if self.is_exhausted() {
-            self.gaps.insert((
-                kernel.node(),
-                format!(
-                    "the rest of `{}`: the limit of {MAX_STEPS} steps was reached",
-                    kernel.name
-                ),
-            ));
+            self.emit(Event::NotFollowed(gap), function.node());
         }
     }
 
-    fn is_exhausted(&self) -> bool {
-        self.steps > MAX_STEPS
-    }
-
-    pub fn prepare(&mut self, number: usize) -> Option<Rc<Prepared<'a>>> {
-        let function = &self.module.functions[number];
-        let prepare = || {
-            let body = self.module.body(function).map_err(|line| {
-                format!(
-                    "its IR is not understood: {}",
-                    crate::text::prefix(line.trim(), 100)
-                )
-            });
-            let prepared = body.and_then(|body| {
-                Ok(Prepared {
-                    flow: Flow::of(&body).ok_or("it jumps into the middle of a loop")?,
-                    body,
-                })
-            });
-            prepared
-                .map(Rc::new)
-                .map_err(|why| {
-                    self.gaps
-                        .insert((function.node(), format!("`{}`: {why}", function.name)))
-                })
-                .ok()
-        };
-        self.prepared.entry(number).or_insert_with(prepare).clone()
-    }
-
-    fn pointer_to(
+    /// Each pointer leads to an object of its own. Nothing is known of any other argument.
+    fn kernel_argument(
         &mut self,
-        key: (Option<usize>, usize),
-        make: impl FnOnce() -> Object<'a>,
+        kernel: FunctionId,
+        code: &Code<'a>,
+        parameter: &Parameter,
     ) -> Value<'a> {
-        let object = *self.object_ids.entry(key).or_insert_with(|| {
-            self.objects.push(make());
-            self.objects.len() - 1
-        });
-        Value::Pointer(Pointer::to(object))
+        if !parameter.ty.is_pointer() {
+            return Value::UNKNOWN;
+        }
+        let key = ObjectKey::Register(kernel, parameter.register);
+        let name = code.body.register_names[parameter.register];
+        // A struct passed by value is private to the work-item, and outlives every call.
+        let owner = parameter.is_by_value.then_some(0);
+        let object = || Object::behind_parameter(name, None, owner);
+        Value::pointer_to(self.objects.find_or_add(key, object))
     }
 
-    /// A place is reported once for each rule, with the first call chain that shows the fault.
-    fn report(&mut self, node: Node, fault: Option<Fault>) {
-        if let Some(fault) = fault.filter(|fault| self.reported.insert((node, fault.finding.id))) {
-            self.faults
-                .push(fault.placed(self.module, node, &self.stack));
+    /// `None`, with a word to the observer, for a function that cannot be followed.
+    fn code_of(&mut self, function: FunctionId) -> Option<Rc<Code<'a>>> {
+        match self.code.get(self.module, function) {
+            Ok(code) => Some(code),
+            Err(cause) => {
+                let function = &self.module.functions[function];
+                let name = function.name;
+                let gap = Gap::UnreadableFunction { name, cause };
+                self.emit(Event::NotFollowed(gap), function.node());
+                None
+            }
         }
+    }
+
+    fn emit(&mut self, event: Event, node: Node) {
+        let stack = &self.stack;
+        self.observer.observe(event, Position { node, stack });
+    }
+
+    fn depth(&self) -> Depth {
+        self.stack.len()
+    }
+
+    fn is_out_of_steps(&self) -> bool {
+        self.steps > MAX_STEPS
     }
 }

@@ -1,240 +1,108 @@
-//! An integer as far as it is known: a part that is exact for each work-item, plus multiples of symbols.
+//! An integer as far as it is known: a part that is exact for each work-item, plus multiples of
+//! symbols.
 
 use std::rc::Rc;
 
-/// Stands for no bound.
-pub const FAR: i64 = 1 << 60;
-/// The root of everything computed from exact work-item ids.
-pub const LANES: u64 = 1;
+use super::range::Range;
+use super::symbol::{Origin, Symbol, Taint};
 
-/// What a value depends on.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Taint {
-    /// It can differ between the work-items of a group.
-    pub varies: bool,
-    /// A bit for each independent unknown. Bits are shared when there are many, which only makes the checker quieter.
-    pub roots: u64,
-}
-
-/// A bound is reached if the code shows that the value can be that, as a mask, a guard or a count does and a type does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Bound {
-    pub value: i64,
-    pub is_reached: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Range {
-    pub low: Bound,
-    pub high: Bound,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Origin {
-    /// An argument, or data from memory.
-    Input,
-    Derived,
-    /// The trips that a loop has made.
-    Counter,
-    LocalId(usize),
-    GlobalId(usize),
-    GroupId,
-    LocalSize(usize),
-}
-
-#[derive(Debug)]
-pub struct Symbol {
-    pub id: u64,
-    pub range: Range,
-    pub taint: Taint,
-    pub origin: Origin,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Exact {
-    Same(i64),
-    /// One for each work-item of a group whose size the kernel requires.
-    Lanes(Rc<[i64]>),
-}
-
+/// `exact + factor * symbol + …`
 #[derive(Clone, Debug, PartialEq)]
 pub struct Number {
     pub exact: Exact,
-    /// Sorted by symbol.
-    pub terms: Vec<(i64, Rc<Symbol>)>,
+    /// Sorted by the symbol's id. No factor is 0.
+    pub terms: Vec<Term>,
 }
 
-impl PartialEq for Symbol {
-    fn eq(&self, other: &Symbol) -> bool {
-        self.id == other.id
-    }
+/// A multiple of a symbol.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Term {
+    pub factor: i64,
+    pub symbol: Rc<Symbol>,
 }
 
-impl std::ops::BitOr for Taint {
-    type Output = Taint;
-
-    fn bitor(self, other: Taint) -> Taint {
-        Taint {
-            varies: self.varies || other.varies,
-            roots: self.roots | other.roots,
-        }
-    }
+/// A value that is known for every work-item. It is kept sign-extended; a truth value is 0 or 1.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Exact {
+    Same(i64),
+    /// One for each work-item of a group whose size the kernel requires. They are not all equal.
+    Lanes(Rc<[i64]>),
 }
 
-impl Bound {
-    pub fn reached(value: i64) -> Bound {
-        Bound {
-            value,
-            is_reached: true,
+impl Number {
+    /// A new unknown.
+    pub fn symbol(origin: Origin, range: Range, taint: Taint) -> Number {
+        let symbol = Rc::new(Symbol::new(origin, range, taint));
+        Number::from_terms(vec![Term { factor: 1, symbol }])
+    }
+
+    /// The result of an operation, of which only the range is known.
+    pub fn derived(range: Range, taint: Taint) -> Number {
+        if range.is_single() && !range.low.is_far() {
+            return range.low.value.into();
+        }
+        Number::symbol(Origin::Derived, range, taint)
+    }
+
+    pub fn from_terms(terms: Vec<Term>) -> Number {
+        let exact = Exact::Same(0);
+        Number { exact, terms }
+    }
+
+    /// Its value, if that is known and the same for all work-items.
+    pub fn constant(&self) -> Option<i64> {
+        match self.exact {
+            Exact::Same(value) if self.is_exact() => Some(value),
+            _ => None,
         }
     }
 
-    pub fn at(value: i64) -> Bound {
-        Bound {
-            value,
-            is_reached: false,
-        }
+    /// Whether its value is known for every work-item.
+    pub fn is_exact(&self) -> bool {
+        self.terms.is_empty()
     }
 
-    pub fn is_far(self) -> bool {
-        self.value.unsigned_abs() >= FAR as u64 / 2
+    /// What each of its symbols stands for.
+    pub fn origins(&self) -> impl Iterator<Item = Origin> {
+        self.terms.iter().map(|term| term.symbol.origin)
     }
 
-    pub fn map(self, change: impl Fn(i64) -> i64) -> Bound {
-        if self.is_far() {
-            self
-        } else {
-            Bound {
-                value: change(self.value).clamp(-FAR, FAR),
-                ..self
+    /// What the unknown part is always a multiple of; 0 if there is none.
+    pub fn stride(&self) -> i64 {
+        let terms = self.terms.iter();
+        terms.fold(0, |stride, term| gcd(stride, term.factor))
+    }
+
+    /// `self + factor * other`. Factors wrap, which keeps their low bits, and so what is known of
+    /// alignment.
+    pub fn plus_multiple(&self, factor: i64, other: &Number) -> Number {
+        let mut terms = self.terms.clone();
+        for term in &other.terms {
+            let factor = term.factor.wrapping_mul(factor);
+            match terms.binary_search_by_key(&term.symbol.id, |own| own.symbol.id) {
+                Ok(at) => terms[at].factor = terms[at].factor.wrapping_add(factor),
+                Err(at) => {
+                    let symbol = term.symbol.clone();
+                    terms.insert(at, Term { factor, symbol });
+                }
             }
         }
+        terms.retain(|term| term.factor != 0);
+        let add = |own: i64, added: i64| own.wrapping_add(added.wrapping_mul(factor));
+        let exact = self.exact.zip(&other.exact, add);
+        Number { exact, terms }
     }
 
-    /// The higher, or with `sign` -1 the lower.
-    pub fn outer(self, other: Bound, sign: i64) -> Bound {
-        std::cmp::max_by_key(self, other, |bound| {
-            (bound.value.saturating_mul(sign), bound.is_reached)
-        })
-    }
-}
-
-impl Range {
-    pub const ANY: Range = Range {
-        low: Bound {
-            value: -FAR,
-            is_reached: false,
-        },
-        high: Bound {
-            value: FAR,
-            is_reached: false,
-        },
-    };
-    pub const FROM_ZERO: Range = Range {
-        low: Bound {
-            value: 0,
-            is_reached: true,
-        },
-        high: Range::ANY.high,
-    };
-
-    pub fn reached(low: i64, high: i64) -> Range {
-        Range {
-            low: Bound::reached(low),
-            high: Bound::reached(high),
-        }
+    pub fn minus(&self, other: &Number) -> Number {
+        self.plus_multiple(-1, other)
     }
 
-    pub fn within(low: i64, high: i64) -> Range {
-        Range {
-            low: Bound::at(low),
-            high: Bound::at(high),
-        }
+    pub fn plus_constant(&self, amount: i64) -> Number {
+        self.plus_multiple(1, &amount.into())
     }
 
-    pub fn hull(self, other: Range) -> Range {
-        Range {
-            low: self.low.outer(other.low, -1),
-            high: self.high.outer(other.high, 1),
-        }
-    }
-
-    pub fn unreached(self) -> Range {
-        Range::within(self.low.value, self.high.value)
-    }
-
-    pub fn scaled(self, factor: i64) -> Range {
-        let scale = |bound: Bound| {
-            if bound.is_far() {
-                Bound::at(FAR * bound.value.signum() * factor.signum())
-            } else {
-                bound.map(|value| value.saturating_mul(factor))
-            }
-        };
-        if factor >= 0 {
-            Range {
-                low: scale(self.low),
-                high: scale(self.high),
-            }
-        } else {
-            Range {
-                low: scale(self.high),
-                high: scale(self.low),
-            }
-        }
-    }
-
-    pub fn plus(self, other: Range) -> Range {
-        let add = |a: Bound, b: Bound, far: Bound| match a.is_far() || b.is_far() {
-            true => far,
-            false => Bound {
-                value: a.value + b.value,
-                is_reached: a.is_reached && b.is_reached,
-            },
-        };
-        Range {
-            low: add(self.low, other.low, Range::ANY.low),
-            high: add(self.high, other.high, Range::ANY.high),
-        }
-    }
-}
-
-impl Exact {
-    pub fn at(&self, lane: usize) -> i64 {
-        match self {
-            Exact::Same(value) => *value,
-            Exact::Lanes(values) => values[lane],
-        }
-    }
-
-    pub fn of_lanes(values: impl Iterator<Item = i64>) -> Exact {
-        let values: Rc<[i64]> = values.collect();
-        if values.iter().all(|value| *value == values[0]) {
-            Exact::Same(values[0])
-        } else {
-            Exact::Lanes(values)
-        }
-    }
-
-    pub fn zip(&self, other: &Exact, combine: impl Fn(i64, i64) -> i64) -> Exact {
-        match (self, other) {
-            (Exact::Same(a), Exact::Same(b)) => Exact::Same(combine(*a, *b)),
-            (Exact::Lanes(lanes), _) | (_, Exact::Lanes(lanes)) => {
-                Exact::of_lanes((0..lanes.len()).map(|lane| combine(self.at(lane), other.at(lane))))
-            }
-        }
-    }
-
-    pub fn map(&self, change: impl Fn(i64) -> i64) -> Exact {
-        self.zip(&Exact::Same(0), |value, _| change(value))
-    }
-}
-
-pub fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 {
-        a.saturating_abs()
-    } else {
-        gcd(b, a.wrapping_rem(b))
+    pub fn times(&self, factor: i64) -> Number {
+        Number::from(0).plus_multiple(factor, self)
     }
 }
 
@@ -246,57 +114,67 @@ impl From<i64> for Number {
 
 impl From<Exact> for Number {
     fn from(exact: Exact) -> Number {
-        Number {
-            exact,
-            terms: Vec::new(),
+        let terms = Vec::new();
+        Number { exact, terms }
+    }
+}
+
+impl Exact {
+    /// From one value for each lane, of which there must be some.
+    pub fn of_lanes(values: impl Iterator<Item = i64>) -> Exact {
+        let values: Rc<[i64]> = values.collect();
+        if values.iter().all(|value| *value == values[0]) {
+            Exact::Same(values[0])
+        } else {
+            Exact::Lanes(values)
+        }
+    }
+
+    pub fn at(&self, lane: usize) -> i64 {
+        match self {
+            Exact::Same(value) => *value,
+            Exact::Lanes(values) => values[lane],
+        }
+    }
+
+    /// Combines two values lane by lane.
+    pub fn zip(&self, other: &Exact, combine: impl Fn(i64, i64) -> i64) -> Exact {
+        match (self, other) {
+            (Exact::Same(a), Exact::Same(b)) => Exact::Same(combine(*a, *b)),
+            (Exact::Lanes(values), _) | (_, Exact::Lanes(values)) => {
+                let lanes = 0..values.len();
+                Exact::of_lanes(lanes.map(|lane| combine(self.at(lane), other.at(lane))))
+            }
+        }
+    }
+
+    pub fn map(&self, change: impl Fn(i64) -> i64) -> Exact {
+        match self {
+            Exact::Same(value) => Exact::Same(change(*value)),
+            Exact::Lanes(values) => Exact::of_lanes(values.iter().map(|value| change(*value))),
         }
     }
 }
 
-impl Number {
-    pub fn constant(&self) -> Option<i64> {
-        if let (Exact::Same(value), true) = (&self.exact, self.terms.is_empty()) {
-            Some(*value)
-        } else {
-            None
-        }
+/// The greatest common divisor, which is never negative.
+pub fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 {
+        a.saturating_abs()
+    } else {
+        gcd(b, a.wrapping_rem(b))
     }
+}
 
-    pub fn is_exact(&self) -> bool {
-        self.terms.is_empty()
-    }
+/// The low `bits` of a value, read as unsigned.
+pub fn unsigned(value: i64, bits: u32) -> u64 {
+    value as u64 & (u64::MAX >> (64 - bits))
+}
 
-    /// What the unknown part is always a multiple of; 0 if there is none.
-    pub fn stride(&self) -> i64 {
-        self.terms
-            .iter()
-            .fold(0, |stride, (factor, _)| gcd(stride, *factor))
+/// The low `bits` of a value, in the form that `Exact` keeps.
+pub fn wrapped(value: i64, bits: u32) -> i64 {
+    if bits == 1 {
+        return value & 1;
     }
-
-    /// `self + factor * other`. Factors wrap, which keeps their low bits and so what is known of alignment.
-    pub fn plus(&self, factor: i64, other: &Number) -> Number {
-        let mut terms = self.terms.clone();
-        for (own, symbol) in &other.terms {
-            let added = own.wrapping_mul(factor);
-            match terms.binary_search_by_key(&symbol.id, |(_, known)| known.id) {
-                Ok(at) => terms[at].0 = terms[at].0.wrapping_add(added),
-                Err(at) => terms.insert(at, (added, symbol.clone())),
-            }
-        }
-        terms.retain(|(factor, _)| *factor != 0);
-        Number {
-            exact: self
-                .exact
-                .zip(&other.exact, |a, b| a.wrapping_add(b.wrapping_mul(factor))),
-            terms,
-        }
-    }
-
-    pub fn times(&self, factor: i64) -> Number {
-        Number::from(0).plus(factor, self)
-    }
-
-    pub fn shifted(&self, amount: i64) -> Number {
-        self.plus(1, &amount.into())
-    }
+    let spare = 64 - bits;
+    (value << spare) >> spare
 }

@@ -1,381 +1,207 @@
-//! What is known at one point of a kernel, and how two paths' knowledge is merged.
+//! What is known at one point of a kernel, and what that says of a value's range and taint.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::memory::{Cells, ObjectId, Pointer};
-use super::number::{Bound, Exact, LANES, Number, Origin, Range, Symbol, Taint, gcd};
-use crate::kernel::ir::Predicate;
-use crate::kernel::ir::debug::Node;
+use super::compare::Test;
+use super::guard::Guard;
+use super::memory::{Cells, ObjectId};
+use super::number::{Exact, Number, Term};
+use super::pointer::Pointer;
+use super::range::{FAR, Range};
+use super::symbol::{Origin, Roots, Symbol, SymbolId, Taint};
 
+/// Integers narrower than this commonly wrap, so their type's range is kept in mind.
+pub const INT_BITS: u32 = 32;
+
+/// What is known of the contents of a register, a variable or a piece of memory.
 #[derive(Clone, PartialEq)]
 pub enum Value<'a> {
     Number(Number),
     Pointer(Rc<Pointer<'a>>),
-    /// A comparison whose outcome is not known.
     Test(Rc<Test>),
     Unknown(Taint),
 }
 
-#[derive(Clone, PartialEq)]
-pub struct Test {
-    pub predicate: Predicate,
-    pub is_signed: bool,
-    pub left: Number,
-    pub right: Number,
-    /// One side is a constant written in the source.
-    pub has_literal: bool,
-}
-
-/// A branch of unknown or divided outcome, in force until its paths meet again.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Guard {
-    /// It is the test of a loop that runs as often as data says.
-    pub counts_to_data: bool,
-    /// The call depth and the block.
-    pub site: (usize, usize),
-    pub side: usize,
-    pub until: Option<usize>,
-    pub node: Node,
-    pub taint: Taint,
-    /// Symbols older than this that share a root with the condition may no longer reach their bounds.
-    pub loosens_before: u64,
-    /// Except these, whose ranges were narrowed to match.
-    pub narrowed: [u64; 2],
-    pub doubt: Doubt,
-}
-
-/// A path that is open only for some values of an input says little: its author may know that they never occur.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Doubt {
-    #[default]
-    None,
-    /// A helper's case for a larger buffer than this caller's.
-    CallersMemory,
-    /// The input limits which work-items come here.
-    Lanes,
-    /// The input limits how far a loop gets.
-    Everything,
-}
-
+/// What is known on the paths that lead to one point.
 #[derive(Clone, Default)]
 pub struct State<'a> {
+    /// The current function's variables and phis. See `flow::Slots`.
     pub slots: Vec<Value<'a>>,
+    /// What private objects are known to hold.
     pub memory: BTreeMap<ObjectId, Rc<Cells<'a>>>,
-    /// Narrower ranges of symbols, by id.
-    pub ranges: BTreeMap<u64, Range>,
+    /// The ranges that branches have narrowed.
+    pub ranges: BTreeMap<SymbolId, Range>,
+    /// From the oldest to the newest.
     pub guards: Vec<Guard>,
-    /// The work-items that are here; `None` is all.
+    /// For each lane, whether it is here. `None` is all of them.
     pub active: Option<Rc<[bool]>>,
 }
 
-thread_local! {
-    static NEXT_ID: Cell<u64> = const { Cell::new(1) };
+/// The least and the greatest of an exact value, over the lanes that are here.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub least: i64,
+    pub greatest: i64,
 }
 
-pub fn next_id() -> u64 {
-    NEXT_ID.get()
-}
+impl<'a> Value<'a> {
+    /// Also the result of an instruction that has none.
+    pub const UNKNOWN: Value<'a> = Value::Unknown(Taint::NONE);
 
-/// Makes a file's results independent of what its thread checked before.
-pub fn restart_ids() {
-    NEXT_ID.set(1);
-}
-
-pub fn symbol(origin: Origin, range: Range, mut taint: Taint) -> Number {
-    let id = NEXT_ID.replace(NEXT_ID.get() + 1);
-    if taint.roots == 0 {
-        taint.roots = 1 << (8 + id % 56);
+    /// Data from memory or from other work-items, which is related to no other value.
+    pub fn fresh(varies: bool) -> Value<'a> {
+        let roots = Roots::NONE;
+        Value::Unknown(Taint { varies, roots })
     }
-    Number {
-        exact: Exact::Same(0),
-        terms: vec![(
-            1,
-            Rc::new(Symbol {
-                id,
-                range,
-                taint,
-                origin,
-            }),
-        )],
+
+    pub fn pointer_to(object: ObjectId) -> Value<'a> {
+        Pointer::to(object).into()
+    }
+
+    pub fn constant(&self) -> Option<i64> {
+        match self {
+            Value::Number(number) => number.constant(),
+            _ => None,
+        }
     }
 }
 
-pub fn derived(range: Range, taint: Taint) -> Number {
-    if range.low.value == range.high.value && !range.low.is_far() {
-        range.low.value.into()
-    } else {
-        symbol(Origin::Derived, range, taint)
+impl<'a> From<Pointer<'a>> for Value<'a> {
+    fn from(pointer: Pointer<'a>) -> Value<'a> {
+        Value::Pointer(Rc::new(pointer))
+    }
+}
+
+impl Spread {
+    /// Whether the lanes that are here disagree.
+    pub fn varies(self) -> bool {
+        self.least != self.greatest
     }
 }
 
 impl<'a> State<'a> {
-    pub fn active_values<'e>(&'e self, exact: &'e Exact) -> impl Iterator<Item = i64> + 'e {
-        let count = if let Exact::Lanes(values) = exact {
-            values.len()
-        } else {
-            1
+    pub fn is_active(&self, lane: usize) -> bool {
+        self.active.as_ref().is_none_or(|active| active[lane])
+    }
+
+    /// The value of each lane that is here, or just once a value that all share.
+    pub fn active_values(&self, exact: &Exact) -> impl Iterator<Item = i64> {
+        let values = match exact {
+            Exact::Same(value) => std::slice::from_ref(value),
+            Exact::Lanes(values) => values,
         };
-        (0..count)
-            .filter(move |lane| {
-                count == 1 || self.active.as_ref().is_none_or(|active| active[*lane])
-            })
-            .map(|lane| exact.at(lane))
+        (0..values.len())
+            .filter(|lane| values.len() == 1 || self.is_active(*lane))
+            .map(|lane| values[lane])
     }
 
-    pub fn exact_range(&self, exact: &Exact) -> (i64, i64) {
-        self.active_values(exact)
-            .fold((i64::MAX, i64::MIN), |(low, high), value| {
-                (low.min(value), high.max(value))
-            })
+    pub fn spread(&self, exact: &Exact) -> Spread {
+        if let Exact::Same(value) = *exact {
+            return Spread {
+                least: value,
+                greatest: value,
+            };
+        }
+        let mut least = i64::MAX;
+        let mut greatest = i64::MIN;
+        for value in self.active_values(exact) {
+            least = least.min(value);
+            greatest = greatest.max(value);
+        }
+        Spread { least, greatest }
     }
 
-    /// As narrowed, before guards cast doubt on its bounds.
+    /// A symbol's range as branches have narrowed it. Guards may still keep it from its bounds.
     pub fn narrowed_range(&self, symbol: &Symbol) -> Range {
         self.ranges.get(&symbol.id).copied().unwrap_or(symbol.range)
     }
 
+    /// Whether some guard may keep the symbol from its bounds, in a way that its range omits.
     pub fn is_loosened(&self, symbol: &Symbol) -> bool {
-        let loosens = |guard: &Guard| {
-            guard.taint.roots & symbol.taint.roots != 0
-                && symbol.id < guard.loosens_before
-                && !guard.narrowed.contains(&symbol.id)
-        };
-        self.guards.iter().any(loosens)
+        self.guards.iter().any(|guard| guard.loosens(symbol))
     }
 
+    /// A bound of the sum is reached only if all its parts can be at theirs at once.
     pub fn range(&self, number: &Number) -> Range {
-        let (low, high) = self.exact_range(&number.exact);
-        let clamp = |value: i64| value.clamp(-super::number::FAR, super::number::FAR);
-        let (mut range, mut roots) = (
-            Range::reached(clamp(low), clamp(high)),
-            if low == high { 0 } else { LANES },
-        );
-        for (factor, symbol) in &number.terms {
-            let own = self.narrowed_range(symbol);
-            // Values that share a root, or that one condition ties together, need not be extreme at once.
-            let is_tied = |guard: &Guard| {
-                guard.taint.roots & roots != 0 && guard.taint.roots & symbol.taint.roots != 0
-            };
-            let is_free = symbol.taint.roots & roots == 0
-                && !self.is_loosened(symbol)
-                && !self.guards.iter().any(is_tied);
-            range = range.plus(if is_free { own } else { own.unreached() }.scaled(*factor));
-            roots |= symbol.taint.roots;
+        let Spread { least, greatest } = self.spread(&number.exact);
+        let mut range = Range::reached(least.clamp(-FAR, FAR), greatest.clamp(-FAR, FAR));
+        let mut roots_so_far = Roots::NONE;
+        if least != greatest {
+            roots_so_far = Roots::LANES;
+        }
+        for Term { factor, symbol } in &number.terms {
+            let mut own = self.narrowed_range(symbol);
+            if self.are_related(symbol.taint.roots, roots_so_far) || self.is_loosened(symbol) {
+                own = own.unreached();
+            }
+            range = range.plus(own.scaled(*factor));
+            roots_so_far = roots_so_far | symbol.taint.roots;
         }
         range
     }
 
-    pub fn taint_of(&self, number: &Number) -> Taint {
-        let (low, high) = self.exact_range(&number.exact);
-        let own = if low == high {
-            Taint::default()
-        } else {
-            Taint {
-                varies: true,
-                roots: LANES,
-            }
-        };
-        let is_pinned = |symbol: &Symbol| {
-            self.ranges
-                .get(&symbol.id)
-                .is_some_and(|range| range.low.value == range.high.value)
-        };
-        number.terms.iter().fold(own, |taint, (_, symbol)| {
-            taint
-                | Taint {
-                    varies: symbol.taint.varies && !is_pinned(symbol),
-                    ..symbol.taint
-                }
-        })
+    /// Whether two values share a root, or one condition depends on both.
+    fn are_related(&self, a: Roots, b: Roots) -> bool {
+        let ties = |guard: &Guard| guard.taint.roots.overlap(a) && guard.taint.roots.overlap(b);
+        a.overlap(b) || self.guards.iter().any(ties)
     }
 
     pub fn taint(&self, value: &Value) -> Taint {
         match value {
-            Value::Number(number) => self.taint_of(number),
-            Value::Pointer(pointer) => self.taint_of(&pointer.offset),
+            Value::Number(number) => self.number_taint(number),
+            Value::Pointer(pointer) => self.number_taint(&pointer.offset),
             Value::Test(test) => self.test_taint(test),
             Value::Unknown(taint) => *taint,
         }
     }
 
-    pub fn number(&self, value: &Value, bits: u32) -> Number {
+    pub fn number_taint(&self, number: &Number) -> Taint {
+        let mut taint = Taint::NONE;
+        if self.spread(&number.exact).varies() {
+            taint = Taint::LANES;
+        }
+        for Term { symbol, .. } in &number.terms {
+            // Under `if (id == 0)`, the work-items that are here agree on `id`.
+            if symbol.taint.varies {
+                let narrowed = self.ranges.get(&symbol.id);
+                taint.varies |= !narrowed.is_some_and(|range| range.is_single());
+            }
+            taint.roots = taint.roots | symbol.taint.roots;
+        }
+        taint
+    }
+
+    /// The result of an operation of which only the inputs are known.
+    pub fn unknown_from<'v>(&self, inputs: impl IntoIterator<Item = &'v Value<'a>>) -> Value<'a>
+    where
+        'a: 'v,
+    {
+        let mut taint = Taint::NONE;
+        for input in inputs {
+            taint = taint | self.taint(input);
+        }
+        Value::Unknown(taint)
+    }
+
+    /// The value as an integer of this width. One that is no `Number` becomes a new symbol.
+    pub fn as_number(&self, value: &Value, bits: u32) -> Number {
         match value {
             Value::Number(number) => number.clone(),
-            Value::Test(test) => derived(Range::reached(0, 1), self.test_taint(test)),
-            other => {
-                let taint = self.taint(other);
-                let range = if bits < 32 {
+            Value::Test(test) => Number::derived(Range::reached(0, 1), self.test_taint(test)),
+            Value::Pointer(_) | Value::Unknown(_) => {
+                let taint = self.taint(value);
+                let origin = match taint.roots {
+                    Roots::NONE => Origin::Input,
+                    _ => Origin::Derived,
+                };
+                let range = if bits < INT_BITS {
                     Range::within(0, (1 << bits) - 1)
                 } else {
                     Range::ANY
                 };
-                symbol(
-                    if taint.roots == 0 {
-                        Origin::Input
-                    } else {
-                        Origin::Derived
-                    },
-                    range,
-                    taint,
-                )
+                Number::symbol(origin, range, taint)
             }
         }
-    }
-
-    /// Makes this the state after either path.
-    pub fn merge(&mut self, other: State<'a>) {
-        let only_one = |own: &[Guard], theirs: &[Guard]| {
-            own.iter()
-                .filter(|guard| !theirs.contains(guard))
-                .fold(Taint::default(), |all, guard| all | guard.taint)
-        };
-        let choice = only_one(&self.guards, &other.guards) | only_one(&other.guards, &self.guards);
-        let apart = self
-            .active
-            .as_ref()
-            .zip(other.active.as_ref())
-            .filter(|(own, theirs)| own.iter().zip(theirs.iter()).all(|(a, b)| !(*a && *b)));
-        let merger = Merger {
-            sides: [self, &other],
-            choice,
-            first_lanes: apart.map(|(own, _)| &own[..]),
-        };
-        let slots = self
-            .slots
-            .iter()
-            .zip(&other.slots)
-            .map(|(a, b)| merger.values(a, b))
-            .collect();
-        let memory = self
-            .memory
-            .iter()
-            .filter_map(|(object, own)| {
-                Some((*object, merger.cells(own, other.memory.get(object)?)))
-            })
-            .collect();
-        (self.slots, self.memory) = (slots, memory);
-        self.ranges.retain(|id, range| {
-            other
-                .ranges
-                .get(id)
-                .map(|theirs| *range = range.hull(*theirs))
-                .is_some()
-        });
-        for guard in other.guards {
-            match self.guards.iter_mut().find(|own| own.site == guard.site) {
-                Some(own) if *own != guard => {
-                    *own = Guard {
-                        side: usize::MAX,
-                        taint: own.taint | guard.taint,
-                        loosens_before: own.loosens_before.max(guard.loosens_before),
-                        ..*own
-                    }
-                }
-                Some(_) => {}
-                None => self.guards.push(guard),
-            }
-        }
-        let either = self.active.take().zip(other.active).map(|(own, theirs)| {
-            own.iter()
-                .zip(theirs.iter())
-                .map(|(a, b)| *a || *b)
-                .collect::<Rc<[_]>>()
-        });
-        self.active = either.filter(|active| active.contains(&false));
-    }
-}
-
-struct Merger<'s, 'a> {
-    sides: [&'s State<'a>; 2],
-    /// What decided which path was taken.
-    choice: Taint,
-    /// Where each work-item took one known path: those that took the first.
-    first_lanes: Option<&'s [bool]>,
-}
-
-impl<'a> Merger<'_, 'a> {
-    fn values(&self, a: &Value<'a>, b: &Value<'a>) -> Value<'a> {
-        match (a, b) {
-            _ if a == b => a.clone(),
-            (Value::Number(a), Value::Number(b)) => Value::Number(self.numbers(a, b)),
-            (Value::Pointer(a), Value::Pointer(b)) if a.object == b.object => {
-                let window = a
-                    .window
-                    .as_ref()
-                    .zip(b.window.as_ref())
-                    .filter(|(a, b)| a.start == b.start && a.size == b.size);
-                Value::Pointer(Rc::new(Pointer {
-                    object: a.object,
-                    is_packed: a.is_packed || b.is_packed,
-                    offset: self.numbers(&a.offset, &b.offset),
-                    window: window.map(|(own, _)| own.clone()),
-                }))
-            }
-            _ => Value::Unknown(self.sides[0].taint(a) | self.sides[1].taint(b) | self.choice),
-        }
-    }
-
-    fn numbers(&self, a: &Number, b: &Number) -> Number {
-        if a == b {
-            return a.clone();
-        }
-        if let Some(first) = self.first_lanes.filter(|_| a.terms == b.terms) {
-            let exact = Exact::of_lanes(
-                first
-                    .iter()
-                    .enumerate()
-                    .map(|(lane, is_first)| if *is_first { a } else { b }.exact.at(lane)),
-            );
-            return Number {
-                exact,
-                terms: a.terms.clone(),
-            };
-        }
-        let [first, second] = self.sides;
-        let is_doubtful = |side: &State| {
-            side.guards
-                .iter()
-                .any(|guard| guard.doubt == Doubt::Everything)
-        };
-        let range = first.range(a).hull(second.range(b));
-        let range = if is_doubtful(first) || is_doubtful(second) {
-            range.unreached()
-        } else {
-            range
-        };
-        let base = first.exact_range(&a.exact).0;
-        let known = first
-            .active_values(&a.exact)
-            .chain(second.active_values(&b.exact));
-        let stride = known
-            .fold(gcd(a.stride(), b.stride()), |stride, value| {
-                gcd(stride, value.wrapping_sub(base))
-            })
-            .max(1);
-        let steps = |bound: Bound| bound.map(|value| value.saturating_sub(base).div_euclid(stride));
-        let taint = first.taint_of(a) | second.taint_of(b) | self.choice;
-        Number::from(base).plus(
-            stride,
-            &derived(
-                Range {
-                    low: steps(range.low),
-                    high: steps(range.high),
-                },
-                taint,
-            ),
-        )
-    }
-
-    fn cells(&self, a: &Rc<Cells<'a>>, b: &Rc<Cells<'a>>) -> Rc<Cells<'a>> {
-        if Rc::ptr_eq(a, b) {
-            return a.clone();
-        }
-        let both = |(offset, (size, own)): (&i64, &(i64, Value<'a>))| {
-            let (_, theirs) = b.get(offset).filter(|(their_size, _)| their_size == size)?;
-            Some((*offset, (*size, self.values(own, theirs))))
-        };
-        Rc::new(a.iter().filter_map(both).collect())
     }
 }

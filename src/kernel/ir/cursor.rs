@@ -1,38 +1,17 @@
-//! The words of one line of LLVM IR.
+//! Splits one line of LLVM IR into tokens. Any text is accepted, and none makes it panic.
 
+/// The largest alignment that is believed, which keeps sums of offsets far from overflow.
+const MAX_ALIGNMENT: u64 = 1 << 30;
+
+/// What is left of a line.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a>(pub &'a str);
 
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+')
-}
-
 impl<'a> Cursor<'a> {
-    /// A word, a name with its sigil, a string, or one mark. Empty at the end.
+    /// A word, a name with its sigil, a string, or one punctuation mark. Empty at the end.
     pub fn next(&mut self) -> &'a str {
         let text = self.0.trim_ascii_start();
-        let bytes = text.as_bytes();
-        let sigil = usize::from(matches!(
-            bytes,
-            [b'%' | b'@' | b'!' | b'#', ..] | [b'c', b'"', ..]
-        ));
-        let length = match bytes.get(sigil) {
-            Some(b'"') => text[sigil + 1..]
-                .find('"')
-                .map_or(text.len(), |end| sigil + end + 2),
-            _ => {
-                sigil
-                    + bytes[sigil..]
-                        .iter()
-                        .take_while(|byte| is_word(**byte))
-                        .count()
-            }
-        };
-        let (token, rest) = text.split_at(if length == 0 {
-            text.chars().next().map_or(0, char::len_utf8)
-        } else {
-            length
-        });
+        let (token, rest) = text.split_at(token_length(text));
         self.0 = rest;
         token
     }
@@ -41,6 +20,7 @@ impl<'a> Cursor<'a> {
         self.next()
     }
 
+    /// Takes the next token if it is this one.
     pub fn eat(&mut self, token: &str) -> bool {
         let mut ahead = *self;
         let is_there = ahead.next() == token;
@@ -50,6 +30,7 @@ impl<'a> Cursor<'a> {
         is_there
     }
 
+    /// `eat`, for use with `?`.
     pub fn expect(&mut self, token: &str) -> Option<()> {
         self.eat(token).then_some(())
     }
@@ -58,8 +39,19 @@ impl<'a> Cursor<'a> {
         self.next().parse().ok()
     }
 
+    /// Takes tokens up to and including this one. `None` if the line ends first.
+    pub fn skip_past(&mut self, wanted: &str) -> Option<()> {
+        loop {
+            match self.next() {
+                "" => return None,
+                token if token == wanted => return Some(()),
+                _ => {}
+            }
+        }
+    }
+
     /// Skips to the end of a bracket that is already open.
-    pub fn close(&mut self) -> Option<()> {
+    pub fn close_bracket(&mut self) -> Option<()> {
         let mut depth = 1usize;
         while depth > 0 {
             match self.next() {
@@ -72,8 +64,46 @@ impl<'a> Cursor<'a> {
         Some(())
     }
 
+    /// The text that was taken since the cursor stood at `start`.
+    pub fn taken_since(self, start: Cursor<'a>) -> &'a str {
+        &start.0[..start.0.len() - self.0.len()]
+    }
+
     /// The number after the last `mark` in the rest of the line.
     pub fn number_after(self, mark: &str) -> Option<u64> {
-        Cursor(self.0.rsplit_once(mark)?.1).number()
+        let (_, after) = self.0.rsplit_once(mark)?;
+        Cursor(after).number()
     }
+
+    /// The alignment after the last `mark`, or 1 if none is stated.
+    pub fn alignment_after(self, mark: &str) -> i64 {
+        let stated = self.number_after(mark).unwrap_or(1);
+        stated.clamp(1, MAX_ALIGNMENT) as i64
+    }
+}
+
+/// The length in bytes of the token with which `text` begins.
+fn token_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let has_sigil = matches!(bytes, [b'%' | b'@' | b'!' | b'#', ..] | [b'c', b'"', ..]);
+    let start = usize::from(has_sigil);
+    if bytes.get(start) == Some(&b'"') {
+        let contents = start + 1;
+        return match text[contents..].find('"') {
+            Some(length) => contents + length + 1,
+            None => text.len(),
+        };
+    }
+    let mut end = start;
+    while end < bytes.len() && is_word_byte(bytes[end]) {
+        end += 1;
+    }
+    if end > 0 {
+        return end;
+    }
+    text.chars().next().map_or(0, char::len_utf8)
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+')
 }

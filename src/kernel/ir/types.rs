@@ -1,4 +1,4 @@
-//! IR types, laid out as the SPIR target lays them out.
+//! IR types, with the sizes, alignments and offsets that the SPIR target gives them.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -7,9 +7,10 @@ use std::rc::Rc;
 use super::cursor::Cursor;
 
 const MAX_NESTING: usize = 64;
-/// Keeps every offset far from overflow.
-const MAX_SIZE: i64 = 1 << 40;
+/// A larger type is refused, which keeps every offset far from overflow.
+pub const MAX_SIZE: i64 = 1 << 40;
 
+/// A type with its layout, in bytes.
 #[derive(Debug)]
 pub struct Type {
     pub shape: Shape,
@@ -17,200 +18,255 @@ pub struct Type {
     pub align: i64,
 }
 
+/// What a type is made of.
 #[derive(Debug)]
 pub enum Shape {
-    Integer(u32),
+    Integer {
+        bits: u32,
+    },
     Float,
     Pointer,
-    Array(Rc<Type>),
-    Vector(i64, Rc<Type>),
-    /// Each field with its offset.
-    Struct(Vec<(i64, Rc<Type>)>),
+    Array {
+        element: Rc<Type>,
+    },
+    Vector {
+        length: i64,
+        element: Rc<Type>,
+    },
+    Struct(Vec<Field>),
+    /// `void`, and the like that have no size.
     Other,
 }
 
-pub struct Types<'a> {
-    pub definitions: HashMap<&'a str, &'a str>,
-    pub pointer_size: i64,
-    known: RefCell<HashMap<&'a str, Rc<Type>>>,
-}
-
-fn sized(shape: Shape, size: i64, align: i64) -> Option<Rc<Type>> {
-    (size <= MAX_SIZE).then(|| {
-        Rc::new(Type {
-            shape,
-            size,
-            align: align.max(1),
-        })
-    })
-}
-
-fn aligned(offset: i64, align: i64) -> i64 {
-    (offset + align - 1) / align * align
+/// A field of a struct.
+#[derive(Debug)]
+pub struct Field {
+    pub offset: i64,
+    pub ty: Rc<Type>,
 }
 
 impl Type {
-    pub fn natural_alignment(&self) -> i64 {
-        if matches!(self.shape, Shape::Struct(_) | Shape::Array(_)) {
-            1
-        } else {
-            self.align
+    /// `None` for a type over `MAX_SIZE`.
+    fn new(shape: Shape, size: i64, align: i64) -> Option<Rc<Type>> {
+        if size > MAX_SIZE {
+            return None;
         }
+        let align = align.max(1);
+        Some(Rc::new(Type { shape, size, align }))
+    }
+
+    /// A type that is aligned to its size, as scalars and vectors are.
+    fn self_aligned(shape: Shape, size: i64) -> Option<Rc<Type>> {
+        Type::new(shape, size, size)
     }
 
     /// The width of an integer; 64 for anything else.
     pub fn bits(&self) -> u32 {
-        if let Shape::Integer(bits) = self.shape {
-            bits.clamp(1, 64)
-        } else {
-            64
+        match self.shape {
+            Shape::Integer { bits } => bits.clamp(1, 64),
+            _ => 64,
         }
     }
 
+    /// Whether it is a scalar integer of at most 64 bits.
     pub fn is_integer(&self) -> bool {
-        matches!(self.shape, Shape::Integer(..=64))
+        matches!(self.shape, Shape::Integer { bits: ..=64 })
     }
 
+    pub fn is_pointer(&self) -> bool {
+        matches!(self.shape, Shape::Pointer)
+    }
+
+    pub fn is_vector(&self) -> bool {
+        matches!(self.shape, Shape::Vector { .. })
+    }
+
+    /// Whether it is an array or a struct.
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self.shape, Shape::Array { .. } | Shape::Struct(_))
+    }
+
+    /// The element of a vector. Any other type is its own element.
     pub fn element(&self) -> &Type {
-        if let Shape::Vector(_, element) = &self.shape {
-            element
-        } else {
-            self
+        match &self.shape {
+            Shape::Vector { element, .. } => element,
+            _ => self,
         }
     }
 
-    /// As OpenCL C calls it. The IR does not keep the sign.
+    /// What OpenCL C calls a scalar or a vector. The IR keeps no sign, so this is the signed name.
     pub fn name(&self) -> Option<String> {
-        Some(match (&self.shape, self.size) {
-            (Shape::Vector(count, element), _) => format!("{}{count}", element.name()?),
-            (Shape::Integer(_), size) => ["char", "short", "int", "long"]
-                .get(size.checked_ilog2()? as usize)?
-                .to_string(),
-            (Shape::Float, size) => ["", "half", "float", "double"]
-                .get(size.checked_ilog2()? as usize)?
-                .to_string(),
+        let scalar = match (&self.shape, self.size) {
+            (Shape::Vector { length, element }, _) => {
+                return Some(format!("{}{length}", element.name()?));
+            }
+            (Shape::Integer { .. }, 1) => "char",
+            (Shape::Integer { .. }, 2) => "short",
+            (Shape::Integer { .. }, 4) => "int",
+            (Shape::Integer { .. }, 8) => "long",
+            (Shape::Float, 2) => "half",
+            (Shape::Float, 4) => "float",
+            (Shape::Float, 8) => "double",
             _ => return None,
-        })
+        };
+        Some(scalar.to_owned())
     }
 }
 
-impl<'a> Types<'a> {
-    pub fn new() -> Types<'a> {
-        Types {
+/// Whether a type can begin with this token.
+pub(super) fn begins_type(token: &str) -> bool {
+    match token {
+        "ptr" | "void" | "half" | "float" | "double" | "target" | "metadata" => true,
+        "[" | "<" | "{" => true,
+        _ => token.starts_with('%') || integer_width(token).is_some(),
+    }
+}
+
+/// The 32 of `i32`.
+fn integer_width(token: &str) -> Option<u32> {
+    token.strip_prefix('i')?.parse().ok()
+}
+
+fn round_up(offset: i64, align: i64) -> i64 {
+    (offset + align - 1) / align * align
+}
+
+/// Parses the types of one module.
+pub(super) struct TypeTable<'a> {
+    /// The text that defines each named struct.
+    pub definitions: HashMap<&'a str, &'a str>,
+    pub pointer_size: i64,
+    /// The types of one token that have been parsed.
+    parsed: RefCell<HashMap<&'a str, Rc<Type>>>,
+}
+
+impl<'a> TypeTable<'a> {
+    pub fn new() -> TypeTable<'a> {
+        TypeTable {
             definitions: HashMap::new(),
             pointer_size: 8,
-            known: RefCell::default(),
+            parsed: RefCell::default(),
         }
-    }
-
-    pub fn begins(token: &str) -> bool {
-        let is_integer = token
-            .strip_prefix('i')
-            .is_some_and(|bits| bits.parse::<u32>().is_ok());
-        is_integer
-            || token.starts_with('%')
-            || matches!(
-                token,
-                "ptr"
-                    | "void"
-                    | "half"
-                    | "float"
-                    | "double"
-                    | "["
-                    | "<"
-                    | "{"
-                    | "target"
-                    | "metadata"
-            )
     }
 
     pub fn parse(&self, cursor: &mut Cursor<'a>) -> Option<Rc<Type>> {
         self.nested(cursor, 0)
     }
 
+    /// A type that lies inside `depth` others.
     fn nested(&self, cursor: &mut Cursor<'a>, depth: usize) -> Option<Rc<Type>> {
-        let token = Some(cursor.next()).filter(|_| depth < MAX_NESTING)?;
-        // Clang 14 writes a pointer as its target and a star, and the target may be the struct being defined.
-        let is_pointee = token.starts_with('%') && matches!(cursor.peek(), "*" | "addrspace");
-        let base = match token {
-            _ if is_pointee => self.simple("ptr", depth)?,
-            "<" if cursor.eat("{") => self
-                .fields(cursor, depth, true)
-                .filter(|_| cursor.eat(">"))?,
-            "{" => self.fields(cursor, depth, false)?,
-            "[" | "<" => {
-                let count = i64::try_from(cursor.number()?).ok()?;
-                cursor.expect("x")?;
-                let element = self.nested(cursor, depth + 1)?;
-                cursor.next();
-                let size = count
-                    .checked_mul(element.size)
-                    .filter(|size| *size <= MAX_SIZE)?;
-                let rounded = (size as u64).next_power_of_two() as i64;
-                match token {
-                    "[" => sized(Shape::Array(element.clone()), size, element.align)?,
-                    _ => sized(Shape::Vector(count, element), rounded, rounded)?,
-                }
-            }
-            "target" => cursor
-                .expect("(")
-                .and_then(|()| cursor.close())
-                .and_then(|()| self.simple("ptr", depth))?,
-            _ => self.simple(token, depth)?,
-        };
+        if depth >= MAX_NESTING {
+            return None;
+        }
+        let base = self.before_stars(cursor, depth)?;
+        // Clang 14 writes a pointer as its target and a star: `i32 addrspace(1)*`.
         let mut is_pointer = false;
         loop {
-            match cursor.peek() {
-                "addrspace" => (0..4).for_each(|_| _ = cursor.next()),
-                "*" => is_pointer = cursor.eat("*"),
-                _ => {
-                    return if is_pointer {
-                        self.simple("ptr", depth)
-                    } else {
-                        Some(base)
-                    };
-                }
+            if cursor.eat("*") {
+                is_pointer = true;
+            } else if cursor.eat("addrspace") {
+                cursor.skip_past(")")?;
+            } else if is_pointer {
+                return self.named("ptr", depth);
+            } else {
+                return Some(base);
             }
         }
     }
 
-    fn simple(&self, token: &'a str, depth: usize) -> Option<Rc<Type>> {
-        if let Some(known) = self.known.borrow().get(token) {
+    fn before_stars(&self, cursor: &mut Cursor<'a>, depth: usize) -> Option<Rc<Type>> {
+        match cursor.next() {
+            "{" => self.structure(cursor, depth, false),
+            "<" if cursor.eat("{") => {
+                let packed = self.structure(cursor, depth, true)?;
+                cursor.expect(">")?;
+                Some(packed)
+            }
+            bracket @ ("[" | "<") => self.array_or_vector(bracket, cursor, depth),
+            // Images, samplers and events are handles.
+            "target" => {
+                cursor.expect("(")?;
+                cursor.close_bracket()?;
+                self.named("ptr", depth)
+            }
+            // A pointer's target is not looked up, since it may be the struct being defined.
+            name if name.starts_with('%') && matches!(cursor.peek(), "*" | "addrspace") => {
+                self.named("ptr", depth)
+            }
+            name => self.named(name, depth),
+        }
+    }
+
+    /// A type that is written as one token.
+    fn named(&self, name: &'a str, depth: usize) -> Option<Rc<Type>> {
+        if let Some(known) = self.parsed.borrow().get(name) {
             return Some(known.clone());
         }
-        let scalar = |shape, size| sized(shape, size, size);
-        let found = match token {
-            "ptr" => scalar(Shape::Pointer, self.pointer_size),
-            "half" => scalar(Shape::Float, 2),
-            "float" => scalar(Shape::Float, 4),
-            "double" => scalar(Shape::Float, 8),
-            "void" | "metadata" | "opaque" => scalar(Shape::Other, 0),
-            _ if token.starts_with('%') => {
-                self.nested(&mut Cursor(self.definitions.get(token)?), depth + 1)
+        let ty = match name {
+            "ptr" => Type::self_aligned(Shape::Pointer, self.pointer_size)?,
+            "half" => Type::self_aligned(Shape::Float, 2)?,
+            "float" => Type::self_aligned(Shape::Float, 4)?,
+            "double" => Type::self_aligned(Shape::Float, 8)?,
+            "void" | "metadata" | "opaque" => Type::self_aligned(Shape::Other, 0)?,
+            _ if name.starts_with('%') => {
+                self.nested(&mut Cursor(self.definitions.get(name)?), depth + 1)?
             }
             _ => {
-                let bits: u32 = token.strip_prefix('i')?.parse().ok()?;
-                scalar(
-                    Shape::Integer(bits),
-                    bits.div_ceil(8).next_power_of_two().into(),
-                )
+                let bits = integer_width(name)?;
+                let size = bits.div_ceil(8).next_power_of_two();
+                Type::self_aligned(Shape::Integer { bits }, size.into())?
             }
-        }?;
-        self.known.borrow_mut().insert(token, found.clone());
-        Some(found)
+        };
+        self.parsed.borrow_mut().insert(name, ty.clone());
+        Some(ty)
     }
 
-    fn fields(&self, cursor: &mut Cursor<'a>, depth: usize, is_packed: bool) -> Option<Rc<Type>> {
-        let (mut fields, mut size, mut align) = (Vec::new(), 0, 1);
+    /// `[4 x i32]` or `<4 x i32>`, after its opening bracket.
+    fn array_or_vector(
+        &self,
+        bracket: &str,
+        cursor: &mut Cursor<'a>,
+        depth: usize,
+    ) -> Option<Rc<Type>> {
+        let length = i64::try_from(cursor.number()?).ok()?;
+        cursor.expect("x")?;
+        let element = self.nested(cursor, depth + 1)?;
+        let _closing_bracket = cursor.next();
+        let size = length.checked_mul(element.size)?;
+        if size > MAX_SIZE {
+            return None;
+        }
+        if bracket == "[" {
+            let align = element.align;
+            return Type::new(Shape::Array { element }, size, align);
+        }
+        // A vector of three takes the room of four.
+        let padded = (size as u64).next_power_of_two() as i64;
+        Type::self_aligned(Shape::Vector { length, element }, padded)
+    }
+
+    /// A struct, after its opening brace.
+    fn structure(
+        &self,
+        cursor: &mut Cursor<'a>,
+        depth: usize,
+        is_packed: bool,
+    ) -> Option<Rc<Type>> {
+        let mut fields = Vec::new();
+        let mut size = 0;
+        let mut align = 1;
         while !cursor.eat("}") {
-            let field = self
-                .nested(cursor, depth + 1)
-                .filter(|_| size <= MAX_SIZE)?;
-            let own = if is_packed { 1 } else { field.align };
-            fields.push((aligned(size, own), field.clone()));
-            (size, align) = (aligned(size, own) + field.size, align.max(own));
+            if size > MAX_SIZE {
+                return None;
+            }
+            let ty = self.nested(cursor, depth + 1)?;
+            let field_align = if is_packed { 1 } else { ty.align };
+            let offset = round_up(size, field_align);
+            size = offset + ty.size;
+            align = align.max(field_align);
+            fields.push(Field { offset, ty });
             cursor.eat(",");
         }
-        sized(Shape::Struct(fields), aligned(size, align), align)
+        Type::new(Shape::Struct(fields), round_up(size, align), align)
     }
 }

@@ -1,37 +1,77 @@
-use super::Fault;
+//! A barrier that only some work-items of a group reach.
+
+use super::scene::Scene;
 use crate::finding::{About, Severity};
-use crate::kernel::analyse::state::State;
-use crate::kernel::ir::Module;
+use crate::kernel::diagnostic::Diagnostic;
+use crate::kernel::event::{Attendance, Headcount};
 
 pub const ABOUT: About = About {
     id: "divergent-barrier",
     summary: "Only some work-items of a group reach a barrier.",
-    details: "All must reach the same barrier the same number of times, or the kernel hangs or computes garbage. It happens \
-        under a branch, an early return or a loop bound that depends on a local or global id, or on data read by one. \
-        Conditions on arguments and group ids are the same for the whole group.",
+    details: "All must reach the same barrier the same number of times, or the kernel hangs or \
+        computes garbage. It happens under a branch, an early return or a loop bound that depends \
+        on a local or global id, or on data read by one. Conditions on arguments and group ids \
+        are the same for the whole group.",
 };
 
-pub fn judge(state: &State, module: &Module) -> Option<Fault> {
-    let divider = state.guards.iter().rfind(|guard| guard.taint.varies)?;
-    let label = match &state.active {
-        Some(active) => format!(
-            "reached by {} of the {} work-items",
-            active.iter().filter(|is_here| **is_here).count(),
-            active.len()
-        ),
+pub fn judge(attendance: &Attendance, scene: &Scene) -> Option<Diagnostic> {
+    let Attendance::Split {
+        parted_at,
+        headcount,
+    } = attendance
+    else {
+        return None;
+    };
+    let label = match headcount {
+        Some(Headcount { present, group }) => {
+            format!("reached by {present} of the {group} work-items")
+        }
         None => "some work-items may wait here for others that never come".into(),
     };
-    let mut fault = Fault::new(
-        &ABOUT,
-        Severity::Error,
-        "not every work-item of a group reaches this barrier".into(),
-        label,
-    );
-    fault.related.extend(
-        module
-            .debug
-            .location(divider.node)
-            .map(|place| (place, "work-items part here".into())),
-    );
-    Some(fault.advise("let every work-item reach the barrier, and put the condition around the work before and after it"))
+    let message = "not every work-item of a group reaches this barrier";
+    let branch = scene.module.debug.location(*parted_at);
+    let diagnostic = scene
+        .diagnostic(&ABOUT, Severity::Error, message)
+        .label(label)
+        .remark(branch, "work-items part here")
+        .advise(
+            "let every work-item reach the barrier, and put the condition around the work before \
+             and after it",
+        );
+    Some(diagnostic)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kernel::rules::testing::printed;
+
+    fn barrier_after_return_if(condition: &str) -> String {
+        let source = format!(
+            "__kernel __attribute__((reqd_work_group_size(64, 1, 1))) void k(void) {{\n    \
+                if ({condition}) return;\n    \
+                barrier(CLK_LOCAL_MEM_FENCE);\n\
+            }}"
+        );
+        printed(&source, None)
+    }
+
+    #[test]
+    fn some_work_items_return_before_the_barrier() {
+        insta::assert_snapshot!(barrier_after_return_if("get_local_id(0) >= 48"), @r"
+        error[divergent-barrier]: not every work-item of a group reaches this barrier
+         --> k.cl:3:5
+          |
+        2 |     if (get_local_id(0) >= 48) return;
+          |     ---------------------------------- work-items part here
+        3 |     barrier(CLK_LOCAL_MEM_FENCE);
+          |     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ reached by 48 of the 64 work-items
+          |
+          = help: let every work-item reach the barrier, and put the condition around the work before and after it
+        ");
+    }
+
+    #[test]
+    fn whole_groups_may_return() {
+        assert_eq!(barrier_after_return_if("get_group_id(0) >= 48"), "");
+    }
 }

@@ -1,19 +1,33 @@
-//! One file a rule. `tests/kernels` holds cases where each fires and twins where it does not.
+//! The rules, which turn what an engine saw into diagnostics. Each is one file, with its `explain`
+//! text, a fault and a near miss. `tests/kernels` holds many more cases of both.
 
-pub mod divergent_barrier;
-pub mod local_memory_limit;
+mod divergent_barrier;
+mod local_memory_limit;
 mod misaligned_access;
-pub mod missing_fp64;
-pub mod not_checked;
+pub(super) mod missing_fp64;
+mod not_checked;
 mod out_of_bounds;
+mod scene;
+#[cfg(test)]
+pub(super) mod testing;
 mod wording;
-pub mod work_group_limit;
+mod work_group_limit;
 
-use super::analyse::Access;
-use super::ir::Module;
-use super::ir::debug::{Location, Node};
-use crate::finding::{About, Finding, Severity};
+use std::collections::BTreeSet;
 
+use not_checked::Gaps;
+use scene::Scene;
+
+use super::code::CodeCache;
+use super::diagnostic::Diagnostic;
+use super::event::{Event, Observer, Position};
+use super::ir::debug::Node;
+use super::ir::{FunctionId, Module};
+use super::sources::Sources;
+use crate::finding::About;
+use crate::report::{Answers, Report};
+
+/// What `explain` and SARIF list.
 pub const ALL: [&About; 7] = [
     &misaligned_access::ABOUT,
     &out_of_bounds::ABOUT,
@@ -24,94 +38,124 @@ pub const ALL: [&About; 7] = [
     &not_checked::ABOUT,
 ];
 
-pub const ON_ACCESS: [fn(&Access, &Module) -> Option<Fault>; 2] =
-    [out_of_bounds::judge, misaligned_access::judge];
-
-/// A finding with its places in the source.
-#[derive(Clone, Default)]
-pub struct Fault {
-    pub finding: Finding,
-    pub location: Location,
-    /// What is said under the line itself.
-    pub label: String,
-    /// Declarations and branches that bear on it.
-    pub related: Vec<(Location, String)>,
-    /// From the kernel inwards: each function, with the call that entered it.
-    pub chain: Vec<(String, Option<Location>)>,
-    /// A signed type that the line may name as unsigned, since the IR keeps no sign.
-    pub type_name: Option<String>,
+/// A rule that holds a kernel to a device.
+struct TargetRule {
+    id: &'static str,
+    /// Whether a report says what the rule must know of a device.
+    can_judge: fn(&Answers) -> bool,
 }
 
-impl Fault {
-    fn new(about: &About, severity: Severity, message: String, label: String) -> Fault {
-        Fault {
-            finding: Finding {
-                id: about.id,
-                ..Finding::new(severity, message)
-            },
-            label,
-            ..Fault::default()
+const TARGET_RULES: [TargetRule; 3] = [
+    TargetRule {
+        id: local_memory_limit::ABOUT.id,
+        can_judge: local_memory_limit::can_judge,
+    },
+    TargetRule {
+        id: work_group_limit::ABOUT.id,
+        can_judge: work_group_limit::can_judge,
+    },
+    TargetRule {
+        id: missing_fp64::ABOUT.id,
+        can_judge: missing_fp64::can_judge,
+    },
+];
+
+/// Applies the rules to the kernels of one module.
+pub(super) struct Judge<'j, 'a> {
+    module: &'j Module<'a>,
+    sources: &'j mut Sources,
+    diagnostics: Vec<Diagnostic>,
+    /// The instructions that have been reported, each with the rule's id.
+    reported: BTreeSet<(Node, &'static str)>,
+    gaps: Gaps,
+}
+
+impl<'j, 'a> Judge<'j, 'a> {
+    pub fn new(module: &'j Module<'a>, sources: &'j mut Sources) -> Judge<'j, 'a> {
+        Judge {
+            module,
+            sources,
+            diagnostics: Vec::new(),
+            reported: BTreeSet::new(),
+            gaps: Gaps::default(),
         }
     }
 
-    fn advise(self, advice: impl Into<String>) -> Fault {
-        Fault {
-            finding: self.finding.advise(advice),
-            ..self
+    /// Applies the rules that compare a kernel's declarations with the target's limits.
+    pub fn hold_to_limits(
+        &mut self,
+        kernel: FunctionId,
+        code: &mut CodeCache<'a>,
+        target: &Report,
+    ) {
+        let verdicts = [
+            local_memory_limit::judge(self.module, kernel, target, code, &mut self.gaps),
+            work_group_limit::judge(self.module, kernel, target),
+        ];
+        self.diagnostics.extend(verdicts.into_iter().flatten());
+    }
+
+    pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        self.diagnostics.extend(self.gaps.into_notes(self.module));
+        self.diagnostics
+    }
+
+    /// A rule reports an instruction once, with the first call chain that shows the fault.
+    fn apply(
+        &mut self,
+        about: &About,
+        position: Position,
+        rule: impl FnOnce(&mut Scene) -> Option<Diagnostic>,
+    ) {
+        let key = (position.node, about.id);
+        if self.reported.contains(&key) {
+            return;
+        }
+        let mut scene = Scene::new(self.module, self.sources, position);
+        if let Some(diagnostic) = rule(&mut scene) {
+            self.reported.insert(key);
+            self.diagnostics.push(diagnostic);
         }
     }
+}
 
-    pub fn call_chain(&self) -> Option<String> {
-        let link = |(name, call): &(String, Option<Location>)| match call {
-            Some(call) => format!("{name} (called at {}:{})", call.file.display(), call.line),
-            None => format!("kernel {name}"),
-        };
-        (self.chain.len() > 1).then(|| {
-            format!(
-                "call chain: {}",
-                self.chain.iter().map(link).collect::<Vec<_>>().join(" -> ")
-            )
-        })
+impl Observer for Judge<'_, '_> {
+    fn observe(&mut self, event: Event, position: Position) {
+        match event {
+            Event::Access(access) => {
+                self.apply(&out_of_bounds::ABOUT, position, |scene| {
+                    out_of_bounds::judge(&access, scene)
+                });
+                self.apply(&misaligned_access::ABOUT, position, |scene| {
+                    misaligned_access::judge(&access, scene)
+                });
+            }
+            Event::Barrier(attendance) => {
+                self.apply(&divergent_barrier::ABOUT, position, |scene| {
+                    divergent_barrier::judge(&attendance, scene)
+                });
+            }
+            Event::NotFollowed(gap) => self.gaps.add(&gap, position.node),
+        }
     }
+}
 
-    /// Copies into the finding what its JSON needs of the places.
-    pub fn complete_finding(&mut self) {
-        let related = self
-            .related
-            .iter()
-            .map(|(place, label)| format!("{}:{}: {label}", place.file.display(), place.line));
-        self.finding.evidence = Some(self.label.clone())
-            .filter(|label| !label.is_empty())
-            .into_iter()
-            .chain(related)
-            .chain(self.call_chain())
-            .collect();
-        self.finding.file = Some(self.location.file.to_string_lossy().into_owned());
-        [self.finding.line, self.finding.column] = [self.location.line, self.location.column]
-            .map(|number| Some(number).filter(|number| *number > 0));
+/// A sentence for each rule that cannot be applied to the target, or for all if there is none.
+pub fn skipped(target: Option<&Report>) -> Vec<String> {
+    let Some(target) = target else {
+        let [first, second, last] = TARGET_RULES.map(|rule| rule.id);
+        return vec![format!(
+            "{first}, {second} and {last} were skipped: they need --target"
+        )];
+    };
+    let mut sentences = Vec::new();
+    for TargetRule { id, can_judge } in TARGET_RULES {
+        if let Some(device) = target.devices().find(|device| !can_judge(&device.answers)) {
+            let device = device.label();
+            sentences.push(format!(
+                "{id} was skipped for {device}: the target does not say"
+            ));
+        }
     }
-
-    pub fn placed(mut self, module: &Module, node: Node, stack: &[(usize, Node)]) -> Fault {
-        let of_function = || {
-            module
-                .debug
-                .location(module.functions[stack.last()?.0].node())
-        };
-        self.location = module
-            .debug
-            .location(node)
-            .filter(|location| location.line > 0)
-            .or_else(of_function)
-            .unwrap_or_default();
-        self.chain = stack
-            .iter()
-            .map(|(function, call)| {
-                (
-                    module.functions[*function].name.to_owned(),
-                    module.debug.location(*call).filter(|_| *call != 0),
-                )
-            })
-            .collect();
-        self
-    }
+    sentences
 }

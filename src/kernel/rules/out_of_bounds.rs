@@ -1,161 +1,188 @@
-use super::Fault;
+//! An access that leaves its object, or the field or row that its pointer was made from.
+
+use super::scene::Scene;
+use super::wording::{AccessWords, bytes};
 use crate::finding::{About, Severity};
-use crate::kernel::analyse::number::{Number, Origin};
-use crate::kernel::analyse::state::Doubt;
-use crate::kernel::analyse::{Access, Means};
-use crate::kernel::ir::Module;
-use crate::text::units::counted;
+use crate::kernel::diagnostic::Diagnostic;
+use crate::kernel::event::{Access, Certainty, Direction, Region, Role, Syntax, Transfer, Witness};
+use crate::kernel::ir::debug::Member;
 
 pub const ABOUT: About = About {
     id: "out-of-bounds",
     summary: "A load or store leaves its array, its row or its struct field.",
-    details: "It is an error where constants, counted loops or work-item ids reach the place, and a warning where a mask, a \
-        clamp or a guard on data allows it. Running from one field into the next counts. An index that nothing in the \
-        code bounds is not reported, nor is the size of a kernel's buffers known.",
+    details: "It is an error where constants, counted loops or work-item ids reach the place, and \
+        a warning where a mask, a clamp or a guard on data allows it. Running from one field into \
+        the next counts. An index that nothing in the code bounds is not reported, nor is the \
+        size of a kernel's buffers known.",
 };
 
-/// The offset that is out of `0..limit`, and how sure that is.
-fn overrun(access: &Access, offset: &Number, limit: i64) -> Option<(i64, Severity)> {
-    let range = access.state.range(offset);
-    // Nothing shows that such a loop makes a second trip.
-    let counts_to_data = access.state.guards.iter().any(|guard| guard.counts_to_data)
-        && offset
-            .terms
-            .iter()
-            .any(|(_, symbol)| symbol.origin == Origin::Counter);
-    let is_always = !counts_to_data
-        && ((range.low.value + access.size > limit && !range.low.is_far())
-            || (range.high.value < 0 && !range.high.is_far()));
-    let is_over = range.high.is_reached && range.high.value + access.size > limit;
-    let worst = match (is_over, range.low.is_reached && range.low.value < 0) {
-        (true, _) => range.high.value,
-        (_, true) => range.low.value,
-        _ if is_always => {
-            if range.high.value < 0 {
-                range.high.value
-            } else {
-                range.low.value
-            }
-        }
-        _ => return None,
-    };
-    let has_lanes = access
-        .state
-        .taint_of(&Number::from(offset.exact.clone()))
-        .varies;
-    let is_doubted = access.state.guards.iter().any(|guard| match guard.doubt {
-        Doubt::None => false,
-        Doubt::CallersMemory => {
-            access
-                .object
-                .owner
-                .is_some_and(|owner| owner < guard.site.0)
-                || (access.object.size.is_none() && guard.site.0 > 1)
-        }
-        Doubt::Lanes => has_lanes && !is_always && is_over,
-        Doubt::Everything => true,
-    });
-    // Without a required size, a group may be too small for its ids to get that high.
-    let is_sure = |origin| {
-        (origin == Origin::Counter && !counts_to_data)
-            || (!is_over && matches!(origin, Origin::LocalId(_) | Origin::GlobalId(_)))
-    };
-    let is_proved = is_always
-        || offset
-            .terms
-            .iter()
-            .all(|(_, symbol)| is_sure(symbol.origin));
-    (!is_doubted).then_some((
-        worst,
-        if is_proved {
-            Severity::Error
-        } else {
-            Severity::Warning
-        },
-    ))
+/// Where an access leaves what it should stay in.
+struct Overrun<'e> {
+    /// That of the part that is left. `None` is the whole object.
+    role: Option<Role<'e>>,
+    /// The size of what is left.
+    room: i64,
+    witness: Witness,
 }
 
-pub fn judge(access: &Access, module: &Module) -> Option<Fault> {
-    let pointer = access.pointer;
-    let in_window = pointer.window.as_ref().and_then(|window| {
-        Some((
-            Some(window),
-            window.size,
-            overrun(access, &pointer.offset.plus(-1, &window.start), window.size)?,
-        ))
-    });
-    let (window, limit, (offset, severity)) = in_window.or_else(|| {
-        Some((
-            None,
-            access.object.size?,
-            overrun(access, &pointer.offset, access.object.size?)?,
-        ))
-    })?;
+pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
+    let overrun = overrun_of_part(access).or_else(|| overrun_of_object(access))?;
+    let Overrun { role, room, .. } = overrun;
+    let Witness { offset, certainty } = overrun.witness;
 
-    let object = access.object_name(module);
-    let member = window
-        .and_then(|window| window.field)
-        .and_then(|(name, offset)| module.debug.member(name, offset, limit));
-    let place = match (window, &member) {
-        (_, Some((name, _))) => format!("the field `{name}` of `{object}`"),
-        (Some(window), _) => format!(
-            "a {} of `{object}`",
-            if window.field.is_some() {
-                "field"
-            } else {
-                "row"
-            }
-        ),
-        (None, _) => format!("`{object}`"),
+    let words = AccessWords::new(access, scene);
+    let member = declared_member(&overrun, scene);
+    let object = &words.object;
+    let place = match (&member, role) {
+        (Some(Member { name, .. }), _) => format!("the field `{name}` of `{object}`"),
+        (None, Some(Role::Field { .. })) => format!("a field of `{object}`"),
+        (None, Some(Role::Row)) => format!("a row of `{object}`"),
+        (None, None) => format!("`{object}`"),
     };
-    let (verb, side) = (
-        if severity == Severity::Error {
-            "runs"
-        } else {
-            "can run"
-        },
-        if offset < 0 {
-            "before the start"
-        } else {
-            "past the end"
-        },
-    );
+    let (severity, runs) = match certainty {
+        Certainty::Proved => (Severity::Error, "runs"),
+        Certainty::Possible => (Severity::Warning, "can run"),
+    };
+    let side = if offset < 0 {
+        "before the start"
+    } else {
+        "past the end"
+    };
+    let action = words.action();
     let message = format!(
-        "{} {verb} {side} of {place}, which has {}",
-        access.describe(),
-        counted(limit as usize, "byte")
+        "{action} {runs} {side} of {place}, which has {}",
+        bytes(room)
     );
-    let mut fault = Fault::new(
-        &ABOUT,
-        severity,
-        message,
-        format!(
-            "{} bytes {offset} to {} of {limit}",
-            if access.is_write { "writes" } else { "reads" },
-            offset + access.size - 1
-        ),
-    );
-    fault.related.extend(member.map(|(name, place)| {
-        (
-            place,
-            format!("`{name}` has {}", counted(limit as usize, "byte")),
-        )
-    }));
-    let advice = match (access.by, limit / access.size.max(1)) {
-        _ if offset < 0 => "keep the index at 0 or above".into(),
-        (_, 0) => format!(
-            "use a type of at most {}, or give it {} bytes",
-            counted(limit as usize, "byte"),
-            offset + access.size
-        ),
-        (Means::Builtin(name), count) if name.starts_with('v') => format!(
-            "the offset of {name} counts whole vectors, of which {count} fit; or give it {} bytes",
-            offset + access.size
-        ),
-        (_, count) => format!(
-            "{count} of this size fit, so keep the index below {count}, or give it {} bytes",
-            offset + access.size
-        ),
+
+    let mut diagnostic =
+        scene
+            .diagnostic(&ABOUT, severity, message)
+            .label(label(&access.transfer, offset, room));
+    if let Some(Member { name, location }) = member {
+        diagnostic = diagnostic.remark(Some(location), format!("`{name}` has {}", bytes(room)));
+    }
+    Some(words.conclude(diagnostic, advice(&access.transfer, offset, room)))
+}
+
+fn overrun_of_part<'e>(access: &Access<'e>) -> Option<Overrun<'e>> {
+    let part = access.part?;
+    let last = part.size - access.transfer.size;
+    Some(Overrun {
+        role: Some(part.role),
+        room: part.size,
+        witness: access.offsets.outside(Region::Part, last)?,
+    })
+}
+
+fn overrun_of_object<'e>(access: &Access<'e>) -> Option<Overrun<'e>> {
+    let room = access.object.size?;
+    let last = room - access.transfer.size;
+    Some(Overrun {
+        role: None,
+        room,
+        witness: access.offsets.outside(Region::Object, last)?,
+    })
+}
+
+fn declared_member(overrun: &Overrun, scene: &Scene) -> Option<Member> {
+    let Role::Field {
+        address_name,
+        offset_in_struct,
+    } = overrun.role?
+    else {
+        return None;
     };
-    Some(access.annotate(fault.advise(advice), module))
+    let debug = &scene.module.debug;
+    debug.member(address_name, offset_in_struct, overrun.room)
+}
+
+fn label(transfer: &Transfer, offset: i64, room: i64) -> String {
+    let verb = match transfer.direction {
+        Direction::Read => "reads",
+        Direction::Write => "writes",
+    };
+    let last_byte = offset + transfer.size - 1;
+    format!("{verb} bytes {offset} to {last_byte} of {room}")
+}
+
+fn advice(transfer: &Transfer, offset: i64, room: i64) -> String {
+    if offset < 0 {
+        return "keep the index at 0 or above".into();
+    }
+    let count = room / transfer.size.max(1);
+    let enlarge = format!("or give it {} bytes", offset + transfer.size);
+    if count == 0 {
+        return format!("use a type of at most {}, {enlarge}", bytes(room));
+    }
+    if let Syntax::VectorFunction(name) = transfer.syntax {
+        return format!(
+            "the offset of {name} counts whole vectors, of which {count} fit; {enlarge}"
+        );
+    }
+    format!("{count} of this size fit, so keep the index below {count}, {enlarge}")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kernel::rules::testing::printed;
+
+    const FIELD_CLEARED_IN_HELPER: &str = "
+        typedef struct { int head[4]; int length; } packet;
+        void clear(int *words, int count) {
+            for (int i = 0; i < count; i++) words[i] = 0;
+        }
+        __kernel void k(void) {
+            packet p;
+            clear(p.head, COUNT);
+        }";
+
+    const MASKED_INDEX: &str = "
+        __kernel void k(__global int *io) {
+            int table[16];
+            io[0] = table[io[1] & MASK];
+        }";
+
+    #[test]
+    fn a_counted_loop_that_runs_into_the_next_field_is_an_error() {
+        let source = FIELD_CLEARED_IN_HELPER.replace("COUNT", "5");
+        insta::assert_snapshot!(printed(&source, None), @r"
+        error[out-of-bounds]: store of 4 bytes runs past the end of the field `head` of `p`, which has 16 bytes
+         --> k.cl:3:5
+          |
+        1 | typedef struct { int head[4]; int length; } packet;
+          | --------------------------------------------------- `head` has 16 bytes
+        2 | void clear(int *words, int count) {
+        3 |     for (int i = 0; i < count; i++) words[i] = 0;
+          |     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ writes bytes 16 to 19 of 16
+        ...
+        6 |     packet p;
+          |     --------- `p` is declared here: 20 bytes, aligned to 4
+          |
+          = note: call chain: kernel k -> clear (called at k.cl:7)
+          = help: 4 of this size fit, so keep the index below 4, or give it 20 bytes
+        ");
+    }
+
+    #[test]
+    fn a_mask_that_lets_data_go_too_far_is_a_warning() {
+        let source = MASKED_INDEX.replace("MASK", "31");
+        insta::assert_snapshot!(printed(&source, None), @r"
+        warning[out-of-bounds]: load of 4 bytes can run past the end of `table`, which has 64 bytes
+         --> k.cl:3:5
+          |
+        2 |     int table[16];
+          |     -------------- `table` is declared here: 64 bytes, aligned to 4
+        3 |     io[0] = table[io[1] & 31];
+          |     ^^^^^^^^^^^^^^^^^^^^^^^^^^ reads bytes 124 to 127 of 64
+          |
+          = help: 16 of this size fit, so keep the index below 16, or give it 128 bytes
+        ");
+    }
+
+    #[test]
+    fn the_last_element_is_inside() {
+        let to_the_end = FIELD_CLEARED_IN_HELPER.replace("COUNT", "4");
+        assert_eq!(printed(&to_the_end, None), "");
+        assert_eq!(printed(&MASKED_INDEX.replace("MASK", "15"), None), "");
+    }
 }

@@ -1,105 +1,139 @@
-//! How the rules on accesses name types and objects.
+//! The words that the rules on accesses share: for the access, its type and its object.
 
-use super::Fault;
-use crate::finding::Fix;
-use crate::kernel::analyse::{Access, Means};
-use crate::kernel::ir::Module;
-use crate::kernel::ir::types::Shape;
+use super::scene::Scene;
+use crate::kernel::diagnostic::Diagnostic;
+use crate::kernel::event::{Access, Direction, Syntax};
+use crate::kernel::ir::debug::Location;
 use crate::text::units::counted;
 
-/// Stands before a type's name until the source has been read, and then becomes `u` or nothing.
-pub const SIGN: &str = "\u{e000}";
+/// A faulty access, with the names that the source has for its parts.
+pub struct AccessWords<'w> {
+    access: &'w Access<'w>,
+    /// The variable or the argument that is accessed.
+    pub object: String,
+    declaration: Option<Location>,
+    /// Present if a pointer to a vector is dereferenced. A scalar's size says enough of it.
+    vector: Option<VectorType>,
+}
 
-impl Access<'_, '_> {
-    fn type_name(&self) -> Option<String> {
-        let Means::Pointer(kind) = self.by else {
-            return None;
-        };
-        kind.name()
-    }
+/// A vector type of OpenCL C.
+struct VectorType {
+    /// As in `int16`, whatever the sign.
+    signed_name: String,
+    is_unsigned: bool,
+}
 
-    fn signed(&self, name: &str) -> String {
-        let is_integer = matches!(self.by, Means::Pointer(kind) if kind.element().is_integer());
-        format!("{}{name}", if is_integer { SIGN } else { "" })
+/// "1 byte" or "64 bytes".
+pub fn bytes(count: i64) -> String {
+    counted(count as usize, "byte")
+}
+
+impl<'w> AccessWords<'w> {
+    pub fn new(access: &'w Access<'w>, scene: &mut Scene) -> AccessWords<'w> {
+        let debug = &scene.module.debug;
+        let declaration = access.object.declaration;
+        let name = declaration.and_then(|node| debug.name(node));
+        AccessWords {
+            access,
+            object: name.unwrap_or_else(|| access.object.ir_name.to_owned()),
+            declaration: declaration.and_then(|node| debug.location(node)),
+            vector: VectorType::of(access, scene),
+        }
     }
 
     /// "store of 64 bytes (`uint16`)"
-    pub(super) fn describe(&self) -> String {
-        let how = match (self.by, self.type_name()) {
-            (Means::Builtin(name), _) => format!(" ({name})"),
-            // A scalar's sign is seldom on the line, and its size says enough.
-            (Means::Pointer(kind), Some(name)) if matches!(kind.shape, Shape::Vector(..)) => {
-                format!(" (`{}`)", self.signed(&name))
-            }
-            _ => String::new(),
+    pub fn action(&self) -> String {
+        let transfer = &self.access.transfer;
+        let noun = match transfer.direction {
+            Direction::Read => "load",
+            Direction::Write => "store",
         };
-        format!(
-            "{} of {}{how}",
-            if self.is_write { "store" } else { "load" },
-            counted(self.size as usize, "byte")
-        )
+        let how = match (transfer.syntax, &self.vector) {
+            (Syntax::Dereference(_), None) => String::new(),
+            (Syntax::Dereference(_), Some(vector)) => format!(" (`{}`)", vector.name()),
+            (Syntax::AggregateCopy, _) => " (a copy of a whole struct or array)".into(),
+            (Syntax::VectorFunction(name) | Syntax::Builtin(name), _) => format!(" ({name})"),
+        };
+        format!("{noun} of {}{how}", bytes(transfer.size))
     }
 
-    pub(super) fn object_name(&self, module: &Module) -> String {
-        module
-            .debug
-            .name(self.object.node)
-            .filter(|_| self.object.node != 0)
-            .unwrap_or_else(|| self.object.name.to_owned())
+    /// Points to the object's declaration, and adds the rule's advice after any that is likelier.
+    pub fn conclude(self, mut diagnostic: Diagnostic, advice: String) -> Diagnostic {
+        if let Some(question) = self.mistaken_vector() {
+            diagnostic = diagnostic.advise(question);
+        }
+        let size = match self.access.object.size {
+            Some(size) => format!("{}, ", bytes(size)),
+            None => String::new(),
+        };
+        let declared = format!(
+            "`{}` is declared here: {size}aligned to {}",
+            self.object, self.access.object.align
+        );
+        diagnostic.remark(self.declaration, declared).advise(advice)
     }
 
-    /// Adds the object's declaration, and the advice for a vector that was meant as a narrow integer.
-    pub(super) fn annotate(&self, mut fault: Fault, module: &Module) -> Fault {
-        let size = self.object.size.map_or(String::new(), |size| {
-            format!("{}, ", counted(size as usize, "byte"))
-        });
-        let declaration = module
-            .debug
-            .location(self.object.node)
-            .filter(|_| self.object.node != 0);
-        fault.related.extend(declaration.map(|place| {
-            (
-                place,
-                format!(
-                    "`{}` is declared here: {size}aligned to {}",
-                    self.object_name(module),
-                    self.object.align
-                ),
-            )
-        }));
-        fault.type_name = self.type_name();
-        let (words, narrow) = match self.type_name().as_deref() {
-            Some("int16") => ("sixteen", "short"),
-            Some("int8") => ("eight", "char"),
-            _ => return fault,
+    /// `uint16` and `uint8` are often written for C's `uint16_t` and `uint8_t`.
+    fn mistaken_vector(&self) -> Option<String> {
+        let vector = self.vector.as_ref()?;
+        let (count, bits, narrow) = match vector.signed_name.as_str() {
+            "int16" => ("sixteen", 16, "short"),
+            "int8" => ("eight", 8, "char"),
+            _ => return None,
         };
-        let (name, bits) = (
-            self.signed(&self.type_name().unwrap_or_default()),
-            self.size / 4,
-        );
-        let advice = format!(
-            "`{name}` is {words} `{SIGN}int`s, {} bytes, not a {bits}-bit integer: was `{SIGN}{narrow}` meant?",
-            self.size
-        );
-        fault.finding.fix.insert(0, Fix::Advice(advice));
-        fault
+        Some(format!(
+            "`{}` is {count} `{}`s, {} bytes, not a {bits}-bit integer: was `{}` meant?",
+            vector.name(),
+            vector.with_sign("int"),
+            self.access.transfer.size,
+            vector.with_sign(narrow)
+        ))
     }
 }
 
-impl Fault {
-    pub fn choose_sign(&mut self, source: &str) {
-        let is_unsigned = self
-            .type_name
-            .as_ref()
-            .is_some_and(|name| source.contains(&format!("u{name}")));
-        for text in [&mut self.finding.message, &mut self.label]
-            .into_iter()
-            .chain(self.finding.fix.iter_mut().filter_map(|fix| match fix {
-                Fix::Advice(advice) => Some(advice),
-                _ => None,
-            }))
-        {
-            *text = text.replace(SIGN, if is_unsigned { "u" } else { "" });
+impl VectorType {
+    /// The IR keeps no sign, so the type is taken as unsigned if the file names it so anywhere.
+    fn of(access: &Access, scene: &mut Scene) -> Option<VectorType> {
+        let Syntax::Dereference(ty) = access.transfer.syntax else {
+            return None;
+        };
+        if !ty.is_vector() {
+            return None;
         }
+        let signed_name = ty.name()?;
+        let is_unsigned =
+            ty.element().is_integer() && scene.source_text().contains(&format!("u{signed_name}"));
+        Some(VectorType {
+            signed_name,
+            is_unsigned,
+        })
+    }
+
+    fn name(&self) -> String {
+        self.with_sign(&self.signed_name)
+    }
+
+    /// The name of another integer type, with this one's sign.
+    fn with_sign(&self, signed_name: &str) -> String {
+        let prefix = if self.is_unsigned { "u" } else { "" };
+        format!("{prefix}{signed_name}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kernel::rules::testing::printed;
+
+    #[test]
+    fn a_vector_is_named_with_the_sign_that_the_source_gives_it() {
+        let store_as = |ty| {
+            let source = format!("__kernel void k(void) {{ char a[1]; *({ty} *)a = 0; }}");
+            printed(&source, None)
+        };
+        let advice = "`int8` is eight `int`s, 32 bytes, not a 8-bit integer: was `char` meant?";
+        assert!(store_as("int8").contains(advice));
+        assert!(store_as("uint8").contains("`uint8` is eight `uint`s"));
+        assert!(store_as("uint8").contains("was `uchar` meant?"));
+        assert!(store_as("float8").contains("store of 32 bytes (`float8`)"));
     }
 }

@@ -1,0 +1,199 @@
+//! Joins what is known on two paths into what is known where they meet.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::guard::{Doubt, Guard};
+use super::memory::{Cell, Cells, ObjectId};
+use super::number::{Exact, Number, gcd};
+use super::pointer::Pointer;
+use super::state::{State, Value};
+use super::symbol::Taint;
+
+/// Adds a path to those that wait at one place.
+pub fn join<'a>(waiting: &mut Option<State<'a>>, arriving: State<'a>) {
+    match waiting {
+        Some(known) => known.merge(arriving),
+        None => *waiting = Some(arriving),
+    }
+}
+
+impl<'a> State<'a> {
+    /// Makes this the state after either path.
+    fn merge(&mut self, other: State<'a>) {
+        let paths = Paths::new(self, &other);
+        let slots = paths.slots();
+        let memory = paths.memory();
+        self.slots = slots;
+        self.memory = memory;
+
+        self.ranges.retain(|id, range| {
+            let Some(theirs) = other.ranges.get(id) else {
+                return false;
+            };
+            *range = range.hull(*theirs);
+            true
+        });
+        for guard in other.guards {
+            self.merge_guard(guard);
+        }
+        self.active = lanes_of_either(self.active.as_deref(), other.active.as_deref());
+    }
+
+    fn merge_guard(&mut self, theirs: Guard) {
+        let mut guards = self.guards.iter_mut();
+        match guards.find(|own| own.branch.is(theirs.branch)) {
+            None => self.guards.push(theirs),
+            Some(own) if *own == theirs => {}
+            Some(own) => {
+                own.arm = None;
+                own.taint = own.taint | theirs.taint;
+                own.loosens_before = own.loosens_before.max(theirs.loosens_before);
+            }
+        }
+    }
+
+    fn doubts_everything(&self) -> bool {
+        let mut guards = self.guards.iter();
+        guards.any(|guard| guard.doubt == Some(Doubt::Everything))
+    }
+}
+
+/// `None` is all lanes, as in `State::active`.
+fn lanes_of_either(first: Option<&[bool]>, second: Option<&[bool]>) -> Option<Rc<[bool]>> {
+    let pairs = first?.iter().zip(second?);
+    let either: Rc<[bool]> = pairs.map(|(a, b)| *a || *b).collect();
+    either.contains(&false).then_some(either)
+}
+
+/// The taint of the guards that the first state has and the second lacks.
+fn taint_of_own_guards(own: &State, other: &State) -> Taint {
+    let mut taint = Taint::NONE;
+    for guard in &own.guards {
+        if !other.guards.contains(guard) {
+            taint = taint | guard.taint;
+        }
+    }
+    taint
+}
+
+/// Two paths that meet.
+struct Paths<'s, 'a> {
+    first: &'s State<'a>,
+    second: &'s State<'a>,
+    /// What decided which path was taken. A value that differs between them depends on it.
+    choice: Taint,
+    /// If no lane can have taken both paths, those that took the first.
+    lanes_of_first: Option<&'s [bool]>,
+}
+
+impl<'s, 'a> Paths<'s, 'a> {
+    fn new(first: &'s State<'a>, second: &'s State<'a>) -> Paths<'s, 'a> {
+        let mut lanes_of_first = None;
+        if let (Some(own), Some(theirs)) = (&first.active, &second.active)
+            && !own.iter().zip(theirs.iter()).any(|(a, b)| *a && *b)
+        {
+            lanes_of_first = Some(&own[..]);
+        }
+        Paths {
+            first,
+            second,
+            choice: taint_of_own_guards(first, second) | taint_of_own_guards(second, first),
+            lanes_of_first,
+        }
+    }
+
+    fn slots(&self) -> Vec<Value<'a>> {
+        let pairs = self.first.slots.iter().zip(&self.second.slots);
+        pairs.map(|(a, b)| self.value(a, b)).collect()
+    }
+
+    /// Only what both paths know of memory is kept.
+    fn memory(&self) -> BTreeMap<ObjectId, Rc<Cells<'a>>> {
+        let objects = self.first.memory.iter();
+        let known_to_both = objects.filter_map(|(object, own)| {
+            let theirs = self.second.memory.get(object)?;
+            Some((*object, self.cells(own, theirs)))
+        });
+        known_to_both.collect()
+    }
+
+    fn cells(&self, a: &Rc<Cells<'a>>, b: &Rc<Cells<'a>>) -> Rc<Cells<'a>> {
+        if Rc::ptr_eq(a, b) {
+            return a.clone();
+        }
+        let known_to_both = a.iter().filter_map(|(offset, own)| {
+            let size = own.size;
+            let theirs = b.get(offset).filter(|theirs| theirs.size == size)?;
+            let value = self.value(&own.value, &theirs.value);
+            Some((*offset, Cell { size, value }))
+        });
+        Rc::new(known_to_both.collect())
+    }
+
+    fn value(&self, a: &Value<'a>, b: &Value<'a>) -> Value<'a> {
+        match (a, b) {
+            _ if a == b => a.clone(),
+            (Value::Number(a), Value::Number(b)) => Value::Number(self.number(a, b)),
+            (Value::Pointer(a), Value::Pointer(b)) if a.object == b.object => {
+                self.pointer(a, b).into()
+            }
+            _ => Value::Unknown(self.first.taint(a) | self.second.taint(b) | self.choice),
+        }
+    }
+
+    /// Two pointers into one object.
+    fn pointer(&self, a: &Pointer<'a>, b: &Pointer<'a>) -> Pointer<'a> {
+        let window = match (&a.window, &b.window) {
+            (Some(a), Some(b)) if a.start == b.start && a.part.size == b.part.size => {
+                Some(a.clone())
+            }
+            _ => None,
+        };
+        Pointer {
+            object: a.object,
+            offset: self.number(&a.offset, &b.offset),
+            window,
+            is_packed: a.is_packed || b.is_packed,
+        }
+    }
+
+    fn number(&self, a: &Number, b: &Number) -> Number {
+        if a == b {
+            return a.clone();
+        }
+        // Each lane keeps the value of the path that it took.
+        if let Some(took_first) = self.lanes_of_first
+            && a.terms == b.terms
+        {
+            let of_lane = |lane: usize| {
+                let number = if took_first[lane] { a } else { b };
+                number.exact.at(lane)
+            };
+            return Number {
+                exact: Exact::of_lanes((0..took_first.len()).map(of_lane)),
+                terms: a.terms.clone(),
+            };
+        }
+        self.either_number(a, b)
+    }
+
+    /// `base + stride * steps`, with a new symbol for the steps, so that alignment is not lost.
+    fn either_number(&self, a: &Number, b: &Number) -> Number {
+        let Paths { first, second, .. } = self;
+        let mut range = first.range(a).hull(second.range(b));
+        if first.doubts_everything() || second.doubts_everything() {
+            range = range.unreached();
+        }
+        let base = first.spread(&a.exact).least;
+        let mut stride = gcd(a.stride(), b.stride());
+        let exact_values = first.active_values(&a.exact);
+        for value in exact_values.chain(second.active_values(&b.exact)) {
+            stride = gcd(stride, value.wrapping_sub(base));
+        }
+        let stride = stride.max(1);
+        let steps = range.map(|value| value.saturating_sub(base).div_euclid(stride));
+        let taint = first.number_taint(a) | second.number_taint(b) | self.choice;
+        Number::from(base).plus_multiple(stride, &Number::derived(steps, taint))
+    }
+}

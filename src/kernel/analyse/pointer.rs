@@ -1,0 +1,154 @@
+//! Pointers, and how `getelementptr` moves them into fields and elements.
+
+use super::memory::ObjectId;
+use super::number::Number;
+use super::state::{State, Value};
+use crate::kernel::event::{MemoryObject, Part, Role};
+use crate::kernel::ir::types::{Field, Shape, Type};
+use crate::kernel::ir::{Address, Operand};
+
+/// An address in a known object.
+#[derive(Clone, PartialEq)]
+pub struct Pointer<'a> {
+    pub object: ObjectId,
+    /// In bytes from the start of the object.
+    pub offset: Number,
+    pub window: Option<Window<'a>>,
+    /// Made from a field of a packed struct, for which compilers assume no alignment.
+    pub is_packed: bool,
+}
+
+/// The field or the row that a pointer was made from, and that it may not leave.
+#[derive(Clone, PartialEq)]
+pub struct Window<'a> {
+    /// In bytes from the start of the object.
+    pub start: Number,
+    pub part: Part<'a>,
+}
+
+impl<'a> Pointer<'a> {
+    /// The start of an object.
+    pub fn to(object: ObjectId) -> Pointer<'a> {
+        Pointer {
+            object,
+            offset: 0.into(),
+            window: None,
+            is_packed: false,
+        }
+    }
+
+    /// The same pointer at another offset.
+    pub fn at(&self, offset: Number) -> Pointer<'a> {
+        Pointer {
+            object: self.object,
+            offset,
+            window: self.window.clone(),
+            is_packed: self.is_packed,
+        }
+    }
+
+    /// The size of what it may not leave: its window, or else its object.
+    pub fn room(&self, object: &MemoryObject) -> Option<i64> {
+        match &self.window {
+            Some(window) => Some(window.part.size),
+            None => object.size,
+        }
+    }
+
+    fn open_window(&mut self, size: i64, role: Role<'a>) {
+        self.window = Some(Window {
+            start: self.offset.clone(),
+            part: Part { size, role },
+        });
+    }
+}
+
+impl<'a> State<'a> {
+    /// The pointer that `address` makes from `base`, with these values for its indices. `None` if
+    /// they do not fit the type.
+    pub fn step_into(
+        &self,
+        base: &Pointer<'a>,
+        object: &MemoryObject,
+        address: &Address<'a>,
+        indices: &[Value<'a>],
+    ) -> Option<Pointer<'a>> {
+        let mut pointer = base.clone();
+        let mut ty: &Type = &address.pointee;
+        for (position, index) in indices.iter().enumerate() {
+            let index = self.as_number(index, 64);
+            if position == 0 {
+                pointer.offset = pointer.offset.plus_multiple(ty.size, &index);
+                continue;
+            }
+            match &ty.shape {
+                Shape::Struct(fields) => {
+                    let number = usize::try_from(index.constant()?).ok()?;
+                    let field = fields.get(number)?;
+                    // The last field of a struct in a buffer may stand for as many elements as were
+                    // allocated.
+                    let is_flexible = object.size.is_none() && number + 1 == fields.len();
+                    self.step_into_field(&mut pointer, field, address.name, is_flexible);
+                    pointer.is_packed |= ty.align < field.ty.align;
+                    ty = &field.ty;
+                }
+                Shape::Array { element } | Shape::Vector { element, .. } => {
+                    let is_inner_array = match pointer.room(object) {
+                        Some(room) => ty.size < room,
+                        None => position > 1,
+                    };
+                    if is_inner_array
+                        && is_meant_to_stay_in_row(address, position)
+                        && !self.overruns_window(&pointer, ty.size)
+                    {
+                        pointer.open_window(ty.size, Role::Row);
+                    }
+                    pointer.offset = pointer.offset.plus_multiple(element.size, &index);
+                    ty = element;
+                }
+                _ => return None,
+            }
+        }
+        pointer.offset = self.simplified(pointer.offset);
+        Some(pointer)
+    }
+
+    fn step_into_field(
+        &self,
+        pointer: &mut Pointer<'a>,
+        field: &Field,
+        address_name: &'a str,
+        is_flexible: bool,
+    ) {
+        let has_left_window = self.overruns_window(pointer, field.offset + field.ty.size);
+        pointer.offset = pointer.offset.plus_constant(field.offset);
+        if has_left_window {
+            // It keeps the window that it has left, so that the access is caught.
+            return;
+        }
+        if is_flexible {
+            pointer.window = None;
+            return;
+        }
+        let role = Role::Field {
+            address_name,
+            offset_in_struct: field.offset,
+        };
+        pointer.open_window(field.ty.size, role);
+    }
+
+    /// Whether so many bytes at the pointer are known to pass the end of its window.
+    fn overruns_window(&self, pointer: &Pointer, bytes: i64) -> bool {
+        let Some(window) = &pointer.window else {
+            return false;
+        };
+        let furthest = self.range(&pointer.offset.minus(&window.start)).high;
+        furthest.is_reached && furthest.value + bytes > window.part.size
+    }
+}
+
+/// `&rows[i][0]` and a decayed array are commonly walked on into the next row. In a constant
+/// address, which has no name, clang has folded the indices, so they are not the source's.
+fn is_meant_to_stay_in_row(address: &Address, position: usize) -> bool {
+    !matches!(address.indices[position], Operand::Integer(0)) && !address.name.is_empty()
+}

@@ -1,0 +1,259 @@
+//! The one table of built-in functions: OpenCL C's, and the intrinsics of LLVM that clang calls.
+//!
+//! It turns a name into what the function is, once, when a call is parsed. Engines act on the
+//! `Builtin`, and use the name only to pass it on in events.
+
+use super::event::Direction;
+
+const MAX_VECTOR_LENGTH: i64 = 16;
+
+/// A function that is called and has no body in the module.
+pub struct External<'a> {
+    /// As the source spells it.
+    pub name: &'a str,
+    pub builtin: Builtin<'a>,
+    /// Whether every compiler supplies it. Any other is the user's, and lives in another file.
+    pub is_standard: bool,
+}
+
+/// What a built-in does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Builtin<'a> {
+    Barrier,
+    /// Gives an id or a size in the dimension that its argument names.
+    Dimensional(LaunchQuery<'a>),
+    /// Gives an id that differs within a group and belongs to no one dimension.
+    FlatId,
+    /// `vloadN(offset, base)` or `vstoreN(value, offset, base)`, whose offset counts vectors.
+    VectorAccess(VectorAccess),
+    /// `(to, from, bytes)`: how clang copies a struct or an array, or with a byte for `from` fills
+    /// one.
+    CopyOrFill,
+    /// `(to, from, elements)`: a copy that the whole group makes together.
+    AsyncCopy {
+        element_size: i64,
+    },
+    /// Works on the value that its first argument points to, and returns one of that type.
+    Atomic,
+    /// Gives each work-item its own result from the whole group's arguments.
+    GroupScan,
+    /// Gives all work-items the same result: a reduction, a broadcast or a vote.
+    GroupAgreement,
+    Integer {
+        function: IntegerFunction,
+        is_signed: bool,
+    },
+    /// Nothing is known of it, so it may write through any pointer that it gets.
+    Opaque,
+}
+
+/// What a work-item function tells of the launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LaunchQuery<'a> {
+    LocalId,
+    GlobalId,
+    GroupId,
+    LocalSize,
+    EnqueuedLocalSize,
+    GlobalSize,
+    /// Another figure that is fixed for the launch, such as `get_num_groups`, under its name.
+    Other(&'a str),
+}
+
+/// One of the family of `vload4`, `vstore_half2_rte` and `vloada_half3`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct VectorAccess {
+    pub direction: Direction,
+    /// The number of elements.
+    pub length: i64,
+    pub layout: VectorLayout,
+}
+
+/// How a `VectorAccess` finds its elements in memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum VectorLayout {
+    /// As the vector's own element type, with that type's alignment.
+    Elements,
+    /// As halves, with a half's alignment.
+    Halves,
+    /// As halves, with the whole vector's alignment. A vector of three takes the room of four.
+    AlignedHalves,
+}
+
+/// The functions that indices are commonly computed with. Their names also have overloads for
+/// floats and vectors, which only a call's types tell apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IntegerFunction {
+    Min,
+    Max,
+    Clamp,
+    Mul24,
+    Mad24,
+    Select,
+    Abs,
+}
+
+impl<'a> External<'a> {
+    /// `symbol` is the name in the IR, such as `_Z6vload4mPKf`.
+    pub fn identify(symbol: &'a str) -> External<'a> {
+        let (name, parameters) = demangle(symbol).unwrap_or((symbol, ""));
+        // OpenCL C's functions are overloaded, and so mangled. A user's are not, as a rule.
+        let is_standard = !parameters.is_empty()
+            || name.starts_with("llvm.")
+            || name.starts_with("__")
+            || name == "printf";
+        External {
+            name,
+            builtin: look_up(name, parameters),
+            is_standard,
+        }
+    }
+}
+
+/// The table. Single names come first, then families that share the start of their names.
+fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
+    let integer = |function| Builtin::Integer {
+        function,
+        // The mangled forms of char, signed char, short, int and long.
+        is_signed: parameters.starts_with(['c', 'a', 's', 'i', 'l']),
+    };
+    match name {
+        "barrier" | "work_group_barrier" => Builtin::Barrier,
+
+        "get_local_id" => Builtin::Dimensional(LaunchQuery::LocalId),
+        "get_global_id" => Builtin::Dimensional(LaunchQuery::GlobalId),
+        "get_group_id" => Builtin::Dimensional(LaunchQuery::GroupId),
+        "get_local_size" => Builtin::Dimensional(LaunchQuery::LocalSize),
+        "get_enqueued_local_size" => Builtin::Dimensional(LaunchQuery::EnqueuedLocalSize),
+        "get_global_size" => Builtin::Dimensional(LaunchQuery::GlobalSize),
+        "get_local_linear_id" | "get_global_linear_id" => Builtin::FlatId,
+        "get_sub_group_id" | "get_sub_group_local_id" => Builtin::FlatId,
+
+        "min" => integer(IntegerFunction::Min),
+        "max" => integer(IntegerFunction::Max),
+        "clamp" => integer(IntegerFunction::Clamp),
+        "mul24" => integer(IntegerFunction::Mul24),
+        "mad24" => integer(IntegerFunction::Mad24),
+        "select" => integer(IntegerFunction::Select),
+        "abs" => integer(IntegerFunction::Abs),
+
+        _ if name.starts_with("get_") => Builtin::Dimensional(LaunchQuery::Other(name)),
+        _ if name.starts_with("vload") => vector_access(Direction::Read, name),
+        _ if name.starts_with("vstore") => vector_access(Direction::Write, name),
+        _ if name.starts_with("llvm.mem") => Builtin::CopyOrFill,
+        _ if name.starts_with("async_work_group_") => async_copy(parameters),
+        // `atomic_compare_exchange_*` returns a truth value, which says nothing of its operand.
+        _ if name.starts_with("atom") && !name.contains("compare") => Builtin::Atomic,
+        _ if name.starts_with("work_group_") && name.contains("scan") => Builtin::GroupScan,
+        _ if name.starts_with("work_group_") => Builtin::GroupAgreement,
+        _ => Builtin::Opaque,
+    }
+}
+
+/// Splits `_Z6vload4mPKf` into the name `vload4` and the parameters `mPKf`.
+fn demangle(symbol: &str) -> Option<(&str, &str)> {
+    let rest = symbol.strip_prefix("_Z")?;
+    let digits = rest.find(|c: char| !c.is_ascii_digit())?;
+    let (length, rest) = rest.split_at(digits);
+    rest.split_at_checked(length.parse().ok()?)
+}
+
+fn vector_access(direction: Direction, name: &str) -> Builtin<'static> {
+    let digits: String = name.matches(char::is_numeric).collect();
+    let layout = if name.contains("a_half") {
+        VectorLayout::AlignedHalves
+    } else if name.contains("_half") {
+        VectorLayout::Halves
+    } else {
+        VectorLayout::Elements
+    };
+    Builtin::VectorAccess(VectorAccess {
+        direction,
+        length: digits.parse().unwrap_or(1).min(MAX_VECTOR_LENGTH),
+        layout,
+    })
+}
+
+/// With opaque pointers, only the mangled name says what is copied. Its parameters begin as in
+/// `PU3AS3Dv4_f`: a pointer, into address space 3, to a `float4`.
+fn async_copy(parameters: &str) -> Builtin<'static> {
+    let pointee = parameters
+        .strip_prefix("PU3AS")
+        .and_then(|rest| rest.strip_prefix(|space: char| space.is_ascii_digit()));
+    let element_size = match pointee {
+        Some(pointee) => mangled_size(pointee),
+        None => Some(1),
+    };
+    match element_size {
+        Some(element_size) => Builtin::AsyncCopy { element_size },
+        None => Builtin::Opaque,
+    }
+}
+
+/// The size of the scalar or vector type with which the mangled text begins.
+fn mangled_size(mangled: &str) -> Option<i64> {
+    let Some(vector) = mangled.strip_prefix("Dv") else {
+        return mangled_scalar_size(mangled);
+    };
+    let (length, element) = vector.split_once('_')?;
+    let padded_length = length.parse::<u8>().ok()?.checked_next_power_of_two()?;
+    Some(i64::from(padded_length) * mangled_scalar_size(element)?)
+}
+
+fn mangled_scalar_size(mangled: &str) -> Option<i64> {
+    match mangled.as_bytes() {
+        [b'c' | b'a' | b'h', ..] => Some(1), // char, signed char, uchar
+        [b's' | b't', ..] | [b'D', b'h', ..] => Some(2), // short, ushort, half
+        [b'i' | b'j' | b'f', ..] => Some(4), // int, uint, float
+        [b'l' | b'm' | b'd', ..] => Some(8), // long, ulong, double
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn builtin(symbol: &str) -> Builtin<'_> {
+        External::identify(symbol).builtin
+    }
+
+    #[test]
+    fn a_vector_access_is_read_from_its_name() {
+        let expected = VectorAccess {
+            direction: Direction::Write,
+            length: 3,
+            layout: VectorLayout::AlignedHalves,
+        };
+        assert_eq!(
+            builtin("_Z17vstorea_half3_rteDv3_fmPU3AS1Dh"),
+            Builtin::VectorAccess(expected)
+        );
+    }
+
+    #[test]
+    fn an_asynchronous_copy_counts_padded_elements() {
+        for (pointee, element_size) in [("h", 1), ("Dh", 2), ("Dv3_f", 16), ("Dv16_d", 128)] {
+            let symbol = format!("_Z21async_work_group_copyPU3AS3{pointee}PU3AS1KS_m9ocl_event");
+            assert_eq!(builtin(&symbol), Builtin::AsyncCopy { element_size });
+        }
+    }
+
+    #[test]
+    fn an_overload_has_the_sign_of_its_parameters() {
+        let min = |is_signed| Builtin::Integer {
+            function: IntegerFunction::Min,
+            is_signed,
+        };
+        assert_eq!(builtin("_Z3minii"), min(true));
+        assert_eq!(builtin("_Z3minjj"), min(false));
+    }
+
+    #[test]
+    fn a_function_of_another_file_is_not_standard() {
+        assert!(!External::identify("elsewhere").is_standard);
+        for symbol in ["_Z3sinf", "printf", "llvm.fmuladd.f32"] {
+            assert!(External::identify(symbol).is_standard, "{symbol}");
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Parses a function's text into a `Body`. One line that is not understood refuses the whole
+//! function, so that nothing is concluded from a part of it.
+
+mod operand;
+mod operation;
+
+use std::collections::HashMap;
+
+use super::cursor::Cursor;
+use super::debug::{self, Node};
+use super::{
+    Block, BlockId, Body, Case, Function, Instruction, Module, Operand, Parameter, Register,
+    Switch, Terminator,
+};
+
+/// Takes the results that have no name.
+const DISCARDED: Register = 0;
+
+struct Parser<'m, 'a> {
+    module: &'m Module<'a>,
+    registers: HashMap<&'a str, Register>,
+    labels: HashMap<&'a str, BlockId>,
+    body: Body<'a>,
+    /// How many constant expressions lie around the value being parsed.
+    nesting: usize,
+}
+
+impl<'a> Module<'a> {
+    /// The error is the line that was not understood.
+    pub fn parse_body(&self, function: &Function<'a>) -> Result<Body<'a>, &'a str> {
+        let labels = function.text.lines().filter_map(label_on);
+        let mut parser = Parser {
+            module: self,
+            registers: HashMap::new(),
+            labels: labels.zip(0..).collect(),
+            body: Body::default(),
+            nesting: 0,
+        };
+        parser.body.register_names.insert(DISCARDED, "");
+        parser.parameters(function.header).ok_or(function.header)?;
+
+        let mut rest = function.text;
+        while !rest.is_empty() {
+            let line = take_statement(&mut rest);
+            if label_on(line).is_some() {
+                parser.body.blocks.push(Block::default());
+            } else if !line.trim().is_empty() && !line.starts_with(';') {
+                parser.statement(line).ok_or(line)?;
+            }
+        }
+        if !parser.labels_match_blocks() {
+            return Err(function.header);
+        }
+        Ok(parser.body)
+    }
+}
+
+/// The label, if the line is one. Instructions are indented and labels are not.
+fn label_on(line: &str) -> Option<&str> {
+    if line.is_empty() || line.starts_with([' ', ';']) {
+        return None;
+    }
+    Some(Cursor(line).next())
+}
+
+/// Takes one line, or all the lines of a `switch`.
+fn take_statement<'a>(rest: &mut &'a str) -> &'a str {
+    let text = *rest;
+    let mut last_line = 0;
+    if text.starts_with("  switch ")
+        && let Some(newline) = text.find("\n  ]")
+    {
+        last_line = newline + 1;
+    }
+    let end = match text[last_line..].find('\n') {
+        Some(length) => last_line + length,
+        None => text.len(),
+    };
+    *rest = text.get(end + 1..).unwrap_or_default();
+    &text[..end]
+}
+
+impl<'a> Parser<'_, 'a> {
+    /// False if a label is repeated or stands inside a `switch`, so that a jump may lead nowhere.
+    fn labels_match_blocks(&self) -> bool {
+        let count = self.body.blocks.len();
+        count > 0 && count == self.labels.len() && self.labels.values().all(|block| *block < count)
+    }
+
+    /// The register of this name, which is added when it is first seen.
+    fn register(&mut self, name: &'a str) -> Register {
+        *self.registers.entry(name).or_insert_with(|| {
+            self.body.register_names.push(name.trim_start_matches('%'));
+            self.body.register_names.len() - 1
+        })
+    }
+
+    fn parameters(&mut self, header: &'a str) -> Option<()> {
+        let mut cursor = Cursor(&header[header.find('@')?..]);
+        let _function_name = cursor.next();
+        cursor.expect("(")?;
+        while !cursor.eat(")") {
+            let ty = self.module.types.parse(&mut cursor)?;
+            let attributes = cursor;
+            let Operand::Register(register) = self.operand(&mut cursor)? else {
+                return None;
+            };
+            self.body.parameters.push(Parameter {
+                register,
+                ty,
+                is_by_value: cursor.taken_since(attributes).contains("byval"),
+            });
+            cursor.eat(",");
+        }
+        Some(())
+    }
+
+    /// Adds a line to the last block.
+    fn statement(&mut self, line: &'a str) -> Option<()> {
+        // Clang 19 and later write debug records where earlier ones call intrinsics.
+        if line.contains("dbg_declare(") || line.contains("@llvm.dbg.declare(") {
+            return self.variable_declaration(line);
+        }
+        if line.trim_start().starts_with("#dbg_") || line.contains("@llvm.dbg.") {
+            return Some(());
+        }
+        let node = debug::attached_to(line);
+        let mut cursor = Cursor(line);
+        let mut name = "";
+        let mut result = DISCARDED;
+        if cursor.peek().starts_with('%') {
+            name = cursor.next();
+            cursor.expect("=")?;
+            result = self.register(name);
+        }
+        let opcode = cursor.next();
+        if matches!(opcode, "br" | "switch" | "ret" | "unreachable") {
+            let terminator = self.terminator(opcode, &mut cursor)?;
+            let block = self.body.blocks.last_mut()?;
+            block.terminator = terminator;
+            block.terminator_node = node;
+        } else {
+            let operation = self.operation(opcode, name.trim_start_matches('%'), &mut cursor)?;
+            self.body.blocks.last_mut()?.instructions.push(Instruction {
+                result,
+                operation,
+                node,
+            });
+        }
+        Some(())
+    }
+
+    /// `#dbg_declare(ptr %i, !21, …)`, which ties the address `%i` to the source variable `!21`.
+    fn variable_declaration(&mut self, line: &'a str) -> Option<()> {
+        let variable = line.split(", ").find_map(|argument| {
+            let node = argument.trim_start_matches("metadata ").strip_prefix('!')?;
+            Cursor(node).number()
+        })?;
+        let (address, _) = line.split_once(", ")?;
+        let register = self.register(Cursor(&line[address.rfind('%')?..]).next());
+        self.body.variables.insert(register, variable as Node);
+        Some(())
+    }
+
+    fn terminator(&mut self, opcode: &str, cursor: &mut Cursor<'a>) -> Option<Terminator<'a>> {
+        Some(match opcode {
+            "br" if cursor.peek() == "label" => Terminator::Jump(self.label(cursor)?),
+            "br" => Terminator::Branch {
+                condition: self.typed_value(cursor)?,
+                if_true: self.label(cursor)?,
+                if_false: self.label(cursor)?,
+            },
+            "ret" if cursor.peek() == "void" => Terminator::Return(Operand::Unknown),
+            "ret" => Terminator::Return(self.typed_value(cursor)?),
+            "switch" => Terminator::Switch(self.switch(cursor)?),
+            _ => Terminator::Unreachable,
+        })
+    }
+
+    fn switch(&mut self, cursor: &mut Cursor<'a>) -> Option<Switch<'a>> {
+        let (ty, value) = self.type_and_value(cursor)?;
+        let default = self.label(cursor)?;
+        cursor.expect("[")?;
+        let mut cases = Vec::new();
+        while !cursor.eat("]") {
+            let Operand::Integer(value) = self.typed_value(cursor)? else {
+                return None;
+            };
+            let target = self.label(cursor)?;
+            cases.push(Case { value, target });
+        }
+        Some(Switch {
+            value,
+            bits: ty.bits(),
+            cases,
+            default,
+        })
+    }
+
+    /// `label %name`, and the comma after it.
+    fn label(&self, cursor: &mut Cursor<'a>) -> Option<BlockId> {
+        cursor.eat("label");
+        let block = *self.labels.get(cursor.next().strip_prefix('%')?)?;
+        cursor.eat(",");
+        Some(block)
+    }
+}

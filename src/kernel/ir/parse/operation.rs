@@ -1,0 +1,201 @@
+//! Parses the instructions that do not end a block.
+
+use super::Parser;
+use crate::kernel::builtins::External;
+use crate::kernel::ir::cursor::Cursor;
+use crate::kernel::ir::types::Type;
+use crate::kernel::ir::{
+    Argument, Call, Callee, Cast, Comparison, Conversion, Incoming, MemoryOperand, Operand,
+    Operation, Operator, Predicate,
+};
+
+impl<'a> Parser<'_, 'a> {
+    /// What follows `%name = opcode`. `None` for an opcode that is not known.
+    pub(super) fn operation(
+        &mut self,
+        opcode: &str,
+        name: &'a str,
+        cursor: &mut Cursor<'a>,
+    ) -> Option<Operation<'a>> {
+        if let Some(operator) = operator(opcode) {
+            return self.arithmetic(operator, cursor);
+        }
+        if let Some(conversion) = conversion(opcode) {
+            return self.cast(conversion, cursor);
+        }
+        Some(match opcode {
+            "alloca" => Operation::Alloca {
+                ty: self.ty(cursor)?,
+                align: cursor.alignment_after("align "),
+            },
+            "load" => Operation::Load(MemoryOperand {
+                ty: self.ty(cursor)?,
+                address: self.typed_value(cursor)?,
+                align: cursor.alignment_after("align "),
+            }),
+            "store" => {
+                let (ty, value) = self.type_and_value(cursor)?;
+                let address = self.typed_value(cursor)?;
+                let align = cursor.alignment_after("align ");
+                let to = MemoryOperand { ty, address, align };
+                Operation::Store { value, to }
+            }
+            "getelementptr" => Operation::Address(self.address(name, cursor)?),
+            "icmp" => self.comparison(cursor)?,
+            "select" => Operation::Select([
+                self.typed_value(cursor)?,
+                self.typed_value(cursor)?,
+                self.typed_value(cursor)?,
+            ]),
+            "phi" => Operation::Phi(self.phi(cursor)?),
+            "call" | "tail" | "notail" => Operation::Call(self.call(cursor)?),
+            "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fneg" | "fcmp" | "fptrunc" | "fpext"
+            | "fptoui" | "fptosi" | "uitofp" | "sitofp" | "extractelement" | "insertelement"
+            | "shufflevector" | "extractvalue" | "insertvalue" | "freeze" => {
+                Operation::Other(self.remaining_registers(cursor))
+            }
+            _ => return None,
+        })
+    }
+
+    fn arithmetic(&mut self, operator: Operator, cursor: &mut Cursor<'a>) -> Option<Operation<'a>> {
+        let (ty, first) = self.type_and_value(cursor)?;
+        let operands = [first, self.operand(cursor)?];
+        if !ty.is_integer() {
+            return Some(Operation::Other(operands.into()));
+        }
+        Some(Operation::Arithmetic {
+            operator,
+            bits: ty.bits(),
+            operands,
+        })
+    }
+
+    fn cast(&mut self, conversion: Conversion, cursor: &mut Cursor<'a>) -> Option<Operation<'a>> {
+        let (from, operand) = self.type_and_value(cursor)?;
+        let to = self.ty(cursor)?;
+        let is_kept = |ty: &Type| ty.is_integer() || ty.is_pointer();
+        if !is_kept(&from) || !is_kept(&to) {
+            return Some(Operation::Other(vec![operand]));
+        }
+        let cast = Cast {
+            conversion,
+            from_bits: from.bits(),
+            to_bits: to.bits(),
+        };
+        Some(Operation::Cast { cast, operand })
+    }
+
+    fn comparison(&mut self, cursor: &mut Cursor<'a>) -> Option<Operation<'a>> {
+        cursor.eat("samesign");
+        let condition = cursor.next();
+        let predicate = match condition {
+            "eq" => Predicate::Equal,
+            "ne" => Predicate::Unequal,
+            "slt" | "ult" => Predicate::Less,
+            "sle" | "ule" => Predicate::AtMost,
+            "sgt" | "ugt" => Predicate::Greater,
+            "sge" | "uge" => Predicate::AtLeast,
+            _ => return None,
+        };
+        let (ty, first) = self.type_and_value(cursor)?;
+        let operands = [first, self.operand(cursor)?];
+        if ty.is_vector() {
+            return Some(Operation::Other(operands.into()));
+        }
+        let comparison = Comparison {
+            predicate,
+            is_signed: !condition.starts_with('u'),
+            bits: ty.bits(),
+        };
+        Some(Operation::Compare {
+            comparison,
+            operands,
+        })
+    }
+
+    /// `i32 [ %a, %then ], [ 0, %else ]`
+    fn phi(&mut self, cursor: &mut Cursor<'a>) -> Option<Vec<Incoming<'a>>> {
+        self.ty(cursor)?;
+        let mut sources = Vec::new();
+        while cursor.eat("[") {
+            let value = self.operand(cursor)?;
+            cursor.expect(",")?;
+            let from = self.label(cursor)?;
+            cursor.expect("]")?;
+            cursor.eat(",");
+            sources.push(Incoming { from, value });
+        }
+        Some(sources)
+    }
+
+    fn call(&mut self, cursor: &mut Cursor<'a>) -> Option<Call<'a>> {
+        let returns = self.ty(cursor)?;
+        // A variadic function such as printf has its parameters' types here.
+        if cursor.eat("(") {
+            cursor.close_bracket()?;
+        }
+        let symbol = cursor.next();
+        let name = symbol.strip_prefix('@')?;
+        cursor.expect("(")?;
+        let mut arguments = Vec::new();
+        while !cursor.eat(")") {
+            let start = *cursor;
+            let (ty, value) = self.type_and_value(cursor)?;
+            let align = Cursor(cursor.taken_since(start)).alignment_after(" align ");
+            arguments.push(Argument { value, ty, align });
+        }
+        let callee = match self.module.function_ids.get(symbol) {
+            Some(function) => Callee::Defined(*function),
+            None => Callee::External(External::identify(name)),
+        };
+        Some(Call {
+            callee,
+            returns,
+            arguments,
+        })
+    }
+
+    fn remaining_registers(&mut self, cursor: &mut Cursor<'a>) -> Vec<Operand<'a>> {
+        let mut registers = Vec::new();
+        loop {
+            let token = cursor.next();
+            if token.is_empty() {
+                return registers;
+            }
+            if token.starts_with('%') {
+                registers.push(Operand::Register(self.register(token)));
+            }
+        }
+    }
+}
+
+fn operator(opcode: &str) -> Option<Operator> {
+    Some(match opcode {
+        "add" => Operator::Add,
+        "sub" => Operator::Subtract,
+        "mul" => Operator::Multiply,
+        "sdiv" => Operator::Divide { is_signed: true },
+        "udiv" => Operator::Divide { is_signed: false },
+        "srem" => Operator::Remainder { is_signed: true },
+        "urem" => Operator::Remainder { is_signed: false },
+        "shl" => Operator::ShiftLeft,
+        "ashr" => Operator::ShiftRight { is_signed: true },
+        "lshr" => Operator::ShiftRight { is_signed: false },
+        "and" => Operator::And,
+        "or" => Operator::Or,
+        "xor" => Operator::Xor,
+        _ => return None,
+    })
+}
+
+fn conversion(opcode: &str) -> Option<Conversion> {
+    Some(match opcode {
+        "bitcast" | "addrspacecast" | "inttoptr" => Conversion::Reinterpret,
+        "trunc" => Conversion::Truncate,
+        "zext" => Conversion::ZeroExtend,
+        "sext" => Conversion::SignExtend,
+        "ptrtoint" => Conversion::PointerToInteger,
+        _ => return None,
+    })
+}
