@@ -1,70 +1,72 @@
+//! `clscope check`, with each supported clang and with awkward input.
+
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
-const FAULTY: &str =
-    "__kernel void k(__global int *io) {\n    int a[2];\n    io[0] = a[INDEX];\n}\n";
+/// Overruns on line 3 if `INDEX` is 2 or more.
+const FAULTY: &str = "\
+__kernel void k(__global int *io) {
+    int a[2];
+    io[0] = a[INDEX];
+}
+";
 
+const IDS: [&str; 7] = [
+    "out-of-bounds",
+    "misaligned-access",
+    "divergent-barrier",
+    "local-memory-limit",
+    "work-group-limit",
+    "missing-fp64",
+    "not-checked",
+];
+
+/// Line numbers, each with the id of a finding on that line.
+type Findings = BTreeSet<(u64, String)>;
+
+/// The ids in the comments at the ends of lines.
+fn marked_in(source: &str) -> Findings {
+    let mut marked = Findings::new();
+    for (number, line) in (1..).zip(source.lines()) {
+        let Some((_, comment)) = line.rsplit_once("// ") else {
+            continue;
+        };
+        for id in comment.split(' ').filter(|word| IDS.contains(word)) {
+            marked.insert((number, id.to_owned()));
+        }
+    }
+    marked
+}
+
+fn reported_in(output: &Value) -> Findings {
+    let mut reported = Findings::new();
+    for finding in output["findings"].as_array().unwrap() {
+        let id = finding["id"].as_str().unwrap();
+        reported.insert((finding["line"].as_u64().unwrap(), id.to_owned()));
+    }
+    reported
+}
+
+/// In each file of `tests/kernels`, the marked lines get their findings and no other line gets any.
 fn assert_marked_lines_are_found(clang: &str) {
-    let machine = Machine::new().file(
-        "target.json",
-        report(&[platform(
-            "A",
-            &[gpu("A", json!({"CL_DEVICE_EXTENSIONS": "cl_khr_icd"}))],
-        )])
-        .to_string(),
-    );
-    let ids = [
-        "out-of-bounds",
-        "misaligned-access",
-        "divergent-barrier",
-        "local-memory-limit",
-        "work-group-limit",
-        "missing-fp64",
-        "not-checked",
-    ];
+    let without_doubles = gpu("A", json!({"CL_DEVICE_EXTENSIONS": "cl_khr_icd"}));
+    let target = report(&[platform("A", &[without_doubles])]);
+    let machine = Machine::new().file("t.json", target.to_string());
+    let command = ["check", "--json", "--clang", clang, "--target", "t.json"];
     for entry in std::fs::read_dir(project_file("tests/kernels")).unwrap() {
         let file = entry.unwrap().path().display().to_string();
-        let marks = |(line, text): (u64, &str)| {
-            let words = text
-                .rsplit_once("// ")
-                .map_or("", |(_, comment)| comment)
-                .split(' ');
-            words
-                .filter(|word| ids.contains(word))
-                .map(|id| (line, id.to_owned()))
-                .collect::<Vec<_>>()
-        };
-        let expected: BTreeSet<_> = (1..).zip(read(&file).lines()).flat_map(marks).collect();
-        let output = machine
-            .run(&[
-                "check",
-                "--json",
-                "--clang",
-                clang,
-                "--target",
-                "target.json",
-                &file,
-            ])
-            .json();
-        let found = output["findings"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|finding| {
-                (
-                    finding["line"].as_u64().unwrap(),
-                    finding["id"].as_str().unwrap().to_owned(),
-                )
-            });
-        let found: BTreeSet<_> = found.collect();
+        let marked = marked_in(&read(&file));
+        assert!(!marked.is_empty(), "{file} marks no line");
+        let output = machine.run(&[&command[..], &[&file]].concat());
+        let reported = reported_in(&output.json());
         assert!(
-            !expected.is_empty() && found == expected,
+            reported == marked,
             "{file}\nmissed {:?}\nfalse {:?}",
-            &expected - &found,
-            &found - &expected
+            &marked - &reported,
+            &reported - &marked
         );
     }
 }
@@ -87,17 +89,12 @@ fn with_clang_19() {
 #[test]
 fn with_clang_22() {
     assert_marked_lines_are_found("clang-22");
-    // Its stub for each kernel shows in no call chain and no count.
-    let printed = |clang| {
-        Machine::new()
-            .run(&[
-                "check",
-                "--clang",
-                clang,
-                &project_file("tests/kernels/bounds.cl"),
-            ])
-            .out
-    };
+}
+
+#[test]
+fn the_stub_that_clang_22_makes_of_a_kernel_shows_in_no_call_chain_and_no_count() {
+    let file = project_file("tests/kernels/bounds.cl");
+    let printed = |clang| Machine::new().run(&["check", "--clang", clang, &file]).out;
     assert_eq!(printed("clang-22"), printed("clang-19"));
 }
 
@@ -109,78 +106,72 @@ fn a_vector_taken_for_a_narrow_integer() {
 
 #[test]
 fn awkward_names_and_encodings() {
-    let wide: Vec<u8> = format!("\u{feff}{}", FAULTY.replace('\n', "\r\n"))
+    let with_mark = format!("\u{feff}{FAULTY}");
+    let utf16: Vec<u8> = with_mark
+        .replace('\n', "\r\n")
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
     let machine = Machine::new()
         .file("-a b.cl", FAULTY)
-        .file("@é.cl", format!("\u{feff}{FAULTY}"))
-        .file("wide.txt", wide);
-    let found = machine
-        .run(&[
-            "check", "--json", "-a b.cl", "@é.cl", "wide.txt", "--", "-D", "INDEX=2",
-        ])
-        .status(1)
-        .json();
-    let places: Vec<_> = found["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
+        .file("@é.cl", with_mark)
+        .file("wide.txt", utf16);
+    let command = [
+        "check", "--json", "-a b.cl", "@é.cl", "wide.txt", "--", "-D", "INDEX=2",
+    ];
+    let output = machine.run(&command).status(1).json();
+    let findings = output["findings"].as_array().unwrap().iter();
+    let places: Value = findings
         .map(|finding| json!([finding["file"], finding["line"]]))
         .collect();
-    assert_eq!(
-        places,
-        [
-            json!(["./-a b.cl", 3]),
-            json!(["@é.cl", 3]),
-            json!(["wide.txt", 3])
-        ]
-    );
-    let sarif = machine
-        .run(&["check", "--sarif", "./-a b.cl", "--", "-DINDEX=2"])
-        .json();
-    assert_eq!(
-        sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
-        "./-a%20b.cl"
-    );
+    let expected = json!([["./-a b.cl", 3], ["@é.cl", 3], ["wide.txt", 3]]);
+    assert_eq!(places, expected);
     machine
-        .run(&[
-            "check",
-            "wide.txt",
-            "--",
-            "-DINDEX=1",
-            "-cl-std=CL3.0",
-            "-cl-nv-verbose",
-            "-O3",
-        ])
+        .run(&["check", "wide.txt", "--", "-DINDEX=1"])
+        .ok()
+        .prints("0 errors");
+}
+
+#[test]
+fn sarif_names_a_file_by_its_uri() {
+    let machine = Machine::new().file("-a b.cl", FAULTY);
+    let command = ["check", "--sarif", "./-a b.cl", "--", "-DINDEX=2"];
+    let sarif = machine.run(&command).json();
+    let location = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(location["artifactLocation"]["uri"], "./-a%20b.cl");
+}
+
+#[test]
+fn build_options_of_other_compilers_are_passed_over() {
+    let flags = ["-DINDEX=1", "-cl-std=CL3.0", "-cl-nv-verbose", "-O3"];
+    Machine::new()
+        .file("a.cl", FAULTY)
+        .run(&[&["check", "a.cl", "--"], &flags[..]].concat())
         .ok()
         .prints("0 errors")
         .prints("they need --target");
 }
 
 #[test]
-fn what_cannot_be_checked_is_an_error_with_its_cause() {
-    let machine = Machine::new()
-        .file("a.cl", FAULTY)
-        .file("helpers.cl", "void f(void) {}");
-    machine
-        .run(&["check", "a.cl"])
-        .status(2)
-        .warns("undeclared identifier 'INDEX'");
-    machine
-        .run(&["check", "absent.cl"])
-        .status(2)
-        .warns("cannot read absent.cl");
-    machine
-        .run(&["check", "/dev/zero"])
-        .status(2)
-        .warns("16 MiB");
-    machine
+fn a_file_without_a_kernel_is_not_called_clean() {
+    Machine::new()
+        .file("helpers.cl", "void f(void) {}")
         .run(&["check", "helpers.cl"])
         .ok()
         .prints("holds no kernel")
         .prints("1 part not checked");
+}
+
+#[test]
+fn what_cannot_be_checked_is_an_error_with_its_cause() {
+    let machine = Machine::new().file("a.cl", FAULTY);
+    for (file, cause) in [
+        ("a.cl", "undeclared identifier 'INDEX'"),
+        ("absent.cl", "cannot read absent.cl"),
+        ("/dev/zero", "16 MiB"),
+    ] {
+        machine.run(&["check", file]).status(2).warns(cause);
+    }
     machine
         .variable("PATH", "/nowhere")
         .run(&["check", "a.cl"])

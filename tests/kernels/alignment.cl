@@ -1,3 +1,4 @@
+// A line that ends in the id of a finding must get it, and no other line may get any.
 #define GID get_global_id(0)
 typedef struct { uchar tag; uchar key[15]; ulong sum; } record;
 typedef struct __attribute__((packed)) { uchar tag; uint value; } tight;

@@ -1,3 +1,4 @@
+// A line that ends in the id of a finding must get it, and no other line may get any.
 #define GID get_global_id(0)
 #define LID get_local_id(0)
 #define WAIT barrier(CLK_LOCAL_MEM_FENCE)

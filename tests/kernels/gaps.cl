@@ -1,3 +1,4 @@
+// A line that ends in the id of a finding must get it, and no other line may get any.
 int elsewhere(int *value);
 int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); } // not-checked
 
