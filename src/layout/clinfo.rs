@@ -1,116 +1,223 @@
-//! clinfo's rows beyond one label for one query.
+//! What clinfo's layouts have beyond the query table, which gives each query one label: shared
+//! rows, headings, the words for failures, and misspellings.
 
 use crate::opencl::errors::{
     DEVICE_NOT_AVAILABLE, DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM,
 };
-use crate::opencl::names::{self, Names};
+use crate::opencl::names::{self, Names, Style};
+use crate::opencl::queries::*;
+use crate::opencl::{Kind, Query, Unit};
 use crate::report::Step;
-
-/// Several queries on one human row, under the label that they share.
-pub struct Merged {
-    pub members: &'static [&'static str],
-    pub shape: Shape,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
-    /// With this between the numbers, and this after them.
-    Numbers(&'static str, &'static str),
-    VectorWidths,
-    AddressBits,
-    NvidiaAddress,
-}
-
-macro_rules! merged {
-    ($($shape:expr => $($member:ident)+;)*) => {
-        &[$(Merged { members: &[$(concat!("CL_DEVICE_", stringify!($member))),+], shape: $shape }),*]
-    };
-}
-
-pub static MERGED: &[Merged] = merged! {
-    Shape::NvidiaAddress => PCI_BUS_ID_NV PCI_SLOT_ID_NV PCI_DOMAIN_ID_NV;
-    Shape::Numbers(".", "") => COMPUTE_CAPABILITY_MAJOR_NV COMPUTE_CAPABILITY_MINOR_NV;
-    Shape::Numbers(".", "") => GFXIP_MAJOR_AMD GFXIP_MINOR_AMD;
-    Shape::VectorWidths => PREFERRED_VECTOR_WIDTH_CHAR NATIVE_VECTOR_WIDTH_CHAR;
-    Shape::VectorWidths => PREFERRED_VECTOR_WIDTH_SHORT NATIVE_VECTOR_WIDTH_SHORT;
-    Shape::VectorWidths => PREFERRED_VECTOR_WIDTH_INT NATIVE_VECTOR_WIDTH_INT;
-    Shape::VectorWidths => PREFERRED_VECTOR_WIDTH_LONG NATIVE_VECTOR_WIDTH_LONG;
-    Shape::VectorWidths => PREFERRED_VECTOR_WIDTH_HALF NATIVE_VECTOR_WIDTH_HALF;
-    Shape::VectorWidths => PREFERRED_VECTOR_WIDTH_FLOAT NATIVE_VECTOR_WIDTH_FLOAT;
-    Shape::VectorWidths => PREFERRED_VECTOR_WIDTH_DOUBLE NATIVE_VECTOR_WIDTH_DOUBLE;
-    Shape::AddressBits => ADDRESS_BITS ENDIAN_LITTLE;
-    Shape::Numbers("x", " pixels") => IMAGE2D_MAX_WIDTH IMAGE2D_MAX_HEIGHT;
-    Shape::Numbers("x", " pixels") => PLANAR_YUV_MAX_WIDTH_INTEL PLANAR_YUV_MAX_HEIGHT_INTEL;
-    Shape::Numbers("x", " pixels") => IMAGE3D_MAX_WIDTH IMAGE3D_MAX_HEIGHT IMAGE3D_MAX_DEPTH;
-};
-
-pub fn merged_row(query: &str) -> Option<&'static Merged> {
-    MERGED.iter().find(|row| row.members.contains(&query))
-}
-
-pub const PARTITION_HEADING: &str = "Device Partition";
-pub const VECTORS_HEADING: &str = "Preferred / native vector sizes";
-pub const USM_HEADING: &str = "Unified Shared Memory (USM)";
-pub const ATOMICS_HEADING: &str = "Preferred alignment for atomics";
-
-/// A heading, the first query under it, and how many there are.
-pub const HEADINGS: [(&str, &str, usize); 4] = [
-    (PARTITION_HEADING, "CL_DEVICE_PARTITION_MAX_SUB_DEVICES", 5),
-    (VECTORS_HEADING, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR", 14),
-    (USM_HEADING, "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL", 5),
-    (
-        ATOMICS_HEADING,
-        "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT",
-        3,
-    ),
-];
-
-/// Stands under the host's queue properties, and says only that the device has the extension.
-pub const LOCAL_THREAD_ROW: &str = "  Local thread execution (Intel)";
 
 pub const PLATFORM_COUNT: &str = "Number of platforms";
 pub const DEVICE_COUNT: &str = "Number of devices";
 pub const OFFLINE_COUNT: &str = "Number of offline devices (AMD)";
+pub const RAW_PLATFORM_COUNT: &str = "#PLATFORMS";
+pub const RAW_DEVICE_COUNT: &str = "#DEVICES";
+pub const RAW_OFFLINE_COUNT: &str = "#OFFDEVICES";
+
 pub const NULL_HEADING: &str = "NULL platform behavior";
 pub const LOADER_HEADING: &str = "ICD loader properties";
 pub const BUILD_LOG_HEADING: &str = "=== CL_PROGRAM_BUILD_LOG ===";
 
-pub const NULL_RESULTS: [(i32, &str); 4] = [
-    (INVALID_PLATFORM, "No platform"),
-    (DEVICE_NOT_FOUND, "No devices found in platform"),
-    (DEVICE_NOT_AVAILABLE, "No devices available in platform"),
-    (INVALID_DEVICE_TYPE, "Invalid device type for platform"),
-];
+/// Stands under the host's queue properties, and says only that the device has the extension.
+pub const LOCAL_THREAD_ROW: &str = "  Local thread execution (Intel)";
+/// Stands for an empty value, or for a type that the device lacks.
+pub const NOT_APPLICABLE: &str = "(n/a)";
 
-/// Intel's interoperation list is sets of values, each closed by 0.
+/// Several queries on one row of the human layout, under the label that they share.
+pub struct MergedRow {
+    /// In the order in which their values stand.
+    pub members: &'static [&'static Query],
+    pub shape: Shape,
+}
+
+/// How the values of a merged row are written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// `8.6`
+    Version,
+    /// `8192x8192 pixels`
+    Pixels,
+    /// `16 / 8`, the preferred width and the native one.
+    VectorWidths,
+    /// `64, Little-Endian`
+    AddressBits,
+    /// `PCI-E, 0000:01:00.0`
+    NvidiaAddress,
+}
+
+macro_rules! merged_rows {
+    ($($shape:ident: $($member:ident),+;)*) => {
+        &[$(MergedRow { members: &[$($member.query()),+], shape: Shape::$shape }),*]
+    };
+}
+
+static MERGED_ROWS: &[MergedRow] = merged_rows! {
+    NvidiaAddress: CL_DEVICE_PCI_BUS_ID_NV, CL_DEVICE_PCI_SLOT_ID_NV, CL_DEVICE_PCI_DOMAIN_ID_NV;
+    Version: CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV;
+    Version: CL_DEVICE_GFXIP_MAJOR_AMD, CL_DEVICE_GFXIP_MINOR_AMD;
+    VectorWidths: CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR;
+    VectorWidths: CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT;
+    VectorWidths: CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, CL_DEVICE_NATIVE_VECTOR_WIDTH_INT;
+    VectorWidths: CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG;
+    VectorWidths: CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF;
+    VectorWidths: CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;
+    VectorWidths: CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE;
+    AddressBits: CL_DEVICE_ADDRESS_BITS, CL_DEVICE_ENDIAN_LITTLE;
+    Pixels: CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT;
+    Pixels: CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL, CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL;
+    Pixels: CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH;
+};
+
+/// The row that the query shares with others, if it does.
+pub fn merged_row(query: &Query) -> Option<&'static MergedRow> {
+    MERGED_ROWS.iter().find(|row| row.members.contains(&query))
+}
+
+/// A row of the human layout that stands above a group of queries, and is no query itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Heading {
+    Partition,
+    VectorSizes,
+    UnifiedSharedMemory,
+    AtomicAlignment,
+}
+
+impl Heading {
+    pub const ALL: [Heading; 4] = [
+        Heading::Partition,
+        Heading::VectorSizes,
+        Heading::UnifiedSharedMemory,
+        Heading::AtomicAlignment,
+    ];
+
+    /// The heading that stands directly above the query's row.
+    pub fn above(query: &Query) -> Option<Heading> {
+        let mut headings = Heading::ALL.into_iter();
+        headings.find(|heading| query == heading.first_query())
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Heading::Partition => "Device Partition",
+            Heading::VectorSizes => "Preferred / native vector sizes",
+            Heading::UnifiedSharedMemory => "Unified Shared Memory (USM)",
+            Heading::AtomicAlignment => "Preferred alignment for atomics",
+        }
+    }
+
+    fn first_query(self) -> &'static Query {
+        match self {
+            Heading::Partition => CL_DEVICE_PARTITION_MAX_SUB_DEVICES.query(),
+            Heading::VectorSizes => CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR.query(),
+            Heading::UnifiedSharedMemory => CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL.query(),
+            Heading::AtomicAlignment => CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT.query(),
+        }
+    }
+
+    fn last_query(self) -> &'static Query {
+        match self {
+            Heading::Partition => CL_DEVICE_AFFINITY_DOMAINS_EXT.query(),
+            Heading::VectorSizes => CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE.query(),
+            Heading::UnifiedSharedMemory => CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL.query(),
+            Heading::AtomicAlignment => CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT.query(),
+        }
+    }
+
+    /// The queries that stand under it. They follow each other in the query table.
+    pub fn queries(self) -> &'static [Query] {
+        let index_of = |wanted| {
+            let index = DEVICE_QUERIES.iter().position(|query| query == wanted);
+            index.expect("headings stand among a device's queries")
+        };
+        &DEVICE_QUERIES[index_of(self.first_query())..=index_of(self.last_query())]
+    }
+}
+
+/// The names of a bit field's bits, if the human layout gives each a row with Yes or No.
+pub fn bit_rows(query: &Query) -> Option<&'static Names> {
+    match query.kind {
+        Kind::Flags(names) if names.style == Style::Rows => Some(names),
+        _ => None,
+    }
+}
+
+/// Whether a list of these values is one of sets, each closed by 0. Intel's list of APIs that can
+/// be used together is.
 pub fn is_grouped(names: &Names) -> bool {
     std::ptr::eq(names, &names::INTEROP)
 }
 
-/// Each step of the test kernel, with the line and the words of its placeholder.
-pub const KERNEL_STEPS: [(Step, u32, &str); 5] = [
-    (Step::CreateContext, 1950, "create context"),
-    (Step::CreateProgram, 1952, "create program"),
-    (Step::BuildProgram, 1954, "build program"),
-    (Step::CreateKernel, 1980, "create kernel"),
-    (Step::KernelInfo, 1983, "get kernel info"),
+/// clinfo's words for a code that a call without a platform returns.
+pub struct NullResult {
+    pub code: i32,
+    pub words: &'static str,
+}
+
+#[rustfmt::skip]
+pub const NULL_RESULTS: [NullResult; 4] = [
+    NullResult { code: INVALID_PLATFORM,     words: "No platform" },
+    NullResult { code: DEVICE_NOT_FOUND,     words: "No devices found in platform" },
+    NullResult { code: DEVICE_NOT_AVAILABLE, words: "No devices available in platform" },
+    NullResult { code: INVALID_DEVICE_TYPE,  words: "Invalid device type for platform" },
 ];
 
-/// Scripts match clinfo's spelling, so it is kept.
-const MISSPELLINGS: [(&str, &str); 5] = [
-    ("Opaque Win32", "Opaqe Win32"),
-    ("Controlled Failure", "Controlled Failurure"),
-    ("CL_EGL_DISPLAY_KHR", "CL_EGL_DISPALY_KHR"),
-    (OFFLINE_COUNT, "Number of offine devices (AMD)"),
-    (
-        "error: no devices in non-default platforms",
-        "error: no devices in non-default plaforms",
-    ),
+/// Whether clinfo asks for the size of the answer before it asks for the answer. Only then does
+/// the placeholder of a failure tell which of the two calls failed.
+pub fn asks_size_first(query: &Query) -> bool {
+    !query.kind.has_fixed_size()
+        && query.unit != Unit::Kibibytes
+        && !matches!(query.kind, Kind::Handles)
+}
+
+/// How a placeholder names a step of the test kernel: `<getWGsizes:1954: build program : …>`.
+pub struct KernelStep {
+    pub step: Step,
+    /// The line of clinfo's source.
+    pub line: u16,
+    pub words: &'static str,
+}
+
+#[rustfmt::skip]
+pub const KERNEL_STEPS: [KernelStep; 5] = [
+    KernelStep { step: Step::CreateContext, line: 1950, words: "create context" },
+    KernelStep { step: Step::CreateProgram, line: 1952, words: "create program" },
+    KernelStep { step: Step::BuildProgram,  line: 1954, words: "build program" },
+    KernelStep { step: Step::CreateKernel,  line: 1980, words: "create kernel" },
+    KernelStep { step: Step::KernelInfo,    line: 1983, words: "get kernel info" },
 ];
 
+/// The text with clinfo's misspelling, if it has one. Scripts match those, so they are kept.
 pub fn as_clinfo_spells(text: &str) -> &str {
-    MISSPELLINGS
-        .iter()
-        .find(|(right, _)| *right == text)
-        .map_or(text, |(_, wrong)| wrong)
+    match text {
+        "Opaque Win32" => "Opaqe Win32",
+        "Controlled Failure" => "Controlled Failurure",
+        "CL_EGL_DISPLAY_KHR" => "CL_EGL_DISPALY_KHR",
+        OFFLINE_COUNT => "Number of offine devices (AMD)",
+        "error: no devices in non-default platforms" => "error: no devices in non-default plaforms",
+        _ => text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The printer writes a merged row once for each run of queries that have one label.
+    #[test]
+    fn the_members_of_a_merged_row_are_one_run_of_the_query_table() {
+        for row in MERGED_ROWS {
+            let mut runs = DEVICE_QUERIES.chunk_by(|a, b| a.label == b.label);
+            let run = runs.find(|run| run.contains(row.members[0])).unwrap();
+            assert_eq!(run.len(), row.members.len(), "{}", run[0].name);
+            assert!(run.iter().all(|query| row.members.contains(&query)));
+        }
+    }
+
+    #[test]
+    fn no_other_query_has_come_between_those_under_a_heading() {
+        let counts = Heading::ALL.map(|heading| heading.queries().len());
+        assert_eq!(counts, [5, 14, 5, 3]);
+    }
 }

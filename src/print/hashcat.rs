@@ -1,117 +1,134 @@
-//! The OpenCL part of `hashcat -I`, as release 6.2.6 lays it out.
+//! Writes a report as the OpenCL part of `hashcat -I`, in the layout of release 6.2.6. A row whose
+//! value is unknown is left out.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use super::overview::device_kind;
+use crate::opencl::queries::*;
 use crate::report::{Answers, Report};
 use crate::text::escape::terminal;
 
-pub const CAVEAT: &str = "hashcat numbers CUDA, HIP and Metal devices first, and OpenCL cannot see those. These are the numbers \
-    for -d where it finds none, or with --backend-ignore-cuda --backend-ignore-hip. Free memory and aliases are left out.";
+/// What the user should know before relying on this layout.
+pub const CAVEAT: &str = "hashcat numbers CUDA, HIP and Metal devices first, and OpenCL cannot \
+    see those. These are the numbers for -d where it finds none, or with --backend-ignore-cuda \
+    --backend-ignore-hip. Free memory and aliases are left out.";
 
-/// hashcat's own codes, which are no PCI ids.
-const VENDOR_CODES: [(&[&str], u32); 7] = [
-    (&["Advanced Micro Devices, Inc.", "AuthenticAMD", "AMD"], 1),
-    (&["Apple"], 2),
-    (&["Intel(R) Corporation", "Intel", "Intel Inc."], 8),
-    (&["Mesa"], 16),
-    (&["NVIDIA Corporation", "NVIDIA"], 32),
-    (&["The pocl project"], 64),
-    (&["GenuineIntel"], 128),
-];
-const OTHER_VENDOR: u32 = 1 << 31;
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
 
 pub fn print(report: &Report) -> String {
     if report.platforms.is_empty() {
         return "clGetPlatformIDs(): CL_PLATFORM_NOT_FOUND_KHR\n".into();
     }
     let mut text = String::from("OpenCL Info:\n============\n\n");
-    let mut ids = 1..;
+    // It counts through all platforms.
+    let mut device_id = 0;
     for (number, platform) in report.numbered_platforms() {
         let _ = writeln!(text, "OpenCL Platform ID #{}", number.saturating_add(1));
-        let rows = [
-            ("Vendor", "CL_PLATFORM_VENDOR"),
-            ("Name", "CL_PLATFORM_NAME"),
-            ("Version", "CL_PLATFORM_VERSION"),
-        ];
-        block(
-            &mut text,
-            "  ",
-            8,
-            rows.map(|(label, query)| (label, platform.answers.verbatim(query).map(String::from))),
-        );
-        for (device, id) in platform.devices().iter().zip(&mut ids) {
-            let _ = writeln!(text, "  Backend Device ID #{id}");
-            block(&mut text, "    ", 15, device_rows(&device.answers));
+        write_platform(&mut text, &platform.answers);
+        for device in platform.devices() {
+            device_id += 1;
+            let _ = writeln!(text, "  Backend Device ID #{device_id}");
+            write_device(&mut text, &device.answers);
         }
     }
     text
 }
 
-fn block(
-    text: &mut String,
-    indent: &str,
-    width: usize,
-    rows: impl IntoIterator<Item = (&'static str, Option<String>)>,
-) {
-    for (label, value) in rows
-        .into_iter()
-        .filter_map(|(label, value)| Some((label, value?)))
-    {
-        let _ = writeln!(text, "{indent}{label:.<width$}: {}", terminal(&value));
+/// Writes rows whose labels are padded with dots to one width.
+struct Rows<'a> {
+    text: &'a mut String,
+    indent: &'static str,
+    label_width: usize,
+}
+
+impl Rows<'_> {
+    fn add(&mut self, label: &str, value: Option<impl Display>) {
+        let Rows {
+            indent,
+            label_width,
+            ..
+        } = *self;
+        if let Some(value) = value {
+            let value = value.to_string();
+            let _ = writeln!(
+                self.text,
+                "{indent}{label:.<label_width$}: {}",
+                terminal(&value)
+            );
+        }
     }
+}
+
+fn write_platform(text: &mut String, answers: &Answers) {
+    let mut rows = Rows {
+        text,
+        indent: "  ",
+        label_width: 8,
+    };
+    rows.add("Vendor", answers.verbatim(CL_PLATFORM_VENDOR));
+    rows.add("Name", answers.verbatim(CL_PLATFORM_NAME));
+    rows.add("Version", answers.verbatim(CL_PLATFORM_VERSION));
     text.push('\n');
 }
 
-fn device_rows(answers: &Answers) -> [(&'static str, Option<String>); 12] {
-    let text = |query| answers.verbatim(query).map(String::from);
-    let number = |query| answers.number(query).map(|number| number.to_string());
-    let code = |vendor| {
-        VENDOR_CODES
-            .iter()
-            .find(|(names, _)| names.contains(&vendor))
-            .map_or(OTHER_VENDOR, |(_, code)| *code)
+fn write_device(text: &mut String, answers: &Answers) {
+    let mut rows = Rows {
+        text,
+        indent: "    ",
+        label_width: 15,
+    };
+    rows.add("Type", device_kind(answers));
+    rows.add("Vendor.ID", answers.text(CL_DEVICE_VENDOR).map(vendor_code));
+    rows.add("Vendor", answers.verbatim(CL_DEVICE_VENDOR));
+    rows.add("Name", answers.verbatim(CL_DEVICE_NAME));
+    rows.add("Version", answers.verbatim(CL_DEVICE_VERSION));
+    rows.add("Processor(s)", answers.number(CL_DEVICE_MAX_COMPUTE_UNITS));
+    rows.add("Clock", answers.number(CL_DEVICE_MAX_CLOCK_FREQUENCY));
+    rows.add("Memory.Total", total_memory(answers));
+    rows.add("Local.Memory", local_memory(answers));
+    rows.add(
+        "OpenCL.Version",
+        answers.verbatim(CL_DEVICE_OPENCL_C_VERSION),
+    );
+    rows.add("Driver.Version", answers.verbatim(CL_DRIVER_VERSION));
+    rows.add(
+        "PCI.Addr.BDF",
+        answers.pci_address().map(|address| address.short()),
+    );
+    text.push('\n');
+}
+
+/// hashcat's own code for a vendor, which is no PCI id.
+fn vendor_code(vendor: &str) -> u32 {
+    match vendor {
+        "Advanced Micro Devices, Inc." | "AuthenticAMD" | "AMD" => 1,
+        "Apple" => 2,
+        "Intel(R) Corporation" | "Intel" | "Intel Inc." => 8,
+        "Mesa" => 16,
+        "NVIDIA Corporation" | "NVIDIA" => 32,
+        "The pocl project" => 64,
+        "GenuineIntel" => 128,
+        _ => 1 << 31,
+    }
+}
+
+fn total_memory(answers: &Answers) -> Option<String> {
+    let total = answers.number(CL_DEVICE_GLOBAL_MEM_SIZE)? / MIB;
+    let Some(mut limit) = answers.number(CL_DEVICE_MAX_MEM_ALLOC_SIZE) else {
+        return Some(format!("{total} MB"));
     };
     // hashcat halves the limit where memory is shared with the host.
-    let halving = answers
-        .number("CL_DEVICE_HOST_UNIFIED_MEMORY")
-        .map_or(0, |shared| shared.min(1));
-    let limit = answers.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE").map(|bytes| {
-        format!(
-            " (limited to {} MB allocatable in one block)",
-            bytes >> (20 + halving)
-        )
-    });
-    [
-        ("Type", device_kind(answers)),
-        (
-            "Vendor.ID",
-            answers
-                .text("CL_DEVICE_VENDOR")
-                .map(|vendor| code(vendor).to_string()),
-        ),
-        ("Vendor", text("CL_DEVICE_VENDOR")),
-        ("Name", text("CL_DEVICE_NAME")),
-        ("Version", text("CL_DEVICE_VERSION")),
-        ("Processor(s)", number("CL_DEVICE_MAX_COMPUTE_UNITS")),
-        ("Clock", number("CL_DEVICE_MAX_CLOCK_FREQUENCY")),
-        (
-            "Memory.Total",
-            answers
-                .number("CL_DEVICE_GLOBAL_MEM_SIZE")
-                .map(|bytes| format!("{} MB{}", bytes >> 20, limit.unwrap_or_default())),
-        ),
-        (
-            "Local.Memory",
-            answers
-                .number("CL_DEVICE_LOCAL_MEM_SIZE")
-                .map(|bytes| format!("{} KB", bytes >> 10)),
-        ),
-        ("OpenCL.Version", text("CL_DEVICE_OPENCL_C_VERSION")),
-        ("Driver.Version", text("CL_DRIVER_VERSION")),
-        (
-            "PCI.Addr.BDF",
-            answers.pci_address().map(|address| address.short()),
-        ),
-    ]
+    if answers.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(true) {
+        limit /= 2;
+    }
+    let limit = limit / MIB;
+    Some(format!(
+        "{total} MB (limited to {limit} MB allocatable in one block)"
+    ))
+}
+
+fn local_memory(answers: &Answers) -> Option<String> {
+    let bytes = answers.number(CL_DEVICE_LOCAL_MEM_SIZE)?;
+    Some(format!("{} KB", bytes / KIB))
 }

@@ -1,161 +1,216 @@
-//! AMD's own `clinfo`, from the APP SDK and ROCm.
+//! AMD's own `clinfo`, from the APP SDK and ROCm. It describes all platforms, and then names each
+//! again above its devices:
+//!
+//! ```text
+//! Number of platforms:                 1
+//!   Platform Version:                  OpenCL 2.1 Acme
+//!   Platform Name:                     Acme
+//!
+//!   Platform Name:                     Acme
+//! Number of devices:                   1
+//!   Device Type:                       CL_DEVICE_TYPE_GPU
+//!   Execution capabilities:
+//!     Execute OpenCL kernels:          Yes
+//!     Execute native function:         No
+//!   Name:                              gfx99
+//! ```
 
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use super::scan::{Field, Labels};
-use super::sections::Sections;
-use super::value;
+use super::scan::{self, Labels};
+use super::sections::{NameRole, Sections};
+use super::value::{self, Notation};
 use crate::layout::amd::{
     DEVICE_COUNT, DEVICE_ROWS, Form, PLATFORM_COUNT, PLATFORM_ROWS, Row, shown_bits,
 };
-use crate::opencl::{KERNEL_MULTIPLE, query};
-use crate::report::{Answer, Report, Step};
+use crate::layout::clinfo::KERNEL_STEPS;
+use crate::opencl::queries::*;
+use crate::opencl::{KERNEL_MULTIPLE, Query};
+use crate::report::{Answer, Report};
 use crate::text::pattern;
 
 enum Label {
     PlatformCount,
     DeviceCount,
-    Error,
-    Platform(&'static Row),
+    /// `ERROR: clGetDeviceIDs(-1)`, after which the tool stops.
+    FailedCall,
+    Platform(&'static Query),
     Device(&'static Row),
 }
 
+type Field<'a> = scan::Field<'a, Label>;
+
 static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
-    let fixed = [
+    let mut labels = Labels::new([
         (PLATFORM_COUNT, Label::PlatformCount),
         (DEVICE_COUNT, Label::DeviceCount),
-        ("ERROR:", Label::Error),
-    ];
-    let platform = PLATFORM_ROWS
-        .iter()
-        .map(|row| (row.label, Label::Platform(row)));
-    let all = fixed.into_iter().chain(platform).chain(
-        DEVICE_ROWS
-            .iter()
-            .map(|row| (row.label, Label::Device(row))),
-    );
-    Labels::new(all).only_where(|label, after| {
-        !matches!(label, Label::Error) || after.trim_start().starts_with('c')
+        ("ERROR:", Label::FailedCall),
+    ]);
+    for row in PLATFORM_ROWS {
+        labels.add(row.label, Label::Platform(row.query));
+    }
+    for row in DEVICE_ROWS {
+        labels.add(row.label, Label::Device(row));
+    }
+    labels.only_where(|label, after| match label {
+        // The name of an OpenCL function follows.
+        Label::FailedCall => after.trim_start().starts_with('c'),
+        _ => true,
     })
 });
 
+impl Label {
+    /// Whether it shows that the text is this tool's. Any tool has `Name:` and `Version:`.
+    fn is_distinctive(&self) -> bool {
+        match self {
+            Label::Device(row) => {
+                row.query == CL_DEVICE_TYPE || row.query == CL_DEVICE_MAX_COMPUTE_UNITS
+            }
+            _ => true,
+        }
+    }
+}
+
 pub fn read(text: &str) -> Option<Report> {
     let fields = LABELS.fields(text);
-    let mut sections = Sections::default();
-    let mut heading = None;
-    // `Name:` and `Version:` are in every tool's output, so nothing counts before a label that is only this tool's.
-    let is_own = |field: &Field<Label>| match field.meaning {
-        Label::Device(row) => {
-            row.query == "CL_DEVICE_TYPE" || row.query == "CL_DEVICE_MAX_COMPUTE_UNITS"
-        }
-        _ => true,
-    };
-    for (index, field) in fields
+    let start = fields
         .iter()
-        .enumerate()
-        .skip_while(|(_, field)| !is_own(field))
-    {
-        let count = || value::number(&field.block());
-        match field.meaning {
-            Label::PlatformCount
-                if count().is_some_and(|count| !sections.platform_count(count)) =>
-            {
-                break;
-            }
-            Label::PlatformCount => {}
-            Label::DeviceCount => count()
-                .into_iter()
-                .for_each(|count| sections.device_count(count)),
-            Label::Error => error(&mut sections, &field.all()),
-            Label::Platform(row) if row.query == "CL_PLATFORM_NAME" => {
-                let heads_devices = fields
-                    .get(index + 1)
-                    .map(|next| !matches!(next.meaning, Label::Platform(_)));
-                sections.platform_name(
-                    value::answer(query(row.query)?, field, false),
-                    heads_devices,
-                );
-            }
-            Label::Platform(row) => {
-                sections.platform_answer(row.query, value::answer(query(row.query)?, field, false))
-            }
-            // What follows a whole device is another tool's, such as rocminfo's `Name:`.
-            Label::Device(row)
-                if !is_own(field)
-                    && sections.last_device().is_some_and(|device| {
-                        device.answers.mentions(row.query)
-                            && device.answers.mentions("CL_DEVICE_EXTENSIONS")
-                    }) => {}
-            Label::Device(row)
-                if row.query == "CL_DEVICE_TYPE"
-                    && !field.block().starts_with("CL_DEVICE_TYPE") => {}
-            Label::Device(_)
-                if sections.has_platform() && sections.platform().device_count == Some(0) => {}
-            Label::Device(row) => drop(device_row(&mut sections, row, field, &mut heading)),
+        .position(|field| field.label.is_distinctive())?;
+    let mut reader = Reader::default();
+    for (index, field) in fields.iter().enumerate().skip(start) {
+        let next = fields.get(index + 1).map(|next| next.label);
+        if reader.field(field, next).is_break() {
+            break;
         }
     }
-    sections.finish(Some("CL_DEVICE_EXTENSIONS"))
+    reader.sections.expect_of_each_device(CL_DEVICE_EXTENSIONS);
+    reader.sections.finish_even_if_excerpt()
 }
 
-/// `ERROR: clGetDeviceIDs(-1)`, after which the tool stops.
-fn error(sections: &mut Sections, text: &str) {
-    let Some(found) = pattern!(r"^(cl\w+) ?\((-?[0-9]+)\)").captures(text) else {
-        return;
-    };
-    let Ok(code) = found[2].parse() else { return };
-    let steps = [
-        Step::CreateContext,
-        Step::CreateProgram,
-        Step::BuildProgram,
-        Step::CreateKernel,
-        Step::KernelInfo,
-    ];
-    match (
-        &found[1],
-        steps.into_iter().find(|step| step.call() == &found[1]),
-    ) {
-        ("clGetPlatformIDs", _) => sections.platforms_failed(code),
-        ("clGetDeviceIDs", _) => sections.devices_failed(code),
-        (_, Some(step)) => sections.last_device().into_iter().for_each(|device| {
-            device.answers.record(
-                KERNEL_MULTIPLE,
-                Answer::Error {
-                    code,
-                    step: Some(step),
-                },
-            )
-        }),
-        _ => {}
-    }
+#[derive(Default)]
+struct Reader {
+    sections: Sections,
+    /// The bit field of the last heading. A bit's own label does not tell, as several have it.
+    bit_field: Option<BitField>,
 }
 
-fn device_row(
-    sections: &mut Sections,
-    row: &Row,
-    field: &Field<Label>,
-    heading: &mut Option<(&'static str, u64)>,
-) -> Option<()> {
-    let query = query(row.query)?;
-    match row.form {
-        Form::Handle => {}
-        Form::Heading => *heading = Some((query.name, 0)),
-        Form::Bit(bit) => {
-            let (name, bits) = heading.as_mut()?;
-            *bits |= if value::flag(&field.block())? { bit } else { 0 };
-            let shown = shown_bits(name);
-            if bit * 2 > shown {
-                sections.device().answers.set_value(*name, *bits);
+/// A bit field, with the bits that have been read so far.
+struct BitField {
+    query: &'static Query,
+    bits: u64,
+}
+
+impl Reader {
+    fn field(&mut self, field: &Field, next: Option<&Label>) -> ControlFlow<()> {
+        let sections = &mut self.sections;
+        match *field.label {
+            Label::PlatformCount => sections.platform_count(value::number(&field.block()))?,
+            Label::DeviceCount => sections.device_count(value::number(&field.block())),
+            Label::FailedCall => self.failed_call(&field.all()),
+            Label::Platform(query) if query == CL_PLATFORM_NAME => {
+                let role = match next {
+                    None | Some(Label::Platform(_)) => NameRole::Description,
+                    Some(_) => NameRole::DeviceHeading,
+                };
+                sections.platform_name(value::answer(query, field, Notation::Raw), role);
+            }
+            Label::Platform(query) => {
+                sections.platform_answer(query, value::answer(query, field, Notation::Raw));
+            }
+            Label::Device(row) => {
+                if !self.is_another_tools(row, field) {
+                    self.device_row(row, field);
+                }
             }
         }
-        Form::Element(index) => {
-            let size = value::number(&field.block()).filter(|_| !field.is_open_ended())?;
-            let answers = &mut sections.device().answers;
-            let known = answers.numbers(row.query).unwrap_or_default();
-            if known.len() == index {
-                answers.set_value(row.query, [known, &[size]].concat());
-            }
-        }
-        _ => sections.device_answer(row.query, value::answer(query, field, false)),
+        ControlFlow::Continue(())
     }
-    Some(())
+
+    fn failed_call(&mut self, text: &str) {
+        let call = pattern!(r"^(?<function>cl\w+) ?\((?<code>-?[0-9]+)\)");
+        let Some(found) = call.captures(text) else {
+            return;
+        };
+        let Ok(code) = found["code"].parse() else {
+            return;
+        };
+        match &found["function"] {
+            "clGetPlatformIDs" => self.sections.platforms_failed(code),
+            "clGetDeviceIDs" => self.sections.devices_failed(code),
+            function => {
+                let mut steps = KERNEL_STEPS.iter().map(|known| known.step);
+                let step = steps.find(|step| step.call() == function);
+                if step.is_some()
+                    && let Some(device) = self.sections.last_device()
+                {
+                    let error = Answer::Error { code, step };
+                    device.answers.record(KERNEL_MULTIPLE, error);
+                }
+            }
+        }
+    }
+
+    /// The output of rocminfo, which has some of the same labels, is often pasted below.
+    fn is_another_tools(&mut self, row: &Row, field: &Field) -> bool {
+        let sections = &mut self.sections;
+        let follows_whole_device = sections.last_device().is_some_and(|device| {
+            device.answers.mentions(row.query) && device.answers.mentions(CL_DEVICE_EXTENSIONS)
+        });
+        if follows_whole_device && !field.label.is_distinctive() {
+            return true;
+        }
+        // This tool writes a type as its symbol, which begins with the name of the query.
+        if row.query == CL_DEVICE_TYPE && !field.block().starts_with(CL_DEVICE_TYPE.name) {
+            return true;
+        }
+        sections.has_platform() && sections.platform().device_count == Some(0)
+    }
+
+    fn device_row(&mut self, row: &Row, field: &Field) {
+        let query = row.query;
+        match row.form {
+            Form::Handle => {}
+            Form::Heading => self.bit_field = Some(BitField { query, bits: 0 }),
+            Form::Bit(bit) => self.bit(bit, field),
+            Form::Element(index) => self.element(query, index, field),
+            _ => {
+                let answer = value::answer(query, field, Notation::Raw);
+                self.sections.device_answer(query, answer);
+            }
+        }
+    }
+
+    /// A bit field is stored at its last row, which is that of the highest bit.
+    fn bit(&mut self, bit: u64, field: &Field) {
+        let Some(BitField { query, bits }) = &mut self.bit_field else {
+            return;
+        };
+        let Some(is_set) = value::flag(&field.block()) else {
+            return;
+        };
+        if is_set {
+            *bits |= bit;
+        }
+        let next_bit = bit << 1;
+        if next_bit > shown_bits(*query) {
+            self.sections.device().answers.set_value(*query, *bits);
+        }
+    }
+
+    /// An element is kept only if all those before it are known.
+    fn element(&mut self, query: &Query, index: usize, field: &Field) {
+        if field.is_open_ended() {
+            return;
+        }
+        let Some(element) = value::number(&field.block()) else {
+            return;
+        };
+        let answers = &mut self.sections.device().answers;
+        let mut list = answers.numbers(query).unwrap_or_default().to_vec();
+        if list.len() == index {
+            list.push(element);
+            answers.set_value(query, list);
+        }
+    }
 }

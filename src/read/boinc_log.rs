@@ -1,124 +1,169 @@
-//! The lines about OpenCL in BOINC's event log. They name no platform, so devices are grouped by vendor.
+//! The lines about OpenCL in BOINC's event log, here shortened and wrapped:
+//!
+//! ```text
+//! [---] OpenCL: NVIDIA GPU 0 (not used): Acme GT 100 (driver version 550.1, device version
+//!       OpenCL 3.0 CUDA, 12037MB, 3900MB available, 9000 GFLOPS peak)
+//! [---] OpenCL CPU: Acme C1 (OpenCL driver vendor: Acme, driver version 3.1, device version
+//!       OpenCL 1.2)
+//! ```
+//!
+//! They name no platform, so devices that follow each other and have one vendor are given one.
 
 use std::collections::HashSet;
 
 use super::scan::flatten;
 use super::sections::Sections;
 use super::value;
-use crate::opencl::errors::PLATFORM_NOT_FOUND;
 use crate::opencl::names::{CPU, GPU};
+use crate::opencl::queries::*;
 use crate::report::{Device, Report};
-use crate::text::pattern;
-use crate::text::prefix;
+use crate::text::{pattern, prefix};
+
+/// The line about a device is shorter.
+const MAX_LINE_BYTES: usize = 600;
+
+/// One line about a device.
+struct Entry {
+    vendor: Vendor,
+    /// What tells it from the vendor's other devices: a GPU's number, or a CPU's name.
+    identity: String,
+    device: Device,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Vendor {
+    /// BOINC's own words, such as `AMD/ATI GPU`.
+    OfGpu(String),
+    /// The vendor of the platform.
+    OfCpuDriver(String),
+}
 
 pub fn read(text: &str) -> Option<Report> {
     let text = flatten(text);
     let mut sections = Sections::default();
-    // The log repeats the lines at every start.
     let mut seen = HashSet::new();
-    let mut group = None;
-    let starts: Vec<_> = pattern!("OpenCL( CPU)?: ").find_iter(&text).collect();
-    for (index, start) in starts.iter().enumerate() {
-        let line = prefix(
-            &text[start.end()
-                ..starts
-                    .get(index + 1)
-                    .map_or(text.len(), |next| next.start())],
-            600,
-        );
-        let found = if start.as_str().contains("CPU") {
-            cpu(line)
-        } else {
-            gpu(line)
-        };
-        let Some((vendor, _, device)) =
-            found.filter(|(vendor, identity, _)| seen.insert((vendor.clone(), identity.clone())))
-        else {
+    let mut last_vendor = None;
+    for entry in entries(&text) {
+        // The log repeats the lines at every start.
+        if !seen.insert((entry.vendor.clone(), entry.identity)) {
             continue;
-        };
-        if group.replace(vendor.clone()).as_ref() != Some(&vendor) {
-            let platform = sections.begin_platform(None);
-            platform.answers.properties.extend(
-                vendor
-                    .strip_prefix("CPU ")
-                    .map(|vendor| ("CL_PLATFORM_VENDOR".into(), vendor.into())),
-            );
         }
-        sections.is_certain = true;
-        *sections.begin_device() = device;
+        if last_vendor.as_ref() != Some(&entry.vendor) {
+            let platform = sections.begin_platform(None);
+            if let Vendor::OfCpuDriver(vendor) = &entry.vendor {
+                platform.answers.set(CL_PLATFORM_VENDOR, vendor);
+            }
+        }
+        sections.is_recognised = true;
+        *sections.begin_device() = entry.device;
+        last_vendor = Some(entry.vendor);
     }
-    if !sections.is_certain {
-        warnings(&mut sections, &text);
+    if !sections.is_recognised {
+        read_warnings(&mut sections, &text);
     }
-    sections
-        .is_certain
-        .then(|| sections.finish(Some("CL_DEVICE_VERSION")))?
+    sections.expect_of_each_device(CL_DEVICE_VERSION);
+    sections.finish()
 }
 
-/// What BOINC says when it found no device; the same words stand in the log and in `coproc_info.xml`.
-pub fn warnings(sections: &mut Sections, text: &str) {
-    if text.contains("clGetPlatformIDs() failed to return any OpenCL platforms") {
-        sections.platforms_failed(PLATFORM_NOT_FOUND);
-    } else if let Some(found) =
-        pattern!(r"No OpenCL library found|libOpenCL\.so[.0-9]*: cannot open shared object file")
-            .find(text)
-            .filter(|found| {
-                found.as_str().starts_with("No") || text[..found.start()].ends_with("OpenCL: ")
-            })
-    {
-        sections.is_certain = true;
-        sections.report.loader.get_or_insert_default().error = Some(found.as_str().into());
-    } else if text.contains("No usable GPUs found") {
-        (sections.is_certain, sections.report.source.cut) = (true, true);
-        sections
-            .report
-            .source
-            .notes
-            .push("BOINC found no usable GPU and does not say why; coproc_info.xml in its data folder does".into());
-    }
+/// The text is flattened, so a line is what lies between one opening and the next.
+fn entries(text: &str) -> impl Iterator<Item = Entry> {
+    let opening = pattern!("OpenCL(?: CPU)?: ");
+    let lines = opening.split(text).skip(1);
+    opening
+        .find_iter(text)
+        .zip(lines)
+        .filter_map(|(opening, line)| {
+            let line = prefix(line, MAX_LINE_BYTES);
+            if opening.as_str().contains("CPU") {
+                cpu(line)
+            } else {
+                gpu(line)
+            }
+        })
 }
 
-/// The vendor, the device's number within it, and the device.
-fn gpu(line: &str) -> Option<(String, String, Device)> {
-    let head = pattern!(r"^(.{1,80}?) ([0-9]+)(?: \(([a-z ]+)\))?: (.{1,200}?) \(driver version")
-        .captures(line)?;
-    let mut device = described(&head[4], &line[head.get_match().end()..]);
-    device.remarks.extend(
-        head.get(3)
-            .map(|remark| format!("BOINC: {}", remark.as_str())),
+fn gpu(line: &str) -> Option<Entry> {
+    let head = pattern!(concat!(
+        r"^(?<vendor>.{1,80}?) (?<number>[0-9]+)(?: \((?<remark>[a-z ]+)\))?: ",
+        r"(?<name>.{1,200}?) \(driver version"
+    ));
+    let found = head.captures(line)?;
+    let mut device = device(&found["name"], &line[found.get_match().end()..]);
+    if let Some(remark) = found.name("remark") {
+        device.remarks.push(format!("BOINC: {}", remark.as_str()));
+    }
+    if found["vendor"].ends_with("GPU") {
+        device.answers.set(CL_DEVICE_TYPE, GPU);
+    }
+    Some(Entry {
+        vendor: Vendor::OfGpu(found["vendor"].to_owned()),
+        identity: found["number"].to_owned(),
+        device,
+    })
+}
+
+fn cpu(line: &str) -> Option<Entry> {
+    let head = pattern!(
+        r"^(?<name>.{1,200}?) \(OpenCL driver vendor: (?<vendor>.{1,80}?), driver version"
     );
-    if head[1].ends_with("GPU") {
-        device.answers.set_value("CL_DEVICE_TYPE", GPU);
-    }
-    Some((head[1].to_owned(), head[2].to_owned(), device))
+    let found = head.captures(line)?;
+    let mut device = device(&found["name"], &line[found.get_match().end()..]);
+    device.answers.set(CL_DEVICE_TYPE, CPU);
+    Some(Entry {
+        vendor: Vendor::OfCpuDriver(found["vendor"].to_owned()),
+        identity: found["name"].to_owned(),
+        device,
+    })
 }
 
-fn cpu(line: &str) -> Option<(String, String, Device)> {
-    let head = pattern!(r"^(.{1,200}?) \(OpenCL driver vendor: (.{1,80}?), driver version")
-        .captures(line)?;
-    let mut device = described(&head[1], &line[head.get_match().end()..]);
-    device.answers.set_value("CL_DEVICE_TYPE", CPU);
-    Some((format!("CPU {}", &head[2]), head[1].to_owned(), device))
-}
-
-/// `rest` follows the words `driver version`.
-fn described(name: &str, rest: &str) -> Device {
+/// `details` is what follows the words "driver version".
+fn device(name: &str, details: &str) -> Device {
     let mut device = Device::default();
-    device.answers.set_value("CL_DEVICE_NAME", name);
-    let Some((driver, rest)) = rest.split_once(", dev") else {
+    let answers = &mut device.answers;
+    answers.set(CL_DEVICE_NAME, name);
+    // Three letters of ", device version" show that the driver's version is whole.
+    let Some(end) = details.find(", dev") else {
         return device;
     };
-    device.answers.set_value("CL_DRIVER_VERSION", driver.trim());
-    let version = pattern!(r"^ice version ((?:[^()]|\([^()]*\))*?) ?(?:, ([0-9.]+ ?[MG]B), |\))");
-    if let Some(found) = version.captures(rest) {
-        device.answers.set_value("CL_DEVICE_VERSION", &found[1]);
-        found.get(2).and_then(|memory| {
-            value::set_size(
-                &mut device.answers,
-                "CL_DEVICE_GLOBAL_MEM_SIZE",
-                memory.as_str(),
-            )
-        });
+    answers.set(CL_DRIVER_VERSION, details[..end].trim());
+    // The version may hold commas and brackets. It ends at the memory, or at the last bracket.
+    let version_and_memory = pattern!(concat!(
+        r"^, device version (?<version>(?:[^()]|\([^()]*\))*?) ?",
+        r"(?:, (?<memory>[0-9.]+ ?[MG]B), |\))"
+    ));
+    let Some(found) = version_and_memory.captures(&details[end..]) else {
+        return device;
+    };
+    answers.set(CL_DEVICE_VERSION, &found["version"]);
+    if let Some(memory) = found.name("memory")
+        && let Some(size) = value::size(memory.as_str())
+    {
+        size.store(answers, CL_DEVICE_GLOBAL_MEM_SIZE);
     }
     device
+}
+
+/// Reads what BOINC says when it found no device. The same words stand in `coproc_info.xml`.
+pub fn read_warnings(sections: &mut Sections, flat_text: &str) {
+    if flat_text.contains("clGetPlatformIDs() failed to return any OpenCL platforms") {
+        sections.no_platforms();
+    } else if let Some(error) = loader_error(flat_text) {
+        sections.loader_failed(error);
+    } else if flat_text.contains("No usable GPUs found") {
+        sections.inconclusive(
+            "BOINC found no usable GPU and does not say why; \
+             coproc_info.xml in its data folder does",
+        );
+    }
+}
+
+fn loader_error(text: &str) -> Option<&str> {
+    let message = pattern!(
+        r"(?<own>No OpenCL library found)|libOpenCL\.so[.0-9]*: cannot open shared object file"
+    );
+    let found = message.captures(text)?;
+    let error = found.get_match();
+    // Any program may print the dynamic linker's message. BOINC puts "OpenCL: " before it.
+    let is_boincs = found.name("own").is_some() || text[..error.start()].ends_with("OpenCL: ");
+    is_boincs.then_some(error.as_str())
 }

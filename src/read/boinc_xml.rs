@@ -1,156 +1,200 @@
-//! BOINC's `coproc_info.xml`, and the `<coprocs>` element of its other files. It is scanned, not parsed: BOINC does
-//! not escape what drivers say, and pastes are cut.
+//! BOINC's `coproc_info.xml`, and the `<coprocs>` element of its other files:
+//!
+//! ```text
+//! <coprocs>
+//!    <nvidia_opencl>
+//!       <name>Acme GT 100</name>
+//!       <opencl_platform_version>OpenCL 3.0 CUDA 12.4.1</opencl_platform_version>
+//!    </nvidia_opencl>
+//! <warning>No ATI library found</warning>
+//! </coprocs>
+//! ```
+//!
+//! It is scanned for its tags and not parsed, since BOINC does not escape what drivers say, and
+//! pastes are cut. It lists no platforms, so devices are grouped by their platform's version.
 
-use super::damage::SOFT_BREAK;
-use super::scan::flatten;
+use super::boinc_log::read_warnings;
+use super::scan::{SOFT_BREAK, flatten};
 use super::sections::Sections;
-use super::{boinc_log, value};
+use super::value::{self, Notation};
 use crate::opencl::names::{CPU, GPU};
-use crate::opencl::{Kind, query};
-use crate::report::{Answers, Device, Report, Value};
+use crate::opencl::queries::*;
+use crate::opencl::{Kind, Query, Scope};
+use crate::report::{Answers, Device, Platform, Report, Value};
 use crate::text::pattern;
 
-const ELEMENTS: [(&str, &str); 23] = [
-    ("name", "CL_DEVICE_NAME"),
-    ("vendor", "CL_DEVICE_VENDOR"),
-    ("vendor_id", "CL_DEVICE_VENDOR_ID"),
-    ("available", "CL_DEVICE_AVAILABLE"),
-    ("half_fp_config", "CL_DEVICE_HALF_FP_CONFIG"),
-    ("single_fp_config", "CL_DEVICE_SINGLE_FP_CONFIG"),
-    ("double_fp_config", "CL_DEVICE_DOUBLE_FP_CONFIG"),
-    ("endian_little", "CL_DEVICE_ENDIAN_LITTLE"),
-    ("execution_capabilities", "CL_DEVICE_EXECUTION_CAPABILITIES"),
-    ("extensions", "CL_DEVICE_EXTENSIONS"),
-    ("global_mem_size", "CL_DEVICE_GLOBAL_MEM_SIZE"),
-    ("local_mem_size", "CL_DEVICE_LOCAL_MEM_SIZE"),
-    ("max_clock_frequency", "CL_DEVICE_MAX_CLOCK_FREQUENCY"),
-    ("max_compute_units", "CL_DEVICE_MAX_COMPUTE_UNITS"),
-    (
-        "nv_compute_capability_major",
-        "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV",
-    ),
-    (
-        "nv_compute_capability_minor",
-        "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
-    ),
-    (
-        "amd_simd_per_compute_unit",
-        "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD",
-    ),
-    ("amd_simd_width", "CL_DEVICE_SIMD_WIDTH_AMD"),
-    (
-        "amd_simd_instruction_width",
-        "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD",
-    ),
-    ("opencl_device_version", "CL_DEVICE_VERSION"),
-    ("opencl_driver_version", "CL_DRIVER_VERSION"),
-    ("opencl_platform_version", "CL_PLATFORM_VERSION"),
-    ("platform_vendor", "CL_PLATFORM_VENDOR"),
+/// The elements that hold the answer to a query.
+#[rustfmt::skip]
+const ELEMENTS: [(&str, &Query); 23] = [
+    ("name",                        CL_DEVICE_NAME.query()),
+    ("vendor",                      CL_DEVICE_VENDOR.query()),
+    ("vendor_id",                   CL_DEVICE_VENDOR_ID.query()),
+    ("available",                   CL_DEVICE_AVAILABLE.query()),
+    ("half_fp_config",              CL_DEVICE_HALF_FP_CONFIG.query()),
+    ("single_fp_config",            CL_DEVICE_SINGLE_FP_CONFIG.query()),
+    ("double_fp_config",            CL_DEVICE_DOUBLE_FP_CONFIG.query()),
+    ("endian_little",               CL_DEVICE_ENDIAN_LITTLE.query()),
+    ("execution_capabilities",      CL_DEVICE_EXECUTION_CAPABILITIES.query()),
+    ("extensions",                  CL_DEVICE_EXTENSIONS.query()),
+    ("global_mem_size",             CL_DEVICE_GLOBAL_MEM_SIZE.query()),
+    ("local_mem_size",              CL_DEVICE_LOCAL_MEM_SIZE.query()),
+    ("max_clock_frequency",         CL_DEVICE_MAX_CLOCK_FREQUENCY.query()),
+    ("max_compute_units",           CL_DEVICE_MAX_COMPUTE_UNITS.query()),
+    ("nv_compute_capability_major", CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV.query()),
+    ("nv_compute_capability_minor", CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV.query()),
+    ("amd_simd_per_compute_unit",   CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD.query()),
+    ("amd_simd_width",              CL_DEVICE_SIMD_WIDTH_AMD.query()),
+    ("amd_simd_instruction_width",  CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD.query()),
+    ("opencl_device_version",       CL_DEVICE_VERSION.query()),
+    ("opencl_driver_version",       CL_DRIVER_VERSION.query()),
+    ("opencl_platform_version",     CL_PLATFORM_VERSION.query()),
+    ("platform_vendor",             CL_PLATFORM_VENDOR.query()),
 ];
+
+/// BOINC writes 0 for these on another vendor's device, of which it never asked them.
+const VENDOR_QUERIES: [&Query; 4] = [
+    CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV.query(),
+    CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD.query(),
+    CL_DEVICE_SIMD_WIDTH_AMD.query(),
+    CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD.query(),
+];
+
+const CPU_ELEMENT: &str = "opencl_cpu_info";
 
 pub fn read(text: &str) -> Option<Report> {
     if !text.contains("</") {
         return None;
     }
     let text = text.replace(SOFT_BREAK, "");
-    let mut sections = Sections::default();
-    let mut open: Option<Device> = None;
-    let mut platform = Answers::default();
-    for found in
-        pattern!(r"<(/?)([a-z_]+)>(?:([^<]*)(</)?)").captures_iter(&text.replace("</", "</></"))
-    {
-        let (is_end, element) = (!found[1].is_empty(), &found[2]);
-        let holds_device = element == "opencl_cpu_info"
-            || (element.ends_with("_opencl") && element != "have_opencl");
-        if holds_device {
-            if let Some(device) = open.take() {
-                add(&mut sections, std::mem::take(&mut platform), device);
+    let mut reader = Reader::default();
+    let tag = pattern!(r"<(?<slash>/)?(?<name>[a-z_]+)>(?<content>[^<]*)");
+    for found in tag.captures_iter(&text) {
+        let name = &found["name"];
+        let is_start_tag = found.name("slash").is_none();
+        // Without an end tag after it, the content may be cut short.
+        let is_whole = text[found.get_match().end()..].starts_with("</");
+        if holds_device(name) {
+            reader.end_device();
+            if is_start_tag {
+                reader.begin_device(name);
             }
-            open = (!is_end).then(Device::default);
-            let kind = if element == "opencl_cpu_info" {
-                Some(CPU)
-            } else {
-                (element != "other_opencl" && element != "coproc_opencl").then_some(GPU)
-            };
-            open.iter_mut().for_each(|device| {
-                device
-                    .answers
-                    .properties
-                    .extend(kind.map(|kind| ("CL_DEVICE_TYPE".into(), kind.into())))
-            });
-        } else if let Some((_, name)) = ELEMENTS
-            .iter()
-            .find(|(known, _)| *known == element && !is_end && found.get(4).is_some())
+        } else if is_start_tag && is_whole {
+            reader.element(name, &found["content"]);
+        }
+    }
+    if reader.device.is_some() {
+        reader.end_device();
+        reader.sections.mark_cut();
+    }
+    if !reader.sections.is_recognised {
+        read_why_empty(&mut reader.sections, &text);
+    }
+    reader.sections.finish()
+}
+
+fn holds_device(element: &str) -> bool {
+    element == CPU_ELEMENT || (element.ends_with("_opencl") && element != "have_opencl")
+}
+
+fn read_why_empty(sections: &mut Sections, text: &str) {
+    let has_root = text.contains("<coprocs>");
+    if has_root || text.contains("<warning>") {
+        read_warnings(sections, &flatten(text));
+    }
+    if has_root && !sections.is_recognised {
+        sections.inconclusive(
+            "BOINC lists no OpenCL device here, and does not say whether there is a platform",
+        );
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    sections: Sections,
+    /// The device whose element is open.
+    device: Option<Device>,
+    /// What is said of its platform. For a CPU, that begins before the device's element.
+    platform: Answers,
+}
+
+impl Reader {
+    fn begin_device(&mut self, element: &str) {
+        let answers = &mut self.device.insert(Device::default()).answers;
+        match element {
+            CPU_ELEMENT => answers.set(CL_DEVICE_TYPE, CPU),
+            "other_opencl" | "coproc_opencl" => {}
+            // The others are named after the vendor of a GPU.
+            _ => answers.set(CL_DEVICE_TYPE, GPU),
+        }
+    }
+
+    fn element(&mut self, name: &str, content: &str) {
+        let Some(&(_, query)) = ELEMENTS.iter().find(|(known, _)| *known == name) else {
+            return;
+        };
+        let answers = match (query.scope, &mut self.device) {
+            (Scope::Platform, _) => &mut self.platform,
+            (_, Some(device)) => &mut device.answers,
+            // CUDA's devices have some of the same elements.
+            (_, None) => return,
+        };
+        if let Some(value) = typed(query, &flatten(content))
+            && was_asked(query, &value, answers)
         {
-            let answers = if name.starts_with("CL_PLATFORM") {
-                Some(&mut platform)
-            } else {
-                open.as_mut().map(|device| &mut device.answers)
-            };
-            answers.and_then(|answers| store(answers, name, &flatten(&found[3])));
+            answers.set_value(query, value);
         }
     }
-    if let Some(device) = open {
-        add(&mut sections, platform, device);
-        sections.report.source.cut = true;
-    }
-    if !sections.is_certain && (text.contains("<coprocs>") || text.contains("<warning>")) {
-        boinc_log::warnings(&mut sections, &flatten(&text));
-        if !sections.is_certain && text.contains("<coprocs>") {
-            (sections.is_certain, sections.report.source.cut) = (true, true);
-            sections.report.source.notes.push(
-                "BOINC lists no OpenCL device here, and does not say whether there is a platform"
-                    .into(),
-            );
-        }
-    }
-    sections.is_certain.then(|| sections.finish(None))?
-}
 
-fn store(answers: &mut Answers, name: &str, text: &str) -> Option<()> {
-    let query = query(name)?;
-    let value = if matches!(query.kind, Kind::Flags(_)) {
-        value::number(text)?.into()
-    } else {
-        value::typed(query, text, false)?
-    };
-    // BOINC writes 0 for another vendor's queries, which it never asked.
-    let was_asked = match name {
-        "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV" => {
-            answers.mentions("CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV")
-        }
-        _ => value != Value::Number(0) || !(name.ends_with("_NV") || name.ends_with("_AMD")),
-    };
-    was_asked.then(|| answers.set_value(name, value))
-}
-
-/// Devices with the same platform version are taken to share a platform.
-fn add(sections: &mut Sections, platform: Answers, device: Device) {
-    const REACH: usize = 16;
-    sections.is_certain = true;
-    let version = platform.text("CL_PLATFORM_VERSION");
-    let vendor = device.answers.text("CL_DEVICE_VENDOR");
-    let is_same = |known: &&mut crate::report::Platform| {
-        // Intel's two runtimes and Mesa all call themselves a bare "OpenCL 3.0".
-        let is_telling = version.is_some_and(|version| version.len() > "OpenCL 3.0".len());
-        known.answers.text("CL_PLATFORM_VERSION") == version
-            && (is_telling || known.devices()[0].answers.text("CL_DEVICE_VENDOR") == vendor)
-    };
-    match sections
-        .report
-        .platforms
-        .iter_mut()
-        .rev()
-        .take(REACH)
-        .find(is_same)
-    {
-        Some(known) => {
+    /// Adds the open device, if there is one, to its platform.
+    fn end_device(&mut self) {
+        /// No machine has more platforms, and the limit keeps reading linear.
+        const MAX_SEARCHED: usize = 16;
+        let Some(device) = self.device.take() else {
+            return;
+        };
+        let platform = std::mem::take(&mut self.platform);
+        self.sections.is_recognised = true;
+        let mut recent = self
+            .sections
+            .report
+            .platforms
+            .iter_mut()
+            .rev()
+            .take(MAX_SEARCHED);
+        if let Some(known) = recent.find(|known| is_platform_of(known, &platform, &device)) {
             known.answers.properties.extend(platform.properties);
             known.devices.get_or_insert_default().push(device);
-        }
-        None => {
-            sections.begin_platform(None).answers = platform;
-            *sections.begin_device() = device;
+        } else {
+            self.sections.begin_platform(None).answers = platform;
+            *self.sections.begin_device() = device;
         }
     }
+}
+
+/// BOINC writes a bit field as a decimal number.
+fn typed(query: &Query, text: &str) -> Option<Value> {
+    match query.kind {
+        Kind::Flags(_) => value::number(text).map(Value::from),
+        _ => value::typed(query, text, Notation::Raw),
+    }
+}
+
+fn was_asked(query: &Query, value: &Value, earlier: &Answers) -> bool {
+    // Here 0 is a real answer too.
+    if query == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV {
+        return earlier.mentions(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+    }
+    *value != Value::Number(0) || !VENDOR_QUERIES.contains(&query)
+}
+
+/// Whether a known platform is the one that `described` describes, and that has this device.
+fn is_platform_of(known: &Platform, described: &Answers, device: &Device) -> bool {
+    let version = described.text(CL_PLATFORM_VERSION);
+    if known.answers.text(CL_PLATFORM_VERSION) != version {
+        return false;
+    }
+    // Intel's two runtimes and Mesa all call themselves a bare "OpenCL 3.0".
+    let names_driver = version.is_some_and(|version| version.len() > "OpenCL 3.0".len());
+    let known_vendor = known.devices()[0].answers.text(CL_DEVICE_VENDOR);
+    names_driver || known_vendor == device.answers.text(CL_DEVICE_VENDOR)
 }

@@ -1,13 +1,20 @@
-//! `clinfo -l`, and its raw form.
+//! `clinfo -l`, which draws a tree, and `clinfo -l --raw`, which numbers its lines:
+//!
+//! ```text
+//! Platform #0: Acme                        0: Acme
+//!  +-- Device #0: Acme GT 100              0.0: Acme GT 100
+//!  `-- Offline Device #0: Acme GT 200      0*0: Acme GT 200
+//! ```
 
 use std::sync::LazyLock;
 
-use super::damage::SOFT_BREAK;
-use super::scan::{Labels, flatten};
+use super::scan::{Field, Labels, SOFT_BREAK, flatten};
 use super::sections::Sections;
+use crate::opencl::queries::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
 use crate::report::Report;
 use crate::text::pattern;
 
+#[derive(PartialEq)]
 enum Label {
     Platform,
     Device,
@@ -23,82 +30,88 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
 });
 
 pub fn read(text: &str) -> Option<Report> {
-    tree(text).or_else(|| raw(text))
+    tree(text).or_else(|| numbered_lines(text))
 }
 
 fn tree(text: &str) -> Option<Report> {
     let mut sections = Sections::default();
-    let mut has_more = false;
+    let mut awaits_device = false;
     for field in LABELS.fields(text) {
-        let name = pattern!(r" ?[+`|\\'└├]?[-–—─]{1,3}$")
-            .replace(&field.text(), "")
-            .into_owned();
-        match field.meaning {
-            // That is hashcat's banner.
-            Label::Platform if field.margin.trim_end().ends_with("OpenCL") => return None,
-            Label::Platform if sections.is_certain && field.label_number() == Some(0) => {
-                sections.second_report();
+        let name = name_in(&field);
+        if *field.label == Label::Platform {
+            // "OpenCL Platform #1:" is hashcat's banner.
+            if field.margin.trim_end().ends_with("OpenCL") {
+                return None;
+            }
+            if sections.is_recognised && field.label_number() == Some(0) {
+                let _ = sections.second_report();
                 break;
             }
-            Label::Platform if name.is_empty() => sections.report.source.cut = true,
-            Label::Platform => {
-                sections.close_platform();
-                sections.is_certain = true;
-                sections
-                    .begin_platform(field.label_number())
-                    .answers
-                    .set_value("CL_PLATFORM_NAME", name);
+            if name.is_empty() {
+                sections.mark_cut();
+                continue;
             }
-            _ if !sections.has_platform() => {}
-            kind => {
-                if matches!(kind, Label::OfflineDevice) {
-                    sections.offline_devices();
-                }
-                sections
-                    .begin_device()
-                    .answers
-                    .properties
-                    .extend((!name.is_empty()).then(|| ("CL_DEVICE_NAME".into(), name.into())));
-                has_more = flatten(field.margin).ends_with("+--");
+            sections.is_recognised = true;
+            add_platform(&mut sections, field.label_number(), name);
+        } else if sections.has_platform() {
+            if *field.label == Label::OfflineDevice {
+                sections.begin_offline_devices();
             }
+            let device = sections.begin_device();
+            if !name.is_empty() {
+                device.answers.set(CL_DEVICE_NAME, name);
+            }
+            // A platform's last device has another branch.
+            awaits_device = flatten(field.margin).ends_with("+--");
         }
     }
     sections.close_platform();
-    sections.report.source.cut |= has_more;
-    sections.finish(None)
+    if awaits_device {
+        sections.mark_cut();
+    }
+    sections.finish()
 }
 
-/// `0: name` and `0.0: name`. Prose has numbered lines too, so the numbers must follow each other.
-fn raw(text: &str) -> Option<Report> {
-    let mut sections = Sections::default();
+/// Where lines were joined, the next line's branch follows the name, perhaps with other dashes.
+fn name_in(field: &Field<Label>) -> String {
+    let branch = pattern!(r" ?[+`|\\'└├]?[-–—─]{1,3}$");
+    branch.replace(&field.text(), "").into_owned()
+}
+
+fn add_platform(sections: &mut Sections, number: Option<usize>, name: String) {
+    sections.close_platform();
+    let platform = sections.begin_platform(number);
+    platform.answers.set(CL_PLATFORM_NAME, name);
+}
+
+/// Prose has numbered lines too. So the platforms' numbers must count up from 0, and there must be
+/// a device or else no other text.
+fn numbered_lines(text: &str) -> Option<Report> {
+    let line =
+        pattern!(r"(?m)^ *(?<platform>[0-9]{1,3})(?:(?<mark>[.*])[0-9]{1,4})?: (?<name>.+)$");
     let text = text.replace(SOFT_BREAK, "");
-    let mut listed = 0;
-    for found in pattern!(r"(?m)^ *([0-9]{1,3})(?:([.*])[0-9]{1,4})?: (.+)$").captures_iter(&text) {
-        let (number, name): (usize, _) = (found[1].parse().ok()?, flatten(&found[3]));
-        let count = sections.report.platforms.len();
-        match found.get(2).map(|mark| mark.as_str()) {
-            None if number == count => {
-                sections.close_platform();
-                sections
-                    .begin_platform(None)
-                    .answers
-                    .set_value("CL_PLATFORM_NAME", name);
-            }
-            Some(mark) if number + 1 == count => {
-                if mark == "*" {
-                    sections.offline_devices();
+    let mut sections = Sections::default();
+    let mut lines_read = 0;
+    for found in line.captures_iter(&text) {
+        let number: usize = found["platform"].parse().ok()?;
+        let name = flatten(&found["name"]);
+        let platforms_so_far = sections.report.platforms.len();
+        match found.name("mark") {
+            None if number == platforms_so_far => add_platform(&mut sections, None, name),
+            Some(mark) if number + 1 == platforms_so_far => {
+                if mark.as_str() == "*" {
+                    sections.begin_offline_devices();
                 }
-                sections.is_certain = true;
-                sections
-                    .begin_device()
-                    .answers
-                    .set_value("CL_DEVICE_NAME", name);
+                sections.is_recognised = true;
+                sections.begin_device().answers.set(CL_DEVICE_NAME, name);
             }
             _ => return None,
         }
-        listed += 1;
+        lines_read += 1;
     }
     sections.close_platform();
-    sections.is_certain |= listed > 0 && listed == text.trim().lines().count();
-    sections.is_certain.then(|| sections.finish(None))?
+    if lines_read > 0 && lines_read == text.trim().lines().count() {
+        sections.is_recognised = true;
+    }
+    sections.finish()
 }

@@ -1,206 +1,242 @@
-//! `john --list=opencl-devices`.
+//! `john --list=opencl-devices`:
+//!
+//! ```text
+//! Platform #0 name: Acme, version: OpenCL 3.0 Acme
+//!     Device #0 (1) name:     Acme GT 100
+//!     Device type:            GPU (LE)
+//!     Global Memory:          8176 MiB (ECC)
+//!     Parallel compute cores: 16
+//! ```
 
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use super::scan::{Field, Labels};
+use super::scan::{self, Labels};
 use super::sections::Sections;
-use super::value;
-use crate::layout::john::{Form, ROWS, VECTOR_TYPES, vector_query};
-use crate::opencl::{KERNEL_MULTIPLE, query};
+use super::value::{self, Notation};
+use crate::layout::john::{Content, ROWS, VECTOR_TYPES};
+use crate::opencl::queries::*;
+use crate::opencl::{KERNEL_MULTIPLE, Key, Query};
 use crate::report::{Answer, Answers, Report, Step};
 use crate::text::pattern;
 
+#[derive(Clone, Copy)]
 enum Label {
     Platform,
-    PlatformRow(&'static str),
+    PlatformRow(&'static Query),
     Device,
+    DeviceRow(Content),
+    /// Says what john could not do with the device.
     Status,
     NoPlatforms,
     NoDevices,
-    Row(&'static str, Form),
-    /// John's own estimate, or what it read from another library.
-    Other,
+    /// john's own estimate, or what it read from another library. It ends the value before it.
+    Ignored,
 }
 
+type Field<'a> = scan::Field<'a, Label>;
+
+#[rustfmt::skip]
+const OTHER_LABELS: &[(&str, Label)] = &[
+    ("Platform #% name:",                  Label::Platform),
+    ("Platform version:",                  Label::PlatformRow(CL_PLATFORM_VERSION.query())),
+    ("Platform extensions:",               Label::PlatformRow(CL_PLATFORM_EXTENSIONS.query())),
+    ("Device #% (%) name:",                Label::Device),
+    ("Device #% name:",                    Label::Device),
+    ("Status:",                            Label::Status),
+    ("Error: No OpenCL-capable platforms", Label::NoPlatforms),
+    ("Error: No OpenCL-capable devices",   Label::NoDevices),
+    ("No OpenCL devices were found on",    Label::NoDevices),
+    ("Stream processors:",                 Label::Ignored),
+    ("CUDA cores:",                        Label::Ignored),
+    ("CUDA INT32 cores:",                  Label::Ignored),
+    ("Speed index:",                       Label::Ignored),
+    ("ADL:",                               Label::Ignored),
+    ("NVML id:",                           Label::Ignored),
+    ("PCI lanes:",                         Label::Ignored),
+    ("Fan speed:",                         Label::Ignored),
+    ("Temperature:",                       Label::Ignored),
+    ("Utilization:",                       Label::Ignored),
+];
+
 static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
-    let fixed = [
-        ("Platform #% name:", Label::Platform),
-        (
-            "Platform version:",
-            Label::PlatformRow("CL_PLATFORM_VERSION"),
-        ),
-        (
-            "Platform extensions:",
-            Label::PlatformRow("CL_PLATFORM_EXTENSIONS"),
-        ),
-        ("Device #% (%) name:", Label::Device),
-        ("Device #% name:", Label::Device),
-        ("Status:", Label::Status),
-        ("Error: No OpenCL-capable platforms", Label::NoPlatforms),
-        ("Error: No OpenCL-capable devices", Label::NoDevices),
-        ("No OpenCL devices were found on", Label::NoDevices),
-    ];
-    let other = [
-        "Stream processors:",
-        "CUDA cores:",
-        "CUDA INT32 cores:",
-        "Speed index:",
-        "ADL:",
-        "NVML id:",
-        "PCI lanes:",
-        "Fan speed:",
-        "Temperature:",
-        "Utilization:",
-    ];
-    let rows = ROWS.map(|(label, query, form)| (label, Label::Row(query, form)));
-    Labels::new(
-        fixed
-            .into_iter()
-            .chain(rows)
-            .chain(other.map(|label| (label, Label::Other))),
-    )
+    let mut labels = Labels::new(OTHER_LABELS.iter().copied());
+    for row in ROWS {
+        labels.add(row.label, Label::DeviceRow(row.content));
+    }
+    labels
 });
 
 pub fn read(text: &str) -> Option<Report> {
     let mut sections = Sections::default();
     for field in LABELS.fields(text) {
-        match field.meaning {
-            Label::Platform
-                if sections
-                    .report
-                    .numbered_platforms()
-                    .last()
-                    .map(|(number, _)| number)
-                    >= field.label_number() =>
-            {
-                sections.second_report();
-                break;
-            }
-            Label::Platform => {
-                sections.close_platform();
-                sections.is_certain = true;
-                let text = field.text();
-                let (name, version) = text.split_once(", version:").unwrap_or((&text, ""));
-                let answers = &mut sections.begin_platform(field.label_number()).answers;
-                for (query, text) in [
-                    ("CL_PLATFORM_NAME", name),
-                    ("CL_PLATFORM_VERSION", version.trim()),
-                ] {
-                    answers
-                        .properties
-                        .extend((!text.is_empty()).then(|| (query.into(), text.into())));
-                }
-            }
-            Label::PlatformRow(name) if sections.has_platform() => {
-                value::answer(query(name)?, &field, false)
-                    .into_iter()
-                    .for_each(|answer| sections.platform().answers.record(name, answer));
-            }
-            Label::Device => {
-                sections.is_certain = true;
-                let name = value::answer(query("CL_DEVICE_NAME")?, &field, false);
-                name.into_iter().for_each(|name| {
-                    sections
-                        .begin_device()
-                        .answers
-                        .record("CL_DEVICE_NAME", name)
-                });
-            }
-            Label::NoPlatforms => sections.platforms_failed(0),
-            Label::NoDevices => {
-                sections.report.source.cut |= !sections.has_platform();
-                sections.is_certain = true;
-                sections.close_platform();
-            }
-            Label::Status => drop(
-                sections
-                    .last_device()
-                    .and_then(|device| status(&mut device.answers, &field.text())),
-            ),
-            Label::Row(name, form) => {
-                _ = sections
-                    .last_device()
-                    .and_then(|device| row(&mut device.answers, name, *form, &field))
-            }
-            Label::PlatformRow(_) | Label::Other => {}
+        if read_field(&mut sections, &field).is_break() {
+            break;
         }
     }
-    sections
-        .is_certain
-        .then(|| sections.finish(Some("CL_DEVICE_MAX_COMPUTE_UNITS")))?
+    sections.expect_of_each_device(CL_DEVICE_MAX_COMPUTE_UNITS);
+    sections.finish()
 }
 
-fn status(answers: &mut Answers, text: &str) -> Option<()> {
-    let code = value::error_code(text.strip_prefix("Context creation error")?)?;
-    answers.record(
-        KERNEL_MULTIPLE,
-        Answer::Error {
-            code,
-            step: Some(Step::CreateContext),
-        },
+fn read_field(sections: &mut Sections, field: &Field) -> ControlFlow<()> {
+    match *field.label {
+        Label::Platform => platform(sections, field)?,
+        Label::PlatformRow(query) => {
+            if sections.has_platform() {
+                plain(&mut sections.platform().answers, query, field);
+            }
+        }
+        Label::Device => {
+            sections.is_recognised = true;
+            if let Some(name) = value::answer(CL_DEVICE_NAME.query(), field, Notation::Raw) {
+                sections.begin_device().answers.record(CL_DEVICE_NAME, name);
+            }
+        }
+        Label::DeviceRow(content) => {
+            if let Some(device) = sections.last_device() {
+                device_row(&mut device.answers, content, field);
+            }
+        }
+        Label::Status => {
+            if let Some(device) = sections.last_device() {
+                status(&mut device.answers, &field.text());
+            }
+        }
+        Label::NoPlatforms => sections.no_platforms(),
+        Label::NoDevices => {
+            // There are platforms, then, and the text does not show them.
+            if !sections.has_platform() {
+                sections.mark_cut();
+            }
+            sections.is_recognised = true;
+            sections.close_platform();
+        }
+        Label::Ignored => {}
+    }
+    ControlFlow::Continue(())
+}
+
+fn platform(sections: &mut Sections, field: &Field) -> ControlFlow<()> {
+    let number = field.label_number();
+    if !sections.may_follow(number) {
+        return sections.second_report();
+    }
+    sections.is_recognised = true;
+    sections.close_platform();
+    let answers = &mut sections.begin_platform(number).answers;
+    let text = field.text();
+    let (name, version) = text.split_once(", version:").unwrap_or((&text, ""));
+    if !name.is_empty() {
+        answers.set(CL_PLATFORM_NAME, name);
+    }
+    if !version.trim().is_empty() {
+        answers.set(CL_PLATFORM_VERSION, version.trim());
+    }
+    ControlFlow::Continue(())
+}
+
+fn status(answers: &mut Answers, text: &str) {
+    if let Some(error) = text.strip_prefix("Context creation error")
+        && let Some(code) = value::error_code(error)
+    {
+        let step = Some(Step::CreateContext);
+        answers.record(KERNEL_MULTIPLE, Answer::Error { code, step });
+    }
+}
+
+fn device_row(answers: &mut Answers, content: Content, field: &Field) {
+    match content {
+        Content::Plain(query) => plain(answers, query, field),
+        Content::Extensions => plain(answers, CL_DEVICE_EXTENSIONS.query(), field),
+        Content::KernelTimeout => plain(answers, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV.query(), field),
+        Content::TimerResolution => {
+            plain(answers, CL_DEVICE_PROFILING_TIMER_RESOLUTION.query(), field);
+        }
+        Content::Type => device_type(answers, &field.block()),
+        Content::DriverVersion => driver_version(answers, &field.text()),
+        Content::VectorWidths(queries) => vector_widths(answers, queries, field),
+        Content::Size(query) => size(answers, query, &field.block()),
+        Content::GlobalMemory => size(answers, CL_DEVICE_GLOBAL_MEM_SIZE, &field.block()),
+        Content::LocalMemory => size(answers, CL_DEVICE_LOCAL_MEM_SIZE, &field.block()),
+        Content::ComputeCapability => compute_capability(answers, &field.block()),
+        Content::PciAddress => {
+            if let Some(address) = value::pci_address(&field.block()) {
+                value::set_pci_address(answers, address);
+            }
+        }
+    }
+}
+
+fn plain(answers: &mut Answers, query: &'static Query, field: &Field) {
+    if let Some(answer) = value::answer(query, field, Notation::Raw) {
+        answers.record(query, answer);
+    }
+}
+
+fn device_type(answers: &mut Answers, text: &str) {
+    if text.is_empty() {
+        return;
+    }
+    let Some(device_type) = value::typed(&CL_DEVICE_TYPE, text, Notation::Human) else {
+        return;
+    };
+    answers.set_value(CL_DEVICE_TYPE, device_type);
+    if let Some(found) = pattern!(r"\((?<byte_order>LE|BE)\)").captures(text) {
+        answers.set(CL_DEVICE_ENDIAN_LITTLE, &found["byte_order"] == "LE");
+    }
+}
+
+fn driver_version(answers: &mut Answers, text: &str) {
+    let johns_opinion = pattern!(
+        r"(?: - (?:Catalyst|Crimson|AMDGPU).*| ?\[(?:recommended|supported|known bad)\])$"
     );
-    Some(())
+    let version = johns_opinion.replace(text, "");
+    if !version.is_empty() {
+        answers.set(CL_DRIVER_VERSION, version);
+    }
 }
 
-fn row(answers: &mut Answers, name: &str, form: Form, field: &Field<Label>) -> Option<()> {
+fn vector_widths(answers: &mut Answers, queries: [Key<u64>; 4], field: &Field) {
     let text = field.block();
-    match form {
-        // John appends its opinion of the driver.
-        Form::Plain if name == "CL_DRIVER_VERSION" => {
-            let opinion = pattern!(
-                r"(?: - (?:Catalyst|Crimson|AMDGPU).*| ?\[(?:recommended|supported|known bad)\])$"
-            );
-            answers.set_value(
-                name,
-                Some(opinion.replace(&field.text(), "").into_owned())
-                    .filter(|version| !version.is_empty())?,
-            );
+    for (type_name, query) in VECTOR_TYPES.into_iter().zip(queries) {
+        let Some((_, after_name)) = text.split_once(type_name) else {
+            return;
+        };
+        let is_whole = after_name.contains(',') || !field.is_open_ended();
+        match value::number(after_name) {
+            Some(width) if is_whole => answers.set(query, width),
+            _ => return,
         }
-        Form::Plain | Form::Nanoseconds | Form::YesNo => {
-            answers.record(name, value::answer(query(name)?, field, false)?)
-        }
-        Form::Type => {
-            answers.set_value(
-                name,
-                value::typed(
-                    query(name)?,
-                    Some(&text).filter(|text| !text.is_empty())?,
-                    true,
-                )?,
-            );
-            answers.set_value(
-                "CL_DEVICE_ENDIAN_LITTLE",
-                &pattern!(r"\(([LB])E\)").captures(&text)?[1] == "L",
-            );
-        }
-        Form::Size | Form::LocalMemory => {
-            value::set_size(answers, name, &text)?;
-            match &pattern!(r"^[^(]*\((ECC|Local|Global)\)").captures(&text)?[1] {
-                "ECC" => answers.set_value("CL_DEVICE_ERROR_CORRECTION_SUPPORT", true),
-                kind => {
-                    answers.set_value("CL_DEVICE_LOCAL_MEM_TYPE", 1 + u64::from(kind == "Global"))
-                }
-            }
-        }
-        Form::VectorWidths => {
-            for kind in VECTOR_TYPES {
-                let width = text.split_once(kind)?.1;
-                answers.set_value(
-                    &vector_query(name, kind),
-                    value::number(width)
-                        .filter(|_| width.contains(',') || !field.is_open_ended())?,
-                );
-            }
-        }
-        Form::ComputeCapability => {
-            let (major, minor) = text.split_once('.')?;
-            answers.set_value(name, value::number(major)?);
-            answers.set_value(
-                "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
-                value::number(minor)?,
-            );
-        }
-        Form::Topology => value::set_pci_address(answers, value::pci_address(&text)?, false),
     }
-    Some(())
+}
+
+/// Reads a size, and the remark in brackets that global and local memory have after it.
+fn size(answers: &mut Answers, query: Key<u64>, text: &str) {
+    let Some(size) = value::size(text) else {
+        return;
+    };
+    size.store(answers, query);
+    let first_brackets = pattern!(r"^[^(]*\((?<remark>ECC|Local|Global)\)");
+    let Some(found) = first_brackets.captures(text) else {
+        return;
+    };
+    let remark = &found["remark"];
+    if remark == "ECC" {
+        answers.set(CL_DEVICE_ERROR_CORRECTION_SUPPORT, true);
+    } else if let Some(kind) = value::typed(&CL_DEVICE_LOCAL_MEM_TYPE, remark, Notation::Human) {
+        answers.set_value(CL_DEVICE_LOCAL_MEM_TYPE, kind);
+    }
+}
+
+fn compute_capability(answers: &mut Answers, text: &str) {
+    let Some((major, minor)) = text.split_once('.') else {
+        return;
+    };
+    let Some(major) = value::number(major) else {
+        return;
+    };
+    answers.set(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, major);
+    if let Some(minor) = value::number(minor) {
+        answers.set(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, minor);
+    }
 }

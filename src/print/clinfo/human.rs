@@ -1,224 +1,261 @@
-//! The human rows of one platform, device or loader.
+//! The rows of one platform, device or loader in the human layout.
 
 use std::fmt::Write;
 
-use super::value::{self, Words, hex};
-use super::{Gates, Options};
+use super::value::{self, Words, hex, yes_or_no};
+use super::{Gates, Options, Subject};
 use crate::layout::clinfo::{
-    HEADINGS, LOCAL_THREAD_ROW, Merged, PARTITION_HEADING, Shape, USM_HEADING, merged_row,
+    Heading, LOCAL_THREAD_ROW, MergedRow, NOT_APPLICABLE, Shape, bit_rows, merged_row,
 };
-use crate::opencl::names::{self, Names, Style};
-use crate::opencl::{Kind, Query, Version, query};
-use crate::report::{Answers, Value};
+use crate::opencl::names::{self, Names};
+use crate::opencl::queries::*;
+use crate::opencl::{Query, Scope, Version};
+use crate::report::{Answers, NameVersion, QueueFamily, Value};
 use crate::text::escape::terminal;
 
-const NOT_APPLICABLE: &str = "(n/a)";
-/// The query has one name before OpenCL 2.0 and another since.
-const HOST_QUEUE_PROPERTIES: u32 = 0x102A;
-const VALUE_COLUMN: usize = 50;
+const LABEL_WIDTH: usize = 46;
+/// A label has two spaces on either side.
+const VALUE_COLUMN: usize = LABEL_WIDTH + 4;
+/// The width of the names in a list with one item a line.
+const ITEM_NAME_WIDTH: usize = 65;
+/// Stands for a member of a merged row that the report does not know.
+const UNKNOWN: &str = "?";
 
-pub fn row(text: &mut String, label: &str, value: &str) {
-    let _ = writeln!(text, "  {label:<46}  {}", terminal(value));
+/// Writes one row, and escapes its value.
+pub fn write_row(text: &mut String, label: &str, value: &str) {
+    let _ = writeln!(text, "  {label:<LABEL_WIDTH$}  {}", terminal(value));
 }
 
-pub fn rows(
-    text: &mut String,
-    queries: &[Query],
-    answers: &Answers,
-    platform: &Answers,
-    options: &Options,
-) {
-    let shows = |query: &Query| options.shows(query, answers, platform);
+/// Writes the rows for a table of queries, with the headings between them.
+pub fn write_rows(text: &mut String, queries: &[Query], subject: Subject, options: &Options) {
+    let answers = subject.answers;
+    let is_shown = |query: &Query| options.shows(query, subject);
     for (index, query) in queries.iter().enumerate() {
-        if let Some((label, _, count)) = HEADINGS.iter().find(|(_, first, _)| *first == query.name)
-            && (queries[index..index + count].iter().any(shows)
-                || (options.gates != Gates::Obey && *label != USM_HEADING))
-        {
-            row(text, label, &heading_value(label, answers));
-        }
-        match merged_row(query.name) {
-            Some(_) if index > 0 && queries[index - 1].label == query.label => {}
-            Some(merged) if members(merged).any(shows) => {
-                row(text, query.label, &merged_value(merged, answers))
+        if let Some(heading) = Heading::above(query) {
+            // With `-a`, clinfo prints these headings even above nothing.
+            let is_forced = options.gates != Gates::Obey && heading != Heading::UnifiedSharedMemory;
+            if is_forced || heading.queries().iter().any(is_shown) {
+                write_row(text, heading.label(), &heading_value(heading, answers));
             }
-            Some(_) => {}
-            None if lacks_precision(query, answers) => row(text, query.label, NOT_APPLICABLE),
-            None if shows(query) => single(text, query, answers),
-            None => {}
         }
-        if query.value == HOST_QUEUE_PROPERTIES
-            && shows(query)
+        if let Some(row) = merged_row(query) {
+            let is_first_member = index == 0 || queries[index - 1].label != query.label;
+            if is_first_member && row.members.iter().copied().any(is_shown) {
+                write_row(text, query.label, &merged_value(row, answers));
+            }
+        } else if describes_absent_type(query, answers) {
+            write_row(text, query.label, NOT_APPLICABLE);
+        } else if is_shown(query) {
+            write_query(text, query, answers);
+        }
+        if is_host_queue_properties(query)
+            && is_shown(query)
             && answers.has_extension("cl_intel_exec_by_local_thread")
         {
-            row(text, LOCAL_THREAD_ROW, "Yes");
+            write_row(text, LOCAL_THREAD_ROW, "Yes");
         }
     }
 }
 
-fn members(merged: &Merged) -> impl Iterator<Item = &'static Query> {
-    merged.members.iter().filter_map(|name| query(name))
+/// The query has one name before OpenCL 2.0, and another since.
+fn is_host_queue_properties(query: &Query) -> bool {
+    query == CL_DEVICE_QUEUE_PROPERTIES || query == CL_DEVICE_QUEUE_ON_HOST_PROPERTIES
 }
 
-/// `(core, extension)`, as far as each applies.
-fn reasons(answers: &Answers, since: Version, extension: &str) -> String {
-    let core = (answers.version() >= Some(since)).then_some("core");
-    value::joined(
-        core.into_iter()
-            .chain(answers.has_extension(extension).then_some(extension)),
-        ", ",
-    )
-}
-
-fn heading_value(label: &str, answers: &Answers) -> String {
-    match label {
-        PARTITION_HEADING => match reasons(answers, Version(1, 2), "cl_ext_device_fission") {
-            reasons if reasons.is_empty() => NOT_APPLICABLE.into(),
-            reasons => format!("({reasons})"),
-        },
-        USM_HEADING => "(cl_intel_unified_shared_memory)".into(),
-        _ => String::new(),
+fn heading_value(heading: Heading, answers: &Answers) -> String {
+    match heading {
+        Heading::Partition => {
+            let sources = feature_sources(answers, Version(1, 2), "cl_ext_device_fission");
+            if sources.is_empty() {
+                NOT_APPLICABLE.into()
+            } else {
+                format!("({sources})")
+            }
+        }
+        Heading::UnifiedSharedMemory => "(cl_intel_unified_shared_memory)".into(),
+        Heading::VectorSizes | Heading::AtomicAlignment => String::new(),
     }
 }
 
-/// For a query about half or double: the extension that provides the type, if any.
-fn precision_extension(query: &str, answers: &Answers) -> Option<Option<&'static str>> {
-    match query {
-        "CL_DEVICE_HALF_FP_CONFIG" | "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF" => {
-            Some(Some("cl_khr_fp16").filter(|name| answers.has_extension(name)))
+/// Why a device has a feature: `core`, the extension's name, both, or nothing.
+fn feature_sources(answers: &Answers, core_since: Version, extension: &str) -> String {
+    let mut sources = Vec::new();
+    if answers.version() >= Some(core_since) {
+        sources.push("core");
+    }
+    if answers.has_extension(extension) {
+        sources.push(extension);
+    }
+    sources.join(", ")
+}
+
+/// A floating-point type that a device has only with an extension.
+#[derive(Clone, Copy)]
+enum OptionalType {
+    Half,
+    Double,
+}
+
+impl OptionalType {
+    /// The type that the query's row is about, if it is about one of these.
+    fn of(query: &Query) -> Option<OptionalType> {
+        if query == CL_DEVICE_HALF_FP_CONFIG || query == CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF {
+            Some(OptionalType::Half)
+        } else if query == CL_DEVICE_DOUBLE_FP_CONFIG
+            || query == CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
+        {
+            Some(OptionalType::Double)
+        } else {
+            None
         }
-        "CL_DEVICE_DOUBLE_FP_CONFIG" | "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE" => {
-            Some(answers.fp64_extension())
+    }
+
+    /// The extension that gives this device the type.
+    fn extension(self, answers: &Answers) -> Option<&'static str> {
+        const FP16: &str = "cl_khr_fp16";
+        match self {
+            OptionalType::Half => answers.has_extension(FP16).then_some(FP16),
+            OptionalType::Double => answers.fp64_extension(),
         }
-        _ => None,
     }
 }
 
-fn lacks_precision(query: &Query, answers: &Answers) -> bool {
-    precision_extension(query.name, answers) == Some(None)
-        && answers.extensions().is_some()
-        && answers.mentions("CL_DEVICE_SINGLE_FP_CONFIG")
+/// Whether the query is about a type that the device is known to lack. It has a row then, though
+/// it was not asked, provided that the report has the row for `float` beside it.
+fn describes_absent_type(query: &Query, answers: &Answers) -> bool {
+    let Some(optional) = OptionalType::of(query) else {
+        return false;
+    };
+    answers.extensions().is_some()
+        && optional.extension(answers).is_none()
+        && answers.mentions(CL_DEVICE_SINGLE_FP_CONFIG)
 }
 
-fn merged_value(merged: &Merged, answers: &Answers) -> String {
-    let is_optional = |query: &Query| query.name == "CL_DEVICE_PCI_DOMAIN_ID_NV";
-    let failed = members(merged).filter(|query| {
-        !is_optional(query) && answers.get(query.name).is_none() && answers.mentions(query.name)
-    });
-    if let Some(placeholder) = failed
-        .min_by_key(|query| query.raw_row)
-        .and_then(|query| value::placeholder(query, answers, Words::Human))
+fn merged_value(row: &MergedRow, answers: &Answers) -> String {
+    if let Some(failed) = first_failed_member(row, answers)
+        && let Some(placeholder) = value::placeholder(failed, answers, Words::Human)
     {
         return placeholder;
     }
-    let numbers: Vec<_> = merged
-        .members
-        .iter()
-        .map(|name| {
-            answers
-                .number(name)
-                .map_or("?".into(), |number| number.to_string())
-        })
-        .collect();
-    match merged.shape {
-        Shape::Numbers(separator, suffix) => numbers.join(separator) + suffix,
-        Shape::NvidiaAddress => answers
-            .nvidia_address()
-            .map_or("?".into(), |address| format!("PCI-E, {address}")),
-        Shape::AddressBits => match answers.flag(merged.members[1]) {
-            Some(is_little) => format!(
-                "{}, {}-Endian",
-                numbers[0],
-                if is_little { "Little" } else { "Big" }
-            ),
+    let number_or_unknown = |query: &Query| match answers.number(query) {
+        Some(number) => number.to_string(),
+        None => UNKNOWN.to_owned(),
+    };
+    let numbers: Vec<String> = row.members.iter().copied().map(number_or_unknown).collect();
+    match row.shape {
+        Shape::Version => numbers.join("."),
+        Shape::Pixels => numbers.join("x") + " pixels",
+        Shape::NvidiaAddress => match answers.nvidia_address() {
+            Some(address) => format!("PCI-E, {address}"),
+            None => UNKNOWN.to_owned(),
+        },
+        Shape::AddressBits => match answers.flag(CL_DEVICE_ENDIAN_LITTLE) {
+            Some(true) => format!("{}, Little-Endian", numbers[0]),
+            Some(false) => format!("{}, Big-Endian", numbers[0]),
             None => numbers[0].clone(),
         },
         Shape::VectorWidths => {
-            let extension = precision_extension(merged.members[0], answers)
-                .filter(|_| answers.extensions().is_some());
-            let suffix = extension.map_or(String::new(), |name| {
-                format!(" ({})", name.unwrap_or("n/a"))
-            });
-            format!("{:>8} / {:<8}{suffix}", numbers[0], numbers[1])
+            let widths = format!("{:>8} / {:<8}", numbers[0], numbers[1]);
+            match OptionalType::of(row.members[0]) {
+                Some(optional) if answers.extensions().is_some() => {
+                    format!(
+                        "{widths} ({})",
+                        optional.extension(answers).unwrap_or("n/a")
+                    )
+                }
+                _ => widths,
+            }
         }
     }
 }
 
-fn single(text: &mut String, query: &Query, answers: &Answers) {
-    match (query.kind, answers.get(query.name)) {
-        (Kind::Flags(names), Some(Value::Number(bits))) if names.style == Style::Rows => {
-            bit_rows(text, query, names, *bits, answers)
+/// The member at which clinfo would have given up. It does without NVIDIA's domain.
+fn first_failed_member(row: &MergedRow, answers: &Answers) -> Option<&'static Query> {
+    let members = row.members.iter().copied();
+    members
+        .filter(|query| *query != CL_DEVICE_PCI_DOMAIN_ID_NV)
+        .filter(|query| answers.mentions(*query) && answers.get(*query).is_none())
+        .min_by_key(|query| query.raw_row)
+}
+
+/// Writes a query that shares no row. It may take several lines.
+fn write_query(text: &mut String, query: &Query, answers: &Answers) {
+    match (answers.get(query), bit_rows(query)) {
+        (Some(Value::Number(bits)), Some(names)) => {
+            write_row(text, query.label, &bit_field_heading(query, answers));
+            for name in names.set_in(value::shown_bits(query)) {
+                let label = format!("  {}", name.label);
+                write_row(text, &label, yes_or_no(bits & name.value != 0));
+            }
         }
-        (_, Some(Value::NameVersions(items))) => {
-            let line = |item: &crate::report::NameVersion| {
-                format!(
-                    "{:<65}{:>8} ({})",
-                    item.name,
-                    hex(item.version),
-                    Version::unpack(item.version)
-                )
-            };
-            stacked(text, query.label, items.iter().map(line));
+        (Some(Value::NameVersions(items)), _) => {
+            write_lines(text, query.label, items.iter().map(name_version_line));
         }
-        (_, Some(Value::QueueFamilies(families))) => {
-            let list = |label: &str, names, bits| {
-                format!(
-                    "{label:>63}  {}",
-                    value::flags(names, bits, Words::Human).join(", ")
-                )
-            };
-            let lines = families.iter().flat_map(|family| {
-                let capabilities = list(
-                    "Capabilities",
-                    &names::QUEUE_FAMILY_INTEL,
-                    family.capabilities,
-                );
-                [
-                    format!("{:<65}({})", family.name, family.count),
-                    list("Queue properties", &names::QUEUE, family.properties),
-                    capabilities,
-                ]
-            });
-            stacked(text, query.label, lines);
+        (Some(Value::QueueFamilies(families)), _) => {
+            write_lines(
+                text,
+                query.label,
+                families.iter().flat_map(queue_family_lines),
+            );
         }
         _ => {
             let value = value::of(query, answers, Words::Human);
-            let is_device =
-                !query.name.starts_with("CL_PLATFORM") && !query.name.starts_with("CL_ICDL");
-            row(
-                text,
-                query.label,
-                if value.is_empty() && is_device {
-                    NOT_APPLICABLE
-                } else {
-                    &value
-                },
-            );
+            if value.is_empty() && query.scope == Scope::Device {
+                write_row(text, query.label, NOT_APPLICABLE);
+            } else {
+                write_row(text, query.label, &value);
+            }
         }
     }
 }
 
-fn stacked(text: &mut String, label: &str, mut lines: impl Iterator<Item = String>) {
-    row(text, label, &lines.next().unwrap_or_default());
+/// What stands beside the label, above the rows of the bits: why the device has the feature.
+fn bit_field_heading(query: &Query, answers: &Answers) -> String {
+    if query == CL_DEVICE_SINGLE_FP_CONFIG {
+        "(core)".into()
+    } else if query == CL_DEVICE_SVM_CAPABILITIES {
+        format!(
+            "({})",
+            feature_sources(answers, Version(2, 0), "cl_amd_svm")
+        )
+    } else if let Some(optional) = OptionalType::of(query)
+        && let Some(extension) = optional.extension(answers)
+    {
+        format!("({extension})")
+    } else {
+        String::new()
+    }
+}
+
+/// Writes a value of several lines, the first of them beside the label.
+fn write_lines(text: &mut String, label: &str, mut lines: impl Iterator<Item = String>) {
+    write_row(text, label, &lines.next().unwrap_or_default());
     for line in lines {
         let _ = writeln!(text, "{:VALUE_COLUMN$}{}", "", terminal(&line));
     }
 }
 
-fn bit_rows(text: &mut String, query: &Query, names: &Names, bits: u64, answers: &Answers) {
-    let heading = match (query.name, precision_extension(query.name, answers)) {
-        (_, Some(extension)) => extension.map_or(String::new(), |name| format!("({name})")),
-        ("CL_DEVICE_SINGLE_FP_CONFIG", _) => "(core)".into(),
-        ("CL_DEVICE_SVM_CAPABILITIES", _) => {
-            format!("({})", reasons(answers, Version(2, 0), "cl_amd_svm"))
-        }
-        _ => String::new(),
-    };
-    row(text, query.label, &heading);
-    for name in names.set_in(value::shown_bits(query)) {
-        row(
-            text,
-            &format!("  {}", name.label),
-            if bits & name.value != 0 { "Yes" } else { "No" },
-        );
-    }
+fn name_version_line(item: &NameVersion) -> String {
+    let packed = hex(item.version);
+    let version = Version::unpack(item.version);
+    format!("{:<ITEM_NAME_WIDTH$}{packed:>8} ({version})", item.name)
+}
+
+fn queue_family_lines(family: &QueueFamily) -> [String; 3] {
+    [
+        format!("{:<ITEM_NAME_WIDTH$}({})", family.name, family.count),
+        flags_line("Queue properties", &names::QUEUE, family.properties),
+        flags_line(
+            "Capabilities",
+            &names::QUEUE_FAMILY_INTEL,
+            family.capabilities,
+        ),
+    ]
+}
+
+/// The label is set right, so that the flags begin under the family's count.
+fn flags_line(label: &str, names: &Names, bits: u64) -> String {
+    let label = format!("{label}  ");
+    let flags = value::flags(names, bits, Words::Human).join(", ");
+    format!("{label:>ITEM_NAME_WIDTH$}{flags}")
 }

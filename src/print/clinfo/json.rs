@@ -1,219 +1,206 @@
-//! clinfo's JSON, with its spacing, since some scripts read it as text.
+//! clinfo's JSON. It is written by hand to keep clinfo's uneven spacing, since some scripts read
+//! it as text. Every string goes through a JSON writer, so it is always valid.
 
-use super::Options;
-use super::value::{self, Words};
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use super::value::{self, Words, joined};
+use super::{Options, Subject};
+use crate::layout::clinfo::is_grouped;
 use crate::opencl::names::{self, Names};
-use crate::opencl::{DEVICE_QUERIES, Kind, LOADER_QUERIES, PLATFORM_QUERIES, Query, Version};
-use crate::report::{Answers, Device, NameVersion, Platform, QueueFamily, Report, Value};
+use crate::opencl::queries::*;
+use crate::opencl::{Kind, Query, Version};
+use crate::report::{Answers, Device, Loader, NameVersion, Platform, QueueFamily, Report, Value};
 use crate::text::escape::json as quoted;
 
-fn enclosed(open: char, items: impl IntoIterator<Item = String>, close: char) -> String {
-    format!(
-        "{open}{} {close}",
-        value::joined(items.into_iter().map(|item| format!(" {item}")), ",")
-    )
-}
-
-fn field(key: &str, value: impl std::fmt::Display) -> String {
-    format!("{} : {value}", quoted(key))
-}
-
-fn strings(items: impl IntoIterator<Item = String>) -> String {
-    format!(
-        "[ {} ]",
-        value::joined(items.into_iter().map(|item| quoted(&item)), ", ")
-    )
-}
-
-/// Without the space after the bracket, as clinfo writes some lists.
-fn tight(text: String) -> String {
-    if text.len() > 3 {
-        text.replacen(' ', "", 1)
-    } else {
-        text
-    }
-}
-
 pub fn print(report: &Report, options: &Options) -> String {
-    let platforms = options.platforms(report);
-    let describe = |queries: &[Query], answers: &Answers, platform: &Answers| match options.list {
-        true => quoted(&value::of(&queries[0], answers, Words::Symbols)),
-        false => enclosed('{', fields(queries, answers, platform, options), '}'),
-    };
-    let platform = |(_, platform): &(usize, &Platform)| match options.devices.is_empty()
-        || !options.properties.is_empty()
-        || options.list
-    {
-        true => describe(PLATFORM_QUERIES, &platform.answers, &platform.answers),
-        false => "{ }".into(),
-    };
-    let devices = |(number, platform): &(usize, &Platform)| {
-        let device = |device: &Device| describe(DEVICE_QUERIES, &device.answers, &platform.answers);
-        let online = enclosed(
-            '[',
-            options
-                .devices(*number, platform)
-                .into_iter()
-                .map(|(_, found)| device(found)),
-            ']',
-        );
-        let offline = options
-            .offline_devices(platform)
-            .map(|offline| field("offline", enclosed('[', offline.iter().map(device), ']')));
-        enclosed(
-            '{',
-            [field("online", online)].into_iter().chain(offline),
-            '}',
-        )
-    };
-    let mut top = vec![field(
-        "platforms",
-        enclosed('[', platforms.iter().map(platform), ']'),
-    )];
-    if !platforms.is_empty() {
-        top.push(field(
-            "devices",
-            enclosed('[', platforms.iter().map(devices), ']'),
-        ));
+    let mut platforms = Vec::new();
+    let mut device_lists = Vec::new();
+    for (number, chosen) in options.chosen_platforms(report) {
+        platforms.push(platform(chosen, options));
+        device_lists.push(devices(number, chosen, options));
     }
-    if let Some(loader) = report
-        .loader
-        .as_ref()
-        .filter(|loader| options.shows_loader() && loader.answers != Answers::default())
-    {
-        let detected = loader
-            .detected_version
-            .as_ref()
-            .map(|version| field("_detected_version", quoted(version)));
-        top.push(field(
-            "icd_loader",
-            enclosed(
-                '{',
-                fields(LOADER_QUERIES, &loader.answers, &loader.answers, options)
-                    .into_iter()
-                    .chain(detected),
-                '}',
-            ),
-        ));
+    let mut members = vec![member("platforms", array(platforms))];
+    if !device_lists.is_empty() {
+        members.push(member("devices", array(device_lists)));
     }
-    enclosed('{', top, '}')
+    if let Some(shown) = options.loader(report) {
+        members.push(member("icd_loader", loader(shown, options)));
+    }
+    object(members)
 }
 
-fn fields(
-    queries: &[Query],
-    answers: &Answers,
-    platform: &Answers,
-    options: &Options,
-) -> Vec<String> {
-    let shown = queries
+fn platform(platform: &Platform, options: &Options) -> String {
+    if options.list {
+        quoted(&value::of(
+            &CL_PLATFORM_NAME,
+            &platform.answers,
+            Words::Symbols,
+        ))
+    } else if options.shows_more_than_devices() {
+        let subject = Subject::alone(&platform.answers);
+        object(query_members(PLATFORM_QUERIES, subject, options))
+    } else {
+        object([])
+    }
+}
+
+fn devices(number: usize, platform: &Platform, options: &Options) -> String {
+    let online = options.chosen_devices(number, platform).into_iter();
+    let online = online.map(|(_, chosen)| device(chosen, platform, options));
+    let mut members = vec![member("online", array(online))];
+    if let Some(offline) = options.offline_devices(platform) {
+        let offline = offline
+            .iter()
+            .map(|chosen| device(chosen, platform, options));
+        members.push(member("offline", array(offline)));
+    }
+    object(members)
+}
+
+fn device(device: &Device, platform: &Platform, options: &Options) -> String {
+    if options.list {
+        return quoted(&value::of(&CL_DEVICE_NAME, &device.answers, Words::Symbols));
+    }
+    let subject = Subject::device(device, platform);
+    object(query_members(DEVICE_QUERIES, subject, options))
+}
+
+fn loader(loader: &Loader, options: &Options) -> String {
+    let mut members = query_members(LOADER_QUERIES, Subject::alone(&loader.answers), options);
+    if let Some(version) = &loader.detected_version {
+        members.push(member("_detected_version", quoted(version)));
+    }
+    object(members)
+}
+
+fn query_members(queries: &[Query], subject: Subject, options: &Options) -> Vec<String> {
+    queries
         .iter()
-        .filter(|query| options.shows(query, answers, platform));
-    shown
-        .map(|query| field(query.name, json_value(query, answers)))
+        .filter(|query| options.shows(query, subject))
+        .map(|query| member(query.name, answer(query, subject.answers)))
         .collect()
 }
 
-fn version(packed: u64) -> String {
-    enclosed(
-        '{',
-        [
-            field("raw", packed),
-            field("version", quoted(&Version::unpack(packed))),
-        ],
-        '}',
-    )
+/// A failure, and any value that has no form of its own here, is a string as in the raw layout.
+fn answer(query: &Query, answers: &Answers) -> String {
+    let own_form = answers.get(query).and_then(|value| typed(query, value));
+    own_form.unwrap_or_else(|| quoted(&value::of(query, answers, Words::Symbols)))
 }
 
+fn typed(query: &Query, value: &Value) -> Option<String> {
+    let json = match value {
+        Value::Bool(flag) => flag.to_string(),
+        Value::Number(number) => match query.kind {
+            Kind::Enum(_) => return None,
+            Kind::Version => version(*number),
+            Kind::Flags(names) => {
+                bit_field(names.json_key, names, *number, value::shown_bits(query))
+            }
+            _ => number.to_string(),
+        },
+        Value::Numbers(numbers) => number_list(query, numbers)?,
+        Value::Texts(texts) => strings(texts),
+        Value::NameVersions(items) => name_versions(items),
+        Value::QueueFamilies(families) => tightened(object(families.iter().map(queue_family))),
+        Value::Text(_) | Value::Other(_) => return None,
+    };
+    Some(json)
+}
+
+fn number_list(query: &Query, numbers: &[u64]) -> Option<String> {
+    let json = match (query.kind, query.kind.names()) {
+        // A report holds every empty list as one of numbers.
+        (Kind::NameVersions | Kind::QueueFamilies, _) => object([]),
+        (Kind::Handles, _) => strings(numbers.iter().copied().map(value::hex)),
+        (kind, _) if !kind.is_list() => return None,
+        (_, Some(names)) if is_grouped(names) => return None,
+        (_, Some(names)) => {
+            let symbol = |number: &u64| value::enumerated(names, *number, Words::Symbols);
+            let list = strings(numbers.iter().map(symbol));
+            if query == CL_DEVICE_PARTITION_TYPES_EXT {
+                tightened(list)
+            } else {
+                list
+            }
+        }
+        (_, None) => format!(" [{} ]", joined(numbers, ", ")),
+    };
+    Some(json)
+}
+
+fn version(packed: u64) -> String {
+    let dotted = quoted(&Version::unpack(packed));
+    object([member("raw", packed), member("version", dotted)])
+}
+
+/// The number, and under `key` the symbols of those of its bits that are `shown`.
 fn bit_field(key: &str, names: &Names, bits: u64, shown: u64) -> String {
-    enclosed(
-        '{',
-        [
-            field("raw", bits),
-            field(
-                key,
-                strings(value::flags(names, bits & shown, Words::Symbols)),
-            ),
-        ],
-        '}',
-    )
+    let symbols = strings(value::flags(names, bits & shown, Words::Symbols));
+    object([member("raw", bits), member(key, symbols)])
 }
 
 /// A parser keeps only the last of equal keys, so the earlier ones get their version appended.
 fn name_versions(items: &[NameVersion]) -> String {
-    let last: std::collections::HashMap<_, _> = items
-        .iter()
-        .enumerate()
-        .map(|(index, item)| (&item.name, index))
-        .collect();
-    let entry = |(index, item): (usize, &NameVersion)| match last[&item.name] == index {
-        true => field(&item.name, version(item.version)),
-        false => field(
-            &format!("{} {}", item.name, Version::unpack(item.version)),
-            version(item.version),
-        ),
-    };
-    tight(enclosed('{', items.iter().enumerate().map(entry), '}'))
+    let mut last_index = HashMap::new();
+    for (index, item) in items.iter().enumerate() {
+        last_index.insert(&item.name, index);
+    }
+    let mut members = Vec::new();
+    for (index, item) in items.iter().enumerate() {
+        let mut key = item.name.clone();
+        if last_index[&item.name] != index {
+            key = format!("{key} {}", Version::unpack(item.version));
+        }
+        members.push(member(&key, version(item.version)));
+    }
+    tightened(object(members))
 }
 
 fn queue_family(family: &QueueFamily) -> String {
-    let properties = field(
-        "proprerties",
-        bit_field("properties", &names::QUEUE, family.properties, !0),
-    );
-    let capabilities = field(
-        "capabilities",
-        bit_field(
-            "capabilities",
-            &names::QUEUE_FAMILY_INTEL,
-            family.capabilities,
-            !0,
-        ),
-    );
-    field(
-        &family.name,
-        format!(
-            "{{ {}, {properties}, {capabilities}}}",
-            field("count", family.count)
-        ),
-    )
+    let properties = bit_field("properties", &names::QUEUE, family.properties, u64::MAX);
+    let names = &names::QUEUE_FAMILY_INTEL;
+    let capabilities = bit_field("capabilities", names, family.capabilities, u64::MAX);
+    let members = [
+        member("count", family.count),
+        // The misspelling is clinfo's.
+        member("proprerties", properties),
+        member("capabilities", capabilities),
+    ];
+    member(&family.name, format!("{{ {}}}", members.join(", ")))
 }
 
-fn json_value(query: &Query, answers: &Answers) -> String {
-    match (query.kind, answers.get(query.name)) {
-        (_, Some(Value::Bool(flag))) => flag.to_string(),
-        (Kind::Version, Some(Value::Number(packed))) => version(*packed),
-        (Kind::Flags(names), Some(Value::Number(bits))) => {
-            bit_field(names.json_key, names, *bits, value::shown_bits(query))
-        }
-        (kind, Some(Value::Number(number))) if !matches!(kind, Kind::Enum(_)) => number.to_string(),
-        (_, Some(Value::NameVersions(items))) => name_versions(items),
-        (_, Some(Value::QueueFamilies(families))) => {
-            tight(enclosed('{', families.iter().map(queue_family), '}'))
-        }
-        (_, Some(Value::Texts(texts))) => strings(texts.iter().cloned()),
-        (Kind::NameVersions | Kind::QueueFamilies, Some(Value::Numbers(_))) => "{ }".into(),
-        (Kind::Handles, Some(Value::Numbers(handles))) => {
-            strings(handles.iter().map(|handle| value::hex(*handle)))
-        }
-        (kind, Some(Value::Numbers(numbers)))
-            if kind.is_list() && !kind.names().is_some_and(crate::layout::clinfo::is_grouped) =>
-        {
-            match kind.names() {
-                Some(names) => {
-                    let list = strings(
-                        numbers
-                            .iter()
-                            .map(|value| value::item(names, *value, Words::Symbols)),
-                    );
-                    if query.name == "CL_DEVICE_PARTITION_TYPES_EXT" {
-                        tight(list)
-                    } else {
-                        list
-                    }
-                }
-                None => format!(" [{} ]", value::joined(numbers, ", ")),
-            }
-        }
-        _ => quoted(&value::of(query, answers, Words::Symbols)),
+/// `"key" : value`, where the value is JSON already.
+fn member(key: &str, value: impl Display) -> String {
+    format!("{} : {value}", quoted(key))
+}
+
+/// `{ a, b }`, or `{ }`.
+fn object(members: impl IntoIterator<Item = String>) -> String {
+    format!("{{{} }}", spaced(members))
+}
+
+/// `[ a, b ]`, or `[ ]`.
+fn array(items: impl IntoIterator<Item = String>) -> String {
+    format!("[{} ]", spaced(items))
+}
+
+fn spaced(items: impl IntoIterator<Item = String>) -> String {
+    joined(items.into_iter().map(|item| format!(" {item}")), ",")
+}
+
+/// `[ "a", "b" ]`. Unlike `array`, it has two spaces when it is empty.
+fn strings(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let items = items.into_iter().map(|item| quoted(item.as_ref()));
+    format!("[ {} ]", joined(items, ", "))
+}
+
+/// Without the space after the opening bracket, as clinfo writes some lists, unless that is all
+/// that the brackets hold.
+fn tightened(json: String) -> String {
+    if json == "{ }" {
+        json
+    } else {
+        json.replacen(' ', "", 1)
     }
 }

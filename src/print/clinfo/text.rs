@@ -1,285 +1,238 @@
-//! The order of sections in the human, raw and list layouts.
+//! The order of sections in the human and raw layouts: the platforms, each platform's devices, the
+//! calls that name no platform, and the loader.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use super::value::{self, Words};
-use super::{Layout, Options, human, null_section};
-use crate::layout::clinfo::{
-    DEVICE_COUNT, LOADER_HEADING, OFFLINE_COUNT, PLATFORM_COUNT, as_clinfo_spells,
-};
-use crate::opencl::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES, Query, Version};
-use crate::report::{Answers, Loader, Platform, Report};
+use super::{Layout, Options, Subject, human, list, null_section};
+use crate::layout::clinfo::{self as layout, as_clinfo_spells};
+use crate::opencl::queries::*;
+use crate::opencl::{Query, Version};
+use crate::report::{Device, Loader, Platform, Report};
 use crate::text::escape::terminal;
 
-const LOADER_PREFIX: &str = "[OCLICD/*] ";
-
-struct Printer<'a> {
-    text: String,
-    options: &'a Options,
-    is_raw: bool,
-    prefix_width: usize,
-}
-
-fn tag(number: usize, platform: &Platform) -> String {
-    platform
-        .answers
-        .verbatim("CL_PLATFORM_ICD_SUFFIX_KHR")
-        .map_or(format!("P{number}"), |suffix| terminal(suffix).into_owned())
-}
+const LOADER_TAG: &str = "[OCLICD/*] ";
+const COUNT_LABEL_WIDTH: usize = 48;
 
 pub fn print(report: &Report, options: &Options) -> String {
-    let longest_tag = report
-        .numbered_platforms()
-        .map(|(number, platform)| tag(number, platform).len())
-        .max()
-        .unwrap_or(0);
-    let most_devices = report
-        .platforms
-        .iter()
-        .map(|platform| platform.devices().len())
-        .max()
-        .unwrap_or(0);
-    let prefix_width = longest_tag + most_devices.to_string().len() + 5;
     let mut printer = Printer {
         text: String::new(),
         options,
-        is_raw: options.layout == Layout::Raw,
-        prefix_width,
+        tag_width: tag_width(report),
     };
-    let platforms = options.platforms(report);
-
-    if options.is_whole() {
-        let listed = report
-            .platforms
-            .len()
-            .saturating_sub(usize::from(options.null_platform));
-        printer.count(
-            "",
-            "#PLATFORMS",
-            PLATFORM_COUNT,
-            report
-                .source
-                .platform_count
-                .filter(|_| report.source.cut)
-                .unwrap_or(listed as u64),
-        );
-    }
-    if options.is_whole() || !options.properties.is_empty() {
-        let queries = if options.list {
-            &PLATFORM_QUERIES[..1]
-        } else {
-            PLATFORM_QUERIES
-        };
+    let platforms = options.chosen_platforms(report);
+    let count = platform_count(report, options);
+    printer.count("", Counted::Platforms, count);
+    if options.shows_more_than_devices() {
         for (_, platform) in &platforms {
-            printer.rows("", queries, &platform.answers, &platform.answers);
-            printer.blank_line();
+            printer.platform(platform);
         }
     }
     for (number, platform) in platforms {
         if options.list {
-            printer.list(number, platform)
+            list::write(&mut printer.text, number, platform, options);
         } else {
-            printer.devices(number, platform)
+            printer.devices(number, platform);
         }
     }
-    if options.is_whole() && !printer.is_raw && !report.null_platform.is_empty() {
-        null_section::print(&mut printer.text, &report.null_platform);
+    if options.is_whole() && !printer.is_raw() && !report.null_platform.is_empty() {
+        null_section::write(&mut printer.text, &report.null_platform);
     }
-    if let Some(loader) = report
-        .loader
-        .as_ref()
-        .filter(|loader| options.shows_loader() && loader.answers != Answers::default())
-    {
+    if let Some(loader) = options.loader(report) {
         printer.loader(loader, report);
     }
     printer.text
 }
 
+/// A paste that was cut keeps the count that it stated.
+fn platform_count(report: &Report, options: &Options) -> u64 {
+    let listed = report.platforms.len() as u64;
+    match report.source.platform_count {
+        Some(stated) if report.source.cut => stated,
+        _ if options.null_platform => listed.saturating_sub(1),
+        _ => listed,
+    }
+}
+
+/// What stands for the platform in a tag of the raw layout, such as `[POCL/0]`.
+fn tag_name(number: usize, platform: &Platform) -> String {
+    match platform.answers.verbatim(CL_PLATFORM_ICD_SUFFIX_KHR) {
+        Some(suffix) => terminal(suffix).into_owned(),
+        None => format!("P{number}"),
+    }
+}
+
+/// The width to which all tags are padded.
+fn tag_width(report: &Report) -> usize {
+    let mut longest_name = 0;
+    let mut most_devices = 0;
+    for (number, platform) in report.numbered_platforms() {
+        longest_name = longest_name.max(tag_name(number, platform).len());
+        most_devices = most_devices.max(platform.devices().len());
+    }
+    longest_name + most_devices.to_string().len() + "[/]  ".len()
+}
+
+/// What a row gives the number of.
+enum Counted {
+    Platforms,
+    Devices,
+    OfflineDevices,
+}
+
+struct Printer<'a> {
+    text: String,
+    options: &'a Options,
+    tag_width: usize,
+}
+
 impl Printer<'_> {
+    fn is_raw(&self) -> bool {
+        self.options.layout == Layout::Raw
+    }
+
+    /// The padded tag that begins a line. The human layout has none.
+    fn tag(&self, name: &str, device: impl Display) -> String {
+        if !self.is_raw() {
+            return String::new();
+        }
+        let tag = format!("[{name}/{device}]");
+        format!("{tag:width$}", width = self.tag_width)
+    }
+
+    /// Only a whole listing has blank lines.
     fn blank_line(&mut self) {
         if self.options.is_whole() {
             self.text.push('\n');
         }
     }
 
-    fn prefix(&self, tag: &str, device: impl std::fmt::Display) -> String {
-        if self.is_raw {
-            format!("{:1$}", format!("[{tag}/{device}]"), self.prefix_width)
+    /// Only a whole listing has counts.
+    fn count(&mut self, tag: &str, counted: Counted, count: u64) {
+        if !self.options.is_whole() {
+            return;
+        }
+        let (raw, human) = match counted {
+            Counted::Platforms => (layout::RAW_PLATFORM_COUNT, layout::PLATFORM_COUNT),
+            Counted::Devices => (layout::RAW_DEVICE_COUNT, layout::DEVICE_COUNT),
+            Counted::OfflineDevices => (layout::RAW_OFFLINE_COUNT, layout::OFFLINE_COUNT),
+        };
+        let label = if self.is_raw() {
+            raw
         } else {
-            String::new()
-        }
+            as_clinfo_spells(human)
+        };
+        let _ = writeln!(self.text, "{tag}{label:<COUNT_LABEL_WIDTH$}  {count}");
     }
 
-    fn count(&mut self, prefix: &str, symbol: &str, label: &str, count: u64) {
-        let _ = writeln!(
-            self.text,
-            "{prefix}{:<48}  {count}",
-            if self.is_raw {
-                symbol
-            } else {
-                as_clinfo_spells(label)
+    fn rows(&mut self, tag: &str, queries: &[Query], subject: Subject) {
+        if !self.is_raw() {
+            human::write_rows(&mut self.text, queries, subject, self.options);
+            return;
+        }
+        for query in queries {
+            if self.options.shows(query, subject) {
+                let value = value::of(query, subject.answers, Words::Symbols);
+                self.text += tag;
+                human::write_row(&mut self.text, query.name, &value);
             }
-        );
+        }
     }
 
-    fn rows(&mut self, prefix: &str, queries: &[Query], answers: &Answers, platform: &Answers) {
-        if !self.is_raw {
-            return human::rows(&mut self.text, queries, answers, platform, self.options);
-        }
-        for query in queries
-            .iter()
-            .filter(|query| self.options.shows(query, answers, platform))
-        {
-            self.text += prefix;
-            human::row(
-                &mut self.text,
-                query.name,
-                &value::of(query, answers, Words::Symbols),
-            );
-        }
+    fn platform(&mut self, platform: &Platform) {
+        let queries = if self.options.list {
+            std::slice::from_ref(CL_PLATFORM_NAME.query())
+        } else {
+            PLATFORM_QUERIES
+        };
+        self.rows("", queries, Subject::alone(&platform.answers));
+        self.blank_line();
     }
 
     fn devices(&mut self, number: usize, platform: &Platform) {
-        let tag = tag(number, platform);
-        let mut prefix = self.prefix(&tag, '*');
-        if self.options.properties.is_empty() {
-            let name = value::of(&PLATFORM_QUERIES[0], &platform.answers, Words::Human);
-            self.text += &prefix;
-            human::row(
-                &mut self.text,
-                if self.is_raw {
-                    PLATFORM_QUERIES[0].name
-                } else {
-                    PLATFORM_QUERIES[0].label
-                },
-                &name,
-            );
+        let tag_name = tag_name(number, platform);
+        let mut tag = self.tag(&tag_name, '*');
+        if !self.options.chooses_properties() {
+            self.heading(&tag, platform);
         }
-        if self.options.is_whole() && platform.devices.is_some() {
-            self.count(
-                &prefix,
-                "#DEVICES",
-                DEVICE_COUNT,
-                platform.devices().len() as u64,
-            );
+        if let Some(devices) = &platform.devices {
+            self.count(&tag, Counted::Devices, devices.len() as u64);
         }
-        for (position, (device_number, device)) in self
-            .options
-            .devices(number, platform)
-            .into_iter()
-            .enumerate()
-        {
-            if position > 0 {
+        for (device_number, device) in self.options.chosen_devices(number, platform) {
+            if device_number > 0 {
                 self.blank_line();
             }
-            prefix = self.prefix(&tag, device_number);
-            self.rows(&prefix, DEVICE_QUERIES, &device.answers, &platform.answers);
+            tag = self.tag(&tag_name, device_number);
+            self.rows(&tag, DEVICE_QUERIES, Subject::device(device, platform));
         }
-        if let Some(offline) = self.options.offline_devices(platform) {
+        if let Some(devices) = self.options.offline_devices(platform) {
             self.blank_line();
-            if self.options.is_whole() {
-                self.count(&prefix, "#OFFDEVICES", OFFLINE_COUNT, offline.len() as u64);
-            }
-            for (device_number, device) in offline.iter().enumerate() {
-                self.rows(
-                    &self.prefix(&tag, -(device_number as i64)),
-                    DEVICE_QUERIES,
-                    &device.answers,
-                    &platform.answers,
-                );
-            }
+            // clinfo leaves the last device's tag before this count.
+            self.count(&tag, Counted::OfflineDevices, devices.len() as u64);
+            self.offline_devices(&tag_name, devices, platform);
         }
         self.blank_line();
     }
 
-    fn list(&mut self, number: usize, platform: &Platform) {
-        let name = |query: &Query, answers| {
-            terminal(&value::of(query, answers, Words::Human)).into_owned()
+    /// The platform's name, above its devices.
+    fn heading(&mut self, tag: &str, platform: &Platform) {
+        let query = CL_PLATFORM_NAME.query();
+        let label = if self.is_raw() {
+            query.name
+        } else {
+            query.label
         };
-        if self.options.properties.is_empty() {
-            let heading = if self.is_raw { "" } else { "Platform #" };
-            let _ = writeln!(
-                self.text,
-                "{heading}{number}: {}",
-                name(&PLATFORM_QUERIES[0], &platform.answers)
-            );
-        }
-        let online = self
-            .options
-            .devices(number, platform)
-            .into_iter()
-            .map(|(index, device)| (false, index, device));
-        let offline = self
-            .options
-            .offline_devices(platform)
-            .unwrap_or_default()
-            .iter()
-            .enumerate()
-            .map(|(index, device)| (true, index, device));
-        let total = platform.devices().len() + offline.len();
-        for (is_offline, index, device) in online
-            .chain(offline)
-            .filter(|_| self.options.wants(&DEVICE_QUERIES[0]))
-        {
-            let name = name(&DEVICE_QUERIES[0], &device.answers);
-            let is_last = index + usize::from(is_offline) * platform.devices().len() + 1 == total;
-            let _ = match self.is_raw {
-                true => writeln!(
-                    self.text,
-                    "{number}{}{index}: {name}",
-                    if is_offline { '*' } else { '.' }
-                ),
-                false => {
-                    let (branch, kind) = (
-                        if is_last { '`' } else { '+' },
-                        if is_offline {
-                            "Offline Device"
-                        } else {
-                            "Device"
-                        },
-                    );
-                    writeln!(self.text, " {branch}-- {kind} #{index}: {name}")
-                }
-            };
+        let name = value::of(query, &platform.answers, Words::Human);
+        self.text += tag;
+        human::write_row(&mut self.text, label, &name);
+    }
+
+    /// Their tags count downwards from 0.
+    fn offline_devices(&mut self, tag_name: &str, devices: &[Device], platform: &Platform) {
+        for (index, device) in devices.iter().enumerate() {
+            let tag = self.tag(tag_name, -(index as i64));
+            self.rows(&tag, DEVICE_QUERIES, Subject::device(device, platform));
         }
     }
 
     fn loader(&mut self, loader: &Loader, report: &Report) {
-        if self.is_raw {
-            return self.rows(
-                LOADER_PREFIX,
-                LOADER_QUERIES,
-                &loader.answers,
-                &loader.answers,
-            );
-        }
-        let _ = writeln!(self.text, "\n{LOADER_HEADING}");
-        self.rows("", LOADER_QUERIES, &loader.answers, &loader.answers);
-        let Some(found) = loader.detected_version.as_deref().and_then(Version::parse) else {
+        let subject = Subject::alone(&loader.answers);
+        if self.is_raw() {
+            self.rows(LOADER_TAG, LOADER_QUERIES, subject);
             return;
-        };
-        if let Some(declared) = loader
-            .answers
-            .text("CL_ICDL_OCL_VERSION")
-            .and_then(Version::parse)
-            .filter(|declared| *declared != found)
-        {
-            let _ = writeln!(
-                self.text,
-                "\tNOTE:\tthe loader calls itself OpenCL {declared} and has the functions of {found}."
-            );
         }
-        if let Some(newest) = report
-            .platforms
-            .iter()
-            .filter_map(|platform| platform.answers.version())
-            .max()
-            .filter(|newest| *newest > found)
-        {
-            let _ = writeln!(
-                self.text,
-                "\tNOTE:\ta platform offers OpenCL {newest}, but programs reach only {found} through this loader."
-            );
+        let _ = writeln!(self.text, "\n{}", layout::LOADER_HEADING);
+        self.rows("", LOADER_QUERIES, subject);
+        for note in version_notes(loader, report) {
+            let _ = writeln!(self.text, "\tNOTE:\t{note}");
         }
     }
+}
+
+/// Where the functions that the loader has disagree with its own version, or with a platform's.
+fn version_notes(loader: &Loader, report: &Report) -> Vec<String> {
+    let mut notes = Vec::new();
+    let Some(detected) = loader.detected_version.as_deref().and_then(Version::parse) else {
+        return notes;
+    };
+    let declared = loader.answers.text(CL_ICDL_OCL_VERSION);
+    if let Some(declared) = declared.and_then(Version::parse)
+        && declared != detected
+    {
+        notes.push(format!(
+            "the loader calls itself OpenCL {declared} and has the functions of {detected}."
+        ));
+    }
+    let platforms = report.platforms.iter();
+    if let Some(newest) = platforms
+        .filter_map(|platform| platform.answers.version())
+        .max()
+        && newest > detected
+    {
+        notes.push(format!(
+            "a platform offers OpenCL {newest}, but programs reach only {detected} through this \
+             loader."
+        ));
+    }
+    notes
 }

@@ -1,0 +1,260 @@
+//! `darktable-cltest` and `darktable -d opencl`, from release 2 on. Tagged messages tell of the
+//! platforms, and rows describe each device:
+//!
+//! ```text
+//!      0.2000 [opencl_init] found 2 platforms
+//!      0.2000 [opencl_init] no devices found for Mesa (vendor) - rusticl (name)
+//! [dt_opencl_device_init]
+//!    DEVICE:                   0: 'Acme GT 100'
+//!    PLATFORM, VENDOR & ID:    Acme, Acme Inc., ID=4098
+//!    GLOBAL MEM SIZE:          8176 MB
+//!    *** insufficient global memory ***
+//!      0.9000 [opencl_init] FINALLY: opencl is AVAILABLE on this system.
+//! ```
+
+mod messages;
+
+use std::sync::LazyLock;
+
+use super::scan::{self, Labels};
+use super::sections::Sections;
+use super::value::{self, Notation};
+use crate::opencl::queries::*;
+use crate::opencl::{Key, Query};
+use crate::report::{Answers, Device, Platform, Report};
+use crate::text::pattern;
+
+#[derive(Clone, Copy)]
+enum Label {
+    /// The tag before a message.
+    Message,
+    /// The first row of a device.
+    Device,
+    Row(Row),
+    /// Holds nothing to keep, but ends the value before it.
+    Ignored,
+}
+
+/// What a row under a device holds.
+#[derive(Clone, Copy)]
+enum Row {
+    Plain(&'static Query),
+    Size(Key<u64>),
+    Platform,
+    Version,
+    Type,
+    ImageSize,
+    Alignment,
+    /// Between stars, what darktable makes of the device.
+    Verdict,
+}
+
+type Field<'a> = scan::Field<'a, Label>;
+
+#[rustfmt::skip]
+const ROWS: [(&str, Row); 16] = [
+    ("PLATFORM, VENDOR & ID:",    Row::Platform),
+    ("PLATFORM NAME & VENDOR:",   Row::Platform),
+    ("DRIVER VERSION:",           Row::Plain(CL_DRIVER_VERSION.query())),
+    ("DEVICE VERSION:",           Row::Version),
+    ("DEVICE_TYPE:",              Row::Type),
+    ("COMPUTE UNITS:",            Row::Plain(CL_DEVICE_MAX_COMPUTE_UNITS.query())),
+    ("MAX WORK GROUP SIZE:",      Row::Plain(CL_DEVICE_MAX_WORK_GROUP_SIZE.query())),
+    ("MAX WORK ITEM DIMENSIONS:", Row::Plain(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS.query())),
+    ("MAX WORK ITEM SIZES:",      Row::Plain(CL_DEVICE_MAX_WORK_ITEM_SIZES.query())),
+    ("GLOBAL MEM SIZE:",          Row::Size(CL_DEVICE_GLOBAL_MEM_SIZE)),
+    ("LOCAL MEM SIZE:",           Row::Size(CL_DEVICE_LOCAL_MEM_SIZE)),
+    ("MAX MEM ALLOC:",            Row::Size(CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
+    ("MAX CONSTANT BUFFER:",      Row::Size(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)),
+    ("MAX IMAGE SIZE:",           Row::ImageSize),
+    ("ADDRESS ALIGN:",            Row::Alignment),
+    ("***",                       Row::Verdict),
+];
+
+static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
+    let mut labels = Labels::new([
+        ("[opencl_init]", Label::Message),
+        ("[check platform]", Label::Message),
+        ("[dt_opencl_device_init]", Label::Message),
+        ("DEVICE:", Label::Device),
+        ("CONF KEY:", Label::Ignored),
+        ("CANONICAL NAME:", Label::Ignored),
+        ("ASYNC PIXELPIPE:", Label::Ignored),
+        ("PINNED MEMORY TRANSFER:", Label::Ignored),
+        ("CUDA_TOOLKIT:", Label::Ignored),
+        ("OPENCL FAST MODE:", Label::Ignored),
+    ]);
+    for (text, row) in ROWS {
+        labels.add(text, Label::Row(row));
+    }
+    labels
+});
+
+pub fn read(text: &str) -> Option<Report> {
+    let time_before_tag = pattern!(r"(?m)^ *[0-9]+[.,][0-9]+ \[");
+    let text = time_before_tag.replace_all(text, "[");
+    let mut reader = Reader::default();
+    for field in LABELS.fields(&text) {
+        match *field.label {
+            Label::Message => {
+                let message = field.all();
+                if reader.is_finished && message.starts_with("found ") {
+                    let _ = reader.sections.second_report();
+                    break;
+                }
+                reader.message(&message);
+            }
+            Label::Device => {
+                let number_and_name = pattern!("^[0-9]+: [`'](?<name>.*)'");
+                if let Some(found) = number_and_name.captures(&field.text()) {
+                    reader.begin_device(&found["name"]);
+                }
+            }
+            Label::Row(row) => {
+                if let Some(entry) = reader.entries.last_mut() {
+                    entry.row(row, &field);
+                }
+            }
+            Label::Ignored => {}
+        }
+    }
+    reader.finish()
+}
+
+#[derive(Default)]
+struct Reader {
+    /// Holds only the platforms without devices, until `finish` adds the others.
+    sections: Sections,
+    entries: Vec<Entry>,
+    /// The number of the device that a message last spoke of. Only releases before 4.0 have those.
+    last_device_number: Option<String>,
+    /// darktable's closing message has been seen.
+    is_finished: bool,
+}
+
+/// A device, with what its rows say of its platform.
+#[derive(Default)]
+struct Entry {
+    platform: Answers,
+    device: Device,
+}
+
+impl Reader {
+    fn begin_device(&mut self, name: &str) {
+        self.sections.is_recognised = true;
+        let mut entry = Entry::default();
+        entry.device.answers.set(CL_DEVICE_NAME, name);
+        self.entries.push(entry);
+    }
+
+    /// Devices that follow each other and say the same of their platform share one.
+    fn finish(mut self) -> Option<Report> {
+        let platforms = &mut self.sections.report.platforms;
+        for Entry { platform, device } in self.entries {
+            match platforms.last_mut() {
+                Some(last) if last.answers == platform && !last.devices().is_empty() => {
+                    last.devices.get_or_insert_default().push(device);
+                }
+                _ => platforms.push(Platform {
+                    answers: platform,
+                    devices: Some(vec![device]),
+                    ..Platform::default()
+                }),
+            }
+        }
+        if !self.is_finished {
+            self.sections.mark_cut();
+        }
+        self.sections.finish()
+    }
+}
+
+impl Entry {
+    fn row(&mut self, row: Row, field: &Field) {
+        let answers = &mut self.device.answers;
+        match row {
+            Row::Plain(query) => {
+                if let Some(answer) = value::answer(query, field, Notation::Human) {
+                    answers.record(query, answer);
+                }
+            }
+            Row::Size(query) => {
+                if let Some(size) = value::size(&field.block()) {
+                    size.store(answers, query);
+                }
+            }
+            Row::Version => {
+                // After a comma, darktable adds what it found out itself.
+                if let Some(found) = pattern!("^OpenCL [0-9][^,]*").find(&field.text()) {
+                    answers.set(CL_DEVICE_VERSION, found.as_str().trim_end_matches(' '));
+                }
+            }
+            Row::Type => device_type(answers, field),
+            Row::ImageSize | Row::Alignment if field.is_open_ended() => {}
+            Row::ImageSize => image_size(answers, &field.block()),
+            Row::Alignment => {
+                let bytes = value::number(&field.block());
+                if let Some(bits) = bytes.and_then(|bytes| bytes.checked_mul(8)) {
+                    answers.set(CL_DEVICE_MEM_BASE_ADDR_ALIGN, bits);
+                }
+            }
+            Row::Platform => self.platform_row(field),
+            Row::Verdict => {
+                let verdict = field.text();
+                let rejection = pattern!("discard|insufficient|not |blacklist|image support");
+                if rejection.is_match(&verdict) {
+                    self.reject(verdict.trim_end_matches([' ', '*']));
+                }
+            }
+        }
+    }
+
+    /// The id at the end of this row is the device's, not the platform's.
+    fn platform_row(&mut self, field: &Field) {
+        let text = field.text();
+        let row = pattern!("^(?<name>.*?), (?<vendor>.*?)(?:, ID=(?<id>[0-9]+))?$");
+        let Some(found) = row.captures(&text) else {
+            return;
+        };
+        self.platform.set(CL_PLATFORM_NAME, &found["name"]);
+        self.platform.set(CL_PLATFORM_VENDOR, &found["vendor"]);
+        if let Some(id) = value::group_number(&found, "id")
+            && !field.is_open_ended()
+        {
+            self.device.answers.set(CL_DEVICE_VENDOR_ID, id);
+        }
+    }
+
+    fn reject(&mut self, reason: &str) {
+        self.device
+            .remarks
+            .push(format!("darktable rejects it: {reason}"));
+    }
+}
+
+/// Reads `GPU` or `GPU, dedicated mem`.
+fn device_type(answers: &mut Answers, field: &Field) {
+    let Some(answer) = value::answer(CL_DEVICE_TYPE.query(), field, Notation::Human) else {
+        return;
+    };
+    answers.record(CL_DEVICE_TYPE, answer);
+    let memory = pattern!("^[A-Z]+, (?<memory>unified|dedicated) mem");
+    if let Some(found) = memory.captures(&field.block()) {
+        answers.set(CL_DEVICE_HOST_UNIFIED_MEMORY, &found["memory"] == "unified");
+    }
+}
+
+/// Reads `16384 x 8192`, which darktable prints only for a device that has images.
+fn image_size(answers: &mut Answers, text: &str) {
+    let Some((width, height)) = text.split_once('x') else {
+        return;
+    };
+    let Some(width) = value::number(width) else {
+        return;
+    };
+    answers.set(CL_DEVICE_IMAGE2D_MAX_WIDTH, width);
+    if let Some(height) = value::number(height) {
+        answers.set(CL_DEVICE_IMAGE2D_MAX_HEIGHT, height);
+        answers.set(CL_DEVICE_IMAGE_SUPPORT, true);
+    }
+}
