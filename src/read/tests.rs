@@ -1,9 +1,17 @@
-use proptest::prelude::*;
-use serde_json::{Value as Json, json};
+//! Reads what the printers write and what the fixtures hold, whole, damaged and cut.
 
+use std::sync::LazyLock;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use crate::opencl::names::CPU;
+use crate::opencl::queries::*;
 use crate::print::clinfo::{self, Layout, Options};
-use crate::report::{Platform, Report};
+use crate::report::{Answer, Answers, NameVersion, Platform, Report, Value};
 use crate::{diff, print};
+
+const MIB: u64 = 1 << 20;
 
 macro_rules! fixture {
     ($name:literal) => {
@@ -11,84 +19,118 @@ macro_rules! fixture {
     };
 }
 
+#[track_caller]
 fn read(text: impl AsRef<[u8]>) -> Report {
-    super::report(text.as_ref())
-        .unwrap_or_else(|error| panic!("{error}:\n{}", String::from_utf8_lossy(text.as_ref())))
+    let bytes = text.as_ref();
+    match super::report(bytes) {
+        Ok(report) => report,
+        Err(error) => panic!("{error}:\n{}", String::from_utf8_lossy(bytes)),
+    }
 }
 
-/// Two platforms: one with two devices that answer every query, and an empty one.
+fn platform(report: &Report, number: usize) -> &Answers {
+    &report.platforms[number].answers
+}
+
+fn device(report: &Report, platform: usize, device: usize) -> &Answers {
+    &report.platforms[platform].devices()[device].answers
+}
+
+/// Two platforms: an empty one, and one with two devices that answer every query, but for one that
+/// fails on the second.
 fn machine() -> Report {
     let mut report = read(fixture!("every-extension.json"));
     let mut empty = Platform {
         devices: Some(Vec::new()),
         ..report.platforms[0].clone()
     };
-    empty.answers.set_value("CL_PLATFORM_NAME", "Acme Empty");
+    empty.answers.set(CL_PLATFORM_NAME, "Acme Empty");
     let devices = report.platforms[0].devices.as_mut().unwrap();
-    devices.push(devices[0].clone());
-    devices[1].answers.record(
-        "CL_DEVICE_SPIR_VERSIONS",
-        crate::report::Answer::Error {
-            code: -30,
-            step: None,
-        },
-    );
+    let mut second = devices[0].clone();
+    let error = Answer::Error {
+        code: -30,
+        step: None,
+    };
+    second.answers.record(CL_DEVICE_SPIR_VERSIONS, error);
+    devices.push(second);
     report.platforms.insert(0, empty);
     report
 }
 
-fn clinfo_text(layout: Layout, list: bool) -> String {
-    clinfo::print(
-        &machine(),
-        &Options {
-            layout,
-            list,
-            ..Options::default()
-        },
-    )
+fn clinfo_text(layout: Layout) -> String {
+    let options = Options {
+        layout,
+        ..Options::default()
+    };
+    clinfo::print(&machine(), &options)
 }
 
-fn texts() -> &'static [String] {
-    static TEXTS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
-        let printed = [print::amd::print, print::john::print, print::hashcat::print]
-            .map(|print| print(&machine()));
-        let clinfo = [
-            (Layout::Human, false),
-            (Layout::Raw, false),
-            (Layout::Json, false),
-            (Layout::Human, true),
-        ];
-        let written = [
-            fixture!("hashcat-info.txt"),
-            fixture!("hashcat-banner.txt"),
-            fixture!("boinc.log"),
-            fixture!("coproc_info.xml"),
-            fixture!("darktable.txt"),
-        ];
-        clinfo
-            .map(|(layout, list)| clinfo_text(layout, list))
-            .into_iter()
-            .chain(printed)
-            .chain(written.map(String::from))
-            .collect()
-    });
-    &TEXTS
+fn clinfo_list(layout: Layout) -> String {
+    let options = Options {
+        layout,
+        list: true,
+        ..Options::default()
+    };
+    clinfo::print(&machine(), &options)
 }
+
+/// An undamaged text in one of the layouts.
+#[derive(Clone)]
+struct Sample {
+    name: &'static str,
+    text: String,
+}
+
+/// Where a property fails, the name says enough.
+impl std::fmt::Debug for Sample {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+fn sample(name: &'static str, text: impl Into<String>) -> Sample {
+    let text = text.into();
+    Sample { name, text }
+}
+
+/// `machine` as each printer writes it.
+fn printed_samples() -> Vec<Sample> {
+    vec![
+        sample("clinfo", clinfo_text(Layout::Human)),
+        sample("clinfo --raw", clinfo_text(Layout::Raw)),
+        sample("clinfo --json", clinfo_text(Layout::Json)),
+        sample("clinfo -l", clinfo_list(Layout::Human)),
+        sample("amd", print::amd::print(&machine())),
+        sample("john", print::john::print(&machine())),
+        sample("hashcat", print::hashcat::print(&machine())),
+    ]
+}
+
+static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
+    let mut samples = printed_samples();
+    samples.extend([
+        sample("hashcat -I", fixture!("hashcat-info.txt")),
+        sample("hashcat's banner", fixture!("hashcat-banner.txt")),
+        sample("BOINC's log", fixture!("boinc.log")),
+        sample("BOINC's XML", fixture!("coproc_info.xml")),
+        sample("darktable", fixture!("darktable.txt")),
+    ]);
+    samples
+});
 
 #[test]
 fn clinfos_layouts_give_back_every_value() {
+    let written = machine();
     for layout in [Layout::Human, Layout::Raw, Layout::Json] {
-        let (written, found) = (machine(), read(clinfo_text(layout, false)));
+        let found = read(clinfo_text(layout));
         assert!(!found.source.cut);
         assert_eq!(found.platforms[0], written.platforms[0], "{layout:?}");
-        for (found, written) in found.platforms[1]
-            .devices()
-            .iter()
-            .zip(written.platforms[1].devices())
-        {
-            assert_eq!(found.answers.errors, written.answers.errors);
-            for (name, value) in &written.answers.properties {
-                assert_eq!(found.answers.get(name), Some(value), "{layout:?} {name}");
+        for number in 0..2 {
+            let found = device(&found, 1, number);
+            let written = device(&written, 1, number);
+            assert_eq!(found.errors, written.errors);
+            for (name, value) in &written.properties {
+                assert_eq!(found.properties.get(name), Some(value), "{layout:?} {name}");
             }
         }
     }
@@ -96,154 +138,178 @@ fn clinfos_layouts_give_back_every_value() {
 
 #[test]
 fn every_printed_layout_reads_back_without_a_difference() {
-    let lists = [Layout::Raw, Layout::Json].map(|layout| clinfo_text(layout, true));
-    for text in texts()[..7]
-        .iter()
-        .chain(&lists)
-        .chain([&print::html::print(&machine())])
-    {
-        let found = read(text);
-        assert_eq!(found.devices().count(), 2, "{text}");
-        assert_eq!(diff::compare(&machine(), &found), [], "{text}");
-    }
-}
-
-#[track_caller]
-fn assert_reads(text: &str, expected: &[(&str, Json)]) {
-    let found = serde_json::to_value(read(text)).unwrap();
-    for (path, value) in expected {
-        let pointer = format!(
-            "/platforms/{}",
-            path.replace(':', "/devices/")
-                .replace(' ', "/properties/CL_")
-        );
-        assert_eq!(
-            found.pointer(&pointer).unwrap_or(&Json::Null),
-            value,
-            "{path} in {found:#}"
-        );
+    let mut samples = printed_samples();
+    samples.extend([
+        sample("clinfo -l --raw", clinfo_list(Layout::Raw)),
+        sample("clinfo -l --json", clinfo_list(Layout::Json)),
+        sample("html", print::html::print(&machine())),
+    ]);
+    for Sample { name, text } in samples {
+        let found = read(&text);
+        assert_eq!(found.devices().count(), 2, "{name}:\n{text}");
+        assert_eq!(diff::compare(&machine(), &found), [], "{name}:\n{text}");
     }
 }
 
 #[test]
-fn hashcat() {
-    assert_reads(
-        fixture!("hashcat-info.txt"),
-        &[
-            ("0:0 DEVICE_GLOBAL_MEM_SIZE", json!(12037u64 << 20)),
-            ("0:0/rounded/CL_DEVICE_GLOBAL_MEM_SIZE", json!(1 << 20)),
-            ("0:0 DEVICE_PCI_BUS_ID_NV", json!(0x2b)),
-            ("0:0 DEVICE_VENDOR_ID", Json::Null),
-            ("0:1", Json::Null),
-            ("1/devices", json!([])),
-        ],
+fn hashcats_listing_gives_only_the_opencl_devices() {
+    let report = read(fixture!("hashcat-info.txt"));
+    assert_eq!(report.platforms[0].devices().len(), 1);
+    assert!(report.platforms[1].is_empty());
+    let gpu = device(&report, 0, 0);
+    assert_eq!(gpu.number(CL_DEVICE_GLOBAL_MEM_SIZE), Some(12037 * MIB));
+    assert_eq!(gpu.rounding(CL_DEVICE_GLOBAL_MEM_SIZE), Some(MIB));
+    assert_eq!(gpu.number(CL_DEVICE_PCI_BUS_ID_NV), Some(0x2b));
+    // Its "Vendor.ID" is a code of its own.
+    assert!(!gpu.mentions(CL_DEVICE_VENDOR_ID));
+}
+
+#[test]
+fn hashcats_banner_gives_used_and_skipped_devices() {
+    let report = read(fixture!("hashcat-banner.txt"));
+    assert_eq!(report.platforms[0].name(), None);
+    let skipped = &report.platforms[0].devices()[0];
+    assert_eq!(skipped.name(), Some("Acme GT 100"));
+    assert_eq!(skipped.answers.properties.len(), 1);
+    assert_eq!(skipped.remarks, ["hashcat skipped it"]);
+    let version = platform(&report, 1).verbatim(CL_PLATFORM_VERSION);
+    assert_eq!(version, Some("OpenCL 2.1 AMD-APP (3600.0)"));
+    let used = device(&report, 1, 0);
+    assert_eq!(
+        used.verbatim(CL_DEVICE_NAME),
+        Some("Acme RX 9 (GAMMA, DRM 3.49)")
     );
-    assert_reads(
-        fixture!("hashcat-banner.txt"),
-        &[
-            ("0 PLATFORM_NAME", Json::Null),
-            ("0:0/properties", json!({"CL_DEVICE_NAME": "Acme GT 100"})),
-            ("1 PLATFORM_VERSION", json!("OpenCL 2.1 AMD-APP (3600.0)")),
-            ("1:0 DEVICE_NAME", json!("Acme RX 9 (GAMMA, DRM 3.49)")),
-            ("1:0 DEVICE_MAX_COMPUTE_UNITS", json!(16)),
-        ],
+    assert_eq!(used.number(CL_DEVICE_MAX_COMPUTE_UNITS), Some(16));
+}
+
+#[test]
+fn boincs_log_gives_each_device_once() {
+    let report = read(fixture!("boinc.log"));
+    assert_eq!(report.platforms.len(), 3);
+    assert_eq!(report.platforms[0].devices().len(), 1);
+    let amd = device(&report, 1, 0);
+    assert_eq!(amd.verbatim(CL_DRIVER_VERSION), Some("3600.0 (HSA1.1,LC)"));
+    assert_eq!(
+        amd.verbatim(CL_DEVICE_VERSION),
+        Some("OpenCL 2.0 AMD-APP (3600.0)")
+    );
+    assert_eq!(
+        report.platforms[1].devices()[0].remarks,
+        ["BOINC: not used"]
+    );
+    assert_eq!(device(&report, 2, 0).number(CL_DEVICE_TYPE), Some(CPU));
+}
+
+#[test]
+fn in_boincs_xml_zero_is_an_answer_only_to_a_query_that_was_asked() {
+    let report = read(fixture!("coproc_info.xml"));
+    let gpu = device(&report, 0, 0);
+    assert_eq!(gpu.verbatim(CL_DEVICE_NAME), Some("Acme GT 100"));
+    assert_eq!(gpu.number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV), Some(0));
+    assert!(!gpu.mentions(CL_DEVICE_SIMD_WIDTH_AMD));
+    let version = platform(&report, 0).verbatim(CL_PLATFORM_VERSION);
+    assert_eq!(version, Some("OpenCL 3.0 CUDA 12.4.1"));
+}
+
+#[test]
+fn darktables_rows_give_devices_and_their_platforms() {
+    let report = read(fixture!("darktable.txt"));
+    assert!(report.platforms[0].is_empty());
+    let vendor = platform(&report, 1).verbatim(CL_PLATFORM_VENDOR);
+    assert_eq!(vendor, Some("Advanced Micro Devices, Inc."));
+    let gpu = device(&report, 1, 0);
+    assert_eq!(gpu.number(CL_DEVICE_IMAGE2D_MAX_HEIGHT), Some(8192));
+    assert_eq!(
+        gpu.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES).unwrap(),
+        [1024, 1024, 64]
+    );
+    let cpu = &report.platforms[2].devices()[0];
+    assert_eq!(cpu.name(), Some("pthread-Acme"));
+    assert_eq!(
+        cpu.remarks,
+        ["darktable rejects it: discarding new device as emulated by CPU"]
     );
 }
 
 #[test]
-fn boinc() {
-    assert_reads(
-        fixture!("boinc.log"),
-        &[
-            ("0:1", Json::Null),
-            ("1:0 DRIVER_VERSION", json!("3600.0 (HSA1.1,LC)")),
-            ("1:0 DEVICE_VERSION", json!("OpenCL 2.0 AMD-APP (3600.0)")),
-            ("2:0 DEVICE_TYPE", json!(2)),
-            ("3", Json::Null),
-        ],
+fn darktables_older_messages_give_devices() {
+    let report = read(fixture!("darktable-3.txt"));
+    assert_eq!(
+        device(&report, 0, 0).verbatim(CL_DRIVER_VERSION),
+        Some("550.1")
     );
-    assert_reads(
-        fixture!("coproc_info.xml"),
-        &[
-            ("0:0 DEVICE_NAME", json!("Acme GT 100")),
-            ("0:0 DEVICE_COMPUTE_CAPABILITY_MINOR_NV", json!(0)),
-            ("0:0 DEVICE_SIMD_WIDTH_AMD", Json::Null),
-            ("0 PLATFORM_VERSION", json!("OpenCL 3.0 CUDA 12.4.1")),
-        ],
-    );
-}
-
-#[test]
-fn darktable() {
-    assert_reads(
-        fixture!("darktable.txt"),
-        &[
-            ("0/devices", json!([])),
-            ("1 PLATFORM_VENDOR", json!("Advanced Micro Devices, Inc.")),
-            ("1:0 DEVICE_IMAGE2D_MAX_HEIGHT", json!(8192)),
-            ("1:0 DEVICE_MAX_WORK_ITEM_SIZES", json!([1024, 1024, 64])),
-            ("2:0 DEVICE_NAME", json!("pthread-Acme")),
-        ],
-    );
-    assert_reads(
-        fixture!("darktable-3.txt"),
-        &[
-            ("0:0 DRIVER_VERSION", json!("550.1")),
-            ("0:1 DEVICE_NAME", json!("Acme Old")),
-        ],
+    let old = &report.platforms[0].devices()[1];
+    assert_eq!(old.name(), Some("Acme Old"));
+    assert_eq!(
+        old.remarks,
+        ["darktable rejects it: due to missing image support"]
     );
 }
 
 #[test]
 fn names_split_by_a_wrap_are_mended() {
-    let text = "Number of platforms: 1 Platform Name: A Platform Extensions: cl_khr_d3d10_ sharing c l_khr_icd cl_k hr_spir cl _khr_fp64";
-    assert_reads(
-        text,
-        &[
-            (
-                "0 PLATFORM_EXTENSIONS",
-                json!("cl_khr_d3d10_sharing cl_khr_icd cl_khr_spir cl_khr_fp64"),
-            ),
-            ("0/devices", Json::Null),
-        ],
+    let report = read(
+        "Number of platforms: 1 Platform Name: A \
+         Platform Extensions: cl_khr_d3d10_ sharing c l_khr_icd cl_k hr_spir cl _khr_fp64",
     );
+    assert_eq!(
+        platform(&report, 0).verbatim(CL_PLATFORM_EXTENSIONS),
+        Some("cl_khr_d3d10_sharing cl_khr_icd cl_khr_spir cl_khr_fp64")
+    );
+    assert_eq!(report.platforms[0].devices, None);
+}
+
+fn versioned_extensions(text: &str) -> Option<Value> {
+    let report = read(text);
+    platform(&report, 0)
+        .get(CL_PLATFORM_EXTENSIONS_WITH_VERSION)
+        .cloned()
+}
+
+fn json_with_extensions(list: &str) -> String {
+    let members = r#""CL_PLATFORM_NAME": "A", "CL_PLATFORM_EXTENSIONS_WITH_VERSION":"#;
+    format!(r#"{{"platforms": [{{{members} {list}}}]}}"#)
+}
+
+#[test]
+fn a_number_in_json_may_have_become_a_string_or_a_fraction() {
+    let icd = NameVersion {
+        name: "cl_khr_icd".into(),
+        version: 4194304,
+    };
+    for raw in ["4194304", "\"4194304\"", "4194304.0"] {
+        let list = format!(r#"{{"cl_khr_icd": {{"raw": {raw}, "version": "1.0.0"}}}}"#);
+        let found = versioned_extensions(&json_with_extensions(&list));
+        assert_eq!(found, Some(Value::NameVersions(vec![icd.clone()])), "{raw}");
+    }
+    let report = read(
+        r#"{"platforms": [{}],
+            "devices": [{"online": [{"CL_DEVICE_MAX_WORK_ITEM_SIZES": [8.0, 4.0]}]}]}"#,
+    );
+    let sizes = device(&report, 0, 0).numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES);
+    assert_eq!(sizes.unwrap(), [8, 4]);
 }
 
 #[test]
 fn a_list_that_cannot_be_read_is_unknown() {
-    const LIST: &str = "0 PLATFORM_EXTENSIONS_WITH_VERSION";
-    let json = |list: &str| {
-        format!(
-            r#"{{"platforms": [{{"CL_PLATFORM_NAME": "A", "CL_PLATFORM_EXTENSIONS_WITH_VERSION": {list}}}]}}"#
-        )
-    };
-    for raw in ["4194304", "\"4194304\"", "4194304.0"] {
-        let text = json(&format!(
-            r#"{{"cl_khr_icd": {{"raw": {raw}, "version": "1.0.0"}}}}"#
-        ));
-        assert_reads(
-            &text,
-            &[(LIST, json!([{"name": "cl_khr_icd", "version": 4194304}]))],
-        );
-    }
-    let sizes = r#"{"platforms": [{}], "devices": [{"online": [{"CL_DEVICE_MAX_WORK_ITEM_SIZES": [8.0, 4.0]}]}]}"#;
-    assert_reads(sizes, &[("0:0 DEVICE_MAX_WORK_ITEM_SIZES", json!([8, 4]))]);
-    assert_reads(&json("{}"), &[(LIST, json!([]))]);
-    assert_reads(
-        &json(r#"{"cl_khr_icd": {"raw": null}}"#),
-        &[(LIST, Json::Null)],
-    );
-    let human =
+    let empty = json_with_extensions("{}");
+    assert_eq!(versioned_extensions(&empty), Some(Value::EMPTY_LIST));
+    let unreadable = json_with_extensions(r#"{"cl_khr_icd": {"raw": null}}"#);
+    assert_eq!(versioned_extensions(&unreadable), None);
+    let snipped =
         "Number of platforms 1\n  Platform Name  A\n  Platform Extensions with Version  [snip]\n";
-    assert_reads(human, &[(LIST, Json::Null)]);
+    assert_eq!(versioned_extensions(snipped), None);
 }
 
 #[test]
 fn only_the_first_of_two_reports_is_read_and_that_is_said() {
-    for text in [&texts()[0], &texts()[3], &texts()[4], &texts()[6]] {
+    for Sample { name, text } in printed_samples() {
         let twice = read(format!("{text}\nand as root:\n{text}"));
-        assert_eq!(twice.platforms, read(text).platforms);
-        assert!(twice.source.notes[0].contains("more than one report"));
+        assert_eq!(twice.platforms, read(text).platforms, "{name}");
+        assert!(
+            twice.source.notes[0].contains("more than one report"),
+            "{name}"
+        );
     }
 }
 
@@ -251,6 +317,7 @@ fn each_line(text: &str, change: impl Fn(&str) -> String) -> String {
     text.lines().map(|line| change(line) + "\n").collect()
 }
 
+/// As a mail program wraps: between words.
 fn wrapped(text: &str, width: usize) -> String {
     let options = textwrap::Options::new(width)
         .break_words(false)
@@ -258,6 +325,7 @@ fn wrapped(text: &str, width: usize) -> String {
     each_line(text, |line| textwrap::fill(line, &options))
 }
 
+/// As a terminal wraps: anywhere.
 fn hard_wrapped(text: &str, width: usize) -> String {
     each_line(text, |line| {
         line.as_bytes()
@@ -268,6 +336,7 @@ fn hard_wrapped(text: &str, width: usize) -> String {
     })
 }
 
+/// What may happen to a text on its way into a bug report.
 type Damage = fn(&str) -> String;
 
 const DAMAGES: [(&str, Damage); 12] = [
@@ -302,70 +371,109 @@ const DAMAGES: [(&str, Damage); 12] = [
     }),
 ];
 
-/// What can be done to a text after any damage.
-const CARRIERS: [fn(&str) -> Vec<u8>; 5] = [
-    |text| text.into(),
-    |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-    |text| {
-        format!("\u{feff}{text}")
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect()
-    },
-    |text| text.replace("  ", "\u{a0} ").into(),
-    |text| each_line(text, |line| format!("> {line}")).into(),
-];
+/// How a text may be saved or sent on, after any damage.
+type Carrier = fn(&str) -> Vec<u8>;
+
+const UNCHANGED: Carrier = |text| text.into();
+const WINDOWS: Carrier = |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into();
+const UTF_16: Carrier = |text| {
+    let marked = format!("\u{feff}{text}");
+    marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+};
+const NO_BREAK_SPACES: Carrier = |text| text.replace("  ", "\u{a0} ").into();
+const QUOTED: Carrier = |text| each_line(text, |line| format!("> {line}")).into();
+const CARRIERS: [Carrier; 5] = [UNCHANGED, WINDOWS, UTF_16, NO_BREAK_SPACES, QUOTED];
 
 #[test]
 fn every_damage_to_every_dialect_gives_the_clean_report() {
-    // In these short texts a line happens to fill the width, so its break may as well be a terminal's, inside a word.
-    const AMBIGUOUS: [(usize, &str); 2] = [(8, "mail"), (11, "narrow mail")];
-    let mut misread = Vec::new();
-    for (number, text) in texts().iter().enumerate() {
-        let clean = read(text);
-        for (index, (name, damage)) in DAMAGES.iter().enumerate() {
-            let carrier = if *name == "quoted-printable" || *name == "html" {
-                CARRIERS[0]
-            } else {
-                CARRIERS[(number + index) % CARRIERS.len()]
+    // In these short texts a line happens to fill the width, so its break may as well be a
+    // terminal's, inside a word.
+    const AMBIGUOUS: [(&str, &str); 2] =
+        [("hashcat's banner", "mail"), ("darktable", "narrow mail")];
+    let mut surprises = Vec::new();
+    for (sample_index, sample) in SAMPLES.iter().enumerate() {
+        let clean = read(&sample.text);
+        for (damage_index, (damage_name, damage)) in DAMAGES.into_iter().enumerate() {
+            // The carriers take turns, which covers the pairs at a fifth of the cost.
+            let carrier = match damage_name {
+                "quoted-printable" | "html" => UNCHANGED,
+                _ => CARRIERS[(sample_index + damage_index) % CARRIERS.len()],
             };
-            let found = read(carrier(&damage(text)));
-            if (found.platforms != clean.platforms) != AMBIGUOUS.contains(&(number, name)) {
-                misread.push(format!(
-                    "text {number}, {name}: {:?}",
-                    diff::compare(&clean, &found)
-                ));
+            let found = read(carrier(&damage(&sample.text)));
+            let is_misread = found.platforms != clean.platforms;
+            if is_misread != AMBIGUOUS.contains(&(sample.name, damage_name)) {
+                let differences = diff::compare(&clean, &found);
+                surprises.push(format!("{}, {damage_name}: {differences:?}", sample.name));
             }
         }
     }
-    assert!(misread.is_empty(), "{}", misread.join("\n"));
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+}
+
+fn any_sample() -> impl Strategy<Value = Sample> {
+    select(&SAMPLES[..])
+}
+
+/// Replaces a stretch of a text with a few of the characters that matter to the readers.
+#[derive(Debug)]
+struct Splice {
+    at: Index,
+    removed_bytes: usize,
+    inserted: String,
+}
+
+fn any_splices() -> impl Strategy<Value = Vec<Splice>> {
+    let inserted = "[ \n0-9a-zA-Z<>:#()\\[\\]{}\",.=é\u{1f}-]{0,12}";
+    let splice =
+        (any::<Index>(), 0..400usize, inserted).prop_map(|(at, removed_bytes, inserted)| Splice {
+            at,
+            removed_bytes,
+            inserted,
+        });
+    prop::collection::vec(splice, 1..8)
 }
 
 proptest! {
     #![proptest_config(crate::seeded(200))]
 
     #[test]
-    fn a_cut_paste_states_no_number_that_the_whole_does_not(which in 0..12usize, share in 0.0..1.0f64) {
-        let text = &texts()[which];
-        let whole = read(text);
-        let Ok(part) = super::report(&text.as_bytes()[..(text.len() as f64 * share) as usize]) else { return Ok(()) };
-        prop_assert!(part.devices().count() == whole.devices().count() || part.source.cut || which > 2);
+    fn a_cut_paste_states_no_number_that_the_whole_does_not(
+        sample in any_sample(),
+        share in 0.0..1.0f64,
+    ) {
+        let whole = read(&sample.text);
+        let kept_bytes = (sample.text.len() as f64 * share) as usize;
+        let Ok(part) = super::report(&sample.text.as_bytes()[..kept_bytes]) else {
+            return Ok(());
+        };
+        // These layouts always show that a device is missing.
+        if ["clinfo", "clinfo --raw", "clinfo --json"].contains(&sample.name) {
+            prop_assert!(part.devices().count() == whole.devices().count() || part.source.cut);
+        }
         for (part, whole) in part.devices().zip(whole.devices()) {
-            for (name, value) in part.answers.properties.iter().filter(|(name, _)| !name.contains("CAPABILITIES")) {
-                prop_assert!(value.number().is_none() || whole.answers.get(name) == Some(value), "{name}: {value:?}");
+            for (name, value) in &part.answers.properties {
+                // A list of capabilities that is cut between two of them looks whole.
+                if value.number().is_some() && !name.contains("CAPABILITIES") {
+                    prop_assert_eq!(whole.answers.properties.get(name), Some(value), "{}", name);
+                }
             }
         }
     }
 
     #[test]
-    fn spliced_text_never_panics(which in 0..12usize, splices in prop::collection::vec((any::<prop::sample::Index>(), 0..400usize, "[ \n0-9a-zA-Z<>:#()\\[\\]{}\",.=é\u{1f}-]{0,12}"), 1..8)) {
-        let mut bytes = texts()[which].clone().into_bytes();
-        for (at, length, insert) in splices {
-            let at = at.index(bytes.len() + 1);
-            bytes.splice(at..bytes.len().min(at + length), insert.bytes());
+    fn spliced_text_never_panics_and_what_is_read_can_be_stored(
+        sample in any_sample(),
+        splices in any_splices(),
+    ) {
+        let mut bytes = sample.text.into_bytes();
+        for splice in splices {
+            let start = splice.at.index(bytes.len() + 1);
+            let end = bytes.len().min(start + splice.removed_bytes);
+            bytes.splice(start..end, splice.inserted.bytes());
         }
         if let Ok(report) = super::report(&bytes) {
-            prop_assert_eq!(&read(crate::text::escape::json(&report)).platforms, &report.platforms);
+            let stored = crate::text::escape::json(&report);
+            prop_assert_eq!(read(stored).platforms, report.platforms);
         }
     }
 }

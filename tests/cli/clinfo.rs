@@ -15,29 +15,34 @@ const CLINFO_BUGS: [&str; 7] = [
     "\"OpenCL C\" : {",
 ];
 
+/// The lines of a successful run, without blank ones and without the notes on the loader, which
+/// are worded differently. JSON is broken into one line for each query.
+fn comparable_lines(output: Output) -> Vec<String> {
+    let text = output
+        .ok()
+        .out
+        .replace("\" raw \"", "\"raw\"")
+        .replace(", \"CL_DEVICE_", "\n\"CL_DEVICE_")
+        .replace(", \"CL_PLATFORM_", "\n\"CL_PLATFORM_")
+        .replace(" } ]", "\n } ]");
+    text.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('\t'))
+        .map(String::from)
+        .collect()
+}
+
+/// With these flags, `info` prints each of clinfo's lines, in its order. It may print more.
 #[track_caller]
-fn assert_matches(machine: &Machine, flags: &[&str]) {
-    let lines = |output: Output| -> Vec<String> {
-        let text = output
-            .ok()
-            .out
-            .replace("\" raw \"", "\"raw\"")
-            .replace(", \"CL_DEVICE_", "\n\"CL_DEVICE_")
-            .replace(", \"CL_PLATFORM_", "\n\"CL_PLATFORM_")
-            .replace(" } ]", "\n } ]");
-        text.lines()
-            .filter(|line| !line.is_empty() && !line.starts_with('\t'))
-            .map(String::from)
-            .collect()
-    };
-    let theirs = lines(machine.program("clinfo", flags));
-    let ours = lines(machine.run(&[&["info"], flags].concat()));
+fn assert_matches(machine: &Machine, flags: &str) {
+    let flags: Vec<&str> = flags.split_whitespace().collect();
+    let theirs = comparable_lines(machine.program("clinfo", &flags));
+    let ours = comparable_lines(machine.run(&[&["info"], &flags[..]].concat()));
     assert!(!theirs.is_empty());
     let mut remaining = ours.iter();
-    for line in theirs
-        .iter()
-        .filter(|line| !CLINFO_BUGS.iter().any(|bug| line.contains(bug)))
-    {
+    for line in &theirs {
+        if CLINFO_BUGS.iter().any(|bug| line.contains(bug)) {
+            continue;
+        }
         assert!(
             remaining.any(|ours| ours == line),
             "with {flags:?}, missing or out of order:\n{line}\n\n{}",
@@ -49,7 +54,7 @@ fn assert_matches(machine: &Machine, flags: &[&str]) {
 #[test]
 fn real_drivers() {
     let machine = Machine::new().real(POCL).real(CLOVER).real(RUSTICL);
-    assert_matches(&machine, &[]);
+    assert_matches(&machine, "");
     let machine = machine.variable("RUSTICL_ENABLE", "llvmpipe");
     for flags in [
         "",
@@ -64,7 +69,7 @@ fn real_drivers() {
         "--prop mem-size",
         "--null-platform",
     ] {
-        assert_matches(&machine, &flags.split_whitespace().collect::<Vec<_>>());
+        assert_matches(&machine, flags);
     }
     machine
         .run(&[])
@@ -80,9 +85,9 @@ fn only_empty_platforms_or_none() {
         Machine::new().real(CLOVER),
         Machine::new().real(CLOVER).real(RUSTICL),
     ] {
-        ["--human", "--raw", "--json"]
-            .iter()
-            .for_each(|flag| assert_matches(&machine, &[flag]));
+        for flag in ["--human", "--raw", "--json"] {
+            assert_matches(&machine, flag);
+        }
     }
 }
 
@@ -99,35 +104,35 @@ fn every_vendor_extension_and_bit() {
         "--offline --raw",
         "--offline -l",
     ] {
-        assert_matches(&machine, &flags.split_whitespace().collect::<Vec<_>>());
+        assert_matches(&machine, flags);
     }
-    let shown = machine
+    // Where clinfo is wrong or silent.
+    machine
         .run(&["info"])
         .prints("4478x4479 pixels")
         .prints("Global Size")
         .prints("Local add")
-        .prints("kernel enqueue");
-    shown.never("CL_DEVICE_MAX_WORK_GROUP_SIZES");
+        .prints("kernel enqueue")
+        .never("CL_DEVICE_MAX_WORK_GROUP_SIZES");
+}
+
+/// The rows of the only platform's devices.
+fn device_rows(output: Output) -> String {
+    let (_, rows) = output.out.split_once("Number of devices").unwrap();
+    rows.to_owned()
 }
 
 #[test]
 fn older_versions_close_the_same_gates() {
     for version in ["1.0", "1.1", "1.2", "2.0", "2.1"] {
+        let version = format!("OpenCL {version} old");
         let mut report = every_extension();
         let platform = &mut report["platforms"][0];
-        platform["properties"]["CL_PLATFORM_VERSION"] = json!(format!("OpenCL {version} old"));
-        platform["devices"][0]["properties"]["CL_DEVICE_VERSION"] =
-            json!(format!("OpenCL {version} old"));
-        platform["devices"][0]["properties"]["CL_DEVICE_EXTENSIONS"] =
-            json!("cl_khr_il_program cl_amd_fp64");
+        platform["properties"]["CL_PLATFORM_VERSION"] = json!(version);
+        let device = &mut platform["devices"][0]["properties"];
+        device["CL_DEVICE_VERSION"] = json!(version);
+        device["CL_DEVICE_EXTENSIONS"] = json!("cl_khr_il_program cl_amd_fp64");
         let machine = Machine::new().fake("old", &report, &[]);
-        let device_rows = |output: Output| {
-            output
-                .out
-                .split("Number of devices")
-                .nth(1)
-                .map(String::from)
-        };
         assert_eq!(
             device_rows(machine.run(&["info"])),
             device_rows(machine.program("clinfo", &[])),
@@ -145,7 +150,7 @@ fn failures_get_the_same_placeholders() {
         "clBuildProgram=-43",
         "clCreateKernel=-46",
     ] {
-        assert_matches(&Machine::new().fake("a", &simple("A"), &[fault]), &[]);
+        assert_matches(&Machine::new().fake("a", &simple("A"), &[fault]), "");
     }
 }
 
@@ -154,33 +159,28 @@ fn json_is_valid_where_clinfos_is_not() {
     let machine = Machine::new()
         .fake("a", &simple("A"), &[])
         .fake("all", &every_extension(), &[]);
-    assert_eq!(
-        machine.run(&["info", "--json", "-d", "1:0"]).json()["devices"]
-            .as_array()
-            .unwrap()
-            .len(),
-        1
-    );
-    assert_eq!(
-        machine.run(&["info", "--json", "-l"]).json()["platforms"]
-            .as_array()
-            .unwrap()
-            .len(),
-        2
-    );
+    let one_device = machine.run(&["info", "--json", "-d", "1:0"]).json();
+    assert_eq!(one_device["devices"].as_array().unwrap().len(), 1);
+    let list = machine.run(&["info", "--json", "-l"]).json();
+    assert_eq!(list["platforms"].as_array().unwrap().len(), 2);
     machine
         .run(&["info", "--prop", "image2d"])
         .ok()
         .prints("CL_DEVICE_IMAGE2D_MAX_WIDTH");
 }
 
+/// Makes a link to clscope that has this name, and gives its path.
+fn link_called(machine: &Machine, name: &str) -> String {
+    let link = machine.path(name);
+    std::os::unix::fs::symlink(CLSCOPE, &link).unwrap();
+    link
+}
+
 #[test]
 fn under_the_name_clinfo() {
     let machine = Machine::new().fake("a", &simple("A"), &[]);
-    let [clinfo, raw] = ["clinfo", "rawclinfo"].map(|name| machine.path(name));
-    [&clinfo, &raw]
-        .iter()
-        .for_each(|link| std::os::unix::fs::symlink(CLSCOPE, link).unwrap());
+    let clinfo = link_called(&machine, "clinfo");
+    let raw = link_called(&machine, "rawclinfo");
     machine
         .program(&clinfo, &["-la", "-l"])
         .ok()
@@ -196,6 +196,12 @@ fn under_the_name_clinfo() {
         .ok()
         .prints("clinfo version");
     machine.program(&raw, &[]).ok().prints("#PLATFORMS");
+}
+
+#[test]
+fn a_failure_has_clinfos_status_only_under_its_name() {
+    let machine = Machine::new().fake("a", &simple("A"), &[]);
+    let clinfo = link_called(&machine, "clinfo");
     for bad in [&["-d"][..], &["-d", "x"], &["--prop"], &["--prop", "a b"]] {
         machine.program(&clinfo, bad).status(1);
         machine.run(&[&["info"], bad].concat()).status(2);
@@ -210,11 +216,9 @@ fn under_the_name_clinfo() {
 
 #[test]
 fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
-    let machine = Machine::new().fake(
-        "a",
-        &report(&[platform("A", &vec![gpu("A", json!({})); 64])]),
-        &[],
-    );
+    // The output must be more than a pipe holds.
+    let devices = vec![gpu("A", json!({})); 64];
+    let machine = Machine::new().fake("a", &report(&[platform("A", &devices)]), &[]);
     machine
         .program("sh", &["-c", "\"$0\" info > /dev/full", CLSCOPE])
         .status(2)
