@@ -29,8 +29,7 @@ use serde::de::DeserializeOwned;
 
 pub use channel::{Channel, serve};
 pub use process::{WORKER_ARGUMENT, ending_of};
-pub use retry::ends_task;
-use retry::{Retries, Verdict};
+use retry::{Retries, Verdict, ends_task};
 use watch::Worker;
 
 use crate::host::Surroundings;
