@@ -183,7 +183,7 @@ impl Sides<'_> {
         if self.detail == Detail::Whole {
             return EVERY_BIT;
         }
-        match amd::shown_bits(query.name) {
+        match amd::shown_bits(query) {
             // With no row for any single bit, the number is shown whole.
             0 => EVERY_BIT,
             bits => bits,
