@@ -3,7 +3,6 @@
 
 use super::terminal;
 use crate::opencl::{KERNEL_MULTIPLE, errors, query};
-use crate::probe::Unanswered;
 use crate::report::{Answers, Driver, DriverOutcome, Platform, Report};
 use crate::text::escape;
 
@@ -92,8 +91,8 @@ fn answer_troubles(function: &str, answers: &Answers) -> Vec<String> {
     }
     for (name, reason) in &answers.unanswered {
         // The other reason is a fault, which has its own line.
-        if Unanswered::is_about_size(reason) {
-            add(name, reason);
+        if reason.is_about_size() {
+            add(name, &reason.to_string());
         }
     }
     for (name, &code) in &answers.errors {

@@ -19,7 +19,6 @@ use std::convert::Infallible;
 use anyhow::{Result, bail};
 
 pub use prober::Prober;
-pub use reason::Unanswered;
 use supervisor::Task;
 pub use supervisor::{WORKER_ARGUMENT, ending_of};
 use survey::Survey;

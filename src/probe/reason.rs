@@ -3,49 +3,6 @@
 
 use std::fmt;
 
-use crate::opencl::Kind;
-use crate::report::{Answer, Ending};
-
-/// Why a query has neither a value nor an error code.
-pub enum Unanswered {
-    /// The size is beyond any real answer's.
-    TooLarge { size: usize },
-    /// That many bytes cannot be read as the declared type.
-    WrongSize { size: usize, kind: Kind },
-    /// The call did not return.
-    Fault { ending: Ending, function: String },
-}
-
-impl Unanswered {
-    /// Whether a reason that a report holds is `TooLarge` or `WrongSize`.
-    pub fn is_about_size(reason: &str) -> bool {
-        reason.contains(" bytes")
-    }
-}
-
-impl fmt::Display for Unanswered {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Unanswered::TooLarge { size } => {
-                write!(f, "the driver claims an answer of {size} bytes")
-            }
-            Unanswered::WrongSize { size, kind } => {
-                let c_type = kind.c_type();
-                write!(f, "the driver returned {size} bytes for a {c_type}")
-            }
-            Unanswered::Fault { ending, function } => {
-                write!(f, "the driver {ending} in {function}")
-            }
-        }
-    }
-}
-
-impl From<Unanswered> for Answer {
-    fn from(reason: Unanswered) -> Answer {
-        Answer::Unanswered(reason.to_string())
-    }
-}
-
 /// What is wrong with a text that was read all the same.
 pub enum Malformed {
     NotUtf8,
@@ -90,24 +47,5 @@ impl fmt::Display for NullCallProblem {
                 "checkNullCtxFromType:4228: get CL_DEVICE_NAME : error {code}"
             ),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_reason_about_size_is_known_by_its_text() {
-        let is_about_size = |reason: Unanswered| Unanswered::is_about_size(&reason.to_string());
-        assert!(is_about_size(Unanswered::TooLarge { size: 1 << 30 }));
-        assert!(is_about_size(Unanswered::WrongSize {
-            size: 3,
-            kind: Kind::Uint
-        }));
-        assert!(!is_about_size(Unanswered::Fault {
-            ending: Ending::Hung(2.0),
-            function: "clGetDeviceInfo".into()
-        }));
     }
 }

@@ -16,7 +16,7 @@ use super::sections::Sections;
 use super::value;
 use crate::opencl::names::{CPU, GPU};
 use crate::opencl::queries::*;
-use crate::report::{Device, Report};
+use crate::report::{Device, Remark, Report};
 use crate::text::{pattern, prefix};
 
 /// The line about a device is shorter.
@@ -90,7 +90,8 @@ fn gpu(line: &str) -> Option<Entry> {
     let found = head.captures(line)?;
     let mut device = device(&found["name"], &line[found.get_match().end()..]);
     if let Some(remark) = found.name("remark") {
-        device.remarks.push(format!("BOINC: {}", remark.as_str()));
+        let remark = format!("BOINC: {}", remark.as_str());
+        device.remarks.push(Remark::Other(remark));
     }
     if found["vendor"].ends_with("GPU") {
         device.answers.set(CL_DEVICE_TYPE, GPU);

@@ -8,7 +8,7 @@ use proptest::sample::{Index, select};
 use crate::opencl::names::CPU;
 use crate::opencl::queries::*;
 use crate::print::clinfo::{self, Layout, Options};
-use crate::report::{Answer, Answers, NameVersion, Platform, Report, Value};
+use crate::report::{Answer, Answers, Device, NameVersion, Platform, Report, Value};
 use crate::{diff, print};
 
 const MIB: u64 = 1 << 20;
@@ -118,6 +118,10 @@ static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
     samples
 });
 
+fn remarks(device: &Device) -> Vec<String> {
+    device.remarks.iter().map(ToString::to_string).collect()
+}
+
 #[test]
 fn clinfos_layouts_give_back_every_value() {
     let written = machine();
@@ -171,7 +175,7 @@ fn hashcats_banner_gives_used_and_skipped_devices() {
     let skipped = &report.platforms[0].devices()[0];
     assert_eq!(skipped.name(), Some("Acme GT 100"));
     assert_eq!(skipped.answers.properties.len(), 1);
-    assert_eq!(skipped.remarks, ["hashcat skipped it"]);
+    assert_eq!(remarks(skipped), ["hashcat skipped it"]);
     let version = platform(&report, 1).verbatim(CL_PLATFORM_VERSION);
     assert_eq!(version, Some("OpenCL 2.1 AMD-APP (3600.0)"));
     let used = device(&report, 1, 0);
@@ -194,7 +198,7 @@ fn boincs_log_gives_each_device_once() {
         Some("OpenCL 2.0 AMD-APP (3600.0)")
     );
     assert_eq!(
-        report.platforms[1].devices()[0].remarks,
+        remarks(&report.platforms[1].devices()[0]),
         ["BOINC: not used"]
     );
     assert_eq!(device(&report, 2, 0).number(CL_DEVICE_TYPE), Some(CPU));
@@ -226,7 +230,7 @@ fn darktables_rows_give_devices_and_their_platforms() {
     let cpu = &report.platforms[2].devices()[0];
     assert_eq!(cpu.name(), Some("pthread-Acme"));
     assert_eq!(
-        cpu.remarks,
+        remarks(cpu),
         ["darktable rejects it: discarding new device as emulated by CPU"]
     );
 }
@@ -241,7 +245,7 @@ fn darktables_older_messages_give_devices() {
     let old = &report.platforms[0].devices()[1];
     assert_eq!(old.name(), Some("Acme Old"));
     assert_eq!(
-        old.remarks,
+        remarks(old),
         ["darktable rejects it: due to missing image support"]
     );
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{PciAddress, Value};
+use super::{PciAddress, Unanswered, Value};
 use crate::opencl::gate::Capabilities;
 use crate::opencl::queries::*;
 use crate::opencl::{AnsweredBy, AnyQuery, Key, Query, Version, names};
@@ -23,7 +23,8 @@ pub struct Answers {
     pub error_steps: BTreeMap<String, Step>,
     /// Why a query has neither a value nor a code, such as a crash.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub unanswered: BTreeMap<String, String>,
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub unanswered: BTreeMap<String, Unanswered>,
     /// The bytes that the driver returned, where the declared type has another size.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub wrong_sizes: BTreeMap<String, u64>,
@@ -60,7 +61,7 @@ pub enum Answer {
         code: i32,
         step: Option<Step>,
     },
-    Unanswered(String),
+    Unanswered(Unanswered),
 }
 
 impl Answer {

@@ -11,6 +11,7 @@ pub mod null_call;
 mod outcome;
 mod pci;
 pub mod privacy;
+mod reason;
 mod value;
 
 use schemars::JsonSchema;
@@ -25,6 +26,7 @@ pub use outcome::{
     Trial,
 };
 pub use pci::PciAddress;
+pub use reason::{Remark, Unanswered};
 pub use value::{NameVersion, QueueFamily, Value};
 
 /// The version of the snapshot format.
@@ -127,7 +129,8 @@ pub struct Device {
     pub kernel_test: Option<KernelTest>,
     /// What the pasted program said of the device, such as why it skipped it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub remarks: Vec<String>,
+    #[schemars(with = "Vec<String>")]
+    pub remarks: Vec<Remark>,
 }
 
 /// The library through which programs reach drivers.

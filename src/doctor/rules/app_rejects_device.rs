@@ -2,6 +2,7 @@
 //! limits.
 
 use super::prelude::*;
+use crate::report::Remark;
 
 pub const RULE: Rule = Rule {
     about: About {
@@ -28,7 +29,7 @@ fn seen_rejections(case: &Case) -> Option<Finding> {
         if let Some(remark) = device
             .remarks
             .iter()
-            .find(|remark| remark.contains("rejects"))
+            .find(|remark| matches!(remark, Remark::RejectedByDarktable { .. }))
         {
             rejections.push(format!("{}: {remark}", device.label()));
         }
@@ -89,7 +90,7 @@ fn unmet_needs(device: &NumberedDevice) -> Vec<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::RULE;
+    use super::{RULE, Remark};
     use crate::doctor::testing::*;
 
     #[test]
@@ -107,9 +108,8 @@ mod tests {
     #[test]
     fn darktable_rejects_the_only_device() {
         let mut device = gpu();
-        device
-            .remarks
-            .push("darktable rejects it: no images".into());
+        let reason = "no images".into();
+        device.remarks.push(Remark::RejectedByDarktable { reason });
         let scene = Scene::paste().platform(ACME, [device]);
         assert_snapshot!(scene.findings_of(&RULE), @r"
         warning[app-rejects-device]: darktable rejects a device

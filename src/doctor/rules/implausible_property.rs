@@ -227,7 +227,7 @@ fn misshapen_answers(answers: &Answers) -> Vec<Oddity> {
         oddities.push(Oddity::new(Note, format!("{name} is {fault}")));
     }
     for (name, reason) in &answers.unanswered {
-        if reason.contains(" bytes") {
+        if reason.is_about_size() {
             oddities.push(Oddity::new(Warning, format!("{name}: {reason}")));
         }
     }

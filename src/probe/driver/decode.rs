@@ -7,7 +7,8 @@ use std::ffi::{CStr, c_char};
 
 use super::api::{Api, MAX_ANSWER_BYTES, Subject};
 use crate::opencl::{Kind, Query};
-use crate::probe::reason::{Malformed, Unanswered};
+use crate::probe::reason::Malformed;
+use crate::report::Unanswered;
 use crate::report::{Answer, NameVersion, PciAddress, QueueFamily, Step, Value};
 
 /// Bytes in each hyphenated group of an identifier.
@@ -27,7 +28,7 @@ pub fn ask(api: &Api, subject: Subject, query: &Query, known_size: Option<usize>
         (Err(code), None) => return Answer::Error { code, step: None },
     };
     if size > MAX_ANSWER_BYTES {
-        return Unanswered::TooLarge { size }.into();
+        return Answer::Unanswered(Unanswered::TooLarge { size: size as u64 });
     }
     // As clinfo does, an empty answer is fetched from a platform and taken on trust from a device.
     if size == 0 && expected_size.is_none() && matches!(subject, Subject::Device(_)) {
@@ -93,7 +94,10 @@ pub fn addresses(bytes: &[u8]) -> impl Iterator<Item = usize> {
 fn decode(kind: Kind, bytes: &[u8]) -> Answer {
     let size = bytes.len();
     let Some(value) = value(kind, bytes) else {
-        return Unanswered::WrongSize { size, kind }.into();
+        return Answer::Unanswered(Unanswered::WrongSize {
+            size: size as u64,
+            c_type: kind.c_type().to_string(),
+        });
     };
     let fits = if kind.has_fixed_size() {
         size == kind.width()
@@ -225,7 +229,10 @@ mod tests {
         );
         assert_eq!(
             decode(Kind::Uint, &[0; 3]),
-            Answer::Unanswered("the driver returned 3 bytes for a cl_uint".into())
+            Answer::Unanswered(Unanswered::WrongSize {
+                size: 3,
+                c_type: "cl_uint".into()
+            })
         );
     }
 

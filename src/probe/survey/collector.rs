@@ -10,11 +10,10 @@ use super::{DeviceIndex, Entry};
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
 use crate::opencl::{self, KERNEL_MULTIPLE, Query};
 use crate::probe::driver::{Code, Count};
-use crate::probe::reason::Unanswered;
 use crate::probe::supervisor::{Collector, Outcome};
 use crate::report::{
     Answer, Answers, Device, Driver, DriverCall, DriverOutcome, Fault, KernelTest, NullCall,
-    Platform, Report, Stage,
+    Platform, Report, Stage, Unanswered,
 };
 
 /// The result of a survey.
@@ -48,11 +47,8 @@ impl Collector<Event> for ReportCollector {
             && let Some(answers) = self.answers_mut(target)
             && answers.error(query).is_none()
         {
-            let reason = Unanswered::Fault {
-                ending: fault.ending.clone(),
-                function: fault.call.function.clone(),
-            };
-            answers.record(query, reason.into());
+            let reason = format!("the driver {} in {}", fault.ending, fault.call.function);
+            answers.record(query, Answer::Unanswered(Unanswered::Other(reason)));
         }
         let driver = self.driver_behind(&fault.call);
         fault.registration = driver.map(|driver| driver.registration.clone());

@@ -21,7 +21,7 @@ use super::sections::Sections;
 use super::value::{self, Notation};
 use crate::opencl::queries::*;
 use crate::opencl::{Key, Query};
-use crate::report::{Answers, Device, Platform, Report};
+use crate::report::{Answers, Device, Platform, Remark, Report};
 use crate::text::pattern;
 
 #[derive(Clone, Copy)]
@@ -226,9 +226,10 @@ impl Entry {
     }
 
     fn reject(&mut self, reason: &str) {
+        let reason = reason.to_owned();
         self.device
             .remarks
-            .push(format!("darktable rejects it: {reason}"));
+            .push(Remark::RejectedByDarktable { reason });
     }
 }
 

@@ -19,7 +19,7 @@ use super::{Field, Heading};
 use crate::opencl::queries::*;
 use crate::read::sections::Sections;
 use crate::read::value::group_number;
-use crate::report::Answers;
+use crate::report::{Answers, Remark};
 use crate::text::pattern;
 
 /// Reads what follows `OpenCL API (`.
@@ -83,7 +83,9 @@ pub fn device(sections: &mut Sections, field: &Field) {
     let device = sections.begin_device();
     device.answers.set(CL_DEVICE_NAME, &found["name"]);
     let Some(memory) = memory_in(&found) else {
-        device.remarks.push("hashcat skipped it".into());
+        device
+            .remarks
+            .push(Remark::Other("hashcat skipped it".into()));
         return;
     };
     let Some(units) = group_number(&found, "units").or(group_number(&found, "old_units")) else {

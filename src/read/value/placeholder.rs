@@ -47,7 +47,7 @@ pub fn placeholder(row_query: &'static Query, text: &str) -> Option<Placeholder>
             code: code.as_str().parse().ok()?,
             step: failed_step(query, action),
         },
-        None => Answer::Unanswered(found["reason"].to_owned()),
+        None => Answer::Unanswered(found["reason"].to_owned().into()),
     };
     Some(Placeholder { query, answer })
 }
