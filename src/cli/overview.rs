@@ -14,7 +14,7 @@ use crate::text::escape;
 
 pub fn run(source: &Source) -> Result<u8> {
     let report = source.load_or_probe(glance)?;
-    let diagnoses = doctor::diagnose(&Case::new(&report, true, None));
+    let diagnoses = doctor::diagnose(&Case::of_report(&report));
     let has_device = report.devices().next().is_some();
     let hint = diagnosis::hint(&diagnoses, &doctor_command(source), has_device);
     terminal::show(&(overview(&report) + &hint))?;
@@ -26,7 +26,7 @@ fn glance(prober: &Prober) -> Result<Report> {
     let plan = Plan::of(QUERIES);
     let survey = prober.start_survey(&plan)?;
     // The machine's files are read while the drivers load.
-    let host = Some(host::facts(&prober.surroundings, false));
+    let host = Some(host::facts(&prober.surroundings, host::Depth::Quick));
     Ok(Report {
         host,
         ..survey.finish()?

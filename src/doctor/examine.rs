@@ -54,7 +54,7 @@ pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
 
     // The kernel may have logged the cause of a failure after its log was read.
     let mut host = if is_surveyed_again || has_failure(&report) {
-        host::facts(&prober.surroundings, true)
+        host::facts(&prober.surroundings, host::Depth::Deep)
     } else {
         side.host
     };
@@ -72,7 +72,7 @@ fn gather_side_evidence(prober: &Prober, plan: &Plan) -> Result<SideEvidence> {
     };
     let reports_alone = prober.each_alone(&listing, &mut drivers)?;
     // After the drivers have started, since NVIDIA's then loads the modules that it needs.
-    let host = host::facts(&prober.surroundings, true);
+    let host = host::facts(&prober.surroundings, host::Depth::Deep);
     Ok(SideEvidence {
         drivers,
         reports_alone,

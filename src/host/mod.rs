@@ -49,17 +49,15 @@ const VERSION_FUNCTIONS: [(&str, &str); 6] = [
 
 /// How much time may go into reading the machine.
 #[derive(Clone, Copy, PartialEq)]
-enum Depth {
+pub enum Depth {
     /// Little enough for every start.
     Quick,
     /// Some milliseconds more, for drivers' symbols and dependencies, and the kernel's log.
     Deep,
 }
 
-/// Everything that can be known of the machine without a driver. `deep` also reads drivers' symbols
-/// and dependencies, and the kernel's log.
-pub fn facts(surroundings: &Surroundings, deep: bool) -> Host {
-    let depth = if deep { Depth::Deep } else { Depth::Quick };
+/// Everything that can be known of the machine without a driver.
+pub fn facts(surroundings: &Surroundings, depth: Depth) -> Host {
     system::facts(surroundings, depth)
 }
 

@@ -74,23 +74,3 @@ impl AnyQuery for &Query {
 }
 
 impl<T> AnsweredBy<T> for &Query {}
-
-// For code that still names queries by text.
-impl AnyQuery for &str {
-    fn query_name(&self) -> &str {
-        self
-    }
-}
-impl<T> AnsweredBy<T> for &str {}
-impl AnyQuery for &String {
-    fn query_name(&self) -> &str {
-        self
-    }
-}
-impl<T> AnsweredBy<T> for &String {}
-impl AnyQuery for &&str {
-    fn query_name(&self) -> &str {
-        self
-    }
-}
-impl<T> AnsweredBy<T> for &&str {}

@@ -56,14 +56,6 @@ impl<'a> Case<'a> {
         }
     }
 
-    pub fn new(report: &'a Report, is_listed: bool, expected: Option<&'a Report>) -> Case<'a> {
-        Case {
-            is_listed,
-            expected,
-            ..Case::of_report(report)
-        }
-    }
-
     /// What the machine's files say. A paste has none.
     pub fn host(&self) -> Option<&'a Host> {
         self.report.host.as_ref()

@@ -77,7 +77,7 @@ impl Layer {
 }
 
 fn unfit_loader() -> Option<UnfitLoader> {
-    let loaders = host::facts(&Surroundings::own(), false).loaders;
+    let loaders = host::facts(&Surroundings::own(), host::Depth::Quick).loaders;
     let first = loaders.first()?;
     if first.reads(LAYERS_VARIABLE) {
         return None;
