@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::OpenOptionsExt;
 
 use super::root::Root;
+use crate::symptom;
 
 /// The modules that drive GPUs, or hand them to a virtual machine.
 const GPU_MODULES: [&str; 10] = [
@@ -19,16 +20,7 @@ const GPU_MODULES: [&str; 10] = [
     "panthor",
     "vfio_pci",
 ];
-/// Parts of the messages with which those modules report trouble.
-const TROUBLE_MESSAGES: [&str; 6] = [
-    "NVRM: API mismatch",
-    "NVRM: Xid",
-    "GPU HANG",
-    "context reset",
-    "PCI rejects atomics",
-    "amdgpu_job_timedout",
-];
-/// How many such messages are kept, counting from the newest.
+/// How many of their messages are kept, counting from the newest.
 const MAX_LOG_LINES: usize = 10;
 const MAX_LOG_BYTES: usize = 8 << 20;
 /// One read of `/dev/kmsg` gives one record, and fails if the record does not fit.
@@ -79,7 +71,7 @@ pub fn gpu_log(root: Root) -> io::Result<Vec<String>> {
             Some((_priority_and_time, message)) => message,
             None => record,
         };
-        if TROUBLE_MESSAGES.iter().any(|part| message.contains(part)) {
+        if symptom::is_kernel_trouble(message) {
             messages.push(message.to_owned());
         }
     }
