@@ -1,15 +1,21 @@
-//! What the targets in `fuzz/` call.
+//! What the targets in `fuzz/` call. Each function panics where clscope breaks a promise.
 
 use std::hint::black_box;
 
-use crate::doctor::{self, Case, coverage::coverage};
-use crate::print::{self, clinfo::Layout};
-use crate::report::privacy;
-use crate::{diff, kernel, program, read};
+use crate::doctor::coverage::Coverage;
+use crate::doctor::{self, Case};
+use crate::print::clinfo::{Layout, Options};
+use crate::report::Report;
+use crate::report::privacy::{self, Personal};
+use crate::text::escape;
+use crate::{diff, kernel, print, program, read};
+
+/// A bell, a backspace, a carriage return, and the one-character start of an escape sequence.
+const CONTROL_CHARACTERS: [char; 4] = ['\u{7}', '\u{8}', '\r', '\u{9b}'];
 
 pub fn paste(bytes: &[u8]) {
     if let Ok(report) = read::report(bytes) {
-        black_box(doctor::diagnose(&Case::new(&report, true, None)));
+        black_box(doctor::diagnose(&Case::of_report(&report)));
         serde_json::to_vec(&report).expect("whatever is read can be stored");
     }
 }
@@ -17,57 +23,51 @@ pub fn paste(bytes: &[u8]) {
 /// A snapshot can hold whatever a paste can, so this is also where the users of a report are tried.
 pub fn snapshot(bytes: &[u8]) {
     // Broken JSON would go on to the paste readers, which have their own fuzzer.
-    let json = serde_json::from_slice::<serde::de::IgnoredAny>(bytes).ok();
-    let Some(mut report) = json.and_then(|_| read::report(bytes).ok()) else {
+    if serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_err() {
+        return;
+    }
+    let Ok(mut report) = read::report(bytes) else {
         return;
     };
-    let stored =
-        read::report(crate::text::escape::json(&report).as_bytes()).expect("what is stored opens");
-    black_box(print::diff::differences(
-        &diff::compare(&report, &stored),
-        "",
-    ));
+    let stored = read::report(escape::json(&report).as_bytes()).expect("what is stored opens");
 
-    let case = Case::new(&report, true, Some(&stored));
-    let mut texts = vec![print::diagnosis::diagnoses(
-        &doctor::diagnose(&case),
-        &coverage(&case, true),
-    )];
-    let printers = [
-        print::overview::overview,
-        print::amd::print,
-        print::john::print,
-        print::hashcat::print,
-        print::markdown::print,
-    ];
-    texts.extend(printers.map(|print| print(&report)));
-    for layout in [Layout::Human, Layout::Raw, Layout::Json] {
-        texts.push(print::clinfo::print(
-            &report,
-            &print::clinfo::Options {
-                layout,
-                ..Default::default()
-            },
-        ));
-    }
-    for text in texts {
+    for text in texts_for_a_terminal(&report, &stored) {
         assert!(
-            !text.contains(['\u{7}', '\u{8}', '\r', '\u{9b}']),
+            !text.contains(CONTROL_CHARACTERS),
             "a control character reaches the terminal: {text:?}"
         );
     }
-    black_box((
-        print::html::print(&stored),
-        kernel::target::kinds(Some(&stored)),
-    ));
-    black_box(privacy::remove_identities(privacy::remove_names(
-        stored,
-        &Default::default(),
-    )));
+    let differences = diff::compare(&report, &stored);
+    black_box(print::diff::differences(&differences, ""));
+    black_box(print::html::print(&stored));
+    black_box(kernel::target::device_classes(Some(&stored)));
+    let nameless = privacy::remove_names(stored, &Personal::default());
+    black_box(privacy::remove_identities(nameless));
     program::replay::filling::fill(&mut report);
 }
 
+fn texts_for_a_terminal(report: &Report, expected: &Report) -> Vec<String> {
+    let mut case = Case::of_report(report);
+    case.expected = Some(expected);
+    let coverage = Coverage::of_second_hand(&case);
+    let mut texts = vec![
+        print::diagnosis::diagnoses(&doctor::diagnose(&case), &coverage),
+        print::overview::overview(report),
+        print::amd::print(report),
+        print::john::print(report),
+        print::hashcat::print(report),
+        print::markdown::print(report),
+    ];
+    for layout in [Layout::Human, Layout::Raw, Layout::Json] {
+        let options = Options {
+            layout,
+            ..Options::default()
+        };
+        texts.push(print::clinfo::print(report, &options));
+    }
+    texts
+}
+
 pub fn ir(text: &str) {
-    kernel::on_a_large_stack(|| kernel::analyse(text, None, &mut Vec::new()))
-        .expect("a thread starts");
+    black_box(kernel::check_ir(text));
 }
