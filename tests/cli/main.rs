@@ -1,6 +1,7 @@
 //! Runs the real binary, on real drivers and on the fake one. `scripts/test` installs what these need.
 #![cfg(target_os = "linux")]
 
+mod causes;
 mod check;
 mod clinfo;
 mod diff;
@@ -10,7 +11,6 @@ mod faults;
 mod formats;
 mod install;
 mod launch;
-mod rules;
 mod snapshot;
 mod stage;
 mod stored;
