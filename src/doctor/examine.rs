@@ -125,7 +125,7 @@ fn compare_with_shell(prober: &Prober, host: &mut Host) -> Result<()> {
         ..prober.clone()
     };
     service.devices_in_shell = Some(in_shell.survey(&Plan::names_only())?.devices().count());
-    if !prober.surroundings.can_be_assumed() {
+    if !prober.surroundings.can_run_worker() {
         host.unchecked.push(
             "the process's groups: drivers ran with clscope's own, \
              since only root can take another's"

@@ -114,7 +114,7 @@ impl Surroundings {
     }
 
     /// Whether a worker can run with this user and these groups.
-    pub fn can_be_assumed(&self) -> bool {
+    pub fn can_run_worker(&self) -> bool {
         #[cfg(unix)]
         if let Some(identity) = &self.identity {
             return rustix::process::geteuid().is_root() || own_groups() == identity.groups;
@@ -148,7 +148,7 @@ impl Surroundings {
     }
 
     /// Sets a variable or, given `None`, unsets it.
-    pub fn change(&mut self, name: &str, value: Option<OsString>) {
+    pub fn set_variable(&mut self, name: &str, value: Option<OsString>) {
         match value {
             Some(value) => self.variables.insert(name.into(), value),
             None => self.variables.remove(OsStr::new(name)),
@@ -156,7 +156,7 @@ impl Surroundings {
     }
 
     /// Gives the command these variables, and no others.
-    pub fn apply(&self, command: &mut Command) {
+    pub fn give_variables_to(&self, command: &mut Command) {
         command.env_clear().envs(&self.variables);
     }
 }

@@ -144,7 +144,7 @@ impl Prober<'_> {
             && setting.drivers.is_some()
         {
             for (variable, value) in folder.variables() {
-                surroundings.change(variable, value);
+                surroundings.set_variable(variable, value);
             }
         }
         for (variable, value) in &setting.variables {
@@ -152,10 +152,10 @@ impl Prober<'_> {
                 Some(folder) if is_fresh_folder(value) => Some(folder.path().into()),
                 _ => value.as_ref().map(Into::into),
             };
-            surroundings.change(variable, value);
+            surroundings.set_variable(variable, value);
         }
         if let Some(loader) = &setting.loader {
-            surroundings.change(host::LOADER_VARIABLE, Some(loader.into()));
+            surroundings.set_variable(host::LOADER_VARIABLE, Some(loader.into()));
         }
         Ok(Adjusted {
             prober,

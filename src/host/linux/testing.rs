@@ -31,7 +31,7 @@ impl Image {
     }
 
     pub fn variable(mut self, name: &str, value: &str) -> Image {
-        self.surroundings.change(name, Some(value.into()));
+        self.surroundings.set_variable(name, Some(value.into()));
         self
     }
 

@@ -36,7 +36,7 @@ pub struct Child {
 /// only then. So does another user, who must not be given a copy of this process's memory.
 pub fn inherits(surroundings: &Surroundings) -> bool {
     let mut command = Command::new("");
-    surroundings.apply(&mut command);
+    surroundings.give_variables_to(&mut command);
     let wanted: BTreeMap<_, _> = command
         .get_envs()
         .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
@@ -117,7 +117,7 @@ mod tests {
         assert!(inherits(&Surroundings::own()));
 
         let mut other_path = Surroundings::own();
-        other_path.change("LD_LIBRARY_PATH", Some("/elsewhere".into()));
+        other_path.set_variable("LD_LIBRARY_PATH", Some("/elsewhere".into()));
         assert!(!inherits(&other_path));
 
         let of_process = Surroundings::own().of_process(std::process::id()).unwrap();

@@ -69,7 +69,7 @@ impl Process {
             precautions: precautions.clone(),
         };
         let mut command = own_binary(surroundings)?;
-        surroundings.apply(&mut command);
+        surroundings.give_variables_to(&mut command);
         command
             .args([WORKER_ARGUMENT, T::NAME, &serde_json::to_string(&orders)?])
             .stdin(writers.messages)
