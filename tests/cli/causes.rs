@@ -595,7 +595,10 @@ fn loader_symlink_missing() {
 const AMD_PLATFORM: &str = "AMD Accelerated Parallel Processing";
 /// Aborts, as LLVM does, in the second library of a process that holds it.
 const CLASH: &str = r#"__attribute__((constructor)) static void start(void) {
-    if (getenv("FIRST")) { dprintf(2, "CommandLine Error: Option 'h' registered more than once!\n"); abort(); }
+    if (getenv("FIRST")) {
+        dprintf(2, "CommandLine Error: Option 'h' registered more than once!\n");
+        abort();
+    }
     setenv("FIRST", "1", 1);
 }"#;
 /// Gives no platform unless the variable of Intel's workaround is set.
@@ -604,7 +607,8 @@ const NEEDS_VARIABLE: &str = r#"#define _GNU_SOURCE
 static int none(void) { return -1001; }
 void *clGetExtensionFunctionAddress(const char *name) {
     void *(*inner)(const char *) = dlsym(RTLD_NEXT, "clGetExtensionFunctionAddress");
-    return getenv("OverrideGpuAddressSpace") || strcmp(name, "clIcdGetPlatformIDsKHR") ? inner(name) : none;
+    if (getenv("OverrideGpuAddressSpace")) return inner(name);
+    return strcmp(name, "clIcdGetPlatformIDsKHR") ? inner(name) : none;
 }"#;
 /// A loader that lists nothing, and holds the name of a vendors folder of its own.
 const EMPTY_LOADER: &str = "const char *folder = \"/opt/env/etc/OpenCL/vendors \
@@ -687,7 +691,10 @@ fn sharing_a_library(first_version: &str) -> Machine {
 }
 
 fn too_much_thread_storage() -> Machine {
-    let code = r#"__thread __attribute__((tls_model("initial-exec"))) char room[1 << 20]; char *use(void) { return room; }"#;
+    let code = r#"
+__thread __attribute__((tls_model("initial-exec"))) char room[1 << 20];
+char *use(void) { return room; }
+"#;
     wrapped(Machine::new(), "greedy", code)
 }
 
@@ -733,7 +740,10 @@ fn amd_gpus(buses: &[u8]) -> Value {
     let at = |bus| {
         gpu(
             "G",
-            json!({"CL_DEVICE_VENDOR_ID": 0x1002, "CL_DEVICE_PCI_BUS_INFO_KHR": format!("0000:{bus:02x}:00.0")}),
+            json!({
+                "CL_DEVICE_VENDOR_ID": 0x1002,
+                "CL_DEVICE_PCI_BUS_INFO_KHR": format!("0000:{bus:02x}:00.0"),
+            }),
         )
     };
     report(&[platform(

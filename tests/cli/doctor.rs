@@ -52,59 +52,73 @@ fn a_snapshot_is_a_complete_bug_report() {
 }
 
 #[test]
-fn the_three_defining_pastes() {
-    let first = "Number of platforms 2\nPlatform Name Clover\nPlatform Vendor Mesa\nPlatform \
-        Name NVIDIA CUDA\nPlatform Vendor NVIDIA\nPlatform Name Clover\nNumber of devices \
-        0\nPlatform Name NVIDIA CUDA\nNumber of devices 1\nDevice Name Acme\nPreferred work \
-        group size multiple <getWGsizes:494:\ncreate context : error 209>\nDevice Extensions \
-        cl_khr_icd\n";
+fn a_mangled_paste_with_an_empty_first_platform_and_a_leaked_cuda_code() {
+    let paste = "\
+Number of platforms 2
+Platform Name Clover
+Platform Vendor Mesa
+Platform Name NVIDIA CUDA
+Platform Vendor NVIDIA
+Platform Name Clover
+Number of devices 0
+Platform Name NVIDIA CUDA
+Number of devices 1
+Device Name Acme
+Preferred work group size multiple <getWGsizes:494:
+create context : error 209>
+Device Extensions cl_khr_icd
+";
     assert_eq!(
-        roots(&pasted(first)),
+        roots(&pasted(paste)),
         ["context-failed", "empty-platform", "cuda-error-leak"]
     );
-    let second = pasted(one_gpu(
-        "A",
-        json!({"CL_DEVICE_ADDRESS_BITS": 14757395255531667488u64}),
-    ));
-    second
+}
+
+#[test]
+fn a_value_with_uninitialised_upper_bytes_is_the_tools_mistake() {
+    let changes = json!({"CL_DEVICE_ADDRESS_BITS": 0xCCCC_CCCC_0000_0020_u64});
+    pasted(one_gpu("A", changes))
         .ok()
         .prints("0xCCCCCCCC00000020")
         .prints("the device is fine");
+}
+
+#[test]
+fn two_cards_with_two_gpus_each_of_which_only_two_are_listed() {
     let twin = |clock| {
-        gpu(
-            "Twin",
-            json!({"CL_DEVICE_MAX_CLOCK_FREQUENCY": clock, "CL_DEVICE_ADDRESS_BITS": 32, "CL_DEVICE_VENDOR_ID": 0x1002}),
-        )
+        let changes = json!({
+            "CL_DEVICE_MAX_CLOCK_FREQUENCY": clock,
+            "CL_DEVICE_ADDRESS_BITS": 32,
+            "CL_DEVICE_VENDOR_ID": 0x1002,
+        });
+        gpu("Twin", changes)
     };
-    let third = report(&[platform(
-        "AMD Accelerated Parallel Processing",
-        &[twin(830), twin(0)],
-    )]);
-    pasted(&third)
+    let name = "AMD Accelerated Parallel Processing";
+    let two_gpus = report(&[platform(name, &[twin(830), twin(0)])]);
+    pasted(&two_gpus)
         .prints("identical device at 830 MHz")
         .prints("per GPU, not per card")
         .prints("lspci");
-    let four = (1..=4).fold(Image::new().driver("libamdocl64.so"), |image, bus| {
-        image.gpu(bus, "1002:671d", "fglrx_pci")
-    });
-    four.showing(third)
+
+    let mut image = Image::new().driver("libamdocl64.so");
+    for bus in 1..=4 {
+        image = image.gpu(bus, "1002:671d", "fglrx_pci");
+    }
+    image
+        .showing(two_gpus)
         .status(1)
         .prints("holds 4 AMD GPUs and OpenCL shows 2");
 }
 
 #[test]
 fn a_fault_at_exit_names_its_driver() {
-    let found = findings(
-        &listed(fake(&["exit=crash"]).fake("b", &simple("B"), &[])).ok(),
-        "icd-crashes",
-    );
+    let machine = fake(&["exit=crash"]).fake("b", &simple("B"), &[]);
+    let found = findings(&listed(machine).ok(), "icd-crashes");
+    assert_eq!(found.len(), 1, "{found:?}");
+    let message = found[0]["message"].as_str().unwrap();
     assert!(
-        found.len() == 1
-            && found[0]["message"]
-                .as_str()
-                .unwrap()
-                .contains("a.so crashes in its clean-up at exit"),
-        "{found:?}"
+        message.contains("a.so crashes in its clean-up at exit"),
+        "{message}"
     );
 }
 
@@ -205,7 +219,13 @@ fn advice_fits_the_system_and_a_late_crash_explains_no_other_platform() {
         platform("A", &[gpu("Card", json!({}))]),
         platform("Hollow", &[]),
     ]);
-    snapshot["faults"] = json!([{"call": "clGetDeviceInfo", "platform": 0, "device": 0, "stage": "query", "ending": {"crashed": "exception 0xC0000005"}}]);
+    snapshot["faults"] = json!([{
+        "call": "clGetDeviceInfo",
+        "platform": 0,
+        "device": 0,
+        "stage": "query",
+        "ending": {"crashed": "exception 0xC0000005"},
+    }]);
     snapshot["host"] = json!({"system": "windows"});
     snapshot["platforms"][1]["devices_error"] = json!(-6);
     let output = Machine::new().feed(&["doctor", "--json", "--from", "-"], snapshot.to_string());
@@ -291,16 +311,16 @@ fn windows_load_errors_have_findings() {
         ("(os error 126)", "icd-dependency-missing"),
         ("(os error 998)", "icd-load-failed"),
     ] {
-        let host = json!({"system": "windows", "registrations": [{"source": "HKLM", "library": {"name": "b.dll"}}]});
-        let failed = json!({"registration": "HKLM", "library": "b.dll", "outcome": {"state": "load-failed", "error": error}});
-        assert_eq!(
-            roots(&pasted(with(
-                with(simple("A"), "", "host", host),
-                "",
-                "drivers",
-                json!([failed])
-            ))),
-            [id]
-        );
+        let mut snapshot = simple("A");
+        snapshot["host"] = json!({
+            "system": "windows",
+            "registrations": [{"source": "HKLM", "library": {"name": "b.dll"}}],
+        });
+        snapshot["drivers"] = json!([{
+            "registration": "HKLM",
+            "library": "b.dll",
+            "outcome": {"state": "load-failed", "error": error},
+        }]);
+        assert_eq!(roots(&pasted(snapshot)), [id]);
     }
 }

@@ -1,4 +1,5 @@
-//! Runs the real binary, on real drivers and on the fake one. `scripts/test` installs what these need.
+//! Runs the real binary, on real drivers and on the fake one. `scripts/test` installs what
+//! these need.
 #![cfg(target_os = "linux")]
 
 mod causes;

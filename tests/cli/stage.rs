@@ -45,7 +45,12 @@ pub fn with(mut value: Value, pointer: &str, key: &str, field: Value) -> Value {
 /// A report of one device on which the test kernel did not build.
 pub fn failed_build(platform_name: &str, log: &str) -> Value {
     const MULTIPLE: &str = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
-    let device = json!({"properties": {"CL_DEVICE_NAME": "G"}, "errors": {MULTIPLE: -11}, "error_steps": {MULTIPLE: "build-program"}, "build_log": log});
+    let device = json!({
+        "properties": {"CL_DEVICE_NAME": "G"},
+        "errors": {MULTIPLE: -11},
+        "error_steps": {MULTIPLE: "build-program"},
+        "build_log": log,
+    });
     report(&[platform(platform_name, &[device])])
 }
 
@@ -124,14 +129,12 @@ impl Image {
 
     /// `id` is as `10de:2204`.
     pub fn gpu(self, bus: u8, id: &str, driver: &str) -> Image {
-        let (slot, (vendor, device)) = (
-            format!("sys/bus/pci/devices/0000:{bus:02x}:00.0"),
-            id.split_once(':').unwrap(),
-        );
-        let files = [("class", "030000"), ("vendor", vendor), ("device", device)];
-        let image = files.iter().fold(self, |image, (name, value)| {
-            image.file(&format!("{slot}/{name}"), format!("0x{value}\n"))
-        });
+        let slot = format!("sys/bus/pci/devices/0000:{bus:02x}:00.0");
+        let (vendor, device) = id.split_once(':').unwrap();
+        let mut image = self;
+        for (name, value) in [("class", "030000"), ("vendor", vendor), ("device", device)] {
+            image = image.file(&format!("{slot}/{name}"), format!("0x{value}\n"));
+        }
         if driver.is_empty() {
             image
         } else {

@@ -297,14 +297,30 @@ pub fn eventually(what: &str, holds: impl Fn() -> bool) {
 /// A sound OpenCL 1.2 GPU, with some properties changed. `null` removes one.
 pub fn gpu(name: &str, changes: Value) -> Value {
     let mut properties = json!({
-        "CL_DEVICE_NAME": name, "CL_DEVICE_VENDOR": "Acme", "CL_DEVICE_VENDOR_ID": 0xac3e, "CL_DEVICE_TYPE": 4,
-        "CL_DEVICE_VERSION": "OpenCL 1.2 Acme", "CL_DRIVER_VERSION": "7.1", "CL_DEVICE_OPENCL_C_VERSION": "OpenCL C 1.2 Acme",
-        "CL_DEVICE_PROFILE": "FULL_PROFILE", "CL_DEVICE_AVAILABLE": true, "CL_DEVICE_COMPILER_AVAILABLE": true,
-        "CL_DEVICE_MAX_COMPUTE_UNITS": 24, "CL_DEVICE_MAX_CLOCK_FREQUENCY": 1400, "CL_DEVICE_ADDRESS_BITS": 64,
-        "CL_DEVICE_ENDIAN_LITTLE": true, "CL_DEVICE_GLOBAL_MEM_SIZE": 8_500_000_000u64, "CL_DEVICE_MAX_MEM_ALLOC_SIZE": 2_125_000_000u64,
-        "CL_DEVICE_LOCAL_MEM_TYPE": 1, "CL_DEVICE_LOCAL_MEM_SIZE": 32768, "CL_DEVICE_MAX_WORK_GROUP_SIZE": 1024,
-        "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS": 3, "CL_DEVICE_MAX_WORK_ITEM_SIZES": [1024, 1024, 64], "CL_DEVICE_IMAGE_SUPPORT": true,
-        "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE": 32, "CL_DEVICE_EXTENSIONS": "cl_khr_icd cl_khr_fp64 cl_khr_pci_bus_info",
+        "CL_DEVICE_NAME": name,
+        "CL_DEVICE_VENDOR": "Acme",
+        "CL_DEVICE_VENDOR_ID": 0xac3e,
+        "CL_DEVICE_TYPE": 4,
+        "CL_DEVICE_VERSION": "OpenCL 1.2 Acme",
+        "CL_DRIVER_VERSION": "7.1",
+        "CL_DEVICE_OPENCL_C_VERSION": "OpenCL C 1.2 Acme",
+        "CL_DEVICE_PROFILE": "FULL_PROFILE",
+        "CL_DEVICE_AVAILABLE": true,
+        "CL_DEVICE_COMPILER_AVAILABLE": true,
+        "CL_DEVICE_MAX_COMPUTE_UNITS": 24,
+        "CL_DEVICE_MAX_CLOCK_FREQUENCY": 1400,
+        "CL_DEVICE_ADDRESS_BITS": 64,
+        "CL_DEVICE_ENDIAN_LITTLE": true,
+        "CL_DEVICE_GLOBAL_MEM_SIZE": 8_500_000_000u64,
+        "CL_DEVICE_MAX_MEM_ALLOC_SIZE": 2_125_000_000u64,
+        "CL_DEVICE_LOCAL_MEM_TYPE": 1,
+        "CL_DEVICE_LOCAL_MEM_SIZE": 32768,
+        "CL_DEVICE_MAX_WORK_GROUP_SIZE": 1024,
+        "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS": 3,
+        "CL_DEVICE_MAX_WORK_ITEM_SIZES": [1024, 1024, 64],
+        "CL_DEVICE_IMAGE_SUPPORT": true,
+        "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE": 32,
+        "CL_DEVICE_EXTENSIONS": "cl_khr_icd cl_khr_fp64 cl_khr_pci_bus_info",
     });
     let fields = properties.as_object_mut().unwrap();
     fields.extend(changes.as_object().unwrap().clone());
@@ -314,8 +330,12 @@ pub fn gpu(name: &str, changes: Value) -> Value {
 
 pub fn platform(name: &str, devices: &[Value]) -> Value {
     let properties = json!({
-        "CL_PLATFORM_NAME": name, "CL_PLATFORM_VENDOR": "Acme", "CL_PLATFORM_VERSION": "OpenCL 1.2 Acme",
-        "CL_PLATFORM_PROFILE": "FULL_PROFILE", "CL_PLATFORM_EXTENSIONS": "cl_khr_icd", "CL_PLATFORM_ICD_SUFFIX_KHR": "ACME",
+        "CL_PLATFORM_NAME": name,
+        "CL_PLATFORM_VENDOR": "Acme",
+        "CL_PLATFORM_VERSION": "OpenCL 1.2 Acme",
+        "CL_PLATFORM_PROFILE": "FULL_PROFILE",
+        "CL_PLATFORM_EXTENSIONS": "cl_khr_icd",
+        "CL_PLATFORM_ICD_SUFFIX_KHR": "ACME",
     });
     json!({"properties": properties, "devices": devices})
 }
