@@ -44,7 +44,7 @@ fn tree(text: &str) -> Option<Report> {
                 return None;
             }
             if sections.is_recognised && field.label_number() == Some(0) {
-                let _ = sections.second_report();
+                sections.note_second_report();
                 break;
             }
             if name.is_empty() {

@@ -119,7 +119,7 @@ fn read_field(sections: &mut Sections, field: &Field) -> ControlFlow<()> {
 fn platform(sections: &mut Sections, field: &Field) -> ControlFlow<()> {
     let number = field.label_number();
     if !sections.may_follow(number) {
-        return sections.second_report();
+        return sections.break_at_second_report();
     }
     sections.is_recognised = true;
     sections.close_platform();

@@ -37,7 +37,7 @@ impl Sections {
             return ControlFlow::Continue(());
         }
         if self.report.source.platform_count.is_some() || self.report.devices().next().is_some() {
-            return self.second_report();
+            return self.break_at_second_report();
         }
         // Whatever came before the count was prose.
         *self = Sections::default();
@@ -46,9 +46,14 @@ impl Sections {
         ControlFlow::Continue(())
     }
 
-    /// Notes that a second report begins here, and breaks: only the first is read.
-    pub fn second_report(&mut self) -> ControlFlow<()> {
+    /// For a reader that stops where a second report begins.
+    pub fn note_second_report(&mut self) {
         self.note("the text holds more than one report; only the first was read");
+    }
+
+    /// The same, for one whose steps tell it when to stop.
+    pub fn break_at_second_report(&mut self) -> ControlFlow<()> {
+        self.note_second_report();
         ControlFlow::Break(())
     }
 

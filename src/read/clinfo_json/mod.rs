@@ -70,7 +70,7 @@ pub fn read(text: &str) -> Option<Report> {
         let text = field.all();
         match *field.label {
             Label::Platforms if reader.sections.is_recognised => {
-                let _ = reader.sections.second_report();
+                reader.sections.note_second_report();
                 break;
             }
             Label::Platforms => {

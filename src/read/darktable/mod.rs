@@ -99,7 +99,7 @@ pub fn read(text: &str) -> Option<Report> {
             Label::Message => {
                 let message = field.all();
                 if reader.is_finished && message.starts_with("found ") {
-                    let _ = reader.sections.second_report();
+                    reader.sections.note_second_report();
                     break;
                 }
                 reader.message(&message);

@@ -187,7 +187,7 @@ impl Reader {
         let sections = &mut self.sections;
         let number = heading.number.map(|number| number.saturating_sub(1));
         if sections.has_platform() && !sections.may_follow(number) {
-            return sections.second_report();
+            return sections.break_at_second_report();
         }
         self.is_outside_opencl = false;
         sections.is_recognised = true;

@@ -36,7 +36,7 @@ pub fn answer<L>(query: &'static Query, field: &Field<L>, notation: Notation) ->
     }
     let text = match query.kind {
         Kind::QueueFamilies | Kind::NameVersions => field.list(),
-        Kind::Text if !is_extension_list(query) => field.text(),
+        Kind::Text if !query.lists_extensions() => field.text(),
         _ => field.block(),
     };
     if field.is_open_ended() && would_mislead_if_cut(query, &text) {
@@ -58,10 +58,6 @@ fn would_mislead_if_cut(query: &Query, text: &str) -> bool {
     }
 }
 
-fn is_extension_list(query: &Query) -> bool {
-    query == CL_DEVICE_EXTENSIONS || query == CL_PLATFORM_EXTENSIONS
-}
-
 /// The value with which a flattened text starts.
 pub fn typed(query: &Query, text: &str, notation: Notation) -> Option<Value> {
     let text = if text.starts_with(NOT_APPLICABLE) {
@@ -70,7 +66,7 @@ pub fn typed(query: &Query, text: &str, notation: Notation) -> Option<Value> {
         text
     };
     let value = match query.kind {
-        Kind::Text if is_extension_list(query) => extensions::mended(text).into(),
+        Kind::Text if query.lists_extensions() => extensions::mended(text).into(),
         Kind::Text => text.into(),
         Kind::Bool => flag(text)?.into(),
         Kind::Flags(names) => lists::bit_field(names, text)?.into(),
