@@ -1,5 +1,5 @@
-//! The standard's numbers that the shim and the readers of its records need, under their Khronos
-//! names. A test holds each against the headers.
+//! The standard's numbers that the shim, the readers of its records and the probe need, under their
+//! Khronos names. A test holds each against the headers.
 
 macro_rules! constants {
     ($($type:ty { $($name:ident = $value:expr;)* })*) => {
@@ -130,6 +130,7 @@ constants! {
 
     // Enumerated answers
     u32 {
+        CL_TRUE = 1;
         CL_BUILD_SUCCESS = 0;
         CL_COMPLETE = 0x0;
         CL_MEM_OBJECT_BUFFER = 0x10F0;
@@ -141,6 +142,7 @@ constants! {
         CL_DEVICE_TYPE_DEFAULT = 1 << 0;
         CL_DEVICE_TYPE_ALL = 0xFFFFFFFF;
         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1 << 0;
+        CL_MEM_READ_WRITE = 1 << 0;
         CL_MEM_USE_HOST_PTR = 1 << 3;
         CL_MEM_COPY_HOST_PTR = 1 << 5;
         CL_FP_INF_NAN = 1 << 1;
@@ -153,8 +155,9 @@ constants! {
         CL_LOCAL = 0x1;
     }
 
-    // A key of a context's properties
+    // Keys of a context's properties
     usize {
         CL_CONTEXT_PLATFORM = 0x1084;
+        CL_CONTEXT_OFFLINE_DEVICES_AMD = 0x403F;
     }
 }

@@ -3,6 +3,7 @@
 use crate::opencl::queries::{CL_DEVICE_TYPE, CL_DEVICE_VENDOR, CL_DEVICE_VENDOR_ID};
 use crate::report::host::{AMD, INTEL, NVIDIA};
 use crate::report::{NumberedDevice, Platform};
+use crate::text::file_name;
 
 /// The releases of one OpenCL driver.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -134,9 +135,4 @@ fn vendor_named_in(text: &str) -> Option<u16> {
     GPU_VENDORS.into_iter().find(|&vendor| {
         text.contains(vendor_name(vendor)) || (vendor == AMD && text.starts_with("Advanced Micro"))
     })
-}
-
-/// The last part of a path, which may be from another system than this.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -1,10 +1,11 @@
 //! What to install, on the system at hand.
 
 use super::Case;
-use super::family::{Family, file_name};
+use super::family::Family;
 use crate::finding::Fix;
 use crate::report::host::{Host, System};
 use crate::text::escape::shell;
+use crate::text::file_name;
 
 /// Something that can be installed, whatever a distribution calls it.
 #[derive(Clone, Copy, PartialEq)]

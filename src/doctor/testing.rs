@@ -3,6 +3,7 @@
 pub use insta::assert_snapshot;
 
 use super::{Case, Diagnosis, Rule, diagnose, flatten};
+pub use crate::calls::Function;
 use crate::finding::Severity;
 pub use crate::host::{FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE};
 pub use crate::opencl::queries::*;
@@ -186,7 +187,7 @@ impl Scene {
             let driver = report.drivers.last().unwrap();
             report.faults.push(Fault {
                 call: DriverCall {
-                    function: "dlopen".into(),
+                    function: Callee::Dlopen,
                     ..DriverCall::default()
                 },
                 ending,
@@ -321,7 +322,7 @@ impl Device {
     }
 
     /// The test kernel was built, and this call failed.
-    pub fn failing_in(self, function: &str, code: i32) -> Device {
+    pub fn failing_in(self, function: Function, code: i32) -> Device {
         let call = function.into();
         self.tested(KernelTest::Failed { call, code })
     }

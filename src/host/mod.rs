@@ -24,6 +24,7 @@ use windows as system;
 pub use surroundings::Surroundings;
 pub use system::{HAS_VENDORS_FOLDER, find_library, registered_drivers};
 
+use crate::calls::Function;
 use crate::report::host::{Host, Registration};
 use crate::report::privacy::Personal;
 use crate::report::{Driver, DriverOutcome, Report};
@@ -38,13 +39,13 @@ pub const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
 pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
 
 /// Each OpenCL version after 1.0, newest first, with a function that it introduced.
-const VERSION_FUNCTIONS: [(&str, &str); 6] = [
-    ("3.0", "clSetContextDestructorCallback"),
-    ("2.2", "clSetProgramSpecializationConstant"),
-    ("2.1", "clGetHostTimer"),
-    ("2.0", "clSVMAlloc"),
-    ("1.2", "clCreateImage"),
-    ("1.1", "clCreateSubBuffer"),
+const VERSION_FUNCTIONS: [(&str, Function); 6] = [
+    ("3.0", Function::clSetContextDestructorCallback),
+    ("2.2", Function::clSetProgramSpecializationConstant),
+    ("2.1", Function::clGetHostTimer),
+    ("2.0", Function::clSVMAlloc),
+    ("1.2", Function::clCreateImage),
+    ("1.1", Function::clCreateSubBuffer),
 ];
 
 /// How much time may go into reading the machine.
@@ -62,7 +63,7 @@ pub fn facts(surroundings: &Surroundings, depth: Depth) -> Host {
 }
 
 /// The newest OpenCL version whose functions a loader has.
-pub fn loader_version(has_function: impl Fn(&str) -> bool) -> String {
+pub fn loader_version(has_function: impl Fn(Function) -> bool) -> String {
     for (version, function) in VERSION_FUNCTIONS {
         if has_function(function) {
             return version.to_owned();
@@ -157,8 +158,11 @@ mod tests {
 
     #[test]
     fn a_loaders_version_is_that_of_its_newest_function() {
-        let version_with = |functions: &[&str]| loader_version(|name| functions.contains(&name));
+        let version_with = |functions: &[Function]| loader_version(|one| functions.contains(&one));
         assert_eq!(version_with(&[]), "1.0");
-        assert_eq!(version_with(&["clCreateSubBuffer", "clSVMAlloc"]), "2.0");
+        assert_eq!(
+            version_with(&[Function::clCreateSubBuffer, Function::clSVMAlloc]),
+            "2.0"
+        );
     }
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{PciAddress, Unanswered, Value};
+use crate::calls::Function;
 use crate::opencl::gate::Capabilities;
 use crate::opencl::queries::*;
 use crate::opencl::{AnsweredBy, AnyQuery, Key, Query, Version, names};
@@ -77,14 +78,14 @@ impl Answer {
 
 impl Step {
     /// The OpenCL call behind a step of the test kernel.
-    pub fn call(self) -> &'static str {
+    pub fn function(self) -> Function {
         match self {
-            Step::Value => "clGetDeviceInfo",
-            Step::CreateContext => "clCreateContext",
-            Step::CreateProgram => "clCreateProgramWithSource",
-            Step::BuildProgram => "clBuildProgram",
-            Step::CreateKernel => "clCreateKernel",
-            Step::KernelInfo => "clGetKernelWorkGroupInfo",
+            Step::Value => Function::clGetDeviceInfo,
+            Step::CreateContext => Function::clCreateContext,
+            Step::CreateProgram => Function::clCreateProgramWithSource,
+            Step::BuildProgram => Function::clBuildProgram,
+            Step::CreateKernel => Function::clCreateKernel,
+            Step::KernelInfo => Function::clGetKernelWorkGroupInfo,
         }
     }
 }

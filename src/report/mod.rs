@@ -6,6 +6,7 @@
 //! the stored types are also the descriptions in the schema.
 
 mod answers;
+mod callee;
 pub mod host;
 pub mod null_call;
 mod outcome;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::opencl::queries::*;
 
 pub use answers::{Answer, Answers, Step};
+pub use callee::Callee;
 pub use null_call::NullCall;
 pub use outcome::{
     Driver, DriverCall, DriverOutcome, Ending, Fault, KernelTest, PlatformListing, Setting, Stage,

@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{Callee, is_default};
 
 /// A registered driver, and what became of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -65,7 +65,8 @@ pub struct PlatformListing {
 pub struct DriverCall {
     /// An OpenCL function, `dlopen`, or `exit`.
     #[serde(rename = "call")]
-    pub function: String,
+    #[schemars(with = "String")]
+    pub function: Callee,
     /// The query, or what else tells this call from others of the function.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
@@ -131,7 +132,8 @@ pub enum Ending {
 pub enum KernelTest {
     Passed,
     Failed {
-        call: String,
+        #[schemars(with = "String")]
+        call: Callee,
         code: i32,
     },
     WrongResult {
@@ -236,7 +238,7 @@ impl fmt::Display for DriverCall {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (self.stage, &self.detail) {
             (Stage::Exit, _) => write!(f, "its clean-up at exit"),
-            (Stage::Loading | Stage::Recheck, _) if self.function == "dlopen" => {
+            (Stage::Loading | Stage::Recheck, _) if self.function == Callee::Dlopen => {
                 write!(f, "dlopen, while loading")
             }
             (Stage::NullPlatform, _) => write!(f, "{} with no platform named", self.function),

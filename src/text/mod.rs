@@ -31,3 +31,8 @@ macro_rules! pattern {
 }
 
 pub(crate) use pattern;
+
+/// The last part of a path, which may be from another system than this.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}

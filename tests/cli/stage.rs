@@ -36,12 +36,6 @@ pub fn one_gpu(platform_name: &str, changes: Value) -> Value {
     report(&[platform(platform_name, &[gpu("G", changes)])])
 }
 
-/// Sets a key in the object that a JSON pointer names.
-pub fn with(mut value: Value, pointer: &str, key: &str, field: Value) -> Value {
-    value.pointer_mut(pointer).unwrap()[key] = field;
-    value
-}
-
 /// A report of one device on which the test kernel did not build.
 pub fn failed_build(platform_name: &str, log: &str) -> Value {
     const MULTIPLE: &str = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";

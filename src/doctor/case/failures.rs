@@ -1,15 +1,16 @@
 //! The calls that returned an error.
 
 use super::Case;
+use crate::calls::Function;
 use crate::doctor::family::Family;
 use crate::finding::Subject;
 use crate::opencl::{KERNEL_MULTIPLE, errors};
-use crate::report::{KernelTest, NumberedDevice, Step};
+use crate::report::{Callee, KernelTest, NumberedDevice, Step};
 
 /// The call at which building or running the test kernel stopped.
 pub struct Failure<'a> {
     pub device: NumberedDevice<'a>,
-    pub function: &'a str,
+    pub function: Callee,
     pub code: i32,
 }
 
@@ -33,15 +34,12 @@ pub struct ErrorCode {
 
 impl Failure<'_> {
     fn phase(&self) -> Option<TestPhase> {
-        match self.function {
-            "clCreateContext" | "clCreateCommandQueue" => Some(TestPhase::Open),
-            "clCreateProgramWithSource" | "clBuildProgram" | "clCreateKernel" => {
-                Some(TestPhase::Build)
-            }
-            "clCreateBuffer" | "clSetKernelArg" | "clEnqueueNDRangeKernel" => {
-                Some(TestPhase::Launch)
-            }
-            "clFinish" | "clEnqueueReadBuffer" => Some(TestPhase::Wait),
+        use Function::*;
+        match self.function.opencl()? {
+            clCreateContext | clCreateCommandQueue => Some(TestPhase::Open),
+            clCreateProgramWithSource | clBuildProgram | clCreateKernel => Some(TestPhase::Build),
+            clCreateBuffer | clSetKernelArg | clEnqueueNDRangeKernel => Some(TestPhase::Launch),
+            clFinish | clEnqueueReadBuffer => Some(TestPhase::Wait),
             _ => None,
         }
     }
@@ -135,14 +133,14 @@ fn failure_of(numbered: NumberedDevice<'_>) -> Option<Failure<'_>> {
     if let Some(KernelTest::Failed { call, code }) = &device.kernel_test {
         return Some(Failure {
             device: numbered,
-            function: call,
+            function: call.clone(),
             code: *code,
         });
     }
     let step = device.answers.error_step(KERNEL_MULTIPLE);
     Some(Failure {
         device: numbered,
-        function: step.unwrap_or(Step::KernelInfo).call(),
+        function: step.unwrap_or(Step::KernelInfo).function().into(),
         code: device.answers.error(KERNEL_MULTIPLE)?,
     })
 }

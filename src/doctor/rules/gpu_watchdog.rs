@@ -57,7 +57,7 @@ mod tests {
 
     #[test]
     fn waiting_for_the_test_kernel_fails() {
-        let scene = Scene::paste().platform(CUDA, [gpu().failing_in("clFinish", -5)]);
+        let scene = Scene::paste().platform(CUDA, [gpu().failing_in(Function::clFinish, -5)]);
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[gpu-watchdog]: the GPU's work was cut short, as by a watchdog or a reset
           seen    0:0 Card: clFinish returned CL_OUT_OF_RESOURCES (-5)
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn running_out_of_resources_before_the_launch_is_no_watchdog() {
-        let scene = Scene::paste().platform(CUDA, [gpu().failing_in("clCreateBuffer", -5)]);
+        let scene = Scene::paste().platform(CUDA, [gpu().failing_in(Function::clCreateBuffer, -5)]);
         assert_eq!(scene.findings_of(&RULE), "");
     }
 }

@@ -31,7 +31,7 @@ mod tests {
 
     #[test]
     fn no_memory_for_a_buffer() {
-        let scene = Scene::paste().platform(ACME, [gpu().failing_in("clCreateBuffer", -4)]);
+        let scene = Scene::paste().platform(ACME, [gpu().failing_in(Function::clCreateBuffer, -4)]);
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[kernel-run-failed]: a trivial kernel does not run on 0:0 Card
           seen    0:0 Card: clCreateBuffer returned CL_MEM_OBJECT_ALLOCATION_FAILURE (-4)
@@ -42,7 +42,8 @@ mod tests {
 
     #[test]
     fn without_a_queue_nothing_was_run() {
-        let scene = Scene::paste().platform(ACME, [gpu().failing_in("clCreateCommandQueue", -6)]);
+        let scene =
+            Scene::paste().platform(ACME, [gpu().failing_in(Function::clCreateCommandQueue, -6)]);
         assert_eq!(scene.findings_of(&RULE), "");
     }
 }

@@ -2,9 +2,7 @@
 
 pub(super) use crate::doctor::case::{ErrorCode, Failure, RegisteredDriver, TestPhase};
 pub(super) use crate::doctor::evidence::{first_few, quote, quoted};
-pub(super) use crate::doctor::family::{
-    DEVICE_FILTERS, Family, GPU_VENDORS, file_name, vendor_name,
-};
+pub(super) use crate::doctor::family::{DEVICE_FILTERS, Family, GPU_VENDORS, vendor_name};
 pub(super) use crate::doctor::packages::{self, Package};
 pub(super) use crate::doctor::trials::{Effect, Trials};
 pub(super) use crate::doctor::{Case, Check, Rule, advice};
@@ -17,6 +15,7 @@ pub(super) use crate::report::host::*;
 pub(super) use crate::report::{DriverOutcome, NumberedDevice, Platform, Setting};
 pub(super) use crate::symptom::{LogLine, Symptom};
 pub(super) use crate::text::escape::shell;
+pub(super) use crate::text::file_name;
 pub(super) use crate::text::units::counted;
 
 /// For `Rule::explains`: what follows when a device goes missing, for whatever reason.

@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::decode;
 use super::handle::{Buffer, Context, Device, Kernel, Object, Platform, Program, Queue};
-use crate::calls::{CALLS, Call, types, with_calls};
+use crate::calls::constants::{
+    CL_CONTEXT_DEVICES, CL_CONTEXT_OFFLINE_DEVICES_AMD, CL_CONTEXT_PLATFORM, CL_INVALID_OPERATION,
+    CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, CL_PROGRAM_BUILD_LOG, CL_TRUE,
+};
+use crate::calls::{CALLS, Call, Function, types, with_calls};
 
 /// The error code of a call that failed.
 pub type Code = i32;
@@ -18,14 +22,6 @@ const MAX_HANDLES: usize = 4096;
 const SLACK: usize = 256;
 
 const NULL: usize = 0;
-const CL_INVALID_OPERATION: Code = -59;
-const CL_TRUE: u32 = 1;
-const CL_MEM_READ_WRITE: u64 = 1 << 0;
-const CL_MEM_COPY_HOST_PTR: u64 = 1 << 5;
-const CL_CONTEXT_DEVICES: u32 = 0x1081;
-const CL_CONTEXT_PLATFORM: usize = 0x1084;
-const CL_CONTEXT_OFFLINE_DEVICES_AMD: usize = 0x403F;
-const CL_PROGRAM_BUILD_LOG: u32 = 0x1183;
 
 /// A table of OpenCL's functions. One that is missing fails with `CL_INVALID_OPERATION`.
 pub struct Api {
@@ -45,10 +41,10 @@ macro_rules! raw_functions {
                     &self,
                     $($parameter: types::$kind),*
                 ) -> Result<types::$result, Code> {
-                    type Function = Option<extern "system" fn($(types::$kind),*) -> types::$result>;
+                    type Pointer = Option<extern "system" fn($(types::$kind),*) -> types::$result>;
                     let address = self.functions[$slot];
                     // SAFETY: the slot is null or holds this function, as `Api::new` demands.
-                    let function = unsafe { std::mem::transmute::<usize, Function>(address) };
+                    let function = unsafe { std::mem::transmute::<usize, Pointer>(address) };
                     Ok(function.ok_or(CL_INVALID_OPERATION)?($($parameter),*))
                 }
             )*
@@ -182,8 +178,8 @@ impl Api {
         }
     }
 
-    pub fn has(&self, function: &str) -> bool {
-        Call::named(function).is_some_and(|call| self.functions[call.slot] != NULL)
+    pub fn has(&self, function: Function) -> bool {
+        self.functions[function.signature().slot] != NULL
     }
 
     /// The function's address, or 0.
@@ -194,10 +190,10 @@ impl Api {
 
     /// The loader as the subject of queries, where it answers any.
     pub fn loader_subject(&self) -> Option<Subject> {
-        type Function = Option<extern "system" fn(u32, usize, usize, usize) -> Code>;
+        type Pointer = Option<extern "system" fn(u32, usize, usize, usize) -> Code>;
         let address = self.extension_function(c"clGetICDLoaderInfoOCLICD");
         // SAFETY: the address is null or that of the function with this name.
-        let function = unsafe { std::mem::transmute::<usize, Function>(address) };
+        let function = unsafe { std::mem::transmute::<usize, Pointer>(address) };
         Some(Subject::Loader(LoaderInfo(function?)))
     }
 

@@ -1,5 +1,7 @@
 //! OpenCL's handles, each kind a type of its own. Outside this folder, none can be made up.
 
+use crate::calls::Function;
+
 macro_rules! handles {
     ($($(#[$sentence:meta])* $name:ident,)*) => {
         $(
@@ -43,14 +45,14 @@ pub enum Object {
 }
 
 impl Object {
-    /// The name of the function that releases it.
-    pub fn release_function(self) -> &'static str {
+    /// The function that releases it.
+    pub fn release_function(self) -> Function {
         match self {
-            Object::Context(_) => "clReleaseContext",
-            Object::Queue(_) => "clReleaseCommandQueue",
-            Object::Buffer(_) => "clReleaseMemObject",
-            Object::Program(_) => "clReleaseProgram",
-            Object::Kernel(_) => "clReleaseKernel",
+            Object::Context(_) => Function::clReleaseContext,
+            Object::Queue(_) => Function::clReleaseCommandQueue,
+            Object::Buffer(_) => Function::clReleaseMemObject,
+            Object::Program(_) => Function::clReleaseProgram,
+            Object::Kernel(_) => Function::clReleaseKernel,
         }
     }
 }

@@ -10,10 +10,11 @@ use libloading::Library;
 
 use super::api::{Api, Code, Listed};
 use super::handle::Platform;
-use crate::calls::Call;
+use crate::calls::{Call, Function};
 use crate::host;
 use crate::module::file_holding;
 use crate::report::DriverOutcome;
+use crate::text::file_name;
 
 /// Slots of a driver's dispatch table.
 const PLATFORM_IDS_SLOT: usize = 0;
@@ -66,8 +67,7 @@ impl DriverLibrary {
     pub fn open(name: &str) -> Result<DriverLibrary, DriverOutcome> {
         let exports = exported_functions(open(name).map_err(DriverOutcome::LoadFailed)?);
         // A loader would start loading drivers, and perhaps itself, when asked anything.
-        let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
-        if exports.has("clGetPlatformIDs") && host::is_loader_name(file_name) {
+        if exports.has(Function::clGetPlatformIDs) && host::is_loader_name(file_name(name)) {
             return Err(DriverOutcome::NotADriver);
         }
         let list_platforms = exports.extension_function(c"clIcdGetPlatformIDsKHR");

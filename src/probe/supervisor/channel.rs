@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::protocol::{CallId, Message, Orders, Precautions};
 use super::{Exit, Task, system};
-use crate::report::{DriverCall, Stage};
+use crate::report::{Callee, DriverCall, Stage};
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 
@@ -37,7 +37,7 @@ pub fn perform<T: Task>(task: &T, precautions: Precautions) -> io::Result<Infall
         Exit::UnloadDrivers => {
             channel.say(Message::Unloading);
             channel.announce(DriverCall {
-                function: "exit".into(),
+                function: Callee::Exit,
                 stage: Stage::Exit,
                 ..DriverCall::default()
             });

@@ -5,7 +5,7 @@
 
 use super::protocol::Precautions;
 use super::watch::Death;
-use crate::report::{DriverCall, Ending, Fault, Stage};
+use crate::report::{Callee, DriverCall, Ending, Fault, Stage};
 
 /// After this many hangs, or this many faults of any kind, a platform is asked nothing more.
 const MAX_HANGS: usize = 2;
@@ -106,7 +106,7 @@ fn is_ambiguous(death: &Death) -> bool {
 /// Stands for the call where a worker died in none. Like the loading, it cannot be left out.
 fn outside_any_call() -> DriverCall {
     DriverCall {
-        function: "a thread of its own".into(),
+        function: Callee::DriversOwnThread,
         stage: Stage::Loading,
         ..DriverCall::default()
     }

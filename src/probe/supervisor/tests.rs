@@ -6,7 +6,7 @@ use std::thread::sleep;
 use serde::Deserialize;
 
 use super::*;
-use crate::report::Stage;
+use crate::report::{Callee, Stage};
 
 /// Each inner list is the calls of one thread.
 #[derive(Serialize, Deserialize)]
@@ -23,7 +23,7 @@ enum Step {
 
 fn call_of(step: Step) -> DriverCall {
     DriverCall {
-        function: format!("{step:?}"),
+        function: Callee::Other(format!("{step:?}")),
         stage: Stage::Run,
         ..DriverCall::default()
     }

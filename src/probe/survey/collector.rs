@@ -258,10 +258,12 @@ fn record_kernel_test(device: &mut Device, test: KernelTest) {
 
 /// The query whose answer depended on a call, and whose it was.
 fn query_lost_in(call: &DriverCall) -> Option<(Target, &'static Query)> {
+    let function = call.function.opencl();
+    let is_release = function.is_some_and(|function| function.signature().is_release());
     let query = match call.stage {
         Stage::Query | Stage::OfflineDevices => opencl::query(call.detail.as_deref()?)?,
         // A release comes after the answer.
-        Stage::Build if !call.function.starts_with("clRelease") => KERNEL_MULTIPLE.query(),
+        Stage::Build if !is_release => KERNEL_MULTIPLE.query(),
         _ => return None,
     };
     let platform = call.platform?;
@@ -278,6 +280,7 @@ fn query_lost_in(call: &DriverCall) -> Option<(Target, &'static Query)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::calls::Function;
 
     fn after_both(first: KernelTest, second: KernelTest) -> Option<KernelTest> {
         let mut device = Device::default();
@@ -289,7 +292,7 @@ mod tests {
     #[test]
     fn a_retry_excuses_a_refused_call_and_not_a_wrong_sum() {
         let refused = KernelTest::Failed {
-            call: "clCreateCommandQueue".into(),
+            call: Function::clCreateCommandQueue.into(),
             code: -6,
         };
         let wrong = KernelTest::WrongResult {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Channel, call_to};
 use crate::probe::driver::{self, DriverLibrary, Platform};
 use crate::probe::survey::event::Event;
-use crate::report::{DriverCall, DriverOutcome, Stage};
+use crate::report::{Callee, DriverCall, DriverOutcome, Stage};
 
 /// A library that is registered with the loader.
 pub struct Registered<'a> {
@@ -15,7 +15,7 @@ pub struct Registered<'a> {
 }
 
 impl Registered<'_> {
-    fn call_to(&self, function: &str) -> DriverCall {
+    fn call_to(&self, function: Callee) -> DriverCall {
         DriverCall {
             detail: Some(self.name.into()),
             ..call_to(function, Stage::Recheck)
@@ -78,7 +78,7 @@ pub fn match_drivers<'a>(
 fn find_file(channel: &Channel, index: usize, platform: Platform) -> Option<PathBuf> {
     let call = DriverCall {
         platform: Some(index),
-        ..call_to("dladdr", Stage::Recheck)
+        ..call_to(Callee::Dladdr, Stage::Recheck)
     };
     let file = channel.guard(call, || platform.file())??;
     channel.send(Event::Library {
@@ -105,7 +105,7 @@ fn platforms_claimed(channel: &Channel, library: &Registered, listed: &[Platform
             .platforms()
             .ok()
     };
-    let call = library.call_to("clIcdGetPlatformIDsKHR");
+    let call = library.call_to(Callee::IcdPlatformIds);
     let Some(own) = channel.guard(call, ask).flatten() else {
         return Vec::new();
     };
@@ -118,7 +118,7 @@ fn platforms_claimed(channel: &Channel, library: &Registered, listed: &[Platform
 pub fn explain_left_out(channel: &Channel, left_out: &[Registered]) {
     for library in left_out {
         let open = || DriverLibrary::open(library.name);
-        let outcome = match channel.guard(library.call_to("dlopen"), open) {
+        let outcome = match channel.guard(library.call_to(Callee::Dlopen), open) {
             Some(Ok(_)) => DriverOutcome::NoPlatform,
             Some(Err(outcome)) => outcome,
             None => DriverOutcome::Faulted,

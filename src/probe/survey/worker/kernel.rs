@@ -6,6 +6,8 @@ use std::ffi::CStr;
 
 use super::contexts::{Attempt, Workspace};
 use super::{Session, call_to};
+use crate::calls::Function;
+use crate::calls::constants::CL_BUILD_PROGRAM_FAILURE;
 use crate::opencl::{KERNEL_MULTIPLE, Version};
 use crate::probe::driver::{
     self, Code, Context, ContextProperties, Device, Kernel, Object, Program, Subject,
@@ -24,7 +26,6 @@ const KERNEL_NAME: &CStr = c"add";
 const ITEMS: usize = 256;
 /// Fills the output beforehand, to tell a kernel that never ran.
 const UNTOUCHED: f32 = -1.0;
-const CL_BUILD_PROGRAM_FAILURE: Code = -11;
 const BUILD_STEPS: [Step; 4] = [
     Step::CreateContext,
     Step::CreateProgram,
@@ -38,7 +39,7 @@ enum Stop {
     /// The call has proved fatal before. That fault is the test's result.
     Forbidden,
     Failed {
-        function: &'static str,
+        function: Function,
         code: Code,
     },
 }
@@ -72,7 +73,9 @@ pub fn test(workspace: &Workspace, index: DeviceIndex, context: Option<Context>)
         Ok(built) => built,
         Err(Stop::Forbidden) => return Attempt::Settled,
         Err(Stop::Failed { function, code }) => {
-            let step = BUILD_STEPS.into_iter().find(|step| step.call() == function);
+            let step = BUILD_STEPS
+                .into_iter()
+                .find(|step| step.function() == function);
             tester.report_multiple(Answer::Error { code, step });
             return Attempt::Refused;
         }
@@ -102,10 +105,10 @@ impl Tester<'_> {
             Some(context) => context,
             None => self.make_context()?,
         };
-        let program = self.make(Step::CreateProgram.call(), Object::Program, || {
+        let program = self.make(Step::CreateProgram.function(), Object::Program, || {
             api.program(context, SOURCE)
         })?;
-        let compiled = self.call(Step::BuildProgram.call(), || {
+        let compiled = self.call(Step::BuildProgram.function(), || {
             api.build(program, self.device)
         });
         if let Err(Stop::Failed { code, .. }) = compiled {
@@ -123,13 +126,13 @@ impl Tester<'_> {
     fn make_context(&self) -> Result<Context, Stop> {
         let platform = self.workspace.inventory.platforms[self.index.platform].handle;
         let properties = ContextProperties::Platform(platform);
-        self.make(Step::CreateContext.call(), Object::Context, || {
+        self.make(Step::CreateContext.function(), Object::Context, || {
             self.session.api.context(properties, self.device)
         })
     }
 
     fn make_kernel(&self, program: Program) -> Result<Kernel, Stop> {
-        self.make(Step::CreateKernel.call(), Object::Kernel, || {
+        self.make(Step::CreateKernel.function(), Object::Kernel, || {
             self.session.api.kernel(program, KERNEL_NAME)
         })
     }
@@ -137,7 +140,7 @@ impl Tester<'_> {
     fn report_build_log(&self, program: Program) {
         let Session { api, channel, .. } = self.session;
         let read_log = || api.build_log(program, self.device);
-        if let Ok(log) = self.call("clGetProgramBuildInfo", read_log) {
+        if let Ok(log) = self.call(Function::clGetProgramBuildInfo, read_log) {
             channel.send(Event::BuildLog(self.index, log));
         }
     }
@@ -150,7 +153,7 @@ impl Tester<'_> {
         }
         let subject = Subject::Kernel(kernel, self.device);
         let ask = || driver::ask(api, subject, KERNEL_MULTIPLE.query(), None);
-        match channel.guard(self.call_to(Step::KernelInfo.call()), ask) {
+        match channel.guard(self.call_to(Step::KernelInfo.function()), ask) {
             Some(Answer::Error { code, .. }) => {
                 let step = Some(Step::KernelInfo);
                 self.report_multiple(Answer::Error { code, step });
@@ -172,14 +175,14 @@ impl Tester<'_> {
 
     fn run(&self, Built { context, kernel }: Built) -> Result<KernelTest, Stop> {
         let api = self.session.api;
-        let queue = self.make("clCreateCommandQueue", Object::Queue, || {
+        let queue = self.make(Function::clCreateCommandQueue, Object::Queue, || {
             api.queue(context, self.device)
         })?;
         let pass_buffer = |argument: u32, contents: &[f32]| {
             let create = || api.buffer(context, contents);
-            let buffer = self.make("clCreateBuffer", Object::Buffer, create)?;
+            let buffer = self.make(Function::clCreateBuffer, Object::Buffer, create)?;
             let set = || api.set_argument(kernel, argument, buffer);
-            self.call("clSetKernelArg", set)?;
+            self.call(Function::clSetKernelArg, set)?;
             Ok(buffer)
         };
         let mut sums = [UNTOUCHED; ITEMS];
@@ -188,15 +191,17 @@ impl Tester<'_> {
         let output = pass_buffer(0, &sums)?;
         pass_buffer(1, &a)?;
         pass_buffer(2, &b)?;
-        self.call("clEnqueueNDRangeKernel", || {
+        self.call(Function::clEnqueueNDRangeKernel, || {
             api.launch(queue, kernel, ITEMS)
         })?;
-        self.call("clFinish", || api.finish(queue))?;
-        self.call("clEnqueueReadBuffer", || api.read(queue, output, &mut sums))?;
+        self.call(Function::clFinish, || api.finish(queue))?;
+        self.call(Function::clEnqueueReadBuffer, || {
+            api.read(queue, output, &mut sums)
+        })?;
         Ok(check_sums(&sums, &a, &b))
     }
 
-    fn call_to(&self, function: &str) -> DriverCall {
+    fn call_to(&self, function: Function) -> DriverCall {
         DriverCall {
             platform: Some(self.index.platform),
             device: Some(self.index.device),
@@ -206,7 +211,7 @@ impl Tester<'_> {
 
     fn call<T>(
         &self,
-        function: &'static str,
+        function: Function,
         make_call: impl FnOnce() -> Result<T, Code>,
     ) -> Result<T, Stop> {
         let channel = self.session.channel;
@@ -220,7 +225,7 @@ impl Tester<'_> {
     /// A call that makes an object, which is kept for release.
     fn make<T: Copy>(
         &self,
-        function: &'static str,
+        function: Function,
         as_object: fn(T) -> Object,
         create: impl FnOnce() -> Result<T, Code>,
     ) -> Result<T, Stop> {

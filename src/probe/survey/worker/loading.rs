@@ -1,11 +1,12 @@
 //! The first step of a survey: opening the loader or one driver, and listing its platforms.
 
 use super::{Channel, call_to};
+use crate::calls::Function;
 use crate::host;
 use crate::opencl::LOADER_QUERIES;
 use crate::probe::driver::{self, Api, Code, DriverLibrary, Listed, Loader, Platform};
 use crate::probe::survey::event::{Event, SentQuery, Target};
-use crate::report::Stage;
+use crate::report::{Callee, Stage};
 
 /// An open library's functions and platforms.
 pub struct Opened {
@@ -15,7 +16,7 @@ pub struct Opened {
 
 /// `None` where there is no loader to use.
 pub fn open_loader(channel: &Channel, names: &[String]) -> Option<Opened> {
-    let call = call_to("dlopen", Stage::Loading);
+    let call = call_to(Callee::Dlopen, Stage::Loading);
     let Loader { api, file } = match channel.guard(call, || Loader::open(names))? {
         Ok(loader) => loader,
         Err(error) => {
@@ -29,10 +30,10 @@ pub fn open_loader(channel: &Channel, names: &[String]) -> Option<Opened> {
     });
 
     // The loader loads every driver in this call.
-    let call = call_to("clGetPlatformIDs", Stage::Loading);
+    let call = call_to(Function::clGetPlatformIDs, Stage::Loading);
     let platforms = report_platforms(channel, channel.guard(call, || api.platforms())?);
 
-    let call = call_to("clGetExtensionFunctionAddress", Stage::Loading);
+    let call = call_to(Function::clGetExtensionFunctionAddress, Stage::Loading);
     if let Some(loader) = channel.guard(call, || api.loader_subject())? {
         for query in LOADER_QUERIES {
             let answer = driver::ask(&api, loader, query, None);
@@ -44,10 +45,10 @@ pub fn open_loader(channel: &Channel, names: &[String]) -> Option<Opened> {
 
 /// `None` where the library is no driver, or does not load.
 pub fn open_driver(channel: &Channel, name: &str) -> Option<Opened> {
-    let call = call_to("dlopen", Stage::Loading);
+    let call = call_to(Callee::Dlopen, Stage::Loading);
     let library = channel.guard(call, || load_driver(channel, name))??;
 
-    let call = call_to("clIcdGetPlatformIDsKHR", Stage::Loading);
+    let call = call_to(Callee::IcdPlatformIds, Stage::Loading);
     channel.guard(call, || {
         let platforms = report_platforms(channel, library.platforms());
         // A driver's platforms share their functions.

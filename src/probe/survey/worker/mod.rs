@@ -13,7 +13,7 @@ use super::event::Event;
 use super::{DeviceIndex, Entry, Plan, Survey};
 use crate::probe::driver::{Api, Device, Platform};
 use crate::probe::supervisor::{self, Exit};
-use crate::report::{Answers, DriverCall, Stage};
+use crate::report::{Answers, Callee, DriverCall, Stage};
 
 type Channel = supervisor::Channel<Event>;
 
@@ -70,7 +70,7 @@ pub fn perform(survey: &Survey, channel: &Channel) -> Exit {
 }
 
 /// A call that concerns no platform or device in particular.
-fn call_to(function: &str, stage: Stage) -> DriverCall {
+fn call_to(function: impl Into<Callee>, stage: Stage) -> DriverCall {
     DriverCall {
         function: function.into(),
         stage,

@@ -3,6 +3,7 @@
 
 use super::contexts::{Attempt, Workspace};
 use super::{Inventory, Session, call_to};
+use crate::calls::Function;
 use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM};
 use crate::opencl::names::ALL_TYPES;
 use crate::opencl::queries::{CL_DEVICE_NAME, CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLATFORM_NAME};
@@ -18,8 +19,6 @@ use crate::report::{DriverCall, NullCall, Stage};
 const SUCCESS: Code = 0;
 /// ocl-icd's variable for the number of the platform that NULL stands for.
 const DEFAULT_PLATFORM_VARIABLE: &str = "OCL_ICD_DEFAULT_PLATFORM";
-const CREATE_CONTEXT: &str = "clCreateContext";
-const CREATE_CONTEXT_FROM_TYPE: &str = "clCreateContextFromType";
 
 /// A row that needs a context, and is therefore slow.
 pub struct ContextCall {
@@ -112,7 +111,7 @@ impl Section<'_> {
     fn ask_name(&self) {
         let Session { api, channel, .. } = self.session;
         let row = NullRow::PlatformName;
-        let call = row.call_to("clGetPlatformInfo", self.presumed_platform());
+        let call = row.call_to(Function::clGetPlatformInfo, self.presumed_platform());
         let subject = Subject::Platform(Platform::NULL);
         let name = channel.guard(call, || api.info_text(subject, CL_PLATFORM_NAME.value));
         let mut result = row.with_code(code_of(&name));
@@ -123,7 +122,7 @@ impl Section<'_> {
     fn list_devices(&self) -> DefaultListing {
         let Session { api, channel, .. } = self.session;
         let row = NullRow::Devices;
-        let call = row.call_to("clGetDeviceIDs", self.presumed_platform());
+        let call = row.call_to(Function::clGetDeviceIDs, self.presumed_platform());
         let listed = channel.guard(call, || api.devices(Platform::NULL, ALL_TYPES));
         let code = code_of(&listed);
         let mut first_device = None;
@@ -223,8 +222,11 @@ impl ContextCall {
         let call = self.call();
         // The section makes up to eight contexts, and a platform that died of one gets no more.
         let would_repeat = |fatal: &DriverCall| {
-            [CREATE_CONTEXT, CREATE_CONTEXT_FROM_TYPE].contains(&fatal.function.as_str())
-                && fatal.platform == call.platform
+            let made_context = matches!(
+                fatal.function.opencl(),
+                Some(Function::clCreateContext | Function::clCreateContextFromType)
+            );
+            made_context && fatal.platform == call.platform
         };
         let returned = if channel.fatal_calls().iter().any(would_repeat) {
             None
@@ -251,12 +253,12 @@ impl ContextCall {
 
     fn call(&self) -> DriverCall {
         match self.request {
-            ContextRequest::ForDevice(device) => {
-                self.row.call_to(CREATE_CONTEXT, Some(device.platform))
-            }
-            ContextRequest::OfType { platform, .. } => {
-                self.row.call_to(CREATE_CONTEXT_FROM_TYPE, platform)
-            }
+            ContextRequest::ForDevice(device) => self
+                .row
+                .call_to(Function::clCreateContext, Some(device.platform)),
+            ContextRequest::OfType { platform, .. } => self
+                .row
+                .call_to(Function::clCreateContextFromType, platform),
         }
     }
 
@@ -290,7 +292,7 @@ impl NullRow {
         }
     }
 
-    fn call_to(self, function: &str, platform: Option<usize>) -> DriverCall {
+    fn call_to(self, function: Function, platform: Option<usize>) -> DriverCall {
         DriverCall {
             detail: Some(self.label()),
             platform,

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use super::{FoundDevice, FoundPlatform, Inventory, Session, call_to};
+use crate::calls::Function;
 use crate::opencl::errors::DEVICE_NOT_FOUND;
 use crate::opencl::gate::PREREQUISITES;
 use crate::opencl::names::ALL_TYPES;
@@ -12,7 +13,7 @@ use crate::opencl::{KERNEL_MULTIPLE, Kind, Query};
 use crate::probe::driver::{self, Code, ContextProperties, Device, Listed, Platform, Subject};
 use crate::probe::survey::event::{Event, SentQuery, Target};
 use crate::probe::survey::{DeviceIndex, Plan};
-use crate::report::{Answer, Answers, DriverCall, Stage};
+use crate::report::{Answer, Answers, Callee, DriverCall, Stage};
 
 /// Other queries crash AMD's driver on an offline device.
 const OFFLINE_QUERIES: [&Query; 6] = [
@@ -97,7 +98,7 @@ impl Asker<'_> {
         let Session { api, channel, .. } = self.session;
         let call = DriverCall {
             platform: Some(platform),
-            ..call_to("clGetDeviceIDs", Stage::Listing)
+            ..call_to(Function::clGetDeviceIDs, Stage::Listing)
         };
         let listed = match channel.guard(call, || api.devices(handle, ALL_TYPES))? {
             Err(DEVICE_NOT_FOUND) => Ok(Listed::exactly(Vec::new())),
@@ -127,7 +128,7 @@ impl Asker<'_> {
         let Session { api, channel, .. } = self.session;
         let call = DriverCall {
             platform: Some(platform),
-            ..call_to("clCreateContextFromType", Stage::OfflineDevices)
+            ..call_to(Function::clCreateContextFromType, Stage::OfflineDevices)
         };
         let list = || -> Result<_, Code> {
             let properties = ContextProperties::OfflineDevices(handle);
@@ -218,13 +219,13 @@ fn query_call(target: Target, query: &Query) -> DriverCall {
     let on_device = |index: DeviceIndex, stage| DriverCall {
         platform: Some(index.platform),
         device: Some(index.device),
-        ..call_to("clGetDeviceInfo", stage)
+        ..call_to(Function::clGetDeviceInfo, stage)
     };
     let call = match target {
-        Target::Loader => call_to("clGetICDLoaderInfoOCLICD", Stage::Query),
+        Target::Loader => call_to(Callee::LoaderInfo, Stage::Query),
         Target::Platform(index) => DriverCall {
             platform: Some(index),
-            ..call_to("clGetPlatformInfo", Stage::Query)
+            ..call_to(Function::clGetPlatformInfo, Stage::Query)
         },
         Target::Device(index) => on_device(index, Stage::Query),
         Target::OfflineDevice(index) => on_device(index, Stage::OfflineDevices),
