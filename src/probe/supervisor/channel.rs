@@ -35,6 +35,7 @@ pub fn perform<T: Task>(task: &T, precautions: Precautions) -> io::Result<Infall
             system::exit_at_once()
         }
         Exit::UnloadDrivers => {
+            channel.end_side_by_side();
             channel.say(Message::Unloading);
             channel.announce(DriverCall {
                 function: Callee::Exit,
@@ -102,6 +103,11 @@ impl<E: Serialize> Channel<E> {
         }
         self.say(Message::SideBySide);
         true
+    }
+
+    /// Says that a fault from here on is its call's own, and no consequence of the threads' work.
+    pub fn end_side_by_side(&self) {
+        self.say(Message::OneAtATime);
     }
 
     /// The calls from which earlier workers did not return, for a task that knows which other

@@ -4,8 +4,8 @@
 //! The supervisor blames that call, and starts another worker, which does the task again without
 //! it. What earlier workers reported is kept. Nothing here knows what a task is about.
 //!
-//! To add a task, implement `Task` for its description and `Collector` for its result, and name
-//! it in `probe::worker_main`.
+//! Of a call it looks at two things. A fault in `Stage::Loading`, which is the default stage, or
+//! in `Stage::Exit` ends the task with no retry. And a platform with too many faults is given up.
 
 mod channel;
 #[cfg(target_os = "linux")]
@@ -29,7 +29,7 @@ use serde::de::DeserializeOwned;
 
 pub use channel::{Channel, serve};
 pub use process::{WORKER_ARGUMENT, ending_of};
-use retry::{Retries, Verdict, ends_task};
+use retry::{Blame, Retries, ends_task};
 use watch::Worker;
 
 use crate::host::Surroundings;
@@ -127,7 +127,7 @@ impl<T: Task> Running<'_, T> {
                     only_side_by_side: self.retries.unexplained_ending(),
                 });
             };
-            if let Verdict::Blame(fault) = self.retries.judge(death, &ended.log) {
+            if let Blame::Certain(fault) = self.retries.judge(death, &ended.log) {
                 let is_final = ends_task(&fault.call);
                 collector.blame(fault);
                 if is_final {

@@ -42,6 +42,8 @@ pub enum Message<E> {
     Leave(CallId),
     /// From here on, several threads may be inside drivers.
     SideBySide,
+    /// Those threads have ended.
+    OneAtATime,
     Event(E),
     /// The task is done, and the worker need not be waited for.
     Done,

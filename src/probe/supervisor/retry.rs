@@ -23,10 +23,11 @@ pub struct Retries {
     unexplained: Option<Death>,
 }
 
-pub enum Verdict {
+/// What a death proves.
+pub enum Blame {
     /// Any of several threads may have caused the death. The next worker has only one.
     Ambiguous,
-    Blame(Fault),
+    Certain(Fault),
 }
 
 /// Whether a fault in this call leaves another worker nothing to gain: nothing works without the
@@ -45,21 +46,21 @@ impl Retries {
     }
 
     /// Judges a death, and tightens the precautions. `log` is what the worker printed.
-    pub fn judge(&mut self, death: Death, log: &[String]) -> Verdict {
+    pub fn judge(&mut self, death: Death, log: &[String]) -> Blame {
         if is_ambiguous(&death) {
             self.precautions.serial = true;
             self.unexplained = Some(death);
-            return Verdict::Ambiguous;
+            return Blame::Ambiguous;
         }
         let call = death.in_flight.into_iter().next();
         let call = call.unwrap_or_else(outside_any_call);
-        // A call that hung while all others went on, and hangs again by itself, clears the threads.
+        // If the same call hung while all others went on, the threads were not the cause.
         let earlier = self.unexplained.take();
         if earlier.is_some_and(|earlier| earlier.straggler.as_ref() == Some(&call)) {
             self.precautions.serial = false;
         }
         let given_up = self.forbid(&call, &death.ending);
-        Verdict::Blame(Fault {
+        Blame::Certain(Fault {
             call,
             ending: death.ending,
             library: None,
@@ -96,11 +97,7 @@ fn count_on_platform(calls: &[DriverCall], platform: usize) -> usize {
 /// unless no other call is left in flight.
 fn is_ambiguous(death: &Death) -> bool {
     let is_lone_hang = matches!(death.ending, Ending::Hung(_)) && death.in_flight.len() == 1;
-    let threads_have_ended = death
-        .in_flight
-        .iter()
-        .any(|call| matches!(call.stage, Stage::Recheck | Stage::Exit));
-    death.side_by_side && !is_lone_hang && !threads_have_ended
+    death.side_by_side && !is_lone_hang
 }
 
 /// Stands for the call where a worker died in none. Like the loading, it cannot be left out.

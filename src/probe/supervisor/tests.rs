@@ -143,12 +143,12 @@ fn threads_are_allowed_again_only_after_a_straggler_hangs_alone() {
         let among_threads = hang(&[Step::Hang, Step::Chatter], straggler);
         assert!(matches!(
             retries.judge(among_threads, &[]),
-            Verdict::Ambiguous
+            Blame::Ambiguous
         ));
         assert!(retries.precautions().serial);
 
         let alone = hang(&[Step::Hang], Some(Step::Hang));
-        assert!(matches!(retries.judge(alone, &[]), Verdict::Blame(_)));
+        assert!(matches!(retries.judge(alone, &[]), Blame::Certain(_)));
         assert_eq!(retries.precautions().serial, stays_serial);
     }
 }

@@ -42,7 +42,7 @@ pub struct Death {
     pub ending: Ending,
     /// The calls that had not returned, the oldest first.
     pub in_flight: Vec<DriverCall>,
-    /// The worker had begun to call drivers from several threads.
+    /// The worker was calling drivers from several threads.
     pub side_by_side: bool,
     /// The call that ran out of time, where no other had used even half of its own.
     pub straggler: Option<DriverCall>,
@@ -94,6 +94,7 @@ impl<E: DeserializeOwned + Send + 'static> Worker<E> {
                         Message::Enter(id, call) => activity.enter(id, call),
                         Message::Leave(id) => activity.leave(id),
                         Message::SideBySide => activity.side_by_side = true,
+                        Message::OneAtATime => activity.side_by_side = false,
                         Message::Event(event) => collector.receive(event),
                         Message::Unloading => activity.is_unloading = true,
                         Message::Done => return None,

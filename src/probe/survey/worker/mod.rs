@@ -61,6 +61,7 @@ pub fn perform(survey: &Survey, channel: &Channel) -> Exit {
     // Every query comes before the first context, which could change an answer such as free memory.
     let inventory = queries::ask_all(session, &opened.platforms);
     contexts::exercise(session, &inventory);
+    channel.end_side_by_side();
     attribution::explain_left_out(channel, &left_out);
     if survey.plan.unload {
         Exit::UnloadDrivers
