@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
-use std::io::{self, PipeReader, PipeWriter};
+use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -77,14 +77,18 @@ fn has_one_thread() -> bool {
 /// Neither returns nor unwinds: the callers' frames are copies of clscope's, and dropping their
 /// values would remove its temporary folders.
 fn become_worker(pipes: Pipes<PipeWriter>, work: impl FnOnce() -> io::Result<Infallible>) -> ! {
-    let _ = catch_unwind(AssertUnwindSafe(|| {
+    let set_up_and_work = || {
         setpgid(None, None)?;
         dup2_stdin(&pipes.messages)?;
         dup2_stdout(&pipes.output)?;
         dup2_stderr(&pipes.output)?;
         drop(pipes);
         work()
-    }));
+    };
+    // A panic has printed its message already.
+    if let Ok(Err(error)) = catch_unwind(AssertUnwindSafe(set_up_and_work)) {
+        let _ = writeln!(io::stderr(), "clscope: {error}");
+    }
     signal_hook::low_level::exit(FAILED)
 }
 
