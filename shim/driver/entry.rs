@@ -35,12 +35,11 @@ pub fn dispatch_table() -> usize {
 unsafe fn enter(function: Function, words: &[u64]) -> u64 {
     // SAFETY: the caller's promise.
     let call = unsafe { Invocation::new(function, words) };
-    let outcome = faults::strike(call).unwrap_or_else(|| {
-        let outcome = serve::call(call);
+    let outcome = faults::strike(call).unwrap_or_else(|| serve::call(call));
+    if outcome.is_ok() {
         // SAFETY: this runs once for the program's call, and no handle of it is used afterwards.
         unsafe { handles::count_reference(call) };
-        outcome
-    });
+    }
     let (result, code) = match outcome {
         Ok(Given::Nothing) => (0, CL_SUCCESS),
         Ok(Given::Object(object)) => (handles::give(object), CL_SUCCESS),

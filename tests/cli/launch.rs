@@ -225,3 +225,30 @@ fn replay_refuses_more_memory_than_there_is() {
         .run(&["replay", "r.json", "--", &mistakes(&machine), "huge-svm"])
         .ok();
 }
+
+#[test]
+fn a_retain_that_a_planted_fault_lets_succeed_keeps_its_object_alive() {
+    // Had the first buffer been freed, the second would take its place.
+    const RETAINS_AND_RELEASES: &str = r#"
+#include <CL/cl.h>
+int main(void) {
+    cl_platform_id platform;
+    cl_device_id device;
+    size_t size = 0;
+    clGetPlatformIDs(1, &platform, 0);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, 0);
+    cl_context context = clCreateContext(0, 1, &device, 0, 0, 0);
+    cl_mem first = clCreateBuffer(context, 0, 16, 0, 0);
+    clRetainMemObject(first);
+    clReleaseMemObject(first);
+    clCreateBuffer(context, 0, 32, 0, 0);
+    clGetMemObjectInfo(first, CL_MEM_SIZE, sizeof size, &size, 0);
+    return size;
+}"#;
+    let machine = with_report();
+    let program = machine.compile("retainer", RETAINS_AND_RELEASES, &[]);
+    let fault = "--fault=clRetainMemObject=0";
+    machine
+        .run(&["replay", "r.json", fault, "--", &program])
+        .status(16);
+}
