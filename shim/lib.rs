@@ -4,8 +4,8 @@
 //! It uses only `std`, since `build.rs` compiles it without Cargo. It must not panic, and it waits
 //! for nothing unless `--sync` or a planted fault asks it to.
 //!
-//! Raw arguments become typed values in `border`. The modules that allow `unsafe` do nothing but
-//! cross to C, and all that decide anything forbid it.
+//! Raw arguments become typed values in `border`. The other modules that allow `unsafe` are entry
+//! points, or pass calls and handles on. Those that decide what to record or to answer forbid it.
 #![deny(unsafe_code)]
 
 #[allow(unsafe_code)]

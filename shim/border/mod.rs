@@ -128,7 +128,8 @@ impl<K> Copy for Handle<'_, K> {}
 
 impl<K> Handle<'_, K> {
     /// # Safety
-    /// The address is null, or a program or a driver gave it as a handle of this kind.
+    /// The address is null, or a program or a driver gave it as a handle of this kind. Its object
+    /// is not freed before the handle's last use.
     pub unsafe fn new(address: usize) -> Self {
         let object = PhantomData;
         Handle { address, object }

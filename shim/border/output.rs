@@ -34,11 +34,14 @@ impl<'a, T: Copy> Out<'a, T> {
     }
 
     /// What a driver has left there.
-    pub fn get(self) -> Option<T> {
+    ///
+    /// # Safety
+    /// A driver has written to the place. Before that, it may be uninitialised.
+    pub unsafe fn get(self) -> Option<T> {
         if !self.is_wanted() {
             return None;
         }
-        // SAFETY: `new` was promised the room.
+        // SAFETY: `new` was promised the room, and the caller that it is written.
         Some(unsafe { self.place.read_unaligned() })
     }
 }

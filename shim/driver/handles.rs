@@ -59,7 +59,8 @@ pub fn resolve<K>(handle: Handle<K>) -> Option<Arc<Object>> {
 /// make those by the million. Other objects are never freed, which forgives a release too many.
 ///
 /// # Safety
-/// The program has made this call, and it is counted only once.
+/// The program has made this call, and it is counted only once. Its handles are not used
+/// afterwards, since a release may free their object.
 pub unsafe fn count_reference(call: Invocation) {
     let signature = call.signature();
     if !signature.is_retain() && !signature.is_release() {

@@ -5,6 +5,7 @@
 
 use super::downstream::Downstream;
 use crate::border::input::List;
+use crate::border::output::Out;
 use crate::border::{Arguments, Handle, Invocation, kinds};
 use crate::calls::Function;
 use crate::calls::constants::{CL_PROGRAM_NUM_KERNELS, CL_SUCCESS};
@@ -131,6 +132,19 @@ impl<'a> Outcome<'a> {
         Some(unsafe { Handle::new(self.result as usize) })
     }
 
+    /// What a call that succeeded wrote through its parameter of the kind `K`.
+    pub fn written<K, T>(&self) -> Option<T>
+    where
+        K: kinds::Typed<Value<'a> = Out<'a, T>>,
+        T: Copy,
+    {
+        if !self.has_succeeded() {
+            return None;
+        }
+        // SAFETY: a call that succeeds writes each of its single results.
+        unsafe { self.call.first::<K>()?.get() }
+    }
+
     /// The kernels that `clCreateKernelsInProgram` has made. Any other call has none.
     pub fn kernels_made(&self) -> Vec<Handle<'a, kinds::Kernel>> {
         if self.call.function() != Function::clCreateKernelsInProgram || !self.has_succeeded() {
@@ -138,12 +152,9 @@ impl<'a> Outcome<'a> {
         }
         match self.call.arguments() {
             Arguments::clCreateKernelsInProgram {
-                program,
-                kernels,
-                num_kernels_ret,
-                ..
+                program, kernels, ..
             } if kernels.is_wanted() => {
-                let count = match num_kernels_ret.get() {
+                let count = match self.written::<kinds::CountOut, u32>() {
                     Some(count) => Some(count.into()),
                     None => self
                         .driver()

@@ -87,7 +87,8 @@ impl Downstream {
         // SAFETY: the arguments are the invocation's, but for the room in `own_code`.
         let result = unsafe { self.call(call.function(), &words) }.unwrap_or(0);
         let code = match call.first::<kinds::CodeOut>() {
-            Some(place) => place.get().unwrap_or(own_code),
+            // SAFETY: a function that has a place for its code always writes it.
+            Some(place) => unsafe { place.get() }.unwrap_or(own_code),
             None if signature.result == Kind::Code => result as i32,
             None => CL_SUCCESS,
         };

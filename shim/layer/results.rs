@@ -41,7 +41,7 @@ where
 {
     let call = outcome.call();
     if let Some(position) = call.signature().position_of(K::KIND)
-        && let Some(value) = call.at::<K>(position).and_then(Out::get)
+        && let Some(value) = outcome.written::<K, T>()
     {
         let content = Content::Numbers(vec![value.to_word()]);
         outcome.note(Topic::Parameter(position), Some(content));

@@ -30,7 +30,7 @@ impl Interceptor for WaitAfterLaunch {
         }
         self.follow_user_events(&outcome);
         if call.signature().is_launch()
-            && !self.may_wait_for_good()
+            && !self.may_deadlock()
             && let Some(queue) = call.object::<kinds::Queue>()
         {
             rest.finish(queue);
@@ -60,7 +60,7 @@ impl WaitAfterLaunch {
         self.unset_user_events.load(SeqCst) > 0
     }
 
-    fn may_wait_for_good(&self) -> bool {
+    fn may_deadlock(&self) -> bool {
         self.has_waited_for_user_event.load(SeqCst) && self.has_unset_user_event()
     }
 }

@@ -88,7 +88,7 @@ pub struct LoaderInfo(extern "system" fn(u32, usize, usize, usize) -> Code);
 
 /// What a `clGet…Info` function is asked about.
 #[derive(Clone, Copy)]
-pub enum Subject {
+pub enum InfoTarget {
     Loader(LoaderInfo),
     Platform(Platform),
     Device(Device),
@@ -189,12 +189,12 @@ impl Api {
     }
 
     /// The loader as the subject of queries, where it answers any.
-    pub fn loader_subject(&self) -> Option<Subject> {
+    pub fn loader_subject(&self) -> Option<InfoTarget> {
         type Pointer = Option<extern "system" fn(u32, usize, usize, usize) -> Code>;
         let address = self.extension_function(c"clGetICDLoaderInfoOCLICD");
         // SAFETY: the address is null or that of the function with this name.
         let function = unsafe { std::mem::transmute::<usize, Pointer>(address) };
-        Some(Subject::Loader(LoaderInfo(function?)))
+        Some(InfoTarget::Loader(LoaderInfo(function?)))
     }
 
     pub fn platforms(&self) -> Result<Listed<Platform>, Code> {
@@ -220,7 +220,7 @@ impl Api {
     /// `value` must be null, or the address of room for `size` bytes.
     unsafe fn info(
         &self,
-        subject: Subject,
+        subject: InfoTarget,
         query: u32,
         size: usize,
         value: usize,
@@ -230,20 +230,20 @@ impl Api {
         // SAFETY: the caller vouches for `value`, and `size_out` points to a size.
         checked(unsafe {
             match subject {
-                Subject::Loader(LoaderInfo(ask)) => Ok(ask(query, size, value, size_out)),
-                Subject::Platform(Platform(platform)) => {
+                InfoTarget::Loader(LoaderInfo(ask)) => Ok(ask(query, size, value, size_out)),
+                InfoTarget::Platform(Platform(platform)) => {
                     self.clGetPlatformInfo(platform, query, size, value, size_out)
                 }
-                Subject::Device(Device(device)) => {
+                InfoTarget::Device(Device(device)) => {
                     self.clGetDeviceInfo(device, query, size, value, size_out)
                 }
-                Subject::Context(Context(context)) => {
+                InfoTarget::Context(Context(context)) => {
                     self.clGetContextInfo(context, query, size, value, size_out)
                 }
-                Subject::Build(Program(program), Device(device)) => {
+                InfoTarget::Build(Program(program), Device(device)) => {
                     self.clGetProgramBuildInfo(program, device, query, size, value, size_out)
                 }
-                Subject::Kernel(Kernel(kernel), Device(device)) => {
+                InfoTarget::Kernel(Kernel(kernel), Device(device)) => {
                     self.clGetKernelWorkGroupInfo(kernel, device, query, size, value, size_out)
                 }
             }
@@ -251,7 +251,7 @@ impl Api {
         Ok(returned)
     }
 
-    pub(super) fn info_size(&self, subject: Subject, query: u32) -> Result<usize, Code> {
+    pub(super) fn info_size(&self, subject: InfoTarget, query: u32) -> Result<usize, Code> {
         // SAFETY: the value is null.
         unsafe { self.info(subject, query, 0, NULL) }
     }
@@ -259,7 +259,7 @@ impl Api {
     /// At most `size` bytes; fewer if the driver says that it wrote fewer.
     pub(super) fn info_bytes(
         &self,
-        subject: Subject,
+        subject: InfoTarget,
         query: u32,
         size: usize,
     ) -> Result<Vec<u8>, Code> {
@@ -276,22 +276,22 @@ impl Api {
         Ok(bytes.take(length).collect())
     }
 
-    fn whole_info(&self, subject: Subject, query: u32) -> Result<Vec<u8>, Code> {
+    fn whole_info(&self, subject: InfoTarget, query: u32) -> Result<Vec<u8>, Code> {
         let size = self.info_size(subject, query)?;
         self.info_bytes(subject, query, size)
     }
 
-    pub fn info_text(&self, subject: Subject, query: u32) -> Result<String, Code> {
+    pub fn info_text(&self, subject: InfoTarget, query: u32) -> Result<String, Code> {
         Ok(decode::text(&self.whole_info(subject, query)?))
     }
 
     pub fn context_devices(&self, context: Context) -> Result<Vec<Device>, Code> {
-        let bytes = self.whole_info(Subject::Context(context), CL_CONTEXT_DEVICES)?;
+        let bytes = self.whole_info(InfoTarget::Context(context), CL_CONTEXT_DEVICES)?;
         Ok(decode::addresses(&bytes).map(Device).collect())
     }
 
     pub fn build_log(&self, program: Program, device: Device) -> Result<String, Code> {
-        self.info_text(Subject::Build(program, device), CL_PROGRAM_BUILD_LOG)
+        self.info_text(InfoTarget::Build(program, device), CL_PROGRAM_BUILD_LOG)
     }
 }
 

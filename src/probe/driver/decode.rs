@@ -5,7 +5,7 @@
 
 use std::ffi::{CStr, c_char};
 
-use super::api::{Api, MAX_ANSWER_BYTES, Subject};
+use super::api::{Api, InfoTarget, MAX_ANSWER_BYTES};
 use crate::opencl::{Kind, Query};
 use crate::probe::reason::Malformed;
 use crate::report::Unanswered;
@@ -17,7 +17,7 @@ const LUID_GROUPS: &[usize] = &[2, 6];
 
 /// Asks for the size, bounds it, then asks for the value. `known_size` is for a list whose size
 /// the driver refuses to give.
-pub fn ask(api: &Api, subject: Subject, query: &Query, known_size: Option<usize>) -> Answer {
+pub fn ask(api: &Api, subject: InfoTarget, query: &Query, known_size: Option<usize>) -> Answer {
     let expected_size = match known_size {
         None if query.kind.has_fixed_size() => Some(query.kind.width()),
         _ => known_size,
@@ -31,7 +31,7 @@ pub fn ask(api: &Api, subject: Subject, query: &Query, known_size: Option<usize>
         return Answer::Unanswered(Unanswered::TooLarge { size: size as u64 });
     }
     // As clinfo does, an empty answer is fetched from a platform and taken on trust from a device.
-    if size == 0 && expected_size.is_none() && matches!(subject, Subject::Device(_)) {
+    if size == 0 && expected_size.is_none() && matches!(subject, InfoTarget::Device(_)) {
         return decode(query.kind, &[]);
     }
     match api.info_bytes(subject, query.value, size) {

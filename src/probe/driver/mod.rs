@@ -3,6 +3,9 @@
 //! Everything here runs foreign code, and belongs in a worker, inside a guarded call. Buffers go
 //! with their true sizes, and a handle can only come from a driver. What a driver does with a
 //! correct call is beyond any check, which is why the process is expendable.
+//!
+//! Two things are left to the caller, since handles are `Copy`: not to use one after its release,
+//! and to ask `Platform::file` only of an installable driver's platform.
 #![allow(unsafe_code)]
 
 mod api;
@@ -10,7 +13,7 @@ mod decode;
 mod handle;
 mod library;
 
-pub use api::{Api, Code, ContextProperties, Count, Listed, Subject};
+pub use api::{Api, Code, ContextProperties, Count, InfoTarget, Listed};
 pub use decode::ask;
 pub use handle::{Context, Device, Kernel, Object, Platform, Program};
 pub use library::{DriverLibrary, Loader, loaded_file, strict_load_error};

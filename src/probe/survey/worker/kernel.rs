@@ -10,7 +10,7 @@ use crate::calls::Function;
 use crate::calls::constants::CL_BUILD_PROGRAM_FAILURE;
 use crate::opencl::{KERNEL_MULTIPLE, Version};
 use crate::probe::driver::{
-    self, Code, Context, ContextProperties, Device, Kernel, Object, Program, Subject,
+    self, Code, Context, ContextProperties, Device, InfoTarget, Kernel, Object, Program,
 };
 use crate::probe::survey::DeviceIndex;
 use crate::probe::survey::event::{Event, SentQuery, Target};
@@ -151,7 +151,7 @@ impl Tester<'_> {
         if !plan.ignore_gates && version < Some(Version(1, 1)) {
             return Attempt::Settled;
         }
-        let subject = Subject::Kernel(kernel, self.device);
+        let subject = InfoTarget::Kernel(kernel, self.device);
         let ask = || driver::ask(api, subject, KERNEL_MULTIPLE.query(), None);
         match channel.guard(self.call_to(Step::KernelInfo.function()), ask) {
             Some(Answer::Error { code, .. }) => {

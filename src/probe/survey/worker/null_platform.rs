@@ -7,7 +7,9 @@ use crate::calls::Function;
 use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM};
 use crate::opencl::names::ALL_TYPES;
 use crate::opencl::queries::{CL_DEVICE_NAME, CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLATFORM_NAME};
-use crate::probe::driver::{Code, Context, ContextProperties, Device, Object, Platform, Subject};
+use crate::probe::driver::{
+    Code, Context, ContextProperties, Device, InfoTarget, Object, Platform,
+};
 use crate::probe::reason::NullCallProblem;
 use crate::probe::survey::DeviceIndex;
 use crate::probe::survey::event::{Event, NullRow};
@@ -112,7 +114,7 @@ impl Section<'_> {
         let Session { api, channel, .. } = self.session;
         let row = NullRow::PlatformName;
         let call = row.call_to(Function::clGetPlatformInfo, self.presumed_platform());
-        let subject = Subject::Platform(Platform::NULL);
+        let subject = InfoTarget::Platform(Platform::NULL);
         let name = channel.guard(call, || api.info_text(subject, CL_PLATFORM_NAME.value));
         let mut result = row.with_code(code_of(&name));
         result.platform_name = name.and_then(Result::ok);

@@ -10,7 +10,7 @@ use crate::opencl::gate::PREREQUISITES;
 use crate::opencl::names::ALL_TYPES;
 use crate::opencl::queries::*;
 use crate::opencl::{KERNEL_MULTIPLE, Kind, Query};
-use crate::probe::driver::{self, Code, ContextProperties, Device, Listed, Platform, Subject};
+use crate::probe::driver::{self, Code, ContextProperties, Device, InfoTarget, Listed, Platform};
 use crate::probe::survey::event::{Event, SentQuery, Target};
 use crate::probe::survey::{DeviceIndex, Plan};
 use crate::report::{Answer, Answers, Callee, DriverCall, Stage};
@@ -59,7 +59,7 @@ struct Asker<'a> {
 /// A platform or a device that is being asked.
 struct Respondent<'a> {
     target: Target,
-    subject: Subject,
+    subject: InfoTarget,
     /// For a device, the answers of its platform.
     platform: Option<&'a Answers>,
 }
@@ -68,7 +68,7 @@ impl Asker<'_> {
     fn platform(&self, index: usize, handle: Platform) -> FoundPlatform {
         let respondent = Respondent {
             target: Target::Platform(index),
-            subject: Subject::Platform(handle),
+            subject: InfoTarget::Platform(handle),
             platform: None,
         };
         let answers = self.ask(&respondent, prerequisites_first(PLATFORM_QUERIES));
@@ -112,7 +112,7 @@ impl Asker<'_> {
     fn device(&self, index: DeviceIndex, handle: Device, platform: &Answers) -> FoundDevice {
         let respondent = Respondent {
             target: Target::Device(index),
-            subject: Subject::Device(handle),
+            subject: InfoTarget::Device(handle),
             platform: Some(platform),
         };
         let answers = if self.session.plan.selects(index) {
@@ -143,7 +143,7 @@ impl Asker<'_> {
         for (device, handle) in listed.handles.into_iter().enumerate() {
             let respondent = Respondent {
                 target: Target::OfflineDevice(DeviceIndex { platform, device }),
-                subject: Subject::Device(handle),
+                subject: InfoTarget::Device(handle),
                 platform: Some(platform_answers),
             };
             self.ask(&respondent, OFFLINE_QUERIES);
