@@ -1,14 +1,79 @@
-//! Whether two findings concern the same part of a machine, so that one can be the other's cause.
+//! Folds each finding under its root cause.
 //!
-//! A missing AMD library explains why the AMD GPU is absent, but not why PoCL's platform is empty.
+//! One finding explains another if its rule says that it can, and both concern the same part of the
+//! machine. A missing AMD library explains why the AMD GPU is absent, but not why PoCL's platform
+//! is empty.
 
-use super::Case;
+use std::cmp::Reverse;
+
 use super::family::Family;
-use crate::finding::{Finding, Subject};
+use super::{Case, Diagnosis, Rule, flatten};
+use crate::finding::{Finding, Severity, Subject};
+
+/// The findings so far, each a root cause or the consequence of one.
+#[derive(Default)]
+pub struct Folded(Vec<OpenDiagnosis>);
+
+/// A diagnosis to which later findings may still be added.
+struct OpenDiagnosis {
+    diagnosis: Diagnosis,
+    rule: &'static Rule,
+    reach: Reach,
+}
+
+impl Folded {
+    /// Puts the finding under the first root that explains it, or makes it a root.
+    pub fn add(&mut self, finding: Finding, rule: &'static Rule, case: &Case) {
+        let reach = Reach::of(&finding, case);
+        let mut roots = self.0.iter_mut();
+        if let Some(cause) = roots.find(|root| root.explains(&finding, &reach)) {
+            cause.diagnosis.add_consequence(finding);
+            return;
+        }
+        let diagnosis = Diagnosis {
+            root: finding,
+            consequences: Vec::new(),
+        };
+        self.0.push(OpenDiagnosis {
+            diagnosis,
+            rule,
+            reach,
+        });
+    }
+
+    pub fn findings(&self) -> Vec<&Finding> {
+        flatten(self.0.iter().map(|open| &open.diagnosis))
+    }
+
+    pub fn into_gravest_first(self) -> Vec<Diagnosis> {
+        let mut diagnoses: Vec<Diagnosis> = self.0.into_iter().map(|open| open.diagnosis).collect();
+        diagnoses.sort_by_key(|diagnosis| Reverse(diagnosis.root.severity));
+        diagnoses
+    }
+}
+
+impl OpenDiagnosis {
+    fn explains(&self, finding: &Finding, reach: &Reach) -> bool {
+        let root = &self.diagnosis.root;
+        // A note says that nothing is wrong, so it cannot be the cause of something that is.
+        root.severity > Severity::Note
+            && root.id != finding.id
+            && self.rule.can_explain(finding.id)
+            && self.reach.meets(reach)
+    }
+}
+
+impl Diagnosis {
+    fn add_consequence(&mut self, mut finding: Finding) {
+        self.root.severity = self.root.severity.max(finding.severity);
+        finding.caused_by = Some(self.root.id);
+        self.consequences.push(finding);
+    }
+}
 
 /// The parts of a machine that a finding's subjects bear on.
 #[derive(Default)]
-pub struct Reach {
+struct Reach {
     is_whole_machine: bool,
     /// The PCI vendors whose GPUs are affected.
     vendors: Vec<u16>,
@@ -18,7 +83,7 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub fn of(finding: &Finding, case: &Case) -> Reach {
+    fn of(finding: &Finding, case: &Case) -> Reach {
         let mut reach = Reach {
             is_whole_machine: finding.subjects.is_empty(),
             ..Reach::default()
@@ -58,7 +123,7 @@ impl Reach {
         }
     }
 
-    pub fn meets(&self, other: &Reach) -> bool {
+    fn meets(&self, other: &Reach) -> bool {
         // What is wrong with one driver's file does not make another driver fail.
         if !self.registrations.is_empty() && !other.registrations.is_empty() {
             return overlap(&self.registrations, &other.registrations);

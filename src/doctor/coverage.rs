@@ -79,7 +79,7 @@ impl Coverage {
                 "{drivers}, each loaded alone and through the loader"
             ));
         }
-        if case.is_listed {
+        if case.were_drivers_run {
             let devices = counted(case.device_count(), "device");
             let platforms = counted(report.platforms.len(), "platform");
             self.tested

@@ -18,14 +18,12 @@ mod rules;
 mod testing;
 mod trials;
 
-use std::cmp::Reverse;
-
 pub use case::Case;
-use causation::Reach;
+use causation::Folded;
 pub use rules::RULES;
 use trials::Trials;
 
-use crate::finding::{About, Finding, Severity};
+use crate::finding::{About, Finding};
 use crate::report::{Report, Setting};
 
 /// One kind of trouble, and how to recognise it.
@@ -76,42 +74,15 @@ pub fn flatten<'a>(diagnoses: impl IntoIterator<Item = &'a Diagnosis>) -> Vec<&'
     findings
 }
 
-/// A diagnosis to which later findings may still be added.
-struct OpenDiagnosis {
-    diagnosis: Diagnosis,
-    rule: &'static Rule,
-    reach: Reach,
-}
-
 fn run_rules(case: &Case, trials: &mut Trials) -> Vec<Diagnosis> {
-    let mut open: Vec<OpenDiagnosis> = Vec::new();
+    let mut folded = Folded::default();
     // The table lists causes before their symptoms, so a root is known before its consequences.
     for rule in RULES {
-        let earlier = flatten(open.iter().map(|open| &open.diagnosis));
-        for finding in rule.findings(case, trials, &earlier) {
-            let reach = Reach::of(&finding, case);
-            match open
-                .iter_mut()
-                .find(|cause| cause.explains(&finding, &reach))
-            {
-                Some(cause) => cause.diagnosis.add_consequence(finding),
-                None => {
-                    let diagnosis = Diagnosis {
-                        root: finding,
-                        consequences: Vec::new(),
-                    };
-                    open.push(OpenDiagnosis {
-                        diagnosis,
-                        rule,
-                        reach,
-                    });
-                }
-            }
+        for finding in rule.findings(case, trials, &folded.findings()) {
+            folded.add(finding, rule, case);
         }
     }
-    let mut diagnoses: Vec<Diagnosis> = open.into_iter().map(|open| open.diagnosis).collect();
-    diagnoses.sort_by_key(|diagnosis| Reverse(diagnosis.root.severity));
-    diagnoses
+    folded.into_gravest_first()
 }
 
 impl Rule {
@@ -131,24 +102,5 @@ impl Rule {
             finding.id = self.about.id;
         }
         findings
-    }
-}
-
-impl OpenDiagnosis {
-    fn explains(&self, finding: &Finding, reach: &Reach) -> bool {
-        let root = &self.diagnosis.root;
-        // A note says that nothing is wrong, so it cannot be the cause of something that is.
-        root.severity > Severity::Note
-            && root.id != finding.id
-            && self.rule.can_explain(finding.id)
-            && self.reach.meets(reach)
-    }
-}
-
-impl Diagnosis {
-    fn add_consequence(&mut self, mut finding: Finding) {
-        self.root.severity = self.root.severity.max(finding.severity);
-        finding.caused_by = Some(self.root.id);
-        self.consequences.push(finding);
     }
 }

@@ -1,6 +1,6 @@
 //! The evidence as rules see it: a report, and the questions that several rules ask of one.
 //!
-//! Each file here answers the questions on one subject. None of them judges.
+//! Each file here answers the questions on one subject. None of them makes a finding.
 
 mod drivers;
 mod failures;
@@ -23,7 +23,7 @@ pub struct Case<'a> {
     pub report: &'a Report,
     /// False for an image, whose drivers are not loaded. Its report has no platform because none
     /// was asked for.
-    pub is_listed: bool,
+    pub were_drivers_run: bool,
     /// The report that was given to `--expect`.
     pub expected: Option<&'a Report>,
     /// The lines of all the report's logs that show a symptom.
@@ -41,7 +41,7 @@ impl<'a> Case<'a> {
             .collect();
         Case {
             report,
-            is_listed: true,
+            were_drivers_run: true,
             expected: None,
             log: log::lines_with_symptoms(report),
             families,
@@ -51,7 +51,7 @@ impl<'a> Case<'a> {
     /// For a report that holds only what a machine's files say.
     pub fn of_image(report: &'a Report) -> Case<'a> {
         Case {
-            is_listed: false,
+            were_drivers_run: false,
             ..Case::of_report(report)
         }
     }
@@ -77,7 +77,7 @@ impl<'a> Case<'a> {
 
     /// Whether a device that is not listed is known to be absent.
     pub fn lists_every_device(&self) -> bool {
-        self.is_listed && self.report.lists_every_device()
+        self.were_drivers_run && self.report.lists_every_device()
     }
 
     /// Whether there is known to be none.

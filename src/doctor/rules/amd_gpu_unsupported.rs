@@ -41,7 +41,7 @@ fn check(case: &Case) -> Option<Finding> {
     if old_gpus.is_empty() && complaints.is_empty() {
         return None;
     }
-    let severity = if case.is_listed {
+    let severity = if case.were_drivers_run {
         case.severity_of_lost_gpu()
     } else {
         Warning

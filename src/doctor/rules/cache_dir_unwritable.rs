@@ -35,7 +35,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     let is_pocl = |failure: &Failure| failure.family() == Family::Pocl;
     let severity = if has_no_device || case.failures().iter().any(is_pocl) {
         Error
-    } else if !case.is_listed && case.is_registered(Family::Pocl) {
+    } else if !case.were_drivers_run && case.is_registered(Family::Pocl) {
         Warning
     } else {
         return None;

@@ -35,7 +35,7 @@ fn check(case: &Case) -> Option<Finding> {
     let runtime = drivers
         .iter()
         .find(|driver| file_name(driver.name) == "libigdrcl.so" && driver.load_error().is_none())?;
-    let severity = if case.is_listed {
+    let severity = if case.were_drivers_run {
         case.severity_of_lost_gpu()
     } else {
         Note

@@ -41,7 +41,7 @@ fn signs_of_absence(case: &Case) -> Vec<String> {
     if let Some(error) = case.report.loader_error() {
         evidence.push(error.to_owned());
     }
-    if !case.is_listed && case.linux().is_some_and(|host| host.loaders.is_empty()) {
+    if !case.were_drivers_run && case.linux().is_some_and(|host| host.loaders.is_empty()) {
         evidence.push(format!("{LOADER} is not in the linker's search path"));
     }
     if case.report.platforms.is_empty() {

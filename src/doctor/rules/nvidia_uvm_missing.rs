@@ -37,7 +37,7 @@ fn check(case: &Case) -> Option<Finding> {
     } else {
         return None;
     };
-    let has_failed = case.is_listed && case.is_registered(Family::Nvidia);
+    let has_failed = case.were_drivers_run && case.is_registered(Family::Nvidia);
     let severity = if has_failed { Error } else { Warning };
     let finding = Finding::new(severity, "NVIDIA's unified memory module is not ready")
         .concerning(Subject::Gpus { vendor: NVIDIA })
