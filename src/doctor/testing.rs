@@ -274,6 +274,12 @@ impl Scene {
         anstream::adapter::strip_str(&text).to_string()
     }
 
+    /// For a near miss.
+    #[track_caller]
+    pub fn assert_silent(&self, rule: &Rule) {
+        assert_eq!(self.findings_of(rule), "");
+    }
+
     /// The ids of the root causes above a note.
     pub fn roots(&self) -> Vec<&'static str> {
         let roots = self.diagnoses().into_iter().map(|diagnosis| diagnosis.root);

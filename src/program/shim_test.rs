@@ -33,8 +33,9 @@ fn constants_match_the_headers() {
 
 #[test]
 fn a_wrong_value_and_a_wrong_name_are_noticed() {
-    assert!(compare_with_headers(&[("CL_INVALID_VALUE", -31)]).is_err());
-    assert!(compare_with_headers(&[("CL_INVALID_VALUES", -30)]).is_err());
+    let complaint = |name, value| compare_with_headers(&[(name, value)]).unwrap_err();
+    assert!(complaint("CL_INVALID_VALUE", -31).contains("static assertion failed"));
+    assert!(complaint("CL_INVALID_VALUES", -30).contains("undeclared"));
 }
 
 #[test]

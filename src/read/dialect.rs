@@ -76,7 +76,7 @@ const DARKTABLE: Knowledge = Knowledge {
 
 /// Of two that find equally much in a text, the earlier wins.
 #[rustfmt::skip]
-pub const DIALECTS: [Dialect; 10] = [
+pub static DIALECTS: &[Dialect] = &[
     Dialect { name: "clinfo",      read: clinfo_human::read, knowledge: CLINFO },
     Dialect { name: "clinfo-json", read: clinfo_json::read,  knowledge: LISTING },
     Dialect { name: "clinfo-raw",  read: clinfo_raw::read,   knowledge: CLINFO },

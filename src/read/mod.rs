@@ -69,7 +69,7 @@ pub fn report(bytes: &[u8]) -> Result<Report> {
 /// The reading that finds most, with a note on each other tool whose devices the text holds.
 fn in_best_dialect(text: &str) -> Option<Report> {
     let mut readings = Vec::new();
-    for dialect in &DIALECTS {
+    for dialect in DIALECTS {
         if let Some(report) = (dialect.read)(text) {
             readings.push((dialect.name, report));
         }

@@ -123,6 +123,19 @@ fn remarks(device: &Device) -> Vec<String> {
 }
 
 #[test]
+fn every_dialect_has_a_sample() {
+    let dialect_of = |sample: &Sample| read(&sample.text).source.dialect.unwrap();
+    let sampled: Vec<String> = SAMPLES.iter().map(dialect_of).collect();
+    for dialect in super::DIALECTS {
+        assert!(
+            sampled.contains(&dialect.name.to_owned()),
+            "{}",
+            dialect.name
+        );
+    }
+}
+
+#[test]
 fn clinfos_layouts_give_back_every_value() {
     let written = machine();
     for layout in [Layout::Human, Layout::Raw, Layout::Json] {

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use signatures::{Printer, SIGNATURES, Signature};
+use signatures::{Origin, SIGNATURES, Signature};
 
 /// What a line says went wrong. Why it did is for `doctor`'s rules to judge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,16 +36,12 @@ pub enum Symptom {
     DeviceNodeDenied,
     SmallBar,
     RocmKernelMismatch,
-    DrmVersionRefused,
     NvidiaVersionMismatch,
     PcieAtomicsRejected,
-    PoclCacheNotMade,
-    LoaderOlderThanPlatform,
     PlatformListedTwice,
     BoincIsAService,
 
     // Building a kernel.
-    LlvmOptionRejected,
     /// The sign of two copies of LLVM in one process.
     LlvmOptionRegisteredTwice,
     /// What a compiler prints as it gives up. It may print the same and go on.
@@ -55,16 +51,22 @@ pub enum Symptom {
     BuildFailed,
 
     // Running.
-    CallFailed,
     ContextOrQueueFailed,
     /// hashcat's word for a code that OpenCL does not define.
     UnknownErrorCode,
     SelfTestFailed,
     GpuReset,
+    Crashed,
+
+    // No rule asks for these. Their lines are kept for whoever reads the snapshot.
+    DrmVersionRefused,
+    PoclCacheNotMade,
+    LoaderOlderThanPlatform,
+    LlvmOptionRejected,
+    CallFailed,
     NvidiaXid,
     AssertionFailed,
     Aborted,
-    Crashed,
 }
 
 /// A line of a log, or a load error, with what it shows.
@@ -98,8 +100,9 @@ impl<'a> LogLine<'a> {
 }
 
 /// Whether a line of the kernel's log tells of trouble with a GPU.
+#[cfg_attr(windows, allow(dead_code, reason = "no such log is read there"))]
 pub fn is_kernel_trouble(line: &str) -> bool {
-    let is_from_kernel = |row: &&Signature| row.printer == Printer::Kernel;
+    let is_from_kernel = |row: &&Signature| row.origin == Origin::Kernel;
     SIGNATURES
         .iter()
         .filter(is_from_kernel)

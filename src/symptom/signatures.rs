@@ -1,23 +1,22 @@
 //! Every message that clscope knows, one row each.
 
 use super::Symptom::{self, *};
-use Printer::*;
+use Origin::*;
 
 /// How a message is told.
 pub struct Signature {
     pub symptom: Symptom,
-    pub printer: Printer,
+    pub origin: Origin,
     /// A line shows the symptom if it holds all of these.
     pub words: &'static [&'static str],
-    /// A paste also holds what people wrote, so there the words count only inside this regular
-    /// expression, where each `{}` stands for the next of them. A message is kept from where the
-    /// expression begins.
+    /// A paste also holds what people wrote, so a message is kept from one only where this regular
+    /// expression finds it, and from where it begins. Each `{}` stands for the next of the words.
     pub in_paste: Option<&'static str>,
 }
 
 /// Who prints a message.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Printer {
+pub enum Origin {
     /// glibc's dynamic linker.
     Linker,
     /// `LoadLibrary`, as Rust words its error.
@@ -47,13 +46,13 @@ impl Signature {
 
 const fn row(
     symptom: Symptom,
-    printer: Printer,
+    origin: Origin,
     words: &'static [&'static str],
     in_paste: Option<&'static str>,
 ) -> Signature {
     Signature {
         symptom,
-        printer,
+        origin,
         words,
         in_paste,
     }
@@ -61,7 +60,7 @@ const fn row(
 
 /// Nobody writes these words but to quote the message.
 const ANYWHERE: Option<&str> = Some("{}");
-/// The words count only in what a driver printed or failed to load with.
+/// No line of a paste is kept for these words. Drivers print them, or fail to load with them.
 const NEVER: Option<&str> = None;
 
 pub const CANNOT_OPEN: &str = "cannot open shared object";

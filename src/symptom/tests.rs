@@ -100,6 +100,29 @@ fn every_signature_has_an_example() {
 }
 
 #[test]
+fn a_symptom_is_asked_for_by_doctor_or_is_known_to_be_only_kept() {
+    const ONLY_KEPT: [Symptom; 8] = [
+        DrmVersionRefused,
+        PoclCacheNotMade,
+        LoaderOlderThanPlatform,
+        LlvmOptionRejected,
+        CallFailed,
+        NvidiaXid,
+        AssertionFailed,
+        Aborted,
+    ];
+    let folder = glob::Pattern::escape(env!("CARGO_MANIFEST_DIR"));
+    let mut doctor = String::new();
+    for file in glob::glob(&format!("{folder}/src/doctor/**/*.rs")).unwrap() {
+        doctor += &std::fs::read_to_string(file.unwrap()).unwrap();
+    }
+    for Signature { symptom, .. } in SIGNATURES {
+        let is_asked_for = doctor.contains(&format!("Symptom::{symptom:?}"));
+        assert_ne!(is_asked_for, ONLY_KEPT.contains(symptom), "{symptom:?}");
+    }
+}
+
+#[test]
 fn a_reporters_own_words_are_no_message() {
     let prose = "My build failed after a context reset. Is a Small BAR the cause of the \
         CL_UNKNOWN_ERROR? The self-test failed too, and llvm::Module is in the backtrace.";

@@ -92,6 +92,6 @@ mod tests {
         let scene = Scene::linux()
             .gpu_on_bus(AMD, 0x744c, "amdgpu")
             .working_driver("libamdocl64.so", ROCM, []);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

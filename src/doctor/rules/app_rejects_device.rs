@@ -122,6 +122,6 @@ mod tests {
     fn exactly_enough_memory_is_enough() {
         let device = gpu().with(CL_DEVICE_GLOBAL_MEM_SIZE, 800u64 << 20);
         let scene = Scene::paste().platform(ACME, [device]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -120,6 +120,6 @@ mod tests {
         let scene = Scene::paste()
             .platform(ACME, [gpu()])
             .logged("LLVM ERROR: out of registers");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -79,6 +79,6 @@ mod tests {
     #[test]
     fn pocl_works_all_the_same() {
         let scene = locked_cache().platform(POCL, [gpu()]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

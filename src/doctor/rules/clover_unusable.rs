@@ -63,6 +63,6 @@ mod tests {
     #[test]
     fn an_empty_clover_serves_nothing() {
         let scene = Scene::paste().platform("Clover", []);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

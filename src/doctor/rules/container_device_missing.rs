@@ -107,6 +107,6 @@ mod tests {
     #[test]
     fn mesa_needs_only_the_render_node() {
         let scene = container().working_driver("libRusticlOpenCL.so.1", "rusticl", []);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -74,6 +74,6 @@ mod tests {
     #[test]
     fn a_failed_build_had_its_context() {
         let scene = Scene::paste().platform(CUDA, [gpu().failing_to_build("")]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -84,6 +84,6 @@ mod tests {
     #[test]
     fn a_small_number_from_another_driver_is_not_cudas() {
         let scene = Scene::paste().platform(ACME, [gpu().failing_at(Step::CreateContext, 2)]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -70,6 +70,6 @@ mod tests {
     #[test]
     fn having_no_device_is_no_failure() {
         let scene = Scene::linux().platform(ACME, []);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -163,6 +163,6 @@ mod tests {
     #[test]
     fn computing_does_not_need_modeset() {
         let scene = denied("/dev/nvidia-modeset");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

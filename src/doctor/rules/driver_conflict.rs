@@ -113,6 +113,6 @@ mod tests {
     #[test]
     fn both_work_together() {
         let scene = two_drivers();
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -113,6 +113,6 @@ mod tests {
     #[test]
     fn a_build_with_a_log_had_a_compiler() {
         let scene = without_nvvm().platform(CUDA, [gpu().failing_to_build("error: no such flag")]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

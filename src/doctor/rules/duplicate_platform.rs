@@ -167,6 +167,6 @@ mod tests {
         let scene = Scene::paste()
             .platform("Intel(R) OpenCL", [gpu()])
             .platform("Intel(R) OpenCL", [gpu().with(CL_DEVICE_NAME, "Processor")]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

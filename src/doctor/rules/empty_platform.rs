@@ -141,6 +141,6 @@ mod tests {
         let scene = Scene::paste()
             .platform("Clover", [])
             .with_report(|report| report.platforms[0].devices = None);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

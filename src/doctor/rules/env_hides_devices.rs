@@ -91,6 +91,6 @@ mod tests {
     #[test]
     fn unsetting_it_changes_nothing() {
         let scene = filtered(0);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -69,6 +69,6 @@ mod tests {
     #[test]
     fn a_file_names_it_too() {
         let scene = named_by_variable().working_driver("libacme.so.1", ACME, [gpu()]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

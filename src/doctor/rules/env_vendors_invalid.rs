@@ -114,6 +114,6 @@ mod tests {
     #[test]
     fn an_empty_folder_is_valid() {
         let scene = redirected("/opt/vendors", Access::Granted);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

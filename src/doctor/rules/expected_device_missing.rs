@@ -93,6 +93,6 @@ mod tests {
     #[test]
     fn one_more_than_expected_is_no_loss() {
         let scene = cards(3).expecting(cards(2));
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

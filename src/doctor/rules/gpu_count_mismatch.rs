@@ -133,6 +133,6 @@ mod tests {
     #[test]
     fn both_are_shown() {
         let scene = two_cards().platform(ROCM, [at("0000:01:00.0"), at("0000:02:00.0")]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -81,6 +81,6 @@ mod tests {
     #[test]
     fn running_out_of_resources_before_the_launch_is_no_watchdog() {
         let scene = Scene::paste().platform(CUDA, [gpu().failing_in(Function::clCreateBuffer, -5)]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

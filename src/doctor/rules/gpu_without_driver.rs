@@ -70,6 +70,6 @@ mod tests {
     #[test]
     fn mesa_does() {
         let scene = radeon().registration("libRusticlOpenCL.so.1").unlisted();
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -79,6 +79,6 @@ mod tests {
         let scene = Scene::paste()
             .platform(ACME, [gpu()])
             .logged("Segmentation fault (core dumped)");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -165,6 +165,6 @@ mod tests {
     #[test]
     fn the_driver_itself_is_no_dependency() {
         let scene = Scene::linux().missing_driver("libacme.so");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -126,6 +126,6 @@ mod tests {
     #[test]
     fn the_last_newline_may_be_missing() {
         let scene = holding("libacme.so");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -95,6 +95,6 @@ mod tests {
     fn a_file_in_a_folder_that_the_loader_does_not_read() {
         let scene = locked_file()
             .with_registration(|registration| registration.ignored = Some(Ignored::OtherFolder));
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

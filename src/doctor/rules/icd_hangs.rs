@@ -54,6 +54,6 @@ mod tests {
     #[test]
     fn a_driver_that_exits_does_not_hang() {
         let scene = ending(Ending::Exited(1));
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

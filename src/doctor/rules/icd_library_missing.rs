@@ -146,6 +146,6 @@ mod tests {
     #[test]
     fn a_missing_dependency_is_not_the_driver() {
         let scene = Scene::linux().unloadable_driver("libacme.so", &not_opened("libtinfo.so.5"));
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -90,6 +90,6 @@ mod tests {
     #[test]
     fn a_missing_library_has_its_own_finding() {
         let scene = Scene::linux().missing_driver("libacme.so");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -101,6 +101,6 @@ mod tests {
     #[test]
     fn a_driver_without_a_platform_is_still_a_driver() {
         let scene = Scene::linux().driver("libacme.so", DriverOutcome::NoPlatform);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

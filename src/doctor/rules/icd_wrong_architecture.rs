@@ -90,6 +90,6 @@ mod tests {
         let scene = Scene::linux()
             .working_driver("libacme.so", ACME, [gpu()])
             .with_library(for_x86);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

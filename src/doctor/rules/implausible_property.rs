@@ -356,6 +356,6 @@ mod tests {
             .with(CL_DEVICE_TYPE, crate::opencl::names::CPU)
             .with(CL_DEVICE_MAX_CLOCK_FREQUENCY, 0u64);
         let scene = Scene::paste().platform(ACME, [device]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -91,6 +91,6 @@ mod tests {
     #[test]
     fn tiger_lake_is_current() {
         let scene = unserved(0x9a49);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

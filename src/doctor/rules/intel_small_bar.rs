@@ -49,6 +49,6 @@ mod tests {
     #[test]
     fn another_warning() {
         let scene = Scene::paste().logged("WARNING: Small buffer pool is full");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -85,6 +85,6 @@ mod tests {
         let scene = Scene::linux()
             .gpu_on_bus(AMD, 0x6798, "radeon")
             .registration("libMesaOpenCL.so.1");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

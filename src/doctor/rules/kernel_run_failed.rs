@@ -44,6 +44,6 @@ mod tests {
     fn without_a_queue_nothing_was_run() {
         let scene =
             Scene::paste().platform(ACME, [gpu().failing_in(Function::clCreateCommandQueue, -6)]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -82,6 +82,6 @@ mod tests {
     #[test]
     fn another_complaint_about_an_option() {
         let scene = Scene::paste().logged("CommandLine Error: Option 'h' is unknown");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -92,6 +92,6 @@ mod tests {
         let scene = Scene::paste()
             .logged(&not_opened("libOpenCL.so.1"))
             .platform(ACME, [gpu()]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

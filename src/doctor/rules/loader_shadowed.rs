@@ -110,6 +110,6 @@ mod tests {
     #[test]
     fn a_loader_behind_the_systems_shadows_nothing() {
         let scene = Scene::linux().with_host(|host| host.loaders.push(loader_file(TOOLKIT_LOADER)));
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

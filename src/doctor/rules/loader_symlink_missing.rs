@@ -48,6 +48,6 @@ mod tests {
     #[test]
     fn without_a_loader_there_is_nothing_to_link_to() {
         let scene = without_link().with_host(|host| host.loaders.clear());
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

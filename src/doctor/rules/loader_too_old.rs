@@ -80,6 +80,6 @@ mod tests {
     #[test]
     fn as_old_as_the_platform() {
         let scene = loader_at("1.2");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

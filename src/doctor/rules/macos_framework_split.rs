@@ -49,6 +49,6 @@ mod tests {
     #[test]
     fn apples_framework_is_all_there_is() {
         let scene = Scene::on(System::MacOs);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -89,6 +89,6 @@ mod tests {
         let scene = Scene::linux()
             .platform(ROCM, [gpu()])
             .variable("GPU_MAX_HEAP_SIZE", "100");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

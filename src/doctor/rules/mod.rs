@@ -66,7 +66,7 @@ mod windows_icd_unregistered;
 mod wrong_results;
 mod wsl_no_gpu_driver;
 
-/// In the order in which they run. A cause stands before the findings that it can explain.
+/// In the order in which they run. A rule can explain only the findings of those after it.
 pub static RULES: &[super::Rule] = &[
     loader_missing::RULE,
     sandbox_hides_driver::RULE,
@@ -135,13 +135,22 @@ pub static RULES: &[super::Rule] = &[
 #[cfg(test)]
 mod tests {
     use super::RULES;
+    use super::prelude::A_MISSING_DEVICE;
 
     #[test]
-    fn a_rule_explains_only_findings_that_exist() {
-        for rule in RULES {
-            for id in rule.explains.concat() {
-                let is_known = RULES.iter().any(|other| other.about.id == id);
-                assert!(is_known, "{} explains {id}", rule.about.id);
+    fn a_rule_explains_only_findings_that_exist_and_come_after_it() {
+        let position_of = |id| {
+            let position = RULES.iter().position(|rule| rule.about.id == id);
+            position.unwrap_or_else(|| panic!("there is no rule {id}"))
+        };
+        for (own_position, rule) in RULES.iter().enumerate() {
+            for list in rule.explains {
+                for id in *list {
+                    let comes_after = position_of(*id) > own_position;
+                    // Some of that list's members have it too, for the members after them.
+                    let is_shared = *list == A_MISSING_DEVICE;
+                    assert!(comes_after || is_shared, "{} explains {id}", rule.about.id);
+                }
             }
         }
     }
@@ -157,7 +166,10 @@ mod tests {
                 source.contains(&format!("[{id}]: ")),
                 "{id} has no snapshot"
             );
-            assert!(source.contains(r#"(&RULE), "")"#), "{id} has no near miss");
+            assert!(
+                source.contains("assert_silent(&RULE)"),
+                "{id} has no near miss"
+            );
         }
         let others = ["mod.rs", "prelude.rs"];
         assert_eq!(

@@ -70,6 +70,6 @@ mod tests {
     #[test]
     fn a_broken_driver_is_still_installed() {
         let scene = Scene::linux().missing_driver("libacme.so");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -88,6 +88,6 @@ mod tests {
     #[test]
     fn a_paste_that_is_cut_off_does_not_say() {
         let scene = Scene::paste().with_report(|report| report.source.cut = true);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -167,6 +167,6 @@ mod tests {
     #[test]
     fn a_file_names_it() {
         let scene = installed().registration(NVIDIA_LIBRARY);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

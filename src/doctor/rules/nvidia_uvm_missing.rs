@@ -84,6 +84,6 @@ mod tests {
         let scene = Scene::linux()
             .inside(Isolation::Container)
             .with_host(|host| host.modules = Some(vec!["nvidia".into()]));
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -71,6 +71,6 @@ mod tests {
     #[test]
     fn a_variable_may_hide_the_gpu() {
         let scene = Scene::nvidia().variable("CUDA_VISIBLE_DEVICES", "");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -90,6 +90,6 @@ mod tests {
     fn equal_versions_outweigh_an_old_complaint() {
         let scene = module_at("550.107.02")
             .logged("NVRM: API mismatch: the client has the version 550.90.07");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

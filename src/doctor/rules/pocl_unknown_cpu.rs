@@ -44,6 +44,6 @@ mod tests {
     fn another_build_error() {
         let device = gpu().failing_to_build("error: unknown type name 'half'");
         let scene = Scene::paste().platform(POCL, [device]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -75,6 +75,6 @@ mod tests {
     #[test]
     fn the_systems_folder_gives_none_either() {
         let scene = in_environment(0);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -122,6 +122,6 @@ mod tests {
     #[test]
     fn a_query_of_a_later_version_may_fail() {
         let scene = Scene::paste().platform(ACME, [gpu().refusing(CL_DEVICE_IL_VERSION, -30)]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

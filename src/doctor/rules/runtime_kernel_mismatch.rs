@@ -92,6 +92,6 @@ mod tests {
     #[test]
     fn intels_workaround_does_not_help() {
         let scene = intel(0);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

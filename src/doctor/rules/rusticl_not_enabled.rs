@@ -146,6 +146,6 @@ mod tests {
         let scene = empty_rusticl()
             .gpu_on_bus(AMD, 0x744c, "amdgpu")
             .platform(ROCM, [gpu()]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -67,6 +67,6 @@ mod tests {
         let scene = Scene::linux()
             .inside(Isolation::Flatpak)
             .registration("libpocl.so.2");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

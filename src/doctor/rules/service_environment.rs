@@ -121,6 +121,6 @@ mod tests {
     #[test]
     fn the_service_sees_as_many() {
         let scene = service_without_variable().platform(ACME, [gpu()]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -43,6 +43,6 @@ mod tests {
     #[test]
     fn a_code_of_cudas_has_its_own_finding() {
         let scene = Scene::paste().platform(ACME, [gpu().failing_at(Step::CreateContext, 999)]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -52,6 +52,6 @@ mod tests {
     #[test]
     fn without_the_node_it_would_not_work() {
         let scene = installed();
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

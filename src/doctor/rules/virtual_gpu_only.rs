@@ -76,6 +76,6 @@ mod tests {
         let scene = Scene::linux()
             .gpu_on_bus(0x1a03, 0x2000, "ast")
             .gpu_on_bus(AMD, 0x744c, "amdgpu");
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

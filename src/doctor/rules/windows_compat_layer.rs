@@ -65,6 +65,6 @@ mod tests {
     #[test]
     fn alone_it_is_needed() {
         let scene = Scene::paste().platform("OpenCLOn12", [gpu()]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -100,6 +100,6 @@ mod tests {
     #[test]
     fn the_driver_is_registered() {
         let scene = registered();
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

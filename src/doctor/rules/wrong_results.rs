@@ -66,6 +66,6 @@ mod tests {
     #[test]
     fn all_sums_are_right() {
         let scene = Scene::paste().platform(ACME, [gpu().tested(KernelTest::Passed)]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }

@@ -63,6 +63,6 @@ mod tests {
     #[test]
     fn intels_gpu_works() {
         let scene = wsl().platform("Intel(R) OpenCL Graphics", [gpu()]);
-        assert_eq!(scene.findings_of(&RULE), "");
+        scene.assert_silent(&RULE);
     }
 }
