@@ -1,4 +1,4 @@
-//! The one type in which every command that judges gives its verdicts. Plain data, and its JSON.
+//! What `doctor` and `check` say of each thing that they find. Plain data, and its JSON.
 
 use std::fmt;
 

@@ -9,7 +9,7 @@
 mod driver;
 mod fallback;
 mod prober;
-mod reason;
+mod problem;
 mod supervisor;
 mod survey;
 pub mod vendors_folder;

@@ -11,11 +11,13 @@ const ID: usize = 2;
 const GROUP_MEMBERS: usize = 3;
 const USER_HOME: usize = 5;
 
+/// A line of `/etc/passwd`.
 pub struct User {
     pub name: String,
     pub home: String,
 }
 
+/// A line of `/etc/group`.
 pub struct Group {
     pub name: String,
     /// The names of the users who get the group when they log in.
@@ -23,6 +25,7 @@ pub struct Group {
 }
 
 /// Every group of a machine, read once for many look-ups.
+/// A line of `/etc/group`.
 pub struct Groups {
     text: String,
 }

@@ -7,7 +7,7 @@ use std::ffi::{CStr, c_char};
 
 use super::api::{Api, InfoTarget, MAX_ANSWER_BYTES};
 use crate::opencl::{Kind, Query};
-use crate::probe::reason::Malformed;
+use crate::probe::problem::Malformed;
 use crate::report::Unanswered;
 use crate::report::{Answer, NameVersion, PciAddress, QueueFamily, Step, Value};
 

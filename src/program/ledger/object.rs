@@ -56,6 +56,7 @@ pub struct Kernel {
     pub arguments: BTreeMap<u64, Option<u64>>,
 }
 
+/// What the ledger knows of one handle.
 pub(super) struct Object {
     pub name: ObjectName,
     /// Those that the program holds. A driver's own are not seen.

@@ -12,6 +12,7 @@ use crate::report::null_call::{
 };
 use crate::text::{pattern, prefix};
 
+/// What a label introduces.
 pub enum Label {
     PlatformCount,
     DeviceCount,

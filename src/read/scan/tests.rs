@@ -1,3 +1,5 @@
+//! Scans small texts with four made-up labels.
+
 use super::*;
 
 fn labels() -> Labels<&'static str> {

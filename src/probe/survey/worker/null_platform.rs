@@ -10,7 +10,7 @@ use crate::opencl::queries::{CL_DEVICE_NAME, CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLAT
 use crate::probe::driver::{
     Code, Context, ContextProperties, Device, InfoTarget, Object, Platform,
 };
-use crate::probe::reason::NullCallProblem;
+use crate::probe::problem::NullCallProblem;
 use crate::probe::survey::DeviceIndex;
 use crate::probe::survey::event::{Event, NullRow};
 use crate::report::null_call::{

@@ -1,5 +1,4 @@
-//! The reasons that a survey writes into a report as text. Their wording is part of the snapshot
-//! format, and is found only here.
+//! What can be wrong with a text or a NULL-platform call, and the words that a snapshot stores.
 
 use std::fmt;
 
