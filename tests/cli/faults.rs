@@ -293,3 +293,10 @@ fn the_first_worker_starts_without_loading_clscope_again() {
     let output = output.warns("good.so");
     assert_eq!(output.err.matches("transferring control").count(), 1);
 }
+
+#[test]
+fn a_library_that_cannot_be_preloaded_is_in_the_log() {
+    let machine = beside_a_healthy_driver(&[]).variable("LD_PRELOAD", "/absent.so");
+    let log = machine.run(&["snapshot"]).json()["log"].to_string();
+    assert!(log.contains("cannot be preloaded"), "{log}");
+}

@@ -10,6 +10,7 @@ use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 use rustix::process::{
@@ -41,7 +42,16 @@ pub fn inherits(surroundings: &Surroundings) -> bool {
         .get_envs()
         .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
         .collect();
-    surroundings.identity.is_none() && wanted == std::env::vars_os().collect()
+    surroundings.identity.is_none()
+        && wanted == std::env::vars_os().collect()
+        && !has_preloaded_code(surroundings)
+}
+
+/// A preloaded library may be a driver, which has then started in this process. And what the
+/// dynamic linker says of it belongs in the worker's log.
+fn has_preloaded_code(surroundings: &Surroundings) -> bool {
+    let is_set = |variable| surroundings.variable(variable).is_some();
+    is_set("LD_PRELOAD") || is_set("LD_AUDIT") || Path::new("/etc/ld.so.preload").exists()
 }
 
 /// Runs `work` in a copy of this process. Does nothing if there are other threads: one of them
