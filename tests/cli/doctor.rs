@@ -324,3 +324,28 @@ fn windows_load_errors_have_findings() {
         assert_eq!(roots(&pasted(snapshot)), [id]);
     }
 }
+
+#[test]
+fn a_dependency_at_the_end_of_a_long_search_path_is_found() {
+    let machine = Machine::new();
+    let helper = "int help(void) { return 0; }";
+    let helper = machine.compile("libhelper.so", helper, &["-Wl,-soname,libhelper.so"]);
+    let search_path = format!("-Wl,-rpath,{}/opt/acme", "/opt/absent:".repeat(500));
+    let source = "void clIcdGetPlatformIDsKHR(void) {}";
+    let flags = ["-Wl,--no-as-needed", &helper, &search_path];
+    let driver = machine.compile("libacme.so", source, &flags);
+    let with_helper_in = |folder: &str| {
+        Image::new()
+            .file("etc/OpenCL/vendors/acme.icd", "libacme.so\n")
+            .file("usr/lib/libacme.so", std::fs::read(&driver).unwrap())
+            .file(
+                &format!("{folder}/libhelper.so"),
+                std::fs::read(&helper).unwrap(),
+            )
+            .doctor()
+    };
+    with_helper_in("opt/acme").does_not_find("icd-dependency-missing");
+    with_helper_in("opt/other")
+        .finds_warning("icd-dependency-missing")
+        .says("libhelper.so");
+}

@@ -2,8 +2,8 @@
 
 use std::fs::File;
 
-use object::read::elf::{ElfFile, FileHeader};
-use object::{Endianness, Object, ObjectSymbol, ReadCache, ReadRef, elf};
+use object::read::elf::{Dyn, FileHeader, SectionHeader};
+use object::{Endianness, Object, ObjectSymbol, ReadCache, ReadRef, StringTable, elf};
 
 /// The start of the file header, whose layout is the same for 32 and 64 bits.
 const HEADER_START_BYTES: u64 = 20;
@@ -40,19 +40,29 @@ pub fn read(file: File, exports: Exports) -> Option<Elf> {
     let is_64_bit = header[CLASS_OFFSET] == elf::ELFCLASS64.0;
     let machine = u16::from_le_bytes([header[MACHINE_OFFSET], header[MACHINE_OFFSET + 1]]);
 
-    let parsed = if is_64_bit {
-        parse::<elf::FileHeader64<Endianness>>(data, exports)
+    let dependencies = if is_64_bit {
+        dependencies::<elf::FileHeader64<Endianness>>(data)
     } else {
-        parse::<elf::FileHeader32<Endianness>>(data, exports)
+        dependencies::<elf::FileHeader32<Endianness>>(data)
     };
-    let mut library = parsed.unwrap_or_else(|| Elf {
-        architecture: format!("ELF machine {machine}"),
-        ..Elf::default()
-    });
+    Some(Elf {
+        architecture: architecture(data, machine, is_64_bit),
+        opencl_exports: match exports {
+            Exports::Read if dependencies.is_some() => opencl_exports(data),
+            _ => None,
+        },
+        ..dependencies.unwrap_or_default()
+    })
+}
+
+fn architecture(data: &ReadCache<File>, machine: u16, is_64_bit: bool) -> String {
     if let Some(name) = common_architecture(elf::Machine(machine), is_64_bit) {
-        library.architecture = name.into();
+        return name.into();
     }
-    Some(library)
+    match object::File::parse(data) {
+        Ok(file) => format!("{:?}", file.architecture()).to_lowercase(),
+        Err(_) => format!("ELF machine {machine}"),
+    }
 }
 
 /// These are told from the header alone, and `object` spells some of them otherwise than Rust.
@@ -66,13 +76,29 @@ fn common_architecture(machine: elf::Machine, is_64_bit: bool) -> Option<&'stati
     }
 }
 
-fn parse<Header: FileHeader>(data: &ReadCache<File>, exports: Exports) -> Option<Elf> {
-    let file = ElfFile::<Header, _>::parse(data).ok()?;
-    let dynamic_table = file.elf_dynamic_table().ok()?;
+/// Fills in only `needed` and `search_path`. `None` if the file is damaged.
+///
+/// Their few strings are read one by one: in LLVM, the table that holds them has megabytes.
+fn dependencies<Header: FileHeader>(data: &ReadCache<File>) -> Option<Elf> {
+    let header = Header::parse(data).ok()?;
+    let endian = header.endian().ok()?;
+    let sections = header.sections(endian, data).ok()?;
+    let Some((entries, strings_index)) = sections.dynamic(endian, data).ok()? else {
+        return Some(Elf::default());
+    };
+    let (start, size) = sections.section(strings_index).ok()?.file_range(endian)?;
+    let one_by_one = StringTable::lazy(data, start, start.checked_add(size)?);
+
     let strings_tagged = |tag| {
         let mut strings = Vec::new();
-        for entry in dynamic_table.iter().filter(|entry| entry.tag == tag) {
-            if let Ok(bytes) = dynamic_table.string(entry) {
+        let live = entries
+            .iter()
+            .take_while(|entry| entry.tag(endian) != elf::DT_NULL);
+        for entry in live.filter(|entry| entry.tag(endian) == tag) {
+            // A string of over 4 KiB, as a search path may be, can only be read from the whole table.
+            let from_whole =
+                |_| entry.string(endian, sections.strings(endian, data, strings_index)?);
+            if let Ok(bytes) = entry.string(endian, one_by_one).or_else(from_whole) {
                 strings.push(String::from_utf8_lossy(bytes).into_owned());
             }
         }
@@ -86,18 +112,15 @@ fn parse<Header: FileHeader>(data: &ReadCache<File>, exports: Exports) -> Option
         }
     }
     Some(Elf {
-        architecture: format!("{:?}", file.architecture()).to_lowercase(),
         needed: strings_tagged(elf::DT_NEEDED),
         search_path,
-        opencl_exports: match exports {
-            Exports::Read => opencl_exports(&file),
-            Exports::Skip => None,
-        },
+        ..Elf::default()
     })
 }
 
 /// `None` for a file whose symbols cannot be found, which does not show that it exports nothing.
-fn opencl_exports<'data>(file: &impl Object<'data>) -> Option<Vec<String>> {
+fn opencl_exports(data: &ReadCache<File>) -> Option<Vec<String>> {
+    let file = object::File::parse(data).ok()?;
     let mut symbols = file.dynamic_symbols().peekable();
     symbols.peek()?;
     let names = symbols
