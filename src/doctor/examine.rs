@@ -65,6 +65,7 @@ pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
 }
 
 fn gather_side_evidence(prober: &Prober, plan: &Plan) -> Result<SideEvidence> {
+    yield_to_the_survey();
     let mut drivers = host::registered_drivers(&prober.surroundings);
     let listing = Plan {
         unload: plan.unload,
@@ -78,6 +79,17 @@ fn gather_side_evidence(prober: &Prober, plan: &Plan) -> Result<SideEvidence> {
         reports_alone,
         host,
     })
+}
+
+/// The survey through the loader ends last, since it also builds a kernel. So where cores are few,
+/// this thread and its workers let it go first. Only Linux gives a thread a priority of its own.
+fn yield_to_the_survey() {
+    #[cfg(target_os = "linux")]
+    {
+        // A third of the usual share. With much less, a busy machine would make a driver look hung.
+        const NICENESS: i32 = 5;
+        let _ = rustix::process::nice(NICENESS);
+    }
 }
 
 /// Adds what a driver showed alone to the report's entry for it.
