@@ -95,7 +95,7 @@ fn dependencies<Header: FileHeader>(data: &ReadCache<File>) -> Option<Elf> {
             .iter()
             .take_while(|entry| entry.tag(endian) != elf::DT_NULL);
         for entry in live.filter(|entry| entry.tag(endian) == tag) {
-            // A string of over 4 KiB, as a search path may be, can only be read from the whole table.
+            // A search path may be over 4 KiB, and can then be read only from the whole table.
             let from_whole =
                 |_| entry.string(endian, sections.strings(endian, data, strings_index)?);
             if let Ok(bytes) = entry.string(endian, one_by_one).or_else(from_whole) {
