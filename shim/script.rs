@@ -246,7 +246,7 @@ impl Moment {
         match self {
             Moment::Load => "load",
             Moment::Exit => "exit",
-            Moment::Call(function) => function.signature().name,
+            Moment::Call(function) => function.name(),
         }
     }
 }

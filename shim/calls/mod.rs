@@ -223,6 +223,10 @@ impl Function {
     pub fn signature(self) -> &'static Call {
         &CALLS[self as usize]
     }
+
+    pub fn name(self) -> &'static str {
+        self.signature().name
+    }
 }
 
 macro_rules! describe {

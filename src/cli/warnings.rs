@@ -106,9 +106,7 @@ fn answer_troubles(function: &str, answers: &Answers) -> Vec<String> {
 /// The call that gave a query's outcome. For the test kernel's query, that is the step that failed.
 fn call_behind(function: &str, query_name: &str, answers: &Answers) -> String {
     match answers.error_step(KERNEL_MULTIPLE) {
-        Some(step) if query_name == KERNEL_MULTIPLE.name => {
-            step.function().signature().name.to_owned()
-        }
+        Some(step) if query_name == KERNEL_MULTIPLE.name => step.function().name().to_owned(),
         _ => format!("{function}({query_name})"),
     }
 }

@@ -2,12 +2,15 @@
 //!
 //! A row of a table is the number, the name, and the paragraph that `explain` prints.
 
-pub const DEVICE_NOT_FOUND: i32 = -1;
+use crate::calls::constants;
+
+pub const SUCCESS: i32 = constants::CL_SUCCESS;
+pub const DEVICE_NOT_FOUND: i32 = constants::CL_DEVICE_NOT_FOUND;
 pub const DEVICE_NOT_AVAILABLE: i32 = -2;
-pub const INVALID_DEVICE_TYPE: i32 = -31;
-pub const INVALID_PLATFORM: i32 = -32;
+pub const INVALID_DEVICE_TYPE: i32 = constants::CL_INVALID_DEVICE_TYPE;
+pub const INVALID_PLATFORM: i32 = constants::CL_INVALID_PLATFORM;
 /// What the loader returns when it has no driver.
-pub const PLATFORM_NOT_FOUND: i32 = -1001;
+pub const PLATFORM_NOT_FOUND: i32 = constants::CL_PLATFORM_NOT_FOUND_KHR;
 /// In no header. NVIDIA's driver returns it after a kernel made an illegal memory access.
 pub const NVIDIA_KERNEL_FAULT: i32 = -9999;
 

@@ -2,9 +2,7 @@
 
 use super::queries::*;
 use super::{AnyQuery, Key, Version};
-
-const KIB: u64 = 1 << 10;
-const MIB: u64 = 1 << 20;
+use crate::text::units::{KIB, MIB};
 
 struct Minimum {
     query: Key<u64>,

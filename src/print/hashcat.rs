@@ -7,14 +7,12 @@ use super::overview::device_kind;
 use crate::opencl::queries::*;
 use crate::report::{Answers, Report};
 use crate::text::escape::terminal;
+use crate::text::units::{KIB, MIB};
 
 /// What the user should know before relying on this layout.
 pub const CAVEAT: &str = "hashcat numbers CUDA, HIP and Metal devices first, and OpenCL cannot \
     see those. These are the numbers for -d where it finds none, or with --backend-ignore-cuda \
     --backend-ignore-hip. Free memory and aliases are left out.";
-
-const KIB: u64 = 1 << 10;
-const MIB: u64 = 1 << 20;
 
 pub fn print(report: &Report) -> String {
     if report.platforms.is_empty() {

@@ -140,7 +140,7 @@ impl Reader {
             "clGetDeviceIDs" => self.sections.devices_failed(code),
             function => {
                 let mut steps = KERNEL_STEPS.iter().map(|known| known.step);
-                let step = steps.find(|step| step.function().signature().name == function);
+                let step = steps.find(|step| step.function().name() == function);
                 if step.is_some()
                     && let Some(device) = self.sections.last_device()
                 {

@@ -36,7 +36,7 @@ const OUTSIDE_THE_DISPATCH_TABLE: [Callee; 6] = [
 impl Callee {
     pub fn name(&self) -> &str {
         match self {
-            Callee::OpenCl(function) => function.signature().name,
+            Callee::OpenCl(function) => function.name(),
             Callee::IcdPlatformIds => "clIcdGetPlatformIDsKHR",
             Callee::LoaderInfo => "clGetICDLoaderInfoOCLICD",
             Callee::Dlopen => "dlopen",

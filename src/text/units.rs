@@ -1,5 +1,8 @@
 //! Numbers as people read them: sizes, counts and ranges.
 
+pub const KIB: u64 = 1 << 10;
+pub const MIB: u64 = 1 << 20;
+
 const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 /// Each unit is this many of the one before.
 const STEP: f64 = 1024.0;

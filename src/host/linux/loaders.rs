@@ -73,7 +73,7 @@ fn describe(path: &Path, bytes: &[u8], elf: Option<Elf>) -> LoaderFile {
 fn exported_version(elf: Elf) -> Option<String> {
     let exports = elf.opencl_exports?;
     Some(loader_version(|function| {
-        exports.iter().any(|name| name == function.signature().name)
+        exports.iter().any(|name| name == function.name())
     }))
 }
 

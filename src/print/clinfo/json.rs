@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use super::value::{self, Words, joined};
+use super::value::{self, Words};
 use super::{Options, Subject};
 use crate::layout::clinfo::is_grouped;
 use crate::opencl::names::{self, Names};
@@ -12,6 +12,7 @@ use crate::opencl::queries::*;
 use crate::opencl::{Kind, Query, Version};
 use crate::report::{Answers, Device, Loader, NameVersion, Platform, QueueFamily, Report, Value};
 use crate::text::escape::json as quoted;
+use crate::text::joined;
 
 pub fn print(report: &Report, options: &Options) -> String {
     let mut platforms = Vec::new();

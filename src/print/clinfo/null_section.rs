@@ -2,12 +2,10 @@
 
 use super::human::write_row;
 use crate::layout::clinfo::{NULL_HEADING, NULL_RESULTS, as_clinfo_spells};
-use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_PLATFORM};
+use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_PLATFORM, SUCCESS};
 use crate::opencl::queries::CL_PLATFORM_NAME;
 use crate::report::NullCall;
 use crate::report::null_call::{NULL_DEFAULT, NULL_DEVICES, NULL_NAME, NULL_OTHER};
-
-const SUCCESS: i32 = 0;
 
 pub fn write(text: &mut String, calls: &[NullCall]) {
     text.push_str(NULL_HEADING);

@@ -8,6 +8,7 @@ use crate::opencl::names::{self, Name, Names, Unknown};
 use crate::opencl::queries::*;
 use crate::opencl::{KERNEL_MULTIPLE, Kind, Query, Scope, Unit, Version};
 use crate::report::{Answers, NameVersion, QueueFamily, Step, Value};
+use crate::text::joined;
 use crate::text::units;
 
 /// The vocabulary in which a value is written.
@@ -255,10 +256,4 @@ pub fn hex(number: u64) -> String {
 
 pub fn yes_or_no(flag: bool) -> &'static str {
     if flag { "Yes" } else { "No" }
-}
-
-/// The items, with the separator between them.
-pub fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    items.join(separator)
 }

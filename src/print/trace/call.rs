@@ -45,7 +45,7 @@ fn result_text(outcome: &Outcome) -> Cow<'static, str> {
 
 /// The function and its arguments, escaped: `clFinish(queue=queue1)`.
 pub fn call_text(line: &Line) -> String {
-    let mut text = format!("{}(", line.function.signature().name);
+    let mut text = format!("{}(", line.function.name());
     for (index, argument) in line.arguments.iter().enumerate() {
         if index > 0 {
             text += ", ";
@@ -105,7 +105,7 @@ pub fn json_line(line: &Line) -> String {
         start_ns: line.start_ns,
         pid: line.thread.process,
         thread: line.thread.number,
-        call: line.function.signature().name,
+        call: line.function.name(),
         arguments: &line.arguments,
         code: line.code(),
         result: line.code().map(code_name),
@@ -120,7 +120,7 @@ pub fn json_line(line: &Line) -> String {
 pub fn timeline_event(line: &Line) -> String {
     const COMPLETE: &str = "X";
     const BEGUN: &str = "B";
-    let function = line.function.signature().name;
+    let function = line.function.name();
     let name = match &line.kernel {
         Some(kernel) => format!("{function} {kernel}"),
         None => function.to_owned(),

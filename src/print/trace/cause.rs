@@ -1,6 +1,7 @@
 //! The cause of a failed call, as a clause that follows the error's name. It is not yet escaped.
 
 use crate::program::trace::causes::{Cause, KernelName, work_items};
+use crate::text::joined;
 use crate::text::units::{bytes, counted};
 
 /// One line, unless it holds a build's log.
@@ -60,11 +61,6 @@ fn named(kernel: &KernelName) -> String {
         Some(function) => format!("`{function}`"),
         None => "the kernel".into(),
     }
-}
-
-fn joined(numbers: &[u64], separator: &str) -> String {
-    let texts: Vec<String> = numbers.iter().map(u64::to_string).collect();
-    texts.join(separator)
 }
 
 /// `16x16`

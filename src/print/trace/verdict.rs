@@ -119,7 +119,7 @@ fn explanation(line: &Line) -> String {
         }
         return format!("{error}: {}.", escape::terminal(&cause));
     }
-    let function = line.function.signature().name;
+    let function = line.function.name();
     match line.code().and_then(errors::opencl_error) {
         Some(known) => format!("{error} from {function}. In general: {}", known.causes),
         None => format!("{error} from {function}, which OpenCL does not define."),

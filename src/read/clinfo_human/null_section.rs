@@ -1,11 +1,10 @@
 //! The calls under "NULL platform behavior".
 
 use crate::layout::clinfo::NULL_RESULTS;
+use crate::opencl::errors::SUCCESS;
 use crate::report::NullCall;
 use crate::report::null_call::NULL_NAME;
 use crate::text::pattern;
-
-const SUCCESS: i32 = 0;
 
 /// One call, from its label and the words for its result.
 pub fn call(label: &str, result: &str) -> NullCall {

@@ -1,9 +1,10 @@
 //! hashcat's figures for a device's memory, which are not quite the driver's.
 
 use crate::opencl::queries::*;
-use crate::read::value::{MIB, Rounded, group_number};
+use crate::read::value::{Rounded, group_number};
 use crate::report::{Answers, Platform};
 use crate::text::pattern;
+use crate::text::units::MIB;
 
 /// Both figures are in whole MiB.
 pub struct Memory {

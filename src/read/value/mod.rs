@@ -11,7 +11,7 @@ mod scalars;
 pub use lists::{list, strings};
 pub use pci::{pci_address, set_nvidia_address, set_pci_address};
 pub use placeholder::{Placeholder, placeholder};
-pub use scalars::{MIB, Rounded, error_code, flag, group_number, number, size};
+pub use scalars::{Rounded, error_code, flag, group_number, number, size};
 
 use super::scan::Field;
 use crate::layout::clinfo::{NOT_APPLICABLE, is_grouped};
@@ -112,6 +112,7 @@ pub fn restore_version_spaces(answers: &mut Answers) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::units::MIB;
 
     fn raw(query: &Query, text: &str) -> Option<Value> {
         typed(query, text, Notation::Raw)

@@ -6,8 +6,6 @@ use crate::opencl::{Key, errors};
 use crate::report::Answers;
 use crate::text::pattern;
 
-pub const MIB: u64 = 1 << 20;
-
 /// The number with which the text starts: `4098`, `0x1002` or `1002h`.
 pub fn number(text: &str) -> Option<u64> {
     let text = text.trim_start();

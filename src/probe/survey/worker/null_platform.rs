@@ -4,7 +4,7 @@
 use super::contexts::{Attempt, Workspace};
 use super::{Inventory, Session, call_to};
 use crate::calls::Function;
-use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM};
+use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM, SUCCESS};
 use crate::opencl::names::ALL_TYPES;
 use crate::opencl::queries::{CL_DEVICE_NAME, CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLATFORM_NAME};
 use crate::probe::driver::{
@@ -18,7 +18,6 @@ use crate::report::null_call::{
 };
 use crate::report::{DriverCall, NullCall, Stage};
 
-const SUCCESS: Code = 0;
 /// ocl-icd's variable for the number of the platform that NULL stands for.
 const DEFAULT_PLATFORM_VARIABLE: &str = "OCL_ICD_DEFAULT_PLATFORM";
 
