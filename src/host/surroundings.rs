@@ -127,6 +127,12 @@ impl Surroundings {
         self.root == Path::new("/")
     }
 
+    /// Whether the variables are exactly clscope's own.
+    #[cfg(target_os = "linux")]
+    pub fn has_own_variables(&self) -> bool {
+        self.variables == std::env::vars_os().collect()
+    }
+
     pub fn variable(&self, name: &str) -> Option<String> {
         let value = self.variables.get(OsStr::new(name))?;
         Some(value.to_string_lossy().into_owned())

@@ -4,14 +4,13 @@
 //! process never loads a driver, so the copy inherits none.
 #![allow(unsafe_code)]
 
-use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::process::{Command, ExitStatus};
+use std::process::ExitStatus;
 
 use rustix::process::{
     Pid, Signal, WaitOptions, kill_process, kill_process_group, setpgid, waitpid,
@@ -36,14 +35,8 @@ pub struct Child {
 /// Other variables need an exec, since the dynamic linker reads `LD_LIBRARY_PATH` and its like
 /// only then. So does another user, who must not be given a copy of this process's memory.
 pub fn inherits(surroundings: &Surroundings) -> bool {
-    let mut command = Command::new("");
-    surroundings.give_variables_to(&mut command);
-    let wanted: BTreeMap<_, _> = command
-        .get_envs()
-        .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
-        .collect();
     surroundings.identity.is_none()
-        && wanted == std::env::vars_os().collect()
+        && surroundings.has_own_variables()
         && !has_preloaded_code(surroundings)
 }
 
