@@ -78,9 +78,8 @@ pub fn read(text: &str) -> Option<Report> {
         .iter()
         .position(|field| field.label.is_distinctive())?;
     let mut reader = Reader::default();
-    for (index, field) in fields.iter().enumerate().skip(start) {
-        let next = fields.get(index + 1).map(|next| next.label);
-        if reader.field(field, next).is_break() {
+    for field in &fields[start..] {
+        if reader.field(field).is_break() {
             break;
         }
     }
@@ -102,14 +101,14 @@ struct BitField {
 }
 
 impl Reader {
-    fn field(&mut self, field: &Field, next: Option<&Label>) -> ControlFlow<()> {
+    fn field(&mut self, field: &Field) -> ControlFlow<()> {
         let sections = &mut self.sections;
         match *field.label {
             Label::PlatformCount => sections.platform_count(value::number(&field.block()))?,
             Label::DeviceCount => sections.device_count(value::number(&field.block())),
             Label::FailedCall => self.failed_call(&field.all()),
             Label::Platform(query) if query == CL_PLATFORM_NAME => {
-                let role = match next {
+                let role = match field.next_label {
                     None | Some(Label::Platform(_)) => NameRole::Description,
                     Some(_) => NameRole::DeviceHeading,
                 };

@@ -40,9 +40,8 @@ type Field<'a> = scan::Field<'a, Label>;
 pub fn read(text: &str) -> Option<Report> {
     let fields = LABELS.fields(text);
     let mut reader = Reader::default();
-    for (index, field) in fields.iter().enumerate() {
-        let next = fields.get(index + 1).map(|next| next.label);
-        if reader.field(field, next).is_break() {
+    for field in &fields {
+        if reader.field(field).is_break() {
             break;
         }
     }
@@ -68,7 +67,7 @@ struct BitField {
 }
 
 impl Reader {
-    fn field(&mut self, field: &Field, next: Option<&Label>) -> ControlFlow<()> {
+    fn field(&mut self, field: &Field) -> ControlFlow<()> {
         let sections = &mut self.sections;
         match *field.label {
             Label::PlatformCount => sections.platform_count(value::number(&field.block()))?,
@@ -86,9 +85,9 @@ impl Reader {
                     sections.devices_failed(code);
                 }
             }
-            Label::Platform(query) => self.platform_row(query, field, next),
-            Label::Device(query) => self.device_row(query, field, next),
-            Label::Bit(name) => self.bit_row(name, field, next),
+            Label::Platform(query) => self.platform_row(query, field),
+            Label::Device(query) => self.device_row(query, field),
+            Label::Bit(name) => self.bit_row(name, field),
             Label::Loader(query) => {
                 let answers = &mut sections.loader().answers;
                 if let Some(answer) = value::answer(query, field, Notation::Human) {
@@ -108,7 +107,7 @@ impl Reader {
         ControlFlow::Continue(())
     }
 
-    fn platform_row(&mut self, query: &'static Query, field: &Field, next: Option<&Label>) {
+    fn platform_row(&mut self, query: &'static Query, field: &Field) {
         if self.took_for_null_section(query, field) {
             return;
         }
@@ -117,7 +116,7 @@ impl Reader {
             self.sections.platform_answer(query, answer);
             return;
         }
-        let role = match next {
+        let role = match field.next_label {
             Some(Label::DeviceCount | Label::Device(_) | Label::DevicesError) => {
                 NameRole::DeviceHeading
             }
@@ -126,7 +125,7 @@ impl Reader {
         self.sections.platform_name(answer, role);
     }
 
-    fn device_row(&mut self, query: &'static Query, field: &Field, next: Option<&Label>) {
+    fn device_row(&mut self, query: &'static Query, field: &Field) {
         if self.took_for_null_section(query, field) {
             return;
         }
@@ -135,7 +134,7 @@ impl Reader {
         } else if let Some(row) = merged_row(query) {
             self.merged_row(row, field);
         } else if bit_rows(query).is_some() {
-            if let Some(Label::Bit(_)) = next {
+            if let Some(Label::Bit(_)) = field.next_label {
                 self.bit_field = Some(BitField { query, bits: 0 });
             }
         } else {
@@ -188,7 +187,7 @@ impl Reader {
     }
 
     /// A bit field is stored once another kind of row shows that it is whole.
-    fn bit_row(&mut self, name: &Name, field: &Field, next: Option<&Label>) {
+    fn bit_row(&mut self, name: &Name, field: &Field) {
         let Some(BitField { query, mut bits }) = self.bit_field.take() else {
             return;
         };
@@ -198,7 +197,7 @@ impl Reader {
         if is_set {
             bits |= name.value;
         }
-        match next {
+        match field.next_label {
             Some(Label::Bit(_)) => self.bit_field = Some(BitField { query, bits }),
             Some(_) => self.sections.device().answers.set_value(query, bits),
             None => {}

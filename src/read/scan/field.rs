@@ -19,7 +19,8 @@ pub struct Field<'a, L> {
     pub label_text: &'a str,
     /// The text between this label and the next, untouched.
     pub rest: &'a str,
-    pub(super) is_last: bool,
+    /// The label of the field after this one.
+    pub next_label: Option<&'a L>,
     pub(super) wrapping: Wrapping,
 }
 
@@ -40,6 +41,10 @@ enum LineRole {
 }
 
 impl<L> Field<'_, L> {
+    fn is_last(&self) -> bool {
+        self.next_label.is_none()
+    }
+
     /// The first number inside the label.
     pub fn label_number(&self) -> Option<usize> {
         let digits = pattern!("[0-9]+").find(self.label_text)?;
@@ -48,7 +53,7 @@ impl<L> Field<'_, L> {
 
     /// Whether the text ends inside this field's line, so that the value may be cut short.
     pub fn is_open_ended(&self) -> bool {
-        self.is_last
+        self.is_last()
             && !self.rest.trim_start_matches('\n').contains('\n')
             && !self.rest.ends_with(['\n', ' '])
     }
@@ -56,7 +61,7 @@ impl<L> Field<'_, L> {
     /// For free text, such as a name: the label's line, and those that wrapping split from it.
     pub fn text(&self) -> String {
         let mut text = self.value(Reach::Text);
-        if self.is_last
+        if self.is_last()
             && let Some(end) = end_of_listing(&text)
         {
             text.truncate(end);
@@ -105,7 +110,7 @@ impl<L> Field<'_, L> {
     /// What stands before the next label on its line, such as a tree's branch, belongs to that
     /// label. In wrapped text, though, words there may be the end of this value.
     fn without_next_margin<'t>(&self, rest: &'t str) -> &'t str {
-        if !self.is_last
+        if !self.is_last()
             && let Some((before, margin)) = rest.rsplit_once('\n')
             && (self.wrapping == Wrapping::None || !margin.contains(char::is_alphanumeric))
         {
@@ -134,7 +139,7 @@ impl<L> Field<'_, L> {
             return LineRole::Continues;
         }
         if is_foreign(line) {
-            if self.is_last && !is_list {
+            if self.is_last() && !is_list {
                 return LineRole::Ends;
             }
             return LineRole::Interrupts;

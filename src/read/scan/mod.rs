@@ -96,7 +96,7 @@ impl<L> Labels<L> {
                 margin: before.rsplit('\n').next().unwrap_or_default(),
                 label_text: &text[hit.start..hit.end],
                 rest: &text[hit.end..next.map_or(text.len(), |next| next.start)],
-                is_last: next.is_none(),
+                next_label: next.map(|next| next.label),
                 wrapping,
             });
             previous_end = hit.end;
