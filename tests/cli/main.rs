@@ -2,6 +2,7 @@
 //! these need.
 #![cfg(target_os = "linux")]
 
+mod advice;
 mod causes;
 mod check;
 mod clinfo;
@@ -12,6 +13,11 @@ mod faults;
 mod formats;
 mod install;
 mod launch;
+mod limits;
+mod logs;
+mod process;
+mod replay;
+mod run;
 mod snapshot;
 mod stage;
 mod stored;

@@ -1,0 +1,1 @@
+//! What `doctor` tells people to install, by system, release, GPU and container.

@@ -1,0 +1,1 @@
+//! What `doctor` makes of programs' logs.

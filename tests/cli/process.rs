@@ -1,0 +1,1 @@
+//! `doctor --pid` and `--root`: whose rights and whose files.
