@@ -73,15 +73,21 @@ impl From<Unanswered> for String {
 #[serde(from = "String", into = "String")]
 pub enum Remark {
     RejectedByDarktable { reason: String },
+    RejectedByHashcat { reason: String },
+    FailedHashcatSelfTest,
     Other(String),
 }
 
 const DARKTABLE_REJECTS: &str = "darktable rejects it: ";
+const HASHCAT_REJECTS: &str = "hashcat rejects it: ";
+const FAILED_HASHCAT_SELF_TEST: &str = "it fails hashcat's self-test";
 
 impl fmt::Display for Remark {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Remark::RejectedByDarktable { reason } => write!(f, "{DARKTABLE_REJECTS}{reason}"),
+            Remark::RejectedByHashcat { reason } => write!(f, "{HASHCAT_REJECTS}{reason}"),
+            Remark::FailedHashcatSelfTest => f.write_str(FAILED_HASHCAT_SELF_TEST),
             Remark::Other(text) => f.write_str(text),
         }
     }
@@ -89,11 +95,15 @@ impl fmt::Display for Remark {
 
 impl From<String> for Remark {
     fn from(text: String) -> Remark {
-        match text.strip_prefix(DARKTABLE_REJECTS) {
-            Some(reason) => Remark::RejectedByDarktable {
-                reason: reason.to_owned(),
-            },
-            None => Remark::Other(text),
+        let reason_after = |opening| text.strip_prefix(opening).map(str::to_owned);
+        if let Some(reason) = reason_after(DARKTABLE_REJECTS) {
+            Remark::RejectedByDarktable { reason }
+        } else if let Some(reason) = reason_after(HASHCAT_REJECTS) {
+            Remark::RejectedByHashcat { reason }
+        } else if text == FAILED_HASHCAT_SELF_TEST {
+            Remark::FailedHashcatSelfTest
+        } else {
+            Remark::Other(text)
         }
     }
 }
@@ -133,6 +143,8 @@ mod tests {
             "the driver returned 03 bytes for a cl_uint",
             "the driver returned 3 bytes for a cl_uint",
             "darktable rejects it: a CPU",
+            "hashcat rejects it: Unstable OpenCL driver detected!",
+            "it fails hashcat's self-test",
             "BOINC: not used",
             "",
         ] {
