@@ -6,6 +6,7 @@
 //! - `driver` is the border to C, through which a task calls OpenCL.
 //! - `Prober` is what the rest of clscope uses: it chooses which surveys to run.
 
+pub mod child_signal;
 mod driver;
 mod fallback;
 mod prober;
