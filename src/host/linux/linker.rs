@@ -158,7 +158,7 @@ impl<'a> Linker<'a> {
         elf.is_none_or(|elf| elf.architecture == self.architecture)
     }
 
-    fn suits_file(&self, path: &Path) -> bool {
+    pub fn suits_file(&self, path: &Path) -> bool {
         self.suits(self.read(path, Exports::Skip).as_ref())
     }
 }

@@ -52,6 +52,16 @@ pub fn in_reach(linker: &Linker) -> Vec<LoaderFile> {
     loaders
 }
 
+/// The one of them that programs get, without its version, which takes longer to read.
+pub fn first(linker: &Linker) -> Option<LoaderFile> {
+    let names = loader_names(linker.root.surroundings);
+    let mut candidates = names.iter().flat_map(|name| linker.candidates(name, &[]));
+    let path = candidates.find(|path| linker.suits_file(path))?;
+    let bytes = linker.root.bytes(&path).ok()?;
+    // A file that holds no variable's name tells nothing of where it looks for drivers.
+    Some(describe(&path, &bytes, None)).filter(|loader| !loader.reads.is_empty())
+}
+
 /// The file to which the name `libOpenCL.so` leads.
 pub fn unversioned_link(linker: &Linker) -> Option<String> {
     let link = linker.find(UNVERSIONED_LOADER)?;
