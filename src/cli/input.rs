@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::terminal::{self, Waiting};
 use super::warnings;
-use crate::host::{self, Surroundings};
+use crate::host::{self, LoaderOrder, Surroundings};
 use crate::probe::{Plan, Prober};
 use crate::read;
 use crate::report::Report;
@@ -74,7 +74,16 @@ impl Source {
 
     /// The report in the file, or else a survey of this machine.
     pub fn report(&self, plan: &Plan) -> Result<Report> {
-        self.load_or_probe(|prober| prober.survey(plan))
+        self.report_through(LoaderOrder::VersionedFirst, plan)
+    }
+
+    /// The same, through the loader that a program gets if it tries the names in this order.
+    pub fn report_through(&self, order: LoaderOrder, plan: &Plan) -> Result<Report> {
+        self.load_or_probe(|prober| {
+            let mut prober = prober.clone();
+            prober.surroundings.loader_order = order;
+            prober.survey(plan)
+        })
     }
 
     /// The report in the file, or else what `probe` finds on this machine. Either way, standard

@@ -21,7 +21,7 @@ use macos as system;
 #[cfg(windows)]
 use windows as system;
 
-pub use surroundings::Surroundings;
+pub use surroundings::{LoaderOrder, Surroundings};
 pub use system::{HAS_VENDORS_FOLDER, find_library, registered_drivers};
 
 use crate::calls::Function;
@@ -74,10 +74,14 @@ pub fn loader_version(has_function: impl Fn(Function) -> bool) -> String {
 
 /// The names under which to look for the loader, in order.
 pub fn loader_names(surroundings: &Surroundings) -> Vec<String> {
-    match surroundings.variable(LOADER_VARIABLE) {
-        Some(path) => vec![path],
-        None => system::LOADER_NAMES.map(String::from).into(),
+    if let Some(path) = surroundings.variable(LOADER_VARIABLE) {
+        return vec![path];
     }
+    let mut names = Vec::from(system::LOADER_NAMES.map(String::from));
+    if surroundings.loader_order == LoaderOrder::UnversionedFirst {
+        names.reverse();
+    }
+    names
 }
 
 /// Whether a library has the file name by which programs ask for the loader.

@@ -50,6 +50,16 @@ pub struct Surroundings {
     pub identity: Option<Identity>,
     /// The running process from which these were taken, if any.
     pub pid: Option<u32>,
+    pub loader_order: LoaderOrder,
+}
+
+/// Which of the loader's names a program tries first. The two may lead to different loaders.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LoaderOrder {
+    /// `libOpenCL.so.1`, which a program that is linked to the loader gets.
+    VersionedFirst,
+    /// `libOpenCL.so`, as hashcat, BOINC and darktable do.
+    UnversionedFirst,
 }
 
 /// The ids by which the kernel decides what a process may open.
@@ -72,6 +82,7 @@ impl Surroundings {
             variables: std::env::vars_os().collect(),
             identity: None,
             pid: None,
+            loader_order: LoaderOrder::VersionedFirst,
         }
     }
 
@@ -85,6 +96,7 @@ impl Surroundings {
             variables: BTreeMap::new(),
             identity: None,
             pid: None,
+            loader_order: LoaderOrder::VersionedFirst,
         })
     }
 
@@ -110,6 +122,7 @@ impl Surroundings {
             variables: parse_environ(&environ),
             identity: Some(Identity::from_status(&status, pid)?),
             pid: Some(pid),
+            loader_order: self.loader_order,
         })
     }
 
