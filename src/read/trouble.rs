@@ -1,32 +1,154 @@
-//! Keeps the messages in and around a paste that report trouble, for `doctor` to judge.
+//! Keeps the lines in and around a paste that report trouble, for `doctor` to judge.
+//!
+//! Every known message is kept, however many there are and however the text was wrapped. It keeps
+//! its whole line, since the start often says which device or program is meant.
+
+use std::collections::HashSet;
+use std::ops::Range;
 
 use super::scan::flatten;
 use crate::symptom;
-use crate::text::prefix;
+use crate::text::{pattern, prefix};
 
-const MAX_LINES: usize = 40;
-/// A paste that lost its line ends is one long line.
-const MAX_LINE_BYTES: usize = 240;
+/// How much of a line is kept on either side of a message. A paste that lost its line ends is one
+/// long line.
+const MAX_CONTEXT_BYTES: usize = 200;
 
-/// Each known message once, from its start to the end of its line.
+/// Each line with a known message, once.
 pub fn lines(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
+    let lined = with_single_spaces(text);
+    // The offsets of the two agree. In this one, a message that was wrapped is whole again.
+    let joined = lined.replace('\n', " ");
+    let mut lines = Vec::new();
+    let mut seen = HashSet::new();
     let mut end_of_last = 0;
-    for found in symptom::finder().find_iter(text) {
-        if found.start() < end_of_last {
+    for message in symptom::pasted_messages(&joined) {
+        if message.end <= end_of_last {
             continue;
         }
-        let rest = prefix(&text[found.start()..], MAX_LINE_BYTES);
-        let message = rest.split('\n').next().unwrap_or_default();
-        let line = flatten(message);
-        if lines.contains(&line) {
-            continue;
-        }
-        lines.push(line);
-        end_of_last = found.start() + message.len();
-        if lines.len() == MAX_LINES {
-            break;
+        let place = line_around(&lined, message);
+        end_of_last = place.end;
+        let line = &joined[place];
+        if seen.insert(without_uptime(line)) {
+            lines.push(line.to_owned());
         }
     }
     lines
+}
+
+/// The text without blank lines, margins of spaces or soft breaks.
+fn with_single_spaces(text: &str) -> String {
+    let mut lined = String::with_capacity(text.len());
+    for line in text.lines().map(flatten).filter(|line| !line.is_empty()) {
+        lined.push_str(&line);
+        lined.push('\n');
+    }
+    lined
+}
+
+/// Where the line begins too far back, this begins with the message. Where it goes on too long,
+/// this ends after a whole word.
+fn line_around(text: &str, message: Range<usize>) -> Range<usize> {
+    let earliest = message.start.saturating_sub(MAX_CONTEXT_BYTES);
+    let start = match memchr::memrchr(b'\n', &text.as_bytes()[earliest..message.start]) {
+        Some(at) => earliest + at + 1,
+        None if earliest == 0 => 0,
+        None => message.start,
+    };
+    let after = prefix(&text[message.end..], MAX_CONTEXT_BYTES);
+    let length_after = after.find('\n').or(after.rfind(' ')).unwrap_or(after.len());
+    start..message.end + length_after
+}
+
+/// The kernel and darktable begin a line with the seconds since they started.
+fn without_uptime(line: &str) -> &str {
+    let uptime = pattern!(r"^\[? ?[0-9]+[.,][0-9]+\]? ");
+    uptime.find(line).map_or(line, |found| &line[found.end()..])
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::lines;
+    use crate::symptom::{LogLine, Symptom};
+
+    const SELF_TEST: &str = "* Device #2: ATTENTION! OpenCL kernel self-test failed.";
+
+    #[test]
+    fn a_line_keeps_its_start() {
+        let text = format!("Hashes: 1 digest\n\n  {SELF_TEST}\r\nStarted: noon\n");
+        assert_eq!(lines(&text), [SELF_TEST]);
+    }
+
+    #[test]
+    fn every_line_is_kept_and_none_twice() {
+        let mut text = String::new();
+        for number in 0..500 {
+            text += &format!("lib{number}.so: cannot open shared object file\n");
+            text += &format!("[{number:5}.000000] [drm] GPU HANG: ecode 9\n");
+        }
+        let kept = lines(&text);
+        assert_eq!(kept.len(), 501);
+        assert_eq!(kept[1], "[ 0.000000] [drm] GPU HANG: ecode 9");
+        assert_eq!(kept[500], "lib499.so: cannot open shared object file");
+    }
+
+    #[test]
+    fn in_one_long_line_a_message_begins_where_its_program_began_it() {
+        let text = format!("{0}{SELF_TEST} {0}", "é words ".repeat(100));
+        let kept = lines(&text);
+        assert_eq!(kept.len(), 1);
+        assert!(kept[0].starts_with(SELF_TEST), "{kept:?}");
+        assert!(kept[0].len() < 300);
+    }
+
+    #[test]
+    fn a_harmless_warning_stays_so_when_it_is_wrapped() {
+        let text = "This may cause\n\"CL_OUT_OF_RESOURCES\" or related errors.\n";
+        assert_eq!(lines(text), [""; 0]);
+    }
+
+    const MESSAGES: [(Symptom, &str); 5] = [
+        (Symptom::SelfTestFailed, SELF_TEST),
+        (
+            Symptom::LibraryNotOpened,
+            "liba.so: cannot open shared object file",
+        ),
+        (
+            Symptom::GpuReset,
+            "amdgpu: ring sdma0 timeout, signaled seq=3",
+        ),
+        (
+            Symptom::BoincIsAService,
+            "Running as a daemon (GPU computing disabled)",
+        ),
+        (
+            Symptom::DarktableHasNoOpenCl,
+            "FINALLY: opencl is NOT AVAILABLE on this system.",
+        ),
+    ];
+
+    proptest! {
+        #![proptest_config(crate::seeded(200))]
+
+        #[test]
+        fn every_message_survives_any_spacing_and_any_neighbours(
+            parts in prop::collection::vec((select(&MESSAGES[..]), "[a-zé \n]{0,300}"), 1..6),
+            spaces in prop::collection::vec(select(&[" ", " ", "  ", "\n", "\n\n\t"][..]), 1..9),
+        ) {
+            let mut text = String::new();
+            let mut spaces = spaces.iter().cycle();
+            for ((_, message), neighbour) in &parts {
+                for word in message.split(' ').chain([neighbour.as_str()]) {
+                    text.extend([word, *spaces.next().unwrap()]);
+                }
+            }
+            let kept = lines(&text);
+            for ((symptom, _), _) in parts {
+                prop_assert!(kept.iter().any(|line| LogLine::read(line).shows(symptom)));
+            }
+        }
+    }
 }

@@ -4,13 +4,14 @@
 //! are kept from a paste and from the kernel's log, and what a kept line means. Rules ask for a
 //! `Symptom`, and never search a line for words.
 
+mod search;
 mod signatures;
 
-use std::sync::LazyLock;
+#[cfg_attr(windows, allow(unused_imports, reason = "no such log is read there"))]
+pub use search::is_kernel_trouble;
+pub use search::pasted_messages;
 
-use regex::Regex;
-
-use signatures::{Origin, SIGNATURES, Signature};
+use crate::text::pattern;
 
 /// What a line says went wrong. Why it did is for `doctor`'s rules to judge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +32,8 @@ pub enum Symptom {
     DllUnusable,
     DllCrashedAtStart,
     DllFailedAtStart,
+    LoaderLacksFunction,
+    LoaderOlderThanPlatform,
 
     // Reaching the GPU.
     DeviceNodeDenied,
@@ -40,33 +43,56 @@ pub enum Symptom {
     PcieAtomicsRejected,
     PlatformListedTwice,
     BoincIsAService,
+    DrmVersionRefused,
+    PoclCacheNotMade,
+    /// A call gave `CL_DEVICE_NOT_FOUND`.
+    DeviceNotFound,
+
+    // What a program makes of the devices.
+    RejectedByHashcat,
+    PlatformRejectedByDarktable,
+    /// In darktable's preferences. Some platforms are so from the start.
+    PlatformSwitchedOff,
+    /// darktable has a device, and is told not to use it.
+    OpenClSwitchedOff,
+    /// darktable's closing verdict.
+    DarktableHasNoOpenCl,
+    HashcatHasNoDevice,
+    BoincHasNoGpu,
+    /// Any other program's word that there is no OpenCL for it.
+    NoOpenCl,
 
     // Building a kernel.
     /// The sign of two copies of LLVM in one process.
     LlvmOptionRegisteredTwice,
+    LlvmOptionRejected,
     /// What a compiler prints as it gives up. It may print the same and go on.
     CompilerFailure,
     UnknownTargetCpu,
     LibclcFileMissing,
     BuildFailed,
+    /// hashcat says this of CUDA, HIP and Metal too.
+    HashcatKernelNotBuilt,
 
     // Running.
     ContextOrQueueFailed,
     /// hashcat's word for a code that OpenCL does not define.
     UnknownErrorCode,
+    /// Of hashcat's OpenCL kernels.
     SelfTestFailed,
+    /// A build or a self-test failed under CUDA, HIP or Metal.
+    OtherBackendFailed,
+    TooLittleMemory,
     GpuReset,
-    Crashed,
-
-    // No rule asks for these. Their lines are kept for whoever reads the snapshot.
-    DrmVersionRefused,
-    PoclCacheNotMade,
-    LoaderOlderThanPlatform,
-    LlvmOptionRejected,
-    CallFailed,
+    /// An error that NVIDIA's kernel driver logged, of whatever kind.
     NvidiaXid,
+    GpuMemoryFault,
+    Crashed,
     AssertionFailed,
     Aborted,
+
+    /// Something of OpenCL failed. A line that says more also shows a symptom that does.
+    CallFailed,
 }
 
 /// A line of a log, or a load error, with what it shows.
@@ -78,9 +104,12 @@ pub struct LogLine<'a> {
 
 impl<'a> LogLine<'a> {
     pub fn read(text: &'a str) -> LogLine<'a> {
-        let matching = SIGNATURES.iter().filter(|row| row.matches(text));
-        let symptoms = matching.map(|row| row.symptom).collect();
+        let symptoms = search::symptoms_in(text);
         LogLine { text, symptoms }
+    }
+
+    pub fn symptoms(&self) -> &[Symptom] {
+        &self.symptoms
     }
 
     pub fn shows(&self, symptom: Symptom) -> bool {
@@ -94,28 +123,24 @@ impl<'a> LogLine<'a> {
     /// The library that could not be opened, with whatever stands before its name on the line. A
     /// load error has nothing there, so the name is whole even if it holds a space.
     pub fn unopened_library(&self) -> Option<&'a str> {
-        let (before, _) = self.text.split_once(signatures::CANNOT_OPEN)?;
-        before.strip_suffix(": ")
+        match self.text.split_once(signatures::CANNOT_OPEN) {
+            Some((before, _)) => before.strip_suffix(": "),
+            None => self.unopened_libraries().next(),
+        }
     }
-}
 
-/// Whether a line of the kernel's log tells of trouble with a GPU.
-#[cfg_attr(windows, allow(dead_code, reason = "no such log is read there"))]
-pub fn is_kernel_trouble(line: &str) -> bool {
-    let is_from_kernel = |row: &&Signature| row.origin == Origin::Kernel;
-    SIGNATURES
-        .iter()
-        .filter(is_from_kernel)
-        .any(|row| row.matches(line))
-}
-
-/// Finds the start of each known message in free text.
-pub fn finder() -> &'static Regex {
-    static FINDER: LazyLock<Regex> = LazyLock::new(|| {
-        let patterns: Vec<String> = SIGNATURES.iter().filter_map(Signature::pattern).collect();
-        Regex::new(&patterns.join("|")).expect("a test compiles the table's patterns")
-    });
-    &FINDER
+    /// The same without a program's own words, and for each message where lines were joined.
+    pub fn unopened_libraries(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let message = pattern!(concat!(
+            r"([a-zA-Z0-9_./+-]+): cannot open shared object",
+            r"|Error loading shared library ([^ ]+): No such file",
+            r#"|dlopen failed: library "([^ "]+)" not found"#,
+        ));
+        message.captures_iter(self.text).map(|found| {
+            let (_, [name]) = found.extract();
+            name
+        })
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,10 @@
 //! Holds each signature against a line of its kind.
 
+use regex::Regex;
+
 use super::Symptom::*;
+use super::search::{ROWS, expanded};
+use super::signatures::LOOKALIKES;
 use super::*;
 
 /// Lines as a paste holds them.
@@ -28,6 +32,7 @@ const PASTED: &[(Symptom, &str)] = &[
     (DrmVersionRefused, "amdgpu_device_initialize: DRM version is 2.50.0"),
     (PoclCacheNotMade, "Could not create top directory (/proc/pocl) for cache."),
     (CompilerFailure, "Final linking of kernel add failed."),
+    (CompilerFailure, "fatal error: cannot open file '/opt/acme/builtins.bc'"),
     (CompilerFailure, "LLVM ERROR: Cannot select: t7: i64 = add"),
     (CompilerFailure, "ld.lld: error: unable to find library -lm"),
     (LlvmOptionRejected, ": CommandLine Error: Option 'h' is unknown"),
@@ -41,12 +46,86 @@ const PASTED: &[(Symptom, &str)] = &[
     (UnknownErrorCode, "clWaitForEvents(): CL_UNKNOWN_ERROR"),
     (BuildFailed, "clBuildProgram(): CL_BUILD_PROGRAM_FAILURE"),
     (BuildFailed, "clCompileProgram(): CL_COMPILE_PROGRAM_FAILURE"),
-    (BuildFailed, "* Device #1: Kernel ./add.cl build failed."),
+    (BuildFailed, "clLinkProgram(): CL_LINK_PROGRAM_FAILURE"),
+    (HashcatKernelNotBuilt, "* Device #1: Kernel C:/my tools/add.cl build failed."),
     (SelfTestFailed, "* Device #2: ATTENTION! OpenCL kernel self-test failed."),
     (CallFailed, "OpenCL CL_OUT_OF_RESOURCES (-5) error in add.c:7"),
     (PlatformListedTwice, "[opencl_init] possibly a multiple platform problem for `Acme'"),
     (BoincIsAService, "Running as a daemon (GPU computing disabled)"),
     (LoaderOlderThanPlatform, "NOTE: your OpenCL library only supports OpenCL 1.2,"),
+    (LibraryNotOpened, "Error loading shared library libacme.so: No such file or directory"),
+    (LibraryNotOpened, "dlopen failed: library \"libacme.so\" not found"),
+    (CallFailed, "dlopen failed: \"/vendor/lib/libOpenCL.so\" is 32-bit instead of 64-bit"),
+    (LoaderLacksFunction, "The procedure entry point clSVMAlloc could not be located in a.exe"),
+    (LoaderLacksFunction, "clGetDeviceIDs() missing from OpenCL library"),
+    (GpuReset, "NVRM: Xid (PCI:0000:01:00): 109, pid=7, Ch 00000010, errorString CTX SWITCH TIMEOUT"),
+    (GpuReset, "i915 0000:00:02.0: [drm] Resetting rcs0 for preemption time out"),
+    (GpuReset, "Fence expiration time out i915-0000:03:00.0:acme[7]:2!"),
+    (GpuReset, "xe 0000:03:00.0: [drm] GT0: Engine reset: engine_class=ccs, logical_mask: 0x1"),
+    (GpuReset, "xe 0000:03:00.0: [drm] GT0: Timedout job: seqno=7, lrc_seqno=7"),
+    (GpuReset, "amdgpu 0000:03:00.0: ring comp_1.0.0 timeout, signaled seq=7, emitted seq=9"),
+    (GpuReset, "amdgpu 0000:03:00.0: amdgpu: ring gfx timeout, but soft recovered"),
+    (GpuReset, "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!"),
+    (GpuReset, "amdgpu: qcm fence wait loop timeout expired"),
+    (GpuReset, "radeon 0000:01:00.0: GPU lockup (current fence id 0x7 last fence id 0x9 on ring 0)"),
+    (GpuReset, "panfrost ff9a0000.gpu: gpu sched timeout, js=1, config=0x7300"),
+    (GpuReset, "HW Exception by GPU node-1 (Agent handle: 0x7f00) reason :GPU Hang"),
+    (GpuMemoryFault, "Memory access fault by GPU node-1 (Agent handle: 0x7f00) on address 0x7"),
+    (DeviceNodeDenied, "Cannot access /dev/dri/card0: Permission denied."),
+    (DeviceNodeDenied, "open(\"/dev/dri/renderD128\", O_RDWR) failed: Permission denied"),
+    (SmallBar, "WARNING: Resizable BAR not detected for device 0000:03:00.0"),
+    (CompilerFailure, "error: linker command failed with exit code 1"),
+    (CompilerFailure, "ptxas fatal : Unresolved extern function 'acme'"),
+    (SelfTestFailed, "kernel self-test failed."),
+    (OtherBackendFailed, "* Device #1: ATTENTION! HIP kernel self-test failed."),
+    (OtherBackendFailed, "nvrtcCompileProgram(): NVRTC_ERROR_COMPILATION"),
+    (RejectedByHashcat, "* Device #1: This device does not support base atomics."),
+    (RejectedByHashcat, "* Device #1: This device's local mem size is too small."),
+    (RejectedByHashcat, "* Device #1: No compiler is available for this device."),
+    (RejectedByHashcat, "* Device #02: Unstable OpenCL driver detected!"),
+    (RejectedByHashcat, "* Device #1: Unusable OpenCL include-path! (spaces detected)"),
+    (RejectedByHashcat, "* Device #1: Outdated or broken AMD driver '1.2' detected!"),
+    (RejectedByHashcat, "* Device #1: Not a native Intel OpenCL runtime."),
+    (RejectedByHashcat, "* Device #1: Intel's OpenCL runtime (GPU only) is currently broken."),
+    (CallFailed, "* Device #1: skipped, due to kernel autotune failure (-4)."),
+    (TooLittleMemory, "* Device #1: Not enough allocatable device memory for this attack."),
+    (HashcatHasNoDevice, "No devices found/left."),
+    (NoOpenCl, "ATTENTION! No OpenCL, HIP or CUDA compatible platform found."),
+    (NoOpenCl, "Cannot find an OpenCL ICD loader library."),
+    (ContextOrQueueFailed, "Status: Queue creation error (CL_OUT_OF_HOST_MEMORY (-6))"),
+    (ContextOrQueueFailed, "Error creating context for device 1 (0:0): CL_OUT_OF_HOST_MEMORY"),
+    (ContextOrQueueFailed, "Device id 1 not working correctly, skipping."),
+    (CallFailed, "0: OpenCL UNKNOWN OPENCL ERROR (-9999) error in add.c:7"),
+    (NoOpenCl, "Cannot load OpenCL library"),
+    (PlatformRejectedByDarktable, "[opencl_init] platform 'Acme' is not FULL_PROFILE"),
+    (PlatformSwitchedOff, "[check platform] platform 'Acme' with key 'clplatform_acme' is NOT active"),
+    (ContextOrQueueFailed, "*** could not create command queue *** Unknown OpenCL error"),
+    (ContextOrQueueFailed, "[opencl_init] could not create context for device 0: -2"),
+    (BuildFailed, "[opencl_build_program] could not build program: -11"),
+    (BuildFailed, "[dt_opencl_device_init] failed to compile program `add.cl'!"),
+    (CallFailed, "[opencl_pixelpipe] couldn't allocate output buffer for module acme"),
+    (CallFailed, "[opencl] frequent opencl errors encountered; disabling opencl for this session!"),
+    (DarktableHasNoOpenCl, "FINALLY: opencl PREFERENCE=ON is NOT AVAILABLE and NOT ENABLED."),
+    (DarktableHasNoOpenCl, "FINALLY: opencl is NOT AVAILABLE on this system."),
+    (OpenClSwitchedOff, "FINALLY: opencl PREFERENCE=OFF is AVAILABLE and NOT ENABLED."),
+    (OpenClSwitchedOff, "[opencl_init] initial status of opencl enabled flag is OFF."),
+    (OpenClSwitchedOff, "[opencl_init] opencl disabled due to explicit user request"),
+    (BoincHasNoGpu, "[---] No usable GPUs found"),
+    (CallFailed, "Couldn't get Device IDs for platform #0: error -19"),
+    (CallFailed, "[---] GPU detection failed. error code 512"),
+    (DeviceNotFound, "RuntimeError: clGetDeviceIDs failed: DEVICE_NOT_FOUND"),
+    (DeviceNotFound, "OpenCL CL_DEVICE_NOT_FOUND error in add.c:7"),
+    (DeviceNotFound, "ERROR: clGetDeviceIDs(-1)"),
+    (CallFailed, "what(): CL_INVALID_WORK_GROUP_SIZE"),
+    (CallFailed, "LogicError: clEnqueueReadBuffer failed: OUT_OF_RESOURCES"),
+    (CallFailed, "clFinish() returned error code -5"),
+    (CallFailed, "ERROR: clBuildProgram(-11)"),
+    (CallFailed, "OpenCL error -36 at add.c:7"),
+    (CallFailed, "Failed to get number of OpenCL platforms: -1001."),
+    (CallFailed, "Error: Failed to build program executable!"),
+    (NoOpenCl, "AcmeError: No OpenCL device found"),
+    (NoOpenCl, "Error: No OpenCL-capable devices were detected by the installed OpenCL driver."),
+    (NoOpenCl, "OpenCL is not available"),
 ];
 
 /// Lines that only a driver's own output or its load error holds.
@@ -67,6 +146,31 @@ const CAPTURED: &[(Symptom, &str)] = &[
     (CompilerFailure, "#4 0x7f00 clang::ParseAST"),
 ];
 
+/// Lines that sound machines print.
+#[rustfmt::skip]
+const HARMLESS: &[&str] = &[
+    "Max sub-groups <printDeviceInfo:7: get CL_INVALID_VALUE : error -30>",
+    "CL_DEVICE_SPIR_VERSIONS: <CL_INVALID_VALUE>",
+    "clCreateContextFromType(NULL, CL_DEVICE_TYPE_CPU) No devices found in platform",
+    "clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, ...) <error: no devices in non-default platforms>",
+    "if (status == CL_DEVICE_NOT_FOUND) continue;",
+    "clFinish(): CL_SUCCESS",
+    "This may cause \"CL_OUT_OF_RESOURCES\" or related errors.",
+    "clGetDeviceIDs(): CL_DEVICE_NOT_FOUND",
+    "OpenCL Platform #1: Acme, skipped or no OpenCL compatible devices found.",
+    "No OpenCL devices were found on platform #0, clGetDeviceIDs() = CL_DEVICE_NOT_FOUND (-1)",
+    "No OpenCL GPUs or Accelerators found",
+    "Couldn't get Device IDs for platform #0: error -1",
+    "[opencl_init] could not get device id: CL_DEVICE_NOT_FOUND",
+    "could not load cached binary program from file 'a.bin' MD5: '7f'! (CL_INVALID_BINARY)",
+    "[dt_dlopencl_init] could not find default opencl runtime library 'libOpenCL'",
+    "[opencl_init] FINALLY: opencl PREFERENCE=ON is AVAILABLE and ENABLED.",
+    "Running as a daemon",
+    "Error Correction support No OpenCL C version",
+    "amdgpu 0000:03:00.0: amdgpu: ring gfx_0.0.0 uses VM inv eng 0 on hub 0",
+    "My build failed after a context reset. Is a Small BAR the cause? The self-test failed too.",
+];
+
 #[test]
 fn a_line_shows_its_symptom() {
     for &(symptom, line) in PASTED.iter().chain(CAPTURED) {
@@ -75,58 +179,54 @@ fn a_line_shows_its_symptom() {
 }
 
 #[test]
-fn what_is_kept_from_a_paste_still_shows_its_symptom() {
+fn a_message_is_found_in_a_paste_and_shows_its_symptom_without_its_line() {
     for &(symptom, line) in PASTED {
-        let found = finder().find(line).unwrap_or_else(|| panic!("{line}"));
-        let kept = &line[found.start()..];
-        assert!(LogLine::read(kept).shows(symptom), "{kept}");
+        let mut places = pasted_messages(line).into_iter();
+        let is_found = places.any(|place| LogLine::read(&line[place]).shows(symptom));
+        assert!(is_found, "{line}");
     }
 }
 
 #[test]
-fn every_signature_has_an_example() {
-    for row in SIGNATURES {
-        let has_example = match row.pattern() {
-            Some(pattern) => {
-                let pattern = Regex::new(&pattern).unwrap();
-                PASTED
-                    .iter()
-                    .any(|(_, line)| row.matches(line) && pattern.is_match(line))
-            }
-            None => CAPTURED.iter().any(|(_, line)| row.matches(line)),
-        };
-        assert!(has_example, "{:?}", row.words);
+fn every_signature_and_lookalike_has_an_example() {
+    for row in ROWS.iter() {
+        let mut examples = PASTED
+            .iter()
+            .chain(CAPTURED)
+            .filter(|(symptom, line)| *symptom == row.signature.symptom && row.has_words_in(line));
+        let has_example =
+            examples.any(|(_, line)| row.pattern().is_none_or(|pattern| pattern.is_match(line)));
+        assert!(has_example, "{:?}", row.signature.words);
+    }
+    for lookalike in LOOKALIKES {
+        let pattern = Regex::new(&expanded(lookalike)).unwrap();
+        assert!(
+            HARMLESS.iter().any(|line| pattern.is_match(line)),
+            "{lookalike}"
+        );
     }
 }
 
 #[test]
-fn a_symptom_is_asked_for_by_doctor_or_is_known_to_be_only_kept() {
-    const ONLY_KEPT: [Symptom; 8] = [
-        DrmVersionRefused,
-        PoclCacheNotMade,
-        LoaderOlderThanPlatform,
-        LlvmOptionRejected,
-        CallFailed,
-        NvidiaXid,
-        AssertionFailed,
-        Aborted,
-    ];
-    let folder = glob::Pattern::escape(env!("CARGO_MANIFEST_DIR"));
-    let mut doctor = String::new();
-    for file in glob::glob(&format!("{folder}/src/doctor/**/*.rs")).unwrap() {
-        doctor += &std::fs::read_to_string(file.unwrap()).unwrap();
-    }
-    for Signature { symptom, .. } in SIGNATURES {
-        let is_asked_for = doctor.contains(&format!("Symptom::{symptom:?}"));
-        assert_ne!(is_asked_for, ONLY_KEPT.contains(symptom), "{symptom:?}");
+fn a_harmless_line_is_no_message() {
+    for line in HARMLESS {
+        assert!(pasted_messages(line).is_empty(), "{line}");
+        assert_eq!(LogLine::read(line).symptoms(), [], "{line}");
     }
 }
 
 #[test]
-fn a_reporters_own_words_are_no_message() {
-    let prose = "My build failed after a context reset. Is a Small BAR the cause of the \
-        CL_UNKNOWN_ERROR? The self-test failed too, and llvm::Module is in the backtrace.";
-    assert!(finder().find(prose).is_none());
+fn prose_that_names_an_error_says_only_that_something_failed() {
+    let prose = "My build failed with CL_UNKNOWN_ERROR. Is a Small BAR or a context reset why?";
+    assert_eq!(LogLine::read(prose).symptoms(), [CallFailed]);
+}
+
+#[test]
+fn a_self_test_of_another_backend_is_not_opencls() {
+    for backend in ["CUDA", "HIP", "Metal"] {
+        let line = format!("* Device #1: ATTENTION! {backend} kernel self-test failed.");
+        assert_eq!(LogLine::read(&line).symptoms(), [OtherBackendFailed]);
+    }
 }
 
 #[test]
@@ -145,4 +245,14 @@ fn a_library_that_was_not_opened_is_named() {
         LogLine::read("liba.so: file too short").unopened_library(),
         None
     );
+}
+
+#[test]
+fn libraries_are_named_without_a_programs_words_in_each_linkers_message() {
+    let line = LogLine::read(
+        "OSError('liba.so: cannot open shared object file') dlopen failed: library \"libb.so\" \
+         not found Error loading shared library libc.so: No such file or directory",
+    );
+    let names: Vec<&str> = line.unopened_libraries().collect();
+    assert_eq!(names, ["liba.so", "libb.so", "libc.so"]);
 }

@@ -69,7 +69,7 @@ fn from_log(case: &Case) -> Option<Finding> {
         // Those belong to `llvm-clash`.
         last_words.retain(|line| !line.shows(Symptom::LlvmOptionRegisteredTwice));
     }
-    let failed_builds = case.logged(Symptom::BuildFailed);
+    let failed_builds = failed_builds(case);
     if last_words.is_empty() && failed_builds.is_empty() {
         return None;
     }
@@ -83,6 +83,17 @@ fn from_log(case: &Case) -> Option<Finding> {
              development files.",
         );
     Some(finding)
+}
+
+fn failed_builds<'c, 'a>(case: &'c Case<'a>) -> Vec<&'c LogLine<'a>> {
+    let mut lines = case.logged(Symptom::BuildFailed);
+    // hashcat's line is the same for every backend. The one above it names the call.
+    let is_other_backends =
+        lines.is_empty() && !case.logged(Symptom::OtherBackendFailed).is_empty();
+    if !is_other_backends {
+        lines.extend(case.logged(Symptom::HashcatKernelNotBuilt));
+    }
+    lines
 }
 
 #[cfg(test)]

@@ -73,7 +73,7 @@ mod tests {
             .with_report(|report| *report = crate::read::report(paste.as_bytes()).unwrap());
         assert_snapshot!(scene.findings_of(&RULE), @r"
         warning[gpu-watchdog]: the GPU's work was cut short, as by a watchdog or a reset
-          seen    logged: amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout
+          seen    logged: [drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout
           fix     If long kernels fail, make them shorter, or use a GPU that drives no display.
         ");
     }

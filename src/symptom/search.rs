@@ -1,0 +1,131 @@
+//! Holds text against the table of signatures, in time that is in proportion to the text.
+//!
+//! One pass finds the rows whose words occur. Only their patterns are compiled and tried.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::{Regex, RegexSet};
+
+use super::Symptom;
+use super::signatures::{LOOKALIKES, Origin, SIGNATURES, Signature};
+use crate::opencl::errors::{OPENCL_ERRORS, SUCCESS};
+
+/// A row of the table, with its pattern once that has been needed.
+pub struct Row {
+    pub signature: &'static Signature,
+    pattern: OnceLock<Regex>,
+}
+
+pub static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let row = |signature| Row {
+        signature,
+        pattern: OnceLock::new(),
+    };
+    SIGNATURES.iter().map(row).collect()
+});
+
+/// What one line shows, each symptom once.
+pub fn symptoms_in(line: &str) -> Vec<Symptom> {
+    let lookalikes = LazyCell::new(|| Lookalikes::in_text(line));
+    let mut symptoms = Vec::new();
+    for row in rows_with_words_in(line) {
+        let is_shown = match row.pattern() {
+            Some(_) => row.places(line).any(|place| !lookalikes.cover(&place)),
+            None => true,
+        };
+        if is_shown && !symptoms.contains(&row.signature.symptom) {
+            symptoms.push(row.signature.symptom);
+        }
+    }
+    symptoms
+}
+
+/// Where the known messages stand in a paste whose spaces are single, by their starts.
+pub fn pasted_messages(text: &str) -> Vec<Range<usize>> {
+    let mut places = Vec::new();
+    for row in rows_with_words_in(text) {
+        places.extend(row.places(text));
+    }
+    if !places.is_empty() {
+        let lookalikes = Lookalikes::in_text(text);
+        places.retain(|place| !lookalikes.cover(place));
+    }
+    places.sort_unstable_by_key(|place| (place.start, place.end));
+    places
+}
+
+/// Whether a line of the kernel's log tells of trouble with a GPU.
+#[cfg_attr(windows, allow(dead_code, reason = "no such log is read there"))]
+pub fn is_kernel_trouble(line: &str) -> bool {
+    ROWS.iter()
+        .filter(|row| row.signature.origin == Origin::Kernel)
+        .any(|row| row.has_words_in(line) && row.places(line).next().is_some())
+}
+
+fn rows_with_words_in(text: &str) -> impl Iterator<Item = &'static Row> {
+    static FIRST_WORDS: LazyLock<RegexSet> = LazyLock::new(|| {
+        let patterns = SIGNATURES.iter().map(|row| regex::escape(row.words[0]));
+        RegexSet::new(patterns).expect("escaped words are patterns")
+    });
+    let candidates = FIRST_WORDS.matches(text).into_iter();
+    candidates
+        .map(|index| &ROWS[index])
+        .filter(move |row| row.has_words_in(text))
+}
+
+impl Row {
+    pub fn has_words_in(&self, text: &str) -> bool {
+        let mut all = self.signature.words.iter();
+        all.all(|words| text.contains(words))
+    }
+
+    pub fn pattern(&self) -> Option<&Regex> {
+        let written = self.signature.in_paste?;
+        Some(self.pattern.get_or_init(|| {
+            let mut pattern = expanded(written);
+            for words in self.signature.words {
+                pattern = pattern.replacen("{}", &regex::escape(words), 1);
+            }
+            Regex::new(&pattern).expect("a test compiles the table's patterns")
+        }))
+    }
+
+    fn places(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let pattern = self.pattern().into_iter();
+        pattern.flat_map(move |pattern| pattern.find_iter(text).map(|found| found.range()))
+    }
+}
+
+/// Spells out the table's shorthands. Each has a bound, so that a message is never long.
+pub fn expanded(pattern: &str) -> String {
+    let failures = OPENCL_ERRORS.iter().filter(|error| error.code != SUCCESS);
+    let names: Vec<&str> = failures.map(|error| error.name).collect();
+    pattern
+        // A boundary that knows every alphabet would need the slow engine.
+        .replace(r"\b", r"(?-u:\b)")
+        .replace("FILE", "[!-~]{1,200}")
+        .replace("CALL", r"(?-u:\b)cl[A-Z][A-Za-z0-9]{3,60}")
+        .replace("GAP", "[ -~]{0,100}?")
+        .replace("CARD", r"(?:\* )?Device #[0-9]{1,3}: ")
+        .replace("CODE", &format!("(?:{})", names.join("|")))
+}
+
+/// The stretches of a text that only look like messages, in order.
+struct Lookalikes(Vec<Range<usize>>);
+
+impl Lookalikes {
+    fn in_text(text: &str) -> Lookalikes {
+        static ANY: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(&expanded(&LOOKALIKES.join("|"))).expect("a test compiles the lookalikes")
+        });
+        Lookalikes(ANY.find_iter(text).map(|found| found.range()).collect())
+    }
+
+    fn cover(&self, place: &Range<usize>) -> bool {
+        let begun = self.0.partition_point(|other| other.start <= place.start);
+        let nearest = self.0[..begun].last();
+        nearest.is_some_and(|other| place.end <= other.end)
+    }
+}
