@@ -1,11 +1,16 @@
-//! What drivers, compilers, the kernel and the pasted program printed.
+//! What drivers, compilers, the kernel and the pasted program printed, and which of it the
+//! findings leave unexplained.
+
+mod accounts;
 
 use std::collections::HashSet;
 
 use super::Case;
-use crate::finding::Severity;
+use crate::doctor::family::Family;
+use crate::finding::{Finding, Severity};
 use crate::report::Report;
 use crate::symptom::{LogLine, Symptom};
+use accounts::Accounts;
 
 /// A library that a paste says could not be opened.
 pub struct UnopenedLibrary<'c, 'a> {
@@ -48,24 +53,32 @@ impl<'a> Case<'a> {
         self.log.iter().filter(|line| line.shows(symptom)).collect()
     }
 
+    /// Each library once. Each may become a finding, so there is a limit, and drivers have one of
+    /// their own. The lines of those beyond it stay among the `unexplained_lines`.
     pub fn unopened_libraries(&self) -> Vec<UnopenedLibrary<'_, 'a>> {
-        // Each may become a finding, and a snapshot's log can be of any length.
-        const MAX_LIBRARIES: usize = 40;
+        const MAX_OF_A_KIND: usize = 40;
         let mut libraries = Vec::new();
-        for line in self
-            .logged(Symptom::LibraryNotOpened)
-            .into_iter()
-            .take(MAX_LIBRARIES)
-        {
-            // Programs put their own words before the linker's message.
-            let last_word = line
-                .unopened_library()
-                .and_then(|words| words.rsplit(' ').next());
-            if let Some(name) = last_word {
-                libraries.push(UnopenedLibrary { name, line });
+        let mut drivers = HashSet::new();
+        let mut others = HashSet::new();
+        for line in self.logged(Symptom::LibraryNotOpened) {
+            for name in line.unopened_libraries() {
+                let of_its_kind = match Family::of_library(name) {
+                    Family::Other => &mut others,
+                    _ => &mut drivers,
+                };
+                if of_its_kind.len() < MAX_OF_A_KIND && of_its_kind.insert(name) {
+                    libraries.push(UnopenedLibrary { name, line });
+                }
             }
         }
         libraries
+    }
+
+    /// The lines that tell of a failure, and that none of these findings accounts for.
+    pub fn unexplained_lines(&self, findings: &[&Finding]) -> Vec<&'a str> {
+        let accounts = Accounts::new(self, findings);
+        let unexplained = self.log.iter().filter(|line| !accounts.cover(line));
+        unexplained.map(|line| line.text.trim()).collect()
     }
 
     /// Programs complain of libraries that they can do without, so such a complaint counts only

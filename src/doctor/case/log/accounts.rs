@@ -1,0 +1,288 @@
+//! Says which findings account for a logged line, by its symptoms and their ids.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::doctor::Case;
+use crate::finding::{Finding, Severity};
+use crate::symptom::{LogLine, Symptom};
+use crate::text::file_name;
+
+/// What it takes for a symptom to count as explained.
+enum Account {
+    /// Nothing: a sound machine shows it too.
+    Harmless,
+    /// A finding of one of these rules. They weigh the line itself, so a note is an answer too.
+    WeighedBy(&'static [&'static str]),
+    /// An error or a warning of one of these rules. A note says that nothing is wrong.
+    CausedBy(&'static [&'static str]),
+    /// Only a machine without any OpenCL explains it.
+    NoRule,
+}
+
+/// After one of these, every use of OpenCL fails.
+const NOTHING_WORKS: &[&str] = &["loader-missing", "no-platforms"];
+
+const A_BAD_LIBRARY: &[&str] = &[
+    "icd-dependency-missing",
+    "icd-load-failed",
+    "icd-not-a-driver",
+    "icd-wrong-architecture",
+];
+const A_MISSING_LIBRARY: &[&str] = &[
+    "icd-library-missing",
+    "icd-dependency-missing",
+    "driver-helper-missing",
+];
+const A_BROKEN_COMPILER: &[&str] = &[
+    "build-failed",
+    "llvm-clash",
+    "clover-unusable",
+    "pocl-unknown-cpu",
+    "icd-crashes",
+];
+const NO_USABLE_DEVICE: &[&str] = &[
+    "empty-platform",
+    "device-listing-failed",
+    "gpu-without-driver",
+    "service-environment",
+    "context-failed",
+    "build-failed",
+    "app-rejects-device",
+];
+
+/// Programs and drivers try these, and go on without them.
+const OPTIONAL_LIBRARIES: [&str; 5] = [
+    "libcuda",
+    "libnvrtc",
+    "libamdhip",
+    "libaticalrt",
+    "libamd_comgr",
+];
+
+fn account_of(symptom: Symptom) -> Account {
+    use Account::*;
+    use Symptom::*;
+    match symptom {
+        // A loader that is too old is judged by its version, and libdrm says its line of every
+        // card that the older radeon module drives.
+        LoaderOlderThanPlatform | DrmVersionRefused => Harmless,
+
+        LibraryNotOpened => WeighedBy(A_MISSING_LIBRARY),
+        UndefinedSymbol
+        | SymbolVersionMissing
+        | WrongWordSize
+        | NotALibrary
+        | SegmentNotMapped
+        | NoRoomForThreadStorage
+        | ExecutableStackRefused
+        | DllOrFunctionMissing
+        | DllUnusable
+        | DllCrashedAtStart
+        | DllFailedAtStart => CausedBy(A_BAD_LIBRARY),
+        LoaderLacksFunction => CausedBy(&["loader-too-old"]),
+
+        DeviceNodeDenied => WeighedBy(&["device-node-permission"]),
+        SmallBar => WeighedBy(&["intel-small-bar"]),
+        RocmKernelMismatch => WeighedBy(&["runtime-kernel-mismatch"]),
+        NvidiaVersionMismatch => WeighedBy(&["nvidia-version-mismatch"]),
+        PcieAtomicsRejected => WeighedBy(&["amd-gpu-unsupported"]),
+        PlatformListedTwice => WeighedBy(&["duplicate-platform"]),
+        BoincIsAService => WeighedBy(&["service-environment"]),
+        PoclCacheNotMade => CausedBy(&["cache-dir-unwritable"]),
+        DeviceNotFound => CausedBy(&["empty-platform"]),
+
+        RejectedByHashcat | PlatformRejectedByDarktable | OpenClSwitchedOff => {
+            WeighedBy(&["app-rejects-device"])
+        }
+        // If it leaves darktable with no device, another line says so.
+        PlatformSwitchedOff => Harmless,
+        DarktableHasNoOpenCl | HashcatHasNoDevice | BoincHasNoGpu | NoOpenCl => {
+            CausedBy(NO_USABLE_DEVICE)
+        }
+
+        LlvmOptionRegisteredTwice | LlvmOptionRejected => CausedBy(&["llvm-clash"]),
+        CompilerFailure | UnknownTargetCpu | LibclcFileMissing => CausedBy(A_BROKEN_COMPILER),
+        BuildFailed | HashcatKernelNotBuilt => WeighedBy(&["build-failed"]),
+
+        ContextOrQueueFailed => CausedBy(&["context-failed", "cuda-error-leak"]),
+        UnknownErrorCode => CausedBy(&["cuda-error-leak"]),
+        SelfTestFailed => CausedBy(&["wrong-results"]),
+        GpuReset | NvidiaXid => WeighedBy(&["gpu-watchdog"]),
+        Crashed | AssertionFailed | Aborted => CausedBy(&["icd-crashes", "llvm-clash"]),
+        OtherBackendFailed | TooLittleMemory | GpuMemoryFault | CallFailed => NoRule,
+    }
+}
+
+/// What one set of findings accounts for.
+pub struct Accounts<'a> {
+    /// The severity of each rule's gravest finding.
+    gravest: HashMap<&'static str, Severity>,
+    /// The libraries that the rules were shown.
+    judged_libraries: HashSet<&'a str>,
+}
+
+impl<'a> Accounts<'a> {
+    pub fn new(case: &Case<'a>, findings: &[&Finding]) -> Accounts<'a> {
+        let mut gravest = HashMap::new();
+        for finding in findings {
+            let severity = gravest.entry(finding.id).or_insert(finding.severity);
+            *severity = finding.severity.max(*severity);
+        }
+        let libraries = case.unopened_libraries().into_iter();
+        Accounts {
+            gravest,
+            judged_libraries: libraries.map(|library| library.name).collect(),
+        }
+    }
+
+    /// Whether all that the line shows is accounted for.
+    pub fn cover(&self, line: &LogLine) -> bool {
+        let says_more = line.symptoms() != [Symptom::CallFailed];
+        line.symptoms().iter().all(|&symptom| match symptom {
+            Symptom::CallFailed if says_more => true,
+            Symptom::LibraryNotOpened => {
+                let mut libraries = line.unopened_libraries();
+                libraries.all(|name| self.cover_library(name))
+            }
+            _ => self.cover_symptom(symptom),
+        })
+    }
+
+    fn cover_symptom(&self, symptom: Symptom) -> bool {
+        let follows_from_no_opencl = tells_of_no_opencl(symptom) && self.has_alarm(NOTHING_WORKS);
+        match account_of(symptom) {
+            Account::Harmless => true,
+            Account::WeighedBy(ids) => self.has(ids, Severity::Note) || follows_from_no_opencl,
+            Account::CausedBy(ids) => self.has_alarm(ids) || follows_from_no_opencl,
+            Account::NoRule => follows_from_no_opencl,
+        }
+    }
+
+    fn cover_library(&self, name: &str) -> bool {
+        let file = file_name(name);
+        if file.starts_with("libOpenCL") {
+            return self.has_alarm(&["loader-missing", "loader-symlink-missing"]);
+        }
+        let is_optional = OPTIONAL_LIBRARIES
+            .iter()
+            .any(|start| file.starts_with(start));
+        let was_judged = self.judged_libraries.contains(name);
+        is_optional || (was_judged && self.cover_symptom(Symptom::LibraryNotOpened))
+    }
+
+    fn has_alarm(&self, ids: &[&str]) -> bool {
+        self.has(ids, Severity::Warning)
+    }
+
+    fn has(&self, ids: &[&str], at_least: Severity) -> bool {
+        let mut severities = ids.iter().filter_map(|id| self.gravest.get(id));
+        severities.any(|severity| *severity >= at_least)
+    }
+}
+
+/// Whether a program would print it just because the machine has no OpenCL.
+fn tells_of_no_opencl(symptom: Symptom) -> bool {
+    use Symptom::*;
+    matches!(
+        symptom,
+        CallFailed
+            | DeviceNotFound
+            | NoOpenCl
+            | DarktableHasNoOpenCl
+            | OpenClSwitchedOff
+            | HashcatHasNoDevice
+            | BoincHasNoGpu
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::doctor::testing::*;
+    use crate::doctor::{RULES, diagnose, flatten};
+
+    fn unexplained(scene: &Scene) -> Vec<&str> {
+        let case = Case::of_report(&scene.report);
+        case.unexplained_lines(&flatten(&diagnose(&case)))
+    }
+
+    fn sound() -> Scene {
+        Scene::paste().platform(ACME, [gpu()])
+    }
+
+    #[test]
+    fn every_id_here_is_a_rules() {
+        let source = include_str!("accounts.rs");
+        let id = crate::text::pattern!(r#""([a-z]+(?:-[a-z]+)+)""#);
+        let mut ids = id.captures_iter(source).peekable();
+        assert!(ids.peek().is_some());
+        for found in ids {
+            assert!(
+                RULES.iter().any(|rule| rule.about.id == &found[1]),
+                "{}",
+                &found[1]
+            );
+        }
+    }
+
+    #[test]
+    fn a_failure_beside_a_sound_listing_is_unexplained() {
+        for line in [
+            "render: CL_OUT_OF_RESOURCES",
+            "Segmentation fault (core dumped)",
+            "* Device #1: ATTENTION! CUDA kernel self-test failed.",
+            "No usable GPUs found",
+            &not_opened("libOpenCL.so.1"),
+        ] {
+            assert_eq!(unexplained(&sound().logged(line)), [line]);
+        }
+    }
+
+    #[test]
+    fn a_line_that_a_rule_reports_or_that_is_harmless_is_explained() {
+        for line in [
+            "clCreateContext(): CL_DEVICE_NOT_AVAILABLE",
+            "[drm] GPU HANG: ecode 9:1:0",
+            "amdgpu_device_initialize: DRM version is 2.50.0",
+            &not_opened("libnuma.so.1"),
+            &not_opened("libcuda.so"),
+        ] {
+            assert_eq!(unexplained(&sound().logged(line)), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn having_no_platform_explains_a_failed_call_and_not_a_fault_of_the_gpu() {
+        let fault = "Memory access fault by GPU node-1";
+        let scene = Scene::paste()
+            .logged("clGetPlatformIDs failed: -1001")
+            .logged(fault);
+        assert_eq!(unexplained(&scene), [fault]);
+    }
+
+    #[test]
+    fn a_note_explains_no_failure() {
+        let line = "error: CL_DEVICE_NOT_FOUND";
+        let scene = sound().logged(line);
+        let case = Case::of_report(&scene.report);
+        let empty_platform = |severity| Finding {
+            id: "empty-platform",
+            ..Finding::new(severity, "")
+        };
+        let left_by = |severity| case.unexplained_lines(&[&empty_platform(severity)]);
+        assert_eq!(left_by(Severity::Note), [line]);
+        assert_eq!(left_by(Severity::Warning), [""; 0]);
+    }
+
+    #[test]
+    fn a_driver_after_many_libraries_is_judged_and_the_rest_are_said() {
+        let mut scene = Scene::paste();
+        for number in 0..42 {
+            scene = scene.logged(&not_opened(&format!("lib{number}.so")));
+        }
+        scene = scene.logged(&not_opened("libamdocl64.so"));
+        assert!(scene.roots().contains(&"icd-library-missing"));
+        let left = [not_opened("lib40.so"), not_opened("lib41.so")];
+        assert_eq!(unexplained(&scene), left);
+    }
+}
