@@ -22,11 +22,30 @@ pub struct Host {
     pub architecture: String,
     /// The distribution's id, then those that it is like.
     pub distribution: Vec<String>,
+    /// The distribution's `VERSION_ID`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
+    /// The code name of the release or, for a derived distribution, of the one that it is built on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub codename: Option<String>,
+    /// The system is an image, to which its package manager cannot simply add.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_immutable: bool,
+    /// A command that begins with `sudo` would not be found.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lacks_sudo: bool,
+    /// The installed packages of OpenCL loaders and drivers, each with its version. Absent where
+    /// the package database was not read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub packages: Option<BTreeMap<String, String>>,
     pub kernel: Option<String>,
     /// The variables that bear on OpenCL.
     pub environment: BTreeMap<String, String>,
     #[serde(rename = "marks")]
     pub isolation: Vec<Isolation>,
+    /// What started the container, where that shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub container_engine: Option<ContainerEngine>,
     /// Every `libOpenCL` in reach, the one that programs get first.
     pub loaders: Vec<LoaderFile>,
     /// What the name `libOpenCL.so` leads to.
@@ -84,6 +103,20 @@ pub enum Isolation {
     Flatpak,
     Snap,
     Wsl,
+}
+
+/// A program that starts containers. Each has its own flags for passing a GPU in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ContainerEngine {
+    Docker,
+    Podman,
+    /// Or Singularity.
+    Apptainer,
+    Kubernetes,
+    /// Such as LXC, or one that this release does not know.
+    #[serde(other)]
+    Other,
 }
 
 /// Whether the user can open a file or a folder.
@@ -226,6 +259,21 @@ impl Host {
 
     pub fn runs_in(&self, isolation: Isolation) -> bool {
         self.isolation.contains(&isolation)
+    }
+
+    /// Whether it is a Flatpak or a confined snap.
+    pub fn is_sandbox(&self) -> bool {
+        self.runs_in(Isolation::Flatpak) || self.runs_in(Isolation::Snap)
+    }
+
+    /// Whether it is a container, and no sandbox. Some snapshots mark a Flatpak as both.
+    pub fn is_container(&self) -> bool {
+        self.runs_in(Isolation::Container) && !self.is_sandbox()
+    }
+
+    /// Whether the kernel module is known to be loaded.
+    pub fn has_module(&self, name: &str) -> bool {
+        self.modules.iter().flatten().any(|module| module == name)
     }
 
     /// Whether the loader that programs get is ocl-icd, or is not known.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Case;
 use crate::doctor::family::{Family, GPU_VENDORS, gpu_vendor};
 use crate::finding::Severity;
-use crate::report::host::{Access, Gpu, Isolation};
+use crate::report::host::{Access, Gpu};
 use crate::report::{NumberedDevice, PciAddress, Platform};
 
 impl<'a> Case<'a> {
@@ -102,7 +102,7 @@ impl<'a> Case<'a> {
             .iter()
             .any(|node| node.access == Access::Denied);
         let has_no_nodes = host.nodes.as_ref().is_some_and(Vec::is_empty);
-        let is_shut_out = host.runs_in(Isolation::Container) && has_no_nodes;
+        let is_shut_out = (host.is_container() || host.is_sandbox()) && has_no_nodes;
         !is_denied && !is_shut_out && self.report.loader_error().is_none()
     }
 

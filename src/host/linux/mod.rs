@@ -8,27 +8,30 @@
 )]
 
 mod accounts;
-mod elf;
+mod distribution;
+pub(super) mod elf;
 mod environment;
 mod kernel;
 mod ld_cache;
-mod libraries;
-mod linker;
-mod loaders;
+pub(super) mod libraries;
+pub(super) mod linker;
+pub(super) mod loaders;
 mod nodes;
+mod packages;
 mod pci;
 mod permissions;
-mod root;
+pub(super) mod root;
 #[cfg(test)]
 mod testing;
-mod vendors;
+pub(super) mod vendors;
 
 use std::io;
 
+use distribution::OsRelease;
 use linker::Linker;
 use root::{Root, text_of};
 
-use super::{Depth, LOADER_VARIABLE, Surroundings, drivers_of};
+use super::{Depth, Surroundings, drivers_of};
 use crate::report::Driver;
 use crate::report::host::{Host, System};
 use crate::report::privacy::Personal;
@@ -42,11 +45,7 @@ const UNVERSIONED_LOADER: &str = "libOpenCL.so";
 /// The drivers that the loader will try to load.
 pub fn registered_drivers(surroundings: &Surroundings) -> Vec<Driver> {
     let root = Root::new(surroundings);
-    // Reading the loader's file costs time, and matters only where it may not be the system's.
-    let mut loaders = Vec::new();
-    if root.has_variable("LD_LIBRARY_PATH") || root.has_variable(LOADER_VARIABLE) {
-        loaders = loaders::in_reach(&Linker::new(root));
-    }
+    let loaders = loaders::in_reach(&Linker::new(root));
     drivers_of(vendors::read(root, loaders.first()).registrations)
 }
 
@@ -78,11 +77,24 @@ pub(super) fn facts(surroundings: &Surroundings, depth: Depth) -> Host {
         Depth::Deep => unchecked.if_failed("the kernel's log (/dev/kmsg)", kernel::gpu_log(root)),
     };
     let kernel_release = kernel::release(root);
+    let os_release = OsRelease::read(root);
+    let container_engine = environment::container_engine(root);
+    let packages = match depth {
+        Depth::Quick => None,
+        Depth::Deep => packages::installed(root),
+    };
 
     Host {
         system: System::Linux,
         architecture: linker.architecture.clone(),
-        distribution: environment::distribution(root),
+        distribution: os_release.ids(),
+        release: os_release.version(),
+        codename: os_release.codename(),
+        // A container is how such an image is built, and there the package manager works.
+        is_immutable: container_engine.is_none() && os_release.is_immutable(root),
+        lacks_sudo: environment::lacks_sudo(root),
+        packages,
+        container_engine,
         environment: surroundings.relevant_variables(),
         isolation: environment::isolation(root, kernel_release.as_deref()),
         kernel: kernel_release,
