@@ -4,7 +4,7 @@ pub use insta::assert_snapshot;
 
 use super::{Case, Diagnosis, Rule, diagnose, flatten};
 pub use crate::calls::Function;
-use crate::finding::Severity;
+use crate::finding::{Fix, Severity};
 pub use crate::host::{FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE};
 pub use crate::opencl::queries::*;
 use crate::opencl::{KERNEL_MULTIPLE, Key, names};
@@ -228,6 +228,32 @@ impl Scene {
         self.with_host(|host| host.isolation.push(isolation))
     }
 
+    /// Makes it a container.
+    pub fn started_by(self, engine: ContainerEngine) -> Scene {
+        self.inside(Isolation::Container)
+            .with_host(|host| host.container_engine = Some(engine))
+    }
+
+    pub fn without_sudo(self) -> Scene {
+        self.with_host(|host| host.lacks_sudo = true)
+    }
+
+    /// `ids` are the distribution's own and those that it is like, with spaces between.
+    pub fn running(self, ids: &str, release: &str) -> Scene {
+        self.with_host(|host| {
+            host.distribution = ids.split(' ').map(String::from).collect();
+            host.release = Some(release.into());
+        })
+    }
+
+    /// Makes the package database known, and adds to it.
+    pub fn package(self, name: &str, version: &str) -> Scene {
+        self.with_host(|host| {
+            let packages = host.packages.get_or_insert_default();
+            packages.insert(name.into(), version.into());
+        })
+    }
+
     pub fn variable(self, name: &str, value: &str) -> Scene {
         self.with_host(|host| {
             host.environment.insert(name.into(), value.into());
@@ -238,12 +264,19 @@ impl Scene {
         self.with_report(|report| report.log.push(line.into()))
     }
 
-    /// Records that the loader lists this many devices under a setting.
+    /// Records that the loader lists this many devices under a setting: those that the scene has
+    /// so far, and then more of Acme's.
     pub fn tried(self, setting: Setting, devices: usize) -> Scene {
-        let platforms = vec![PlatformListing {
+        let mut platforms = self.report.listing();
+        let known = PlatformListing::distinct_devices(&platforms);
+        if devices < known {
+            platforms.clear();
+        }
+        let added = devices - PlatformListing::distinct_devices(&platforms);
+        platforms.push(PlatformListing {
             platform: ACME.into(),
-            devices: vec!["Card".into(); devices],
-        }];
+            devices: vec!["New card".into(); added],
+        });
         let trial = Trial {
             setting,
             platforms,
@@ -272,6 +305,19 @@ impl Scene {
             }
         }
         anstream::adapter::strip_str(&text).to_string()
+    }
+
+    /// The fixes that a function gives for this scene, one a line and not wrapped.
+    pub fn advice(&self, advise: impl FnOnce(&Case) -> Vec<Fix>) -> String {
+        crate::text::joined(advise(&Case::of_report(&self.report)), "\n")
+    }
+
+    /// The same for this rule's findings.
+    pub fn fixes_of(&self, rule: &Rule) -> String {
+        let diagnoses = self.diagnoses();
+        let findings = flatten(&diagnoses).into_iter();
+        let own = findings.filter(|finding| finding.id == rule.about.id);
+        crate::text::joined(own.flat_map(|finding| &finding.fix), "\n")
     }
 
     /// For a near miss.

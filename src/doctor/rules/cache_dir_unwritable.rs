@@ -45,7 +45,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         .saw(format!("{}: {why}", cache.path))
         .means("PoCL shows no device, or builds nothing, without a cache folder.")
         .advise("Make that folder writable, or name another:")
-        .fix_all(advice::set_variables(trials, &cure));
+        .fix_all(advice::try_variables(case, trials, &cure));
     Some(finding)
 }
 

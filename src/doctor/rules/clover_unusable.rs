@@ -36,8 +36,8 @@ fn check(case: &Case) -> Option<Finding> {
         .concerning(Subject::of_device(&device))
         .saw_all(quoted(&missing_files))
         .advise(
-            "Use rusticl (RUSTICL_ENABLE=radeonsi) or the vendor's runtime. For a card too old \
-             for both, reinstall libclc.",
+            "Use the vendor's runtime or rusticl, which takes AMD's GPUs from Mesa 23.1 on, with \
+             RUSTICL_ENABLE=radeonsi. For a card too old for both, reinstall libclc.",
         );
     Some(finding)
 }
@@ -55,8 +55,8 @@ mod tests {
         error[clover-unusable]: Clover cannot build kernels: a libclc file is missing
           seen    the device reports OpenCL 1.2
                   logged: fatal error: cannot open file '/usr/lib/clc/gfx1031.bc'
-          fix     Use rusticl (RUSTICL_ENABLE=radeonsi) or the vendor's runtime. For a card too old for
-                  both, reinstall libclc.
+          fix     Use the vendor's runtime or rusticl, which takes AMD's GPUs from Mesa 23.1 on, with
+                  RUSTICL_ENABLE=radeonsi. For a card too old for both, reinstall libclc.
         ");
     }
 

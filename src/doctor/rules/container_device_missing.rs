@@ -14,30 +14,11 @@ pub const RULE: Rule = Rule {
     check: Check::Many(check),
 };
 
-/// How a vendor's GPUs get into a container.
-struct Passage {
-    vendor: u16,
-    /// The start of the path of the node that every driver for them needs.
-    node: &'static str,
-    docker_flags: &'static str,
-}
-
-const PASSAGES: [Passage; 3] = [
-    Passage {
-        vendor: NVIDIA,
-        node: "/dev/nvidia",
-        docker_flags: "--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility",
-    },
-    Passage {
-        vendor: AMD,
-        node: "/dev/dri",
-        docker_flags: "--device /dev/kfd --device /dev/dri",
-    },
-    Passage {
-        vendor: INTEL,
-        node: "/dev/dri",
-        docker_flags: "--device /dev/dri",
-    },
+/// For each vendor, the start of the path of the node that every driver for its GPUs needs.
+const NODES: [(u16, &str); 3] = [
+    (NVIDIA, "/dev/nvidia"),
+    (AMD, "/dev/dri"),
+    (INTEL, "/dev/dri"),
 ];
 
 fn check(case: &Case) -> Vec<Finding> {
@@ -45,22 +26,21 @@ fn check(case: &Case) -> Vec<Finding> {
         return Vec::new();
     };
     // WSL reaches GPUs through a node of its own.
-    if !host.runs_in(Isolation::Container) || host.runs_in(Isolation::Wsl) {
+    if !host.is_container() || host.runs_in(Isolation::Wsl) {
         return Vec::new();
     }
-    PASSAGES
-        .iter()
-        .filter_map(|passage| judge(case, host, passage))
+    NODES
+        .into_iter()
+        .filter_map(|(vendor, node)| judge(case, host, vendor, node))
         .collect()
 }
 
-fn judge(case: &Case, host: &Host, passage: &Passage) -> Option<Finding> {
-    let vendor = passage.vendor;
+fn judge(case: &Case, host: &Host, vendor: u16, node: &str) -> Option<Finding> {
     let gpus = case.gpus_on_bus(vendor);
     if gpus.is_empty() || case.shown_gpus(vendor) > 0 {
         return None;
     }
-    let mut needed = vec![passage.node];
+    let mut needed = vec![node];
     if vendor == AMD && case.is_registered(Family::Amd) {
         needed.push("/dev/kfd");
     }
@@ -77,7 +57,7 @@ fn judge(case: &Case, host: &Host, passage: &Passage) -> Option<Finding> {
         .concerning(Subject::Gpus { vendor })
         .saw_all(first_few(on_bus))
         .saw(format!("this is a container, and there is no {missing}*"))
-        .command(format!("docker run {} IMAGE", passage.docker_flags));
+        .fix_all(advice::container::pass_gpus(host, vendor));
     Some(finding)
 }
 
@@ -100,13 +80,45 @@ mod tests {
         error[container-device-missing]: the AMD GPU was not passed into this container
           seen    the PCI bus holds 0000:01:00.0 [1002:744c]
                   this is a container, and there is no /dev/kfd*
-          fix       $ docker run --device /dev/kfd --device /dev/dri IMAGE
+          fix     On the host, add these flags where the container is started:
+                    $ docker run --device /dev/kfd --device /dev/dri IMAGE
         ");
     }
 
     #[test]
     fn mesa_needs_only_the_render_node() {
         let scene = container().working_driver("libRusticlOpenCL.so.1", "rusticl", []);
+        scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn each_engine_gets_its_own_words() {
+        let fixes = [
+            ContainerEngine::Podman,
+            ContainerEngine::Apptainer,
+            ContainerEngine::Kubernetes,
+            ContainerEngine::Other,
+        ]
+        .map(|engine| {
+            let scene = Scene::linux().started_by(engine);
+            scene.gpu_on_bus(NVIDIA, 0x2204, "nvidia").fixes_of(&RULE)
+        });
+        assert_snapshot!(fixes.join("\n"), @r"
+        On the host, add these flags where the container is started:
+        $ podman run --device nvidia.com/gpu=all IMAGE
+        On the host, add these flags where the container is started:
+        $ apptainer run --nv -B /etc/OpenCL IMAGE
+        Request nvidia.com/gpu among the limits of the pod's resources.
+        Pass the GPU in, through the container's settings on the host.
+        ");
+    }
+
+    #[test]
+    fn a_flatpak_that_is_also_marked_as_a_container() {
+        let scene = Scene::linux()
+            .inside(Isolation::Container)
+            .inside(Isolation::Flatpak)
+            .gpu_on_bus(AMD, 0x744c, "amdgpu");
         scene.assert_silent(&RULE);
     }
 }

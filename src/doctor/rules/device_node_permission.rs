@@ -39,7 +39,7 @@ fn check(case: &Case) -> Option<Finding> {
         .concerning_all(vendors.map(|&vendor| Subject::Gpus { vendor }))
         .saw_all(first_few(denied.iter().map(|node| describe(node))))
         .means("The driver cannot reach the GPU, and shows no device for it.");
-    Some(add_fix(finding, host, &denied))
+    Some(add_fix(finding, case, host, &denied))
 }
 
 fn from_log(case: &Case) -> Option<Finding> {
@@ -80,20 +80,33 @@ fn group_of(node: &Node) -> String {
     node.group.clone().unwrap_or(node.group_id.to_string())
 }
 
-/// The groups that may open these nodes, as `usermod` takes them. Nobody should join root's.
-fn groups_to_join(nodes: &[&Node]) -> String {
-    let mut groups = BTreeSet::new();
-    for node in nodes {
-        let group_may_open = node.mode & GROUP_READS_AND_WRITES == GROUP_READS_AND_WRITES;
-        if group_may_open && node.group_id != ROOT_GROUP {
-            groups.insert(group_of(node));
-        }
-    }
-    Vec::from_iter(groups).join(",")
+/// The nodes that a group could open. Nobody should join root's.
+fn open_to_a_group<'a>(nodes: &[&'a Node]) -> Vec<&'a Node> {
+    let mut nodes = nodes.to_vec();
+    nodes.retain(|node| {
+        node.mode & GROUP_READS_AND_WRITES == GROUP_READS_AND_WRITES && node.group_id != ROOT_GROUP
+    });
+    nodes
 }
 
-fn add_fix(finding: Finding, host: &Host, denied: &[&Node]) -> Finding {
-    let groups = groups_to_join(denied);
+fn add_fix(finding: Finding, case: &Case, host: &Host, denied: &[&Node]) -> Finding {
+    let by_group = open_to_a_group(denied);
+    if host.is_sandbox() {
+        return finding
+            .advise(
+                "The user must be in the node's group on the host, and the sandbox must allow it:",
+            )
+            .fix(advice::container::open_sandbox(host));
+    }
+    if host.is_container() {
+        let ids = BTreeSet::from_iter(by_group.iter().map(|node| node.group_id));
+        return if ids.is_empty() {
+            finding.advise("No group may open it. Correct the udev rule for it on the host.")
+        } else {
+            finding.fix_all(advice::container::pass_groups(host, &Vec::from_iter(ids)))
+        };
+    }
+    let groups = BTreeSet::from_iter(by_group.into_iter().map(group_of));
     let user = match &host.service {
         Some(service) => format!("\"$(ps -o user:32= -p {})\"", service.pid),
         None => "\"$USER\"".to_owned(),
@@ -107,15 +120,17 @@ fn add_fix(finding: Finding, host: &Host, denied: &[&Node]) -> Finding {
         let node = shell(&denied[0].path);
         finding
             .advise("No group may open it. Correct the udev rule for it; until the next restart:")
-            .command(format!("sudo setfacl -m u:{user}:rw {node}"))
-    } else if host.runs_in(Isolation::Container) {
-        finding.command(format!(
-            "docker run --group-add {} IMAGE",
-            denied[0].group_id
-        ))
+            .fix(advice::as_root(
+                case,
+                &format!("setfacl -m u:{user}:rw -- {node}"),
+            ))
     } else {
+        let groups = shell(&Vec::from_iter(groups).join(","));
         finding
-            .command(format!("sudo usermod -aG {} {user}", shell(&groups)))
+            .fix(advice::as_root(
+                case,
+                &format!("usermod -aG {groups} {user}"),
+            ))
             .advise("Then log in again, or restart the service.")
     }
 }
@@ -164,5 +179,12 @@ mod tests {
     fn computing_does_not_need_modeset() {
         let scene = denied("/dev/nvidia-modeset");
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn podman_keeps_the_hosts_groups_where_docker_takes_a_number() {
+        let fixes = |engine| denied("/dev/kfd").started_by(engine).fixes_of(&RULE);
+        assert!(fixes(ContainerEngine::Docker).contains("$ docker run --group-add 105 IMAGE"));
+        assert!(fixes(ContainerEngine::Podman).contains("$ podman run --group-add keep-groups"));
     }
 }

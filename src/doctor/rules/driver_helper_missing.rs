@@ -63,13 +63,17 @@ fn amd(case: &Case) -> Option<Finding> {
 
 fn missing(case: &Case, library: &str, vendor: u16) -> Finding {
     let message = format!("the driver's compiler library {library} is missing");
-    Finding::new(Warning, message)
-        .concerning(Subject::Gpus { vendor })
-        .advise(
-            "Install it at the driver's own version, or mount it into the container. To find its \
-             package:",
-        )
-        .fix(packages::find_package_of(case, library))
+    let finding = Finding::new(Warning, message).concerning(Subject::Gpus { vendor });
+    if vendor == NVIDIA
+        && let Some(fixes) = packages::nvidia_library_from_outside(case)
+    {
+        return finding
+            .advise("Update what mounts the host's libraries, or mount this one too.")
+            .fix_all(fixes);
+    }
+    finding
+        .advise("Install it at the driver's own version.")
+        .fix_all(packages::find_package_of(case, library))
 }
 
 #[cfg(test)]
@@ -90,8 +94,8 @@ mod tests {
         error[driver-helper-missing]: the driver's compiler library libnvidia-nvvm.so is missing
           seen    0:0 Card: clBuildProgram returned CL_BUILD_PROGRAM_FAILURE (-11), with an empty build log
                   libnvidia-nvvm.so is not in the linker's search path
-          fix     Install it at the driver's own version, or mount it into the container. To find its
-                  package:
+          fix     Install it at the driver's own version.
+                  To find that package:
                     $ apt-file search /libnvidia-nvvm.so
         ");
     }
@@ -104,9 +108,7 @@ mod tests {
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[driver-helper-missing]: the driver's compiler library libamd_comgr.so is missing
           seen    logged: libamd_comgr.so.2: cannot open shared object file: No such file or directory
-          fix     Install it at the driver's own version, or mount it into the container. To find its
-                  package:
-                    $ apt-file search /libamd_comgr.so
+          fix     Install it at the driver's own version.
         ");
     }
 

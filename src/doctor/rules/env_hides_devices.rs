@@ -41,7 +41,7 @@ fn device_filter(
     let finding = Finding::new(severity, format!("{variable} {verb} devices"))
         .saw(format!("{variable}={value}"))
         .advise("If that is not meant:")
-        .fix_all(advice::set_variables(trials, &cure));
+        .fix_all(advice::try_variables(case, trials, &cure));
     Some(finding)
 }
 
@@ -92,5 +92,16 @@ mod tests {
     fn unsetting_it_changes_nothing() {
         let scene = filtered(0);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn windows_has_no_unset() {
+        let scene = Scene::on(System::Windows)
+            .platform(CUDA, [gpu()])
+            .variable("CUDA_VISIBLE_DEVICES", "0");
+        assert_snapshot!(scene.fixes_of(&RULE), @r"
+        If that is not meant:
+        Delete the environment variable CUDA_VISIBLE_DEVICES.
+        ");
     }
 }

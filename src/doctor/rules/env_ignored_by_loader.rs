@@ -21,16 +21,17 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     }
     let libraries: Vec<&str> = overlooked.iter().map(|driver| driver.name).collect();
     let message = format!("the loader in use ignores {FILENAMES_VARIABLE}");
-    let mut finding = Finding::new(Warning, message)
+    let finding = Finding::new(Warning, message)
         .saw(format!(
             "the variable names {}, and no .icd file does",
             libraries.join(", ")
         ))
         .saw(format!("{} does not hold the variable's name", loader.path));
-    for library in &libraries {
-        finding = finding.fix_all(advice::register(short_name(library), library));
-    }
-    Some(finding.fix_all(trials.result_line(&case.adding_drivers(&libraries))))
+    let files: Vec<(&str, &str)> = libraries
+        .iter()
+        .map(|library| (short_name(library), *library))
+        .collect();
+    Some(finding.fix_all(advice::register_and_try(case, trials, &files)))
 }
 
 /// `acme` for `/opt/libacme.so.1`.
@@ -70,5 +71,14 @@ mod tests {
     fn a_file_names_it_too() {
         let scene = named_by_variable().working_driver("libacme.so.1", ACME, [gpu()]);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn the_file_goes_where_the_loader_looks() {
+        let scene = named_by_variable()
+            .with_host(|host| host.vendors_folder.as_mut().unwrap().path = "/opt/own/".into());
+        assert_snapshot!(scene.fixes_of(&RULE), @r"
+        $ printf '%s\n' libacme.so.1 | sudo tee -- /opt/own/acme.icd
+        ");
     }
 }

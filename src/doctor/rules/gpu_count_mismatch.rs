@@ -49,15 +49,16 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
             "Likely causes: no permission for some device nodes, a variable that chooses \
              devices, a card that this driver does not support, or one that failed.",
         )
-        .command("sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'");
-    if case
-        .report
-        .devices()
-        .any(|device| runs_on_catalyst(&device))
+        .fix_all(advice::show_gpu_log(case));
+    if host.is_linux()
+        && case
+            .report
+            .devices()
+            .any(|device| runs_on_catalyst(&device))
     {
         finding = finding.advise(
-            "Catalyst is said to list only adapters in the X configuration: aticonfig \
-             --adapter=all --initial",
+            "Catalyst is said to list only adapters in the X configuration, which \
+             `aticonfig --adapter=all --initial` writes anew.",
         );
     }
     Some(finding)
@@ -68,7 +69,7 @@ fn is_probably_meant(host: &Host, vendor: u16) -> bool {
     let is_filtered = DEVICE_FILTERS
         .iter()
         .any(|(variable, family)| host.variable(variable).is_some() && family.serves(vendor));
-    is_filtered || host.runs_in(Isolation::Container)
+    is_filtered || host.is_container()
 }
 
 fn which_are_missing(case: &Case, on_bus: &[&Gpu], shown: usize) -> String {
@@ -113,7 +114,7 @@ mod tests {
           seen    missing: 0000:02:00.0 [1002:744c]
           means   Likely causes: no permission for some device nodes, a variable that chooses devices, a
                   card that this driver does not support, or one that failed.
-          fix       $ sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'
+          fix       $ sudo dmesg | grep -iE 'nvrm|amdgpu|kfd|radeon|fglrx|i915|\bxe\b'
         ");
     }
 
@@ -126,7 +127,7 @@ mod tests {
                   address that tells which are missing
           means   Likely causes: no permission for some device nodes, a variable that chooses devices, a
                   card that this driver does not support, or one that failed.
-          fix       $ sudo dmesg | grep -iE 'amdgpu|kfd|nvrm|i915|radeon|fglrx'
+          fix       $ sudo dmesg | grep -iE 'nvrm|amdgpu|kfd|radeon|fglrx|i915|\bxe\b'
         ");
     }
 

@@ -37,12 +37,11 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
         "no OpenCL driver is installed for the {} GPU",
         vendor_name(vendor)
     );
-    let runtime = Package::Driver(Family::of_vendor(vendor)?);
     let finding = Finding::new(case.severity_of_lost_gpu(), message)
         .concerning(Subject::Gpus { vendor })
         .saw_all(first_few(evidence))
         .saw("no registered library is one for this vendor's GPUs")
-        .fix_all(packages::install(case, runtime));
+        .fix_all(packages::install_for_gpus(case, &gpus));
     Some(finding)
 }
 
@@ -52,7 +51,9 @@ mod tests {
     use crate::doctor::testing::*;
 
     fn radeon() -> Scene {
-        Scene::linux().gpu_on_bus(AMD, 0x744c, "amdgpu")
+        Scene::linux()
+            .running("debian", "13")
+            .gpu_on_bus(AMD, 0x744c, "amdgpu")
     }
 
     #[test]
@@ -62,8 +63,9 @@ mod tests {
         error[gpu-without-driver]: no OpenCL driver is installed for the AMD GPU
           seen    0000:01:00.0 [1002:744c] runs on amdgpu
                   no registered library is one for this vendor's GPUs
-          fix       $ sudo apt install mesa-opencl-icd
-                  For ROCm instead, use AMD's installer: amdgpu-install --usecase=opencl
+          fix       $ sudo apt install mesa-opencl-icd --no-remove
+                  Then switch on Mesa's rusticl for the GPU:
+                    $ export RUSTICL_ENABLE=radeonsi
         ");
     }
 

@@ -96,8 +96,8 @@ fn missing_library(
 
 fn add_package_search(finding: Finding, case: &Case, library: &str) -> Finding {
     finding
-        .advise("Install the package with exactly that file:")
-        .fix(packages::find_package_of(case, library))
+        .advise("Install the package with exactly that file.")
+        .fix_all(packages::find_package_of(case, library))
 }
 
 fn missing_symbol(
@@ -116,7 +116,7 @@ fn missing_symbol(
     let finding = needs(driver, "a symbol that its libraries lack", error).means(meaning);
     let cure = Setting::default().unset("LD_LIBRARY_PATH");
     if case.variable("LD_LIBRARY_PATH").is_some() && trials.effect(&cure) == Effect::Helps {
-        finding.fix_all(advice::set_variables(trials, &cure))
+        finding.fix_all(advice::try_variables(case, trials, &cure))
     } else {
         finding.advise(
             "Update the driver together with its libraries, and take bundled copies off \
@@ -138,7 +138,8 @@ mod tests {
           seen    /etc/OpenCL/vendors/acme.icd names it
                   libtinfo.so.5: cannot open shared object file: No such file or directory
           means   The loader skips this driver in silence.
-          fix     Install the package with exactly that file:
+          fix     Install the package with exactly that file.
+                  To find that package:
                     $ apt-file search /libtinfo.so.5
         ");
     }

@@ -49,12 +49,27 @@ fn judge(case: &Case, trials: &mut Trials, registration: &Registration) -> Optio
         return Some(
             finding
                 .concerning(Subject::Registration(name))
-                .fix(advice::disable(file)),
+                .fix(advice::disable_driver(case, file)),
         );
     };
-    let finding = finding
-        .fix(advice::write_icd(&with_proper_suffix(file), library))
-        .fix_all(trials.result_line(&case.replacing_driver(file, library)));
+    let is_named_elsewhere = case
+        .drivers()
+        .iter()
+        .any(|driver| driver.name == library && driver.source != file);
+    let finding = if is_named_elsewhere {
+        finding
+            .advise("Another file names that library already, so this one can go:")
+            .fix(advice::disable_driver(case, file))
+    } else {
+        finding
+            .fix_all(advice::replace_icd(
+                case,
+                file,
+                &with_proper_suffix(file),
+                library,
+            ))
+            .fix_all(trials.result_line(&case.replacing_driver(file, library)))
+    };
     Some(finding.concerning(Subject::Driver(name)))
 }
 
@@ -107,7 +122,8 @@ mod tests {
         error[icd-file-malformed]: /etc/OpenCL/vendors/acme.icd is malformed: it has Windows line ends
           seen    it holds "libacme.so\r\n"
           means   Some or all loaders skip this driver in silence.
-          fix       $ printf '%s\n' libacme.so | sudo tee -- /etc/OpenCL/vendors/acme.icd
+          fix       $ sudo mv -- /etc/OpenCL/vendors/acme.icd /etc/OpenCL/vendors/acme.icd.disabled
+                    $ printf '%s\n' libacme.so | sudo tee -- /etc/OpenCL/vendors/acme.icd
                   checked: this gives 1 device
         "#);
     }
@@ -127,5 +143,21 @@ mod tests {
     fn the_last_newline_may_be_missing() {
         let scene = holding("libacme.so");
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn a_misnamed_file_does_not_take_the_place_of_a_sound_one() {
+        let beside_acme_icd = |library: &str| {
+            let scene = Scene::linux()
+                .registration("libacme.so")
+                .registration(library);
+            let scene = scene.with_registration(|registration| {
+                registration.source = "/etc/OpenCL/vendors/acme.icd.txt".into();
+                registration.ignored = Some(Ignored::WrongSuffix);
+            });
+            scene.fixes_of(&RULE)
+        };
+        assert!(beside_acme_icd("libother.so").ends_with("tee -- /etc/OpenCL/vendors/acme-2.icd"));
+        assert!(!beside_acme_icd("libacme.so").contains("tee"));
     }
 }

@@ -14,8 +14,13 @@ pub const RULE: Rule = Rule {
     check: Check::Many(check),
 };
 
-const FILE_MODE: &str = "644";
-const FOLDER_OR_LIBRARY_MODE: &str = "755";
+/// What a path is meant to be.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Folder,
+    IcdFile,
+    Library,
+}
 
 fn check(case: &Case) -> Vec<Finding> {
     let Some(host) = case.linux() else {
@@ -25,17 +30,22 @@ fn check(case: &Case) -> Vec<Finding> {
     if let Some(folder) = &host.vendors_folder
         && folder.access == Access::Denied
     {
-        findings.extend(judge(&folder.path, &folder.access, FOLDER_OR_LIBRARY_MODE));
+        findings.extend(judge(case, &folder.path, &folder.access, Kind::Folder));
     }
     for registration in host.active() {
-        findings.extend(judge(&registration.source, &registration.access, FILE_MODE));
+        findings.extend(judge(
+            case,
+            &registration.source,
+            &registration.access,
+            Kind::IcdFile,
+        ));
     }
     for driver in case.drivers() {
         if let Some(library) = driver.library()
             && library.access == Access::Denied
         {
             let path = library.path.as_ref().unwrap_or(&library.name);
-            let finding = judge(path, &library.access, FOLDER_OR_LIBRARY_MODE);
+            let finding = judge(case, path, &library.access, Kind::Library);
             // What cannot be read may be any vendor's driver.
             let subject = Subject::Registration(driver.identity());
             findings.extend(finding.map(|finding| finding.concerning(subject)));
@@ -44,24 +54,39 @@ fn check(case: &Case) -> Vec<Finding> {
     findings
 }
 
-fn judge(path: &str, access: &Access, proper_mode: &str) -> Option<Finding> {
+/// The mode that opens a file to everybody. A variable or an `.icd` file can name any path, a
+/// private one too, so there is none unless the name shows what it is.
+fn proper_mode(path: &str, kind: Kind) -> Option<&'static str> {
+    let name = file_name(path.trim_end_matches('/'));
+    match kind {
+        Kind::Folder if name == "vendors" => Some("755"),
+        Kind::IcdFile if name.ends_with(".icd") => Some("644"),
+        Kind::Library if name.ends_with(".so") || name.contains(".so.") => Some("755"),
+        _ => None,
+    }
+}
+
+fn judge(case: &Case, path: &str, access: &Access, kind: Kind) -> Option<Finding> {
     let quoted_path = shell(path);
-    let (why, command) = match access {
-        Access::Denied => (
-            "permission denied",
-            format!("sudo chmod {proper_mode} -- {quoted_path}"),
-        ),
+    // It shows the modes of the folders above too, any of which may be the obstacle.
+    let show_modes = Fix::Command(format!("namei -l -- {quoted_path}"));
+    let (why, fix) = match access {
+        Access::Denied => {
+            let chmod = proper_mode(path, kind)
+                .map(|mode| advice::as_root(case, &format!("chmod {mode} -- {quoted_path}")));
+            ("permission denied", chmod.unwrap_or(show_modes))
+        }
         Access::DanglingLink => (
             "it is a link to nothing",
-            format!("sudo rm -- {quoted_path}"),
+            advice::disable_driver(case, path),
         ),
-        Access::Failed(error) => (error.as_str(), format!("ls -ld -- {quoted_path}")),
+        Access::Failed(error) => (error.as_str(), show_modes),
         Access::Granted | Access::Missing => return None,
     };
     let finding = Finding::new(Warning, format!("{path} cannot be read"))
         .saw(format!("{path}: {why}"))
         .means("The loader skips it in silence, and what it holds was not checked.")
-        .command(command);
+        .fix(fix);
     Some(finding)
 }
 
@@ -96,5 +121,16 @@ mod tests {
         let scene = locked_file()
             .with_registration(|registration| registration.ignored = Some(Ignored::OtherFolder));
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn a_private_file_is_not_opened_to_everybody() {
+        let scene = Scene::linux()
+            .registration("libacme.so")
+            .with_library(|library| {
+                library.path = Some("/etc/shadow".into());
+                library.access = Access::Denied;
+            });
+        assert_eq!(scene.fixes_of(&RULE), "$ namei -l -- /etc/shadow");
     }
 }

@@ -85,13 +85,18 @@ fn describe(case: &Case, trials: &mut Trials, driver: &RegisteredDriver) -> Find
     {
         Some(copy) if driver.has_icd_file() => finding
             .saw(format!("there is a copy at {copy}"))
-            .fix(advice::write_icd(driver.source, copy))
+            .fix_all(advice::replace_icd(
+                case,
+                driver.source,
+                driver.source,
+                copy,
+            ))
             .fix_all(trials.result_line(&case.replacing_driver(driver.source, copy))),
         _ => finding
             .advise("If the driver is still wanted, reinstall it.")
-            .fix_all(packages::install(case, Package::Driver(driver.family())))
+            .fix_all(packages::reinstall(case, driver.family()))
             .advise("If it was removed on purpose:")
-            .fix(advice::disable(driver.source)),
+            .fix(advice::disable_driver(case, driver.source)),
     }
 }
 
@@ -109,7 +114,7 @@ mod tests {
                   libpocl.so.2: cannot open shared object file: No such file or directory
           means   The loader skips this driver in silence.
           fix     If the driver is still wanted, reinstall it.
-                    $ sudo apt install pocl-opencl-icd
+                    $ sudo apt install pocl-opencl-icd --no-remove --reinstall
                   If it was removed on purpose:
                     $ sudo mv -- /etc/OpenCL/vendors/pocl.icd /etc/OpenCL/vendors/pocl.icd.disabled
         ");
@@ -126,7 +131,8 @@ mod tests {
                   libamdocl64.so: cannot open shared object file: No such file or directory
                   there is a copy at /opt/rocm/lib/libamdocl64.so
           means   The loader skips this driver in silence.
-          fix       $ printf '%s\n' /opt/rocm/lib/libamdocl64.so | sudo tee -- /etc/OpenCL/vendors/amdocl64.icd
+          fix       $ sudo mv -- /etc/OpenCL/vendors/amdocl64.icd /etc/OpenCL/vendors/amdocl64.icd.disabled
+                    $ printf '%s\n' /opt/rocm/lib/libamdocl64.so | sudo tee -- /etc/OpenCL/vendors/amdocl64.icd
         ");
     }
 

@@ -6,8 +6,8 @@ pub const RULE: Rule = Rule {
     about: About {
         id: "icd-load-failed",
         summary: "A driver does not load, for a reason that no other finding names.",
-        details: "The evidence is the system's own message. Windows also ends up here when a driver crashes while it \
-            starts, since it turns that crash into an error.",
+        details: "The evidence is the system's own message. Windows also ends up here when a \
+            driver crashes while it starts, since it turns that crash into an error.",
     },
     explains: &[A_MISSING_DEVICE],
     check: Check::Remainder(check),
@@ -31,13 +31,13 @@ fn check(case: &Case, earlier: &[&Finding]) -> Vec<Finding> {
         if let Some(error) = driver.load_error()
             && !explained.iter().any(|name| driver.is(name))
         {
-            findings.push(describe(&driver, &error));
+            findings.push(describe(case, &driver, &error));
         }
     }
     findings
 }
 
-fn describe(driver: &RegisteredDriver, error: &LogLine) -> Finding {
+fn describe(case: &Case, driver: &RegisteredDriver, error: &LogLine) -> Finding {
     let mut meaning = "The loader skips this driver in silence.".to_owned();
     if let Some((_, more)) = MEANINGS.iter().find(|(symptom, _)| error.shows(*symptom)) {
         meaning = format!("{meaning} {more}");
@@ -48,7 +48,7 @@ fn describe(driver: &RegisteredDriver, error: &LogLine) -> Finding {
         .saw(error.text)
         .means(meaning)
         .advise("Reinstall the driver or, if it is not wanted:")
-        .fix(advice::disable(driver.source))
+        .fix(advice::disable_driver(case, driver.source))
 }
 
 #[cfg(test)]

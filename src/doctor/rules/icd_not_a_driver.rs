@@ -32,7 +32,7 @@ fn check(case: &Case) -> Vec<Finding> {
             .advise(
                 "Name the vendor's driver library there, never libOpenCL, or take the file away:",
             )
-            .fix(advice::disable(driver.source));
+            .fix(advice::disable_driver(case, driver.source));
         findings.push(finding);
     }
     findings

@@ -37,7 +37,7 @@ fn judge(case: &Case, driver: &RegisteredDriver, all: &[RegisteredDriver]) -> Op
         finding.means("It serves other programs; the matching driver is registered too.")
     } else {
         finding
-            .advise("Install the driver for your programs' architecture.")
+            .advise("Programs need a build for their own architecture.")
             .fix_all(packages::install(case, Package::Driver(driver.family())))
     })
 }
@@ -65,9 +65,8 @@ mod tests {
         error[icd-wrong-architecture]: libamdocl32.so is built for another architecture
           seen    /etc/OpenCL/vendors/amdocl32.icd names it
                   it is for x86, and programs here are x86_64
-          fix     Install the driver for your programs' architecture.
-                    $ sudo apt install mesa-opencl-icd
-                  For ROCm instead, use AMD's installer: amdgpu-install --usecase=opencl
+          fix     Programs need a build for their own architecture.
+                  Install AMD's ROCm OpenCL runtime. No package for this system is known to clscope.
         ");
     }
 

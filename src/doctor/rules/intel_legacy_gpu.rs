@@ -2,39 +2,39 @@
 //! runtime.
 
 use super::prelude::*;
+use crate::doctor::family::Generation;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "intel-legacy-gpu",
         summary: "Intel's current runtime has dropped this GPU.",
         details: "From release 24.35 on, Broadwell to Comet Lake, and Apollo, Gemini, Ice and \
-            Elkhart Lake, are served by a separate legacy package. Haswell and Ivy Bridge never \
-            were supported by it.",
+            Elkhart Lake, are served by a separate legacy package. Cherry Trail, Haswell and \
+            older GPUs never were supported by it.",
     },
     explains: &[A_MISSING_DEVICE],
     check: Check::One(check),
 };
 
-/// The high bytes of the PCI ids of generations 8 to 11.
-const LEGACY: [u16; 12] = [
-    0x16, 0x19, 0x22, 0x31, 0x3e, 0x45, 0x4e, 0x59, 0x5a, 0x87, 0x8a, 0x9b,
-];
-/// The same for the generations before those.
-const ANCIENT: [u16; 5] = [0x01, 0x04, 0x0a, 0x0d, 0x0f];
+const FIRST_WITHOUT_LEGACY_GPUS: Version = Version(24, 35);
 
 fn check(case: &Case) -> Option<Finding> {
-    let gpus = case.unserved_gpus();
-    let gpu = gpus
-        .iter()
-        .find(|gpu| is_among(gpu, &LEGACY) || is_among(gpu, &ANCIENT))?;
     let drivers = case.drivers();
-    let has_legacy_runtime = drivers.iter().any(|driver| driver.name.contains("legacy1"));
+    let has_legacy_runtime = drivers
+        .iter()
+        .any(|driver| driver.family() == Family::IntelGpu && driver.name.contains("legacy"));
     if has_legacy_runtime || !case.can_reach_gpus() {
         return None;
     }
     let runtime = drivers
         .iter()
         .find(|driver| file_name(driver.name) == "libigdrcl.so" && driver.load_error().is_none())?;
+    let is_left_out = |gpu: &&Gpu| match Generation::of(gpu) {
+        Some(Generation::BeforeBroadwell) => true,
+        Some(Generation::BroadwellToIceLake) => !is_from_before_the_split(case, runtime),
+        _ => false,
+    };
+    let gpu = case.unserved_gpus().into_iter().find(is_left_out)?;
     let severity = if case.were_drivers_run {
         case.severity_of_lost_gpu()
     } else {
@@ -48,22 +48,25 @@ fn check(case: &Case) -> Option<Finding> {
             gpu.label(),
             runtime.name
         ));
-    Some(if is_among(gpu, &ANCIENT) {
-        finding
-            .means("Only the abandoned Beignet ever ran it.")
-            .fix_all(packages::install(case, Package::Driver(Family::Pocl)))
+    let finding = if Generation::of(gpu) == Some(Generation::BeforeBroadwell) {
+        finding.means("No release of that runtime has supported it.")
     } else {
+        let legacy_runtime = packages::INTEL_LEGACY_RUNTIME;
         finding
             .means("Releases from 24.35 on leave it out.")
-            .advise(
-                "Install Intel's intel-opencl-icd-legacy1, or use Mesa's rusticl with \
-                 RUSTICL_ENABLE=iris.",
-            )
-    })
+            .advise(format!("Install {legacy_runtime}. Or use Mesa:"))
+    };
+    Some(finding.fix_all(packages::install_mesa_for_gpus(case, &[gpu])))
 }
 
-fn is_among(gpu: &Gpu, high_bytes: &[u16]) -> bool {
-    gpu.vendor == INTEL && high_bytes.contains(&(gpu.device >> 8))
+/// By its package's version or, where that is not known, by what the distribution's release has.
+fn is_from_before_the_split(case: &Case, runtime: &RegisteredDriver) -> bool {
+    if let Some(version) = packages::installed_version(case, Family::IntelGpu) {
+        return version < FIRST_WITHOUT_LEGACY_GPUS;
+    }
+    let is_intels_own_download = runtime.name.starts_with("/usr/local/");
+    !is_intels_own_download
+        && packages::is_served_by_release(case, Family::IntelGpu, Generation::BroadwellToIceLake)
 }
 
 #[cfg(test)]
@@ -79,12 +82,16 @@ mod tests {
 
     #[test]
     fn coffee_lake() {
-        let scene = unserved(0x3e9b);
+        let scene = unserved(0x3e9b).running("arch", "");
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[intel-legacy-gpu]: Intel's current runtime probably does not support this GPU
           seen    0000:01:00.0 [8086:3e9b] is of generation 11 or older, and libigdrcl.so is the driver
           means   Releases from 24.35 on leave it out.
-          fix     Install Intel's intel-opencl-icd-legacy1, or use Mesa's rusticl with RUSTICL_ENABLE=iris.
+          fix     Install Intel's legacy runtime, which is intel-opencl-icd-legacy1 among Intel's own
+                  downloads and intel-opencl-icd-legacy in Debian unstable. Or use Mesa:
+                    $ sudo pacman -S opencl-mesa
+                  Then switch on Mesa's rusticl for the GPU:
+                    $ export RUSTICL_ENABLE=iris
         ");
     }
 
@@ -92,5 +99,23 @@ mod tests {
     fn tiger_lake_is_current() {
         let scene = unserved(0x9a49);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn a_runtime_from_before_the_split_has_skylake() {
+        let debian_12 = || unserved(0x1912).running("debian", "12");
+        debian_12().assert_silent(&RULE);
+        let old = unserved(0x1912).package("intel-opencl-icd", "22.43.24595.41");
+        old.assert_silent(&RULE);
+        let upgraded = debian_12().package("intel-opencl-icd", "25.18.33578.6");
+        assert!(upgraded.fixes_of(&RULE).contains("install mesa-opencl-icd"));
+    }
+
+    #[test]
+    fn cherry_trail_has_neither_the_legacy_runtime_nor_iris() {
+        assert_snapshot!(unserved(0x22b0).fixes_of(&RULE), @r"
+        No maintained OpenCL driver supports this GPU. To use the CPU:
+        $ sudo apt install pocl-opencl-icd --no-remove
+        ");
     }
 }

@@ -1,12 +1,13 @@
 //! Looks at which kernel module, if any, runs each GPU that OpenCL lacks.
 
 use super::prelude::*;
+use crate::doctor::family::Generation;
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "kernel-driver-missing",
         summary: "A GPU has no kernel driver, or not the one that its OpenCL runtime needs.",
-        details: "NVIDIA's runtime needs the nvidia module, not nouveau, and ROCm needs amdgpu, \
+        details: "NVIDIA's runtime needs the nvidia module, not nouveau, and AMD's needs amdgpu, \
             not radeon. Suspect a module that was not rebuilt for a new kernel, Secure Boot, \
             nomodeset, or a card reserved for a virtual machine.",
     },
@@ -28,8 +29,8 @@ fn judge(case: &Case, gpu: &Gpu) -> Option<Finding> {
         None => "has no kernel driver",
         Some(_) if gpu.is_reserved_for_guest() => "is reserved for a virtual machine by vfio-pci",
         Some("nouveau") => "runs on nouveau, and NVIDIA's OpenCL needs the nvidia module",
-        Some("radeon") if case.is_registered(Family::Amd) => {
-            "runs on radeon, and ROCm needs amdgpu"
+        Some("radeon") if case.is_registered(Family::Amd) && can_run_on_amdgpu(gpu) => {
+            "runs on radeon, and AMD's runtime needs amdgpu"
         }
         Some(_) => return None,
     };
@@ -41,11 +42,6 @@ fn judge(case: &Case, gpu: &Gpu) -> Option<Finding> {
     } else {
         Warning
     };
-    let wanted = match gpu.vendor {
-        NVIDIA => "nvidia",
-        AMD => "amdgpu",
-        _ => "i915",
-    };
     let vendor = gpu.vendor;
     let message = format!("the {} GPU at {} {state}", vendor_name(vendor), gpu.address);
     let finding = Finding::new(severity, message)
@@ -55,12 +51,41 @@ fn judge(case: &Case, gpu: &Gpu) -> Option<Finding> {
             gpu.label(),
             module.unwrap_or("none")
         ))
-        .advise(format!(
-            "Install or rebuild the {wanted} module for the running kernel, then restart. To see \
-             why it does not load:"
-        ))
-        .command(format!("sudo modprobe {wanted}; sudo dmesg | tail"));
+        .fix_all(fixes(case, gpu));
     Some(finding)
+}
+
+fn can_run_on_amdgpu(gpu: &Gpu) -> bool {
+    !matches!(
+        Generation::of(gpu),
+        Some(Generation::BeforeEvergreen | Generation::Evergreen)
+    )
+}
+
+fn fixes(case: &Case, gpu: &Gpu) -> Vec<Fix> {
+    if gpu.is_reserved_for_guest() {
+        return vec![Fix::advice(
+            "If no virtual machine needs it, take it out of vfio-pci's settings and restart.",
+        )];
+    }
+    let mut fixes = Vec::new();
+    if gpu.kernel_driver.as_deref() == Some("radeon") {
+        fixes.push(Fix::advice(
+            "ROCm does not support such a card under either module. Mesa does, under radeon:",
+        ));
+        fixes.extend(packages::install_mesa_for_gpus(case, &[gpu]));
+    } else if let Some(module) = Generation::of(gpu).map(Generation::kernel_module) {
+        fixes.push(Fix::Advice(format!(
+            "Install or rebuild the {module} module for the running kernel, then restart. The \
+             kernel's log says why it does not load."
+        )));
+        let load = format!("modprobe {module}");
+        fixes.extend(advice::on_host(case, &[&load, "dmesg | tail"]));
+    } else {
+        fixes.push(Fix::advice("The kernel may be older than the GPU."));
+        fixes.extend(advice::show_gpu_log(case));
+    }
+    fixes
 }
 
 #[cfg(test)]
@@ -74,9 +99,10 @@ mod tests {
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[kernel-driver-missing]: the NVIDIA GPU at 0000:01:00.0 runs on nouveau, and NVIDIA's OpenCL needs the nvidia module
           seen    0000:01:00.0 [10de:2204]: kernel driver nouveau
-          fix     Install or rebuild the nvidia module for the running kernel, then restart. To see why it
-                  does not load:
-                    $ sudo modprobe nvidia; sudo dmesg | tail
+          fix     Install or rebuild the nvidia module for the running kernel, then restart. The kernel's
+                  log says why it does not load.
+                    $ sudo modprobe nvidia
+                    $ sudo dmesg | tail
         ");
     }
 
@@ -86,5 +112,34 @@ mod tests {
             .gpu_on_bus(AMD, 0x6798, "radeon")
             .registration("libMesaOpenCL.so.1");
         scene.assert_silent(&RULE);
+    }
+
+    fn unbound(vendor: u16, pci_id: u16) -> Scene {
+        Scene::linux()
+            .gpu_on_bus(vendor, pci_id, "")
+            .with_host(|host| host.gpus.as_mut().unwrap()[0].kernel_driver = None)
+    }
+
+    #[test]
+    fn the_module_is_that_of_the_gpus_generation() {
+        for (vendor, pci_id, module) in [
+            (INTEL, 0xe20b, "xe"),
+            (INTEL, 0x64a0, "xe"),
+            (INTEL, 0x56a0, "i915"),
+            (AMD, 0x6738, "radeon"),
+            (AMD, 0x744c, "amdgpu"),
+        ] {
+            let fixes = unbound(vendor, pci_id).fixes_of(&RULE);
+            assert!(fixes.contains(&format!("modprobe {module}\n")), "{fixes}");
+        }
+    }
+
+    #[test]
+    fn no_module_is_named_for_an_unknown_gpu_or_a_guests() {
+        let reserved = Scene::linux().gpu_on_bus(NVIDIA, 0x2204, "vfio-pci");
+        for scene in [unbound(INTEL, 0xffff), reserved] {
+            let fixes = scene.fixes_of(&RULE);
+            assert!(!fixes.is_empty() && !fixes.contains("modprobe"), "{fixes}");
+        }
     }
 }

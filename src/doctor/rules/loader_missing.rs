@@ -32,8 +32,17 @@ fn check(case: &Case) -> Option<Finding> {
         .saw_all(evidence)
         .saw_all(first_few(out_of_reach))
         .means("Programs reach every driver through the loader, so none can use OpenCL.")
-        .fix_all(packages::install(case, Package::Loader));
+        .fix_all(fixes(case));
     Some(finding)
+}
+
+fn fixes(case: &Case) -> Vec<Fix> {
+    if case.host().is_some() {
+        return packages::install(case, Package::Loader);
+    }
+    let mut fixes = packages::install_loader_on_any_linux();
+    fixes.push(Fix::advice(packages::ON_WINDOWS));
+    fixes
 }
 
 fn signs_of_absence(case: &Case) -> Vec<String> {
@@ -69,7 +78,7 @@ mod tests {
         error[loader-missing]: no OpenCL loader is installed
           seen    libOpenCL.so.1 is not in the linker's search path
           means   Programs reach every driver through the loader, so none can use OpenCL.
-          fix       $ sudo apt install ocl-icd-libopencl1
+          fix       $ sudo apt install ocl-icd-libopencl1 --no-remove
         ");
     }
 
@@ -80,7 +89,7 @@ mod tests {
         error[loader-missing]: no OpenCL loader is installed
           seen    logged: libOpenCL.so.1: cannot open shared object file: No such file or directory
           means   Programs reach every driver through the loader, so none can use OpenCL.
-          fix       $ sudo apt install ocl-icd-libopencl1  # Debian, Ubuntu
+          fix       $ sudo apt install ocl-icd-libopencl1 --no-remove  # Debian, Ubuntu
                     $ sudo dnf install ocl-icd  # Fedora
                     $ sudo pacman -S ocl-icd  # Arch
                   On Windows, install the GPU vendor's own display driver, which includes OpenCL.

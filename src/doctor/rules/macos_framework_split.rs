@@ -23,10 +23,10 @@ fn check(case: &Case) -> Option<Finding> {
         .iter()
         .map(|registration| format!("{} is registered for another loader", registration.source));
     let message = "Apple's framework does not list the other installed drivers";
-    let finding = Finding::new(Note, message).saw_all(evidence).advise(
-        "Link the program against the loader that it should use, or join the two with conda's \
-         ocl_icd_wrapper_apple.",
-    );
+    let finding = Finding::new(Note, message).saw_all(evidence).advise(format!(
+        "Link the program against the loader that it should use, or join the two with conda's {}.",
+        packages::CONDA_APPLE_WRAPPER
+    ));
     Some(finding)
 }
 

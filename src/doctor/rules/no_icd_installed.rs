@@ -40,7 +40,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         let cure = Setting::default().unset(VENDORS_VARIABLE);
         Finding::new(Error, message)
             .advise(format!("Use the drivers in {SYSTEM_VENDORS}:"))
-            .fix_all(advice::set_variables(trials, &cure))
+            .fix_all(advice::try_variables(case, trials, &cure))
     } else {
         Finding::new(Error, "no OpenCL driver is installed")
     };
@@ -63,7 +63,7 @@ mod tests {
         error[no-icd-installed]: no OpenCL driver is installed
           seen    /etc/OpenCL/vendors holds no .icd file
           fix     Install the GPU vendor's OpenCL driver or, to use the CPU, PoCL:
-                    $ sudo apt install pocl-opencl-icd
+                    $ sudo apt install pocl-opencl-icd --no-remove
         ");
     }
 

@@ -7,8 +7,8 @@ pub const RULE: Rule = Rule {
         id: "nvidia-icd-file-missing",
         summary: "NVIDIA's OpenCL driver is installed, and no .icd file names it.",
         details: "CUDA and nvidia-smi work while OpenCL has no NVIDIA platform. It is typical of \
-            containers, into which the toolkit mounts the library and not the file. \
-            OCL_ICD_FILENAMES makes up for it only under loaders that read it.",
+            containers, into which NVIDIA's toolkit before release 1.20 mounts the library and not \
+            the file. OCL_ICD_FILENAMES makes up for it only under loaders that read it.",
     },
     explains: &[&[
         "env-ignored-by-loader",
@@ -68,6 +68,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
             loader.path
         )
     });
+    let folder = verdict.folder.unwrap_or(SYSTEM_VENDORS);
     let message = "NVIDIA's OpenCL driver is installed but no .icd file names it";
     let finding = Finding::new(verdict.severity, message)
         .concerning(Subject::Gpus { vendor: NVIDIA })
@@ -77,13 +78,16 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         ))
         .saw_all(unread)
         .means(verdict.meaning)
-        .fix_all(advice::register("nvidia", &library.name))
-        .fix_all(trials.result_line(&verdict.cure))
-        .advise(format!(
-            "Without root, put that file into a folder of your own and name the folder, with a \
-             closing slash, in {VENDORS_VARIABLE}."
-        ));
-    Some(finding)
+        .fix_all(advice::register(case, folder, &[("nvidia", &library.name)]));
+    // The trial stands for the file only if the loader will look where it is written.
+    let finding = match verdict.folder {
+        Some(_) => finding.fix_all(trials.result_line(&verdict.cure)),
+        None => finding,
+    };
+    Some(finding.advise(format!(
+        "Without root, put that file and copies of the other .icd files into a folder of your \
+         own, and name the folder, with a closing slash, in {VENDORS_VARIABLE}."
+    )))
 }
 
 fn is_nvidia(library: &Library) -> bool {
@@ -91,29 +95,40 @@ fn is_nvidia(library: &Library) -> bool {
 }
 
 /// How much the missing file matters.
-struct Verdict {
+struct Verdict<'a> {
     severity: Severity,
     meaning: &'static str,
+    /// Where the loader that misses the library looks.
+    folder: Option<&'a str>,
     /// The machine as it would be with the file.
     cure: Setting,
 }
 
-fn seen_by_some_loaders(case: &Case, missing_it: &LoaderFile) -> Verdict {
+fn seen_by_some_loaders<'a>(case: &Case<'a>, missing_it: &'a LoaderFile) -> Verdict<'a> {
     // The library is among the drivers already, through the variable.
     let mut cure = case.adding_drivers(&[]);
     cure.loader = Some(missing_it.path.clone());
+    let folder = match case.variable(VENDORS_VARIABLE) {
+        Some(_) => advice::loader_folder(case),
+        None => missing_it
+            .default_folder
+            .as_deref()
+            .or(Some(SYSTEM_VENDORS)),
+    };
     Verdict {
+        folder,
         severity: Warning,
         meaning: "Programs see the GPU or not, by which loader they get.",
         cure,
     }
 }
 
-fn seen_by_no_loader(case: &Case, trials: &mut Trials, library: &Library) -> Verdict {
+fn seen_by_no_loader<'a>(case: &Case<'a>, trials: &mut Trials, library: &Library) -> Verdict<'a> {
     let cure = case.adding_drivers(&[&library.name]);
     let is_useless_here =
         trials.effect(&cure) == Effect::DoesNotHelp && case.gpus_on_bus(NVIDIA).is_empty();
     Verdict {
+        folder: advice::loader_folder(case),
         severity: if is_useless_here { Note } else { Error },
         meaning: "The loader does not know of it, so CUDA can work while OpenCL shows no NVIDIA \
             GPU.",
@@ -141,8 +156,8 @@ mod tests {
           fix       $ sudo mkdir -p /etc/OpenCL/vendors
                     $ printf '%s\n' libnvidia-opencl.so.1 | sudo tee -- /etc/OpenCL/vendors/nvidia.icd
                   checked: this gives 1 device
-                  Without root, put that file into a folder of your own and name the folder, with a closing
-                  slash, in OCL_ICD_VENDORS.
+                  Without root, put that file and copies of the other .icd files into a folder of your own,
+                  and name the folder, with a closing slash, in OCL_ICD_VENDORS.
         ");
     }
 
@@ -159,8 +174,8 @@ mod tests {
           means   Programs see the GPU or not, by which loader they get.
           fix       $ sudo mkdir -p /etc/OpenCL/vendors
                     $ printf '%s\n' libnvidia-opencl.so.1 | sudo tee -- /etc/OpenCL/vendors/nvidia.icd
-                  Without root, put that file into a folder of your own and name the folder, with a closing
-                  slash, in OCL_ICD_VENDORS.
+                  Without root, put that file and copies of the other .icd files into a folder of your own,
+                  and name the folder, with a closing slash, in OCL_ICD_VENDORS.
         ");
     }
 

@@ -14,15 +14,17 @@ pub const RULE: Rule = Rule {
     check: Check::One(check),
 };
 
+const LOAD_MODULE: &str = "nvidia-modprobe -u -c=0";
+
 fn check(case: &Case) -> Option<Finding> {
     let host = case.linux()?;
     if host.runs_in(Isolation::Wsl) || case.shown_gpus(NVIDIA) > 0 {
         return None;
     }
-    let is_container = host.runs_in(Isolation::Container);
-    // A container sees the host's modules even if it was given no GPU.
+    let is_inside = host.is_container() || host.is_sandbox();
+    // A container or a sandbox sees the host's modules even if it was given no GPU.
     let has_kernel_driver =
-        host.has_node("/dev/nvidiactl")? || (is_loaded(host, "nvidia") && !is_container);
+        host.has_node("/dev/nvidiactl")? || (host.has_module("nvidia") && !is_inside);
     if !has_kernel_driver {
         return None;
     }
@@ -32,7 +34,7 @@ fn check(case: &Case) -> Option<Finding> {
         .any(|node| node.path == "/dev/nvidia-uvm")
     {
         "NVIDIA's kernel driver is there and /dev/nvidia-uvm is not"
-    } else if is_loaded(host, "nvidia") && !is_loaded(host, "nvidia_uvm") {
+    } else if host.has_module("nvidia") && !host.has_module("nvidia_uvm") {
         "nvidia is loaded and nvidia_uvm is not"
     } else {
         return None;
@@ -43,21 +45,17 @@ fn check(case: &Case) -> Option<Finding> {
         .concerning(Subject::Gpus { vendor: NVIDIA })
         .saw(evidence)
         .means("OpenCL needs it, and only root or nvidia-modprobe can make it.");
-    Some(if is_container {
-        finding.advise(
-            "Run `nvidia-modprobe -u -c=0` on the host, and pass /dev/nvidia-uvm into the \
-             container.",
-        )
-    } else {
-        finding
-            .fix_all(packages::install(case, Package::NvidiaModprobe))
-            .command("nvidia-modprobe -u -c=0")
-    })
-}
-
-/// Whether the module is known to be loaded.
-fn is_loaded(host: &Host, module: &str) -> bool {
-    host.modules.iter().flatten().any(|name| name == module)
+    if is_inside {
+        let finding = finding
+            .fix_all(advice::on_host(case, &[LOAD_MODULE]))
+            .advise("Then start the container or the sandbox again, with /dev/nvidia-uvm in it.");
+        return Some(finding);
+    }
+    let finding = finding
+        .command(LOAD_MODULE)
+        .advise("If that command is not found:")
+        .fix_all(packages::install(case, Package::NvidiaModprobe));
+    Some(finding)
 }
 
 #[cfg(test)]
@@ -74,8 +72,11 @@ mod tests {
         error[nvidia-uvm-missing]: NVIDIA's unified memory module is not ready
           seen    NVIDIA's kernel driver is there and /dev/nvidia-uvm is not
           means   OpenCL needs it, and only root or nvidia-modprobe can make it.
-          fix       $ sudo apt install nvidia-modprobe
-                    $ nvidia-modprobe -u -c=0
+          fix       $ nvidia-modprobe -u -c=0
+                  If that command is not found:
+                  The package nvidia-modprobe is in contrib, which must be among the system's sources of
+                  packages.
+                    $ sudo apt install nvidia-modprobe --no-remove
         ");
     }
 

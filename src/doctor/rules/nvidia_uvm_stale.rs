@@ -36,7 +36,10 @@ fn check(case: &Case) -> Option<Finding> {
     let finding = finding
         .means("A likely cause is that nvidia_uvm did not survive a suspend.")
         .advise("Close programs that use the GPU, then reload the module, or restart:")
-        .command("sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm");
+        .fix_all(advice::on_host(
+            case,
+            &["rmmod nvidia_uvm", "modprobe nvidia_uvm"],
+        ));
     Some(finding)
 }
 
@@ -64,7 +67,8 @@ mod tests {
                   the machine has been suspended 2 times
           means   A likely cause is that nvidia_uvm did not survive a suspend.
           fix     Close programs that use the GPU, then reload the module, or restart:
-                    $ sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm
+                    $ sudo rmmod nvidia_uvm
+                    $ sudo modprobe nvidia_uvm
         ");
     }
 

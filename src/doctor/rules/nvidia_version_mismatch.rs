@@ -18,6 +18,7 @@ pub const RULE: Rule = Rule {
         "nvidia-uvm-stale",
         "nvidia-uvm-missing",
         "context-failed",
+        "cuda-error-leak",
     ]],
     check: Check::One(check),
 };
@@ -40,11 +41,16 @@ fn check(case: &Case) -> Option<Finding> {
     let message = "NVIDIA's kernel module and libraries differ in version";
     let finding = Finding::new(severity, message)
         .concerning(Subject::Gpus { vendor: NVIDIA })
-        .saw_all(evidence)
-        .means("The driver was most likely updated since the machine started.")
-        .command("sudo reboot")
-        .advise("If it stays, bring all NVIDIA packages to one version.");
-    Some(finding)
+        .saw_all(evidence);
+    Some(match packages::nvidia_library_from_outside(case) {
+        Some(fixes) => finding
+            .means("A driver was installed in here, or the host's was updated since it started.")
+            .advise("Remove any NVIDIA driver that was installed in here, or restart the host.")
+            .fix_all(fixes),
+        None => finding
+            .means("The driver was most likely updated since the machine started.")
+            .advise("Restart the machine. If it stays, bring all NVIDIA packages to one version."),
+    })
 }
 
 fn module_version<'a>(case: &Case<'a>) -> Option<&'a str> {
@@ -81,8 +87,7 @@ mod tests {
         error[nvidia-version-mismatch]: NVIDIA's kernel module and libraries differ in version
           seen    the kernel module is 550.90.07, and libnvidia-opencl is 550.107.02
           means   The driver was most likely updated since the machine started.
-          fix       $ sudo reboot
-                  If it stays, bring all NVIDIA packages to one version.
+          fix     Restart the machine. If it stays, bring all NVIDIA packages to one version.
         ");
     }
 

@@ -40,8 +40,12 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
                 .iter()
                 .map(|driver| format!("{} is not in it", driver.source)),
         )
-        .fix_all(advice::set_variables(trials, &cure))
-        .advise("In a conda environment, `conda install ocl-icd-system` does the same for good.");
+        .fix_all(advice::try_variables(case, trials, &cure))
+        .advise(format!(
+            "That hides the drivers in the loader's own folder. In a conda environment, \
+             conda-forge's package {} adds the system's to them.",
+            packages::CONDA_SYSTEM_DRIVERS
+        ));
     Some(finding)
 }
 
@@ -68,7 +72,8 @@ mod tests {
                   /etc/OpenCL/vendors/acme.icd is not in it
           fix       $ export OCL_ICD_VENDORS=/etc/OpenCL/vendors/
                   checked: this gives 1 device
-                  In a conda environment, `conda install ocl-icd-system` does the same for good.
+                  That hides the drivers in the loader's own folder. In a conda environment, conda-forge's
+                  package ocl-icd-system adds the system's to them.
         ");
     }
 

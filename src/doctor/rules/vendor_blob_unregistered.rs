@@ -24,8 +24,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     let message = "the Mali GPU's library is installed but no .icd file names it";
     let finding = Finding::new(Error, message)
         .saw(format!("/dev/mali* and {library} exist"))
-        .fix_all(advice::register("mali", library))
-        .fix_all(trials.result_line(&case.adding_drivers(&[library])));
+        .fix_all(advice::register_and_try(case, trials, &[("mali", library)]));
     Some(finding)
 }
 

@@ -67,7 +67,7 @@ mod tests {
         note[virtual-gpu-only]: this machine has no GPU that can compute
           seen    0000:01:00.0 [15ad:0405] is from VMware
           fix     Use the CPU, or pass a real GPU through to this machine.
-                    $ sudo apt install pocl-opencl-icd
+                    $ sudo apt install pocl-opencl-icd --no-remove
         ");
     }
 

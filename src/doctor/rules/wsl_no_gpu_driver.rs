@@ -29,8 +29,9 @@ fn check(case: &Case) -> Option<Finding> {
             "NVIDIA had no OpenCL driver for WSL2 in reports up to 2025, although CUDA works \
              there.",
         )
-        .advise("Run the program on Windows itself. For an Intel GPU, or for the CPU:")
+        .advise("Run the program on Windows itself. For an Intel GPU:")
         .fix_all(packages::install(case, Package::Driver(Family::IntelGpu)))
+        .advise("For the CPU:")
         .fix_all(packages::install(case, Package::Driver(Family::Pocl)));
     Some(finding)
 }
@@ -49,14 +50,18 @@ mod tests {
 
     #[test]
     fn nvidias_driver_is_registered_in_vain() {
-        let scene = wsl().registration(NVIDIA_LIBRARY).unlisted();
+        let scene = wsl()
+            .running("debian", "13")
+            .registration(NVIDIA_LIBRARY)
+            .unlisted();
         assert_snapshot!(scene.findings_of(&RULE), @r"
         warning[wsl-no-gpu-driver]: WSL2 offers OpenCL no NVIDIA GPU
           seen    the kernel is 5.4.72-microsoft-standard-WSL2
           means   NVIDIA had no OpenCL driver for WSL2 in reports up to 2025, although CUDA works there.
-          fix     Run the program on Windows itself. For an Intel GPU, or for the CPU:
-                    $ sudo apt install intel-opencl-icd
-                    $ sudo apt install pocl-opencl-icd
+          fix     Run the program on Windows itself. For an Intel GPU:
+                  Install Intel's compute runtime. No package for this system is known to clscope.
+                  For the CPU:
+                    $ sudo apt install pocl-opencl-icd --no-remove
         ");
     }
 

@@ -1,5 +1,9 @@
 //! Which vendor's driver a library, a platform or a GPU belongs with.
 
+mod generation;
+
+pub use generation::Generation;
+
 use crate::opencl::queries::{CL_DEVICE_TYPE, CL_DEVICE_VENDOR, CL_DEVICE_VENDOR_ID};
 use crate::report::host::{AMD, INTEL, NVIDIA};
 use crate::report::{NumberedDevice, Platform};
