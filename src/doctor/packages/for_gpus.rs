@@ -87,6 +87,10 @@ fn install_for_gpu(case: &Case, gpu: &Gpu, choice: Choice) -> Vec<Fix> {
     if case.is_registered(family) {
         return vec![is_installed_already(case, family)];
     }
+    // Mesa has dropped Clover, and an older Mesa would break the desktop.
+    if family == Family::Clover {
+        return use_the_cpu(case);
+    }
     vec![describe(Package::Driver(family))]
 }
 

@@ -106,7 +106,7 @@ impl<'c, 'a> Installer<'c, 'a> {
 
 impl Source {
     /// What must be switched on before the package can be found.
-    pub fn requirement(self, name: &str) -> Option<Fix> {
+    fn requirement(self, name: &str) -> Option<Fix> {
         let whereabouts = match self {
             Source::Main => return None,
             Source::Component(component) => format!("The package {name} is in {component}"),

@@ -18,7 +18,7 @@ use installer::{Installer, Purpose};
 pub use nvidia::library_from_outside as nvidia_library_from_outside;
 use system::{Distribution, Release};
 pub use table::{CONDA_APPLE_WRAPPER, CONDA_SYSTEM_DRIVERS, INTEL_LEGACY_RUNTIME};
-use table::{DESCRIPTIONS, ROWS, Row, Source};
+use table::{DESCRIPTIONS, OLDER_LIBRARIES, ROWS, Row, Source};
 
 use super::Case;
 use super::family::{Family, Generation};
@@ -48,9 +48,17 @@ pub fn install(case: &Case, package: Package) -> Vec<Fix> {
     obtain(case, package, Purpose::Add)
 }
 
-/// How to get back the files of a driver that is registered. It never names another driver.
-pub fn reinstall(case: &Case, family: Family) -> Vec<Fix> {
-    obtain(case, Package::Driver(family), Purpose::Repair)
+/// How to get back a driver's library. It never names another driver.
+pub fn reinstall(case: &Case, library: &str) -> Vec<Fix> {
+    let file = file_name(library);
+    if OLDER_LIBRARIES.iter().any(|part| file.contains(part)) {
+        return Vec::new();
+    }
+    obtain(
+        case,
+        Package::Driver(Family::of_library(library)),
+        Purpose::Repair,
+    )
 }
 
 fn obtain(case: &Case, package: Package, purpose: Purpose) -> Vec<Fix> {

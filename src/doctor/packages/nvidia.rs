@@ -134,10 +134,13 @@ fn match_unknown_driver(installer: &Installer, row: Option<&Row>) -> Vec<Fix> {
     )];
     if let Some(row) = row {
         let name = row.name;
+        let place = match row.source {
+            Source::Component(place) | Source::ThirdParty(place) => format!(", in {place}"),
+            Source::Main | Source::Backports(_) => String::new(),
+        };
         fixes.push(Fix::Advice(format!(
-            "For the distribution's usual flavour, the package is {name}."
+            "For the distribution's usual flavour, the package is {name}{place}."
         )));
-        fixes.extend(row.source.requirement(name));
     }
     fixes.push(Fix::advice("To see what is installed:"));
     let command = match installer.release.distribution {

@@ -126,6 +126,9 @@ pub const NVIDIA_FLAVOURS: [(Distribution, &str, &str); 8] = [
     (Arch,   "nvidia-utils",                   "opencl-nvidia"),
 ];
 
+/// Parts of the file names of older drivers, which their family's packages do not hold.
+pub const OLDER_LIBRARIES: [&str; 3] = ["beignet", "igdrcl_legacy", "amdocl-orca"];
+
 /// Chooses and installs NVIDIA's whole driver on Ubuntu, in place of any other.
 pub const UBUNTU_NVIDIA_INSTALLER: &str = "ubuntu-drivers install";
 
@@ -140,7 +143,7 @@ pub const DESCRIPTIONS: [(Package, &str); 10] = [
     (Driver(Amd),      "AMD's ROCm OpenCL runtime"),
     (Driver(IntelGpu), "Intel's compute runtime"),
     (Driver(Rusticl),  "the OpenCL driver of a current Mesa, rusticl"),
-    (Driver(Clover),   "the OpenCL driver of Mesa 25.1 or older, Clover"),
+    (Driver(Clover),   "Mesa's OpenCL, which from release 25.2 on has rusticl in place of Clover"),
     (Driver(Pocl),     "PoCL"),
 ];
 

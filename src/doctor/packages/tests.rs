@@ -47,7 +47,8 @@ fn the_driver_follows_the_release_and_the_generation() {
         ("manjaro arch", "25", AMD, 0x744c, "rocm-opencl-runtime"),
         ("fedora", "43", AMD, 0x744c, "rocm-opencl"),
         ("fedora", "43", AMD, 0x67df, "mesa-libOpenCL"),
-        ("fedora", "43", AMD, 0x6738, ""),
+        ("fedora", "43", AMD, 0x6738, "pocl"),
+        ("debian", "12", AMD, 0x6738, "mesa-opencl-icd"),
         ("rocky rhel centos fedora", "9.5", AMD, 0x744c, ""),
         ("opensuse-leap suse", "16.0", AMD, 0x744c, ""),
         // Its own version is not Debian's.
@@ -106,13 +107,17 @@ fn a_rival_is_passed_over_or_named() {
 
 #[test]
 fn a_driver_is_repaired_by_its_own_package() {
-    let rocm = |scene: Scene| scene.advice(|case| reinstall(case, Family::Amd));
+    let rocm = |scene: Scene| scene.advice(|case| reinstall(case, "libamdocl64.so"));
     assert_snapshot!(rocm(on("debian", "13")), @r"
     $ sudo apt install rocm-opencl-icd --no-remove --reinstall
     ");
     assert_eq!(offered(&rocm(on("debian", "12"))), "");
     let from_amd = on("debian", "13").package("rocm-opencl", "2.0");
     assert_eq!(offered(&rocm(from_amd)), "rocm-opencl");
+    assert_eq!(
+        on("arch", "").advice(|case| reinstall(case, "libigdrcl_legacy1.so")),
+        ""
+    );
 }
 
 #[test]

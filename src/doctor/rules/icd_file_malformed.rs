@@ -55,7 +55,7 @@ fn judge(case: &Case, trials: &mut Trials, registration: &Registration) -> Optio
     let is_named_elsewhere = case
         .drivers()
         .iter()
-        .any(|driver| driver.name == library && driver.source != file);
+        .any(|driver| driver.has_icd_file() && driver.source != file && driver.name == library);
     let finding = if is_named_elsewhere {
         finding
             .advise("Another file names that library already, so this one can go:")

@@ -94,7 +94,7 @@ fn describe(case: &Case, trials: &mut Trials, driver: &RegisteredDriver) -> Find
             .fix_all(trials.result_line(&case.replacing_driver(driver.source, copy))),
         _ => finding
             .advise("If the driver is still wanted, reinstall it.")
-            .fix_all(packages::reinstall(case, driver.family()))
+            .fix_all(packages::reinstall(case, driver.name))
             .advise("If it was removed on purpose:")
             .fix(advice::disable_driver(case, driver.source)),
     }

@@ -27,7 +27,7 @@ fn rocm(case: &Case) -> Option<Finding> {
     let finding = Finding::new(Warning, "ROCm does not match the kernel's amdgpu")
         .concerning(Subject::Gpus { vendor: AMD })
         .saw_all(quoted(&complaints))
-        .advise("Update the kernel, or amdgpu-dkms, to what this ROCm release needs.");
+        .advise("Update the kernel, or AMD's own amdgpu module, to what this ROCm release needs.");
     Some(finding)
 }
 
@@ -85,7 +85,7 @@ mod tests {
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[runtime-kernel-mismatch]: ROCm does not match the kernel's amdgpu
           seen    logged: Incompatible kernel and userspace, Card disabled.
-          fix     Update the kernel, or amdgpu-dkms, to what this ROCm release needs.
+          fix     Update the kernel, or AMD's own amdgpu module, to what this ROCm release needs.
         ");
     }
 

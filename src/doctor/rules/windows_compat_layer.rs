@@ -35,7 +35,7 @@ fn check(case: &Case) -> Option<Finding> {
         ))
         .advise(
             "If programs crash in OpenCLOn12.dll or use a GPU twice, uninstall the \"OpenCL and \
-             OpenGL Compatibility Pack\".",
+             OpenGL Compatibility Pack\". A GPU with no driver of its own then has no OpenCL.",
         );
     Some(finding)
 }
@@ -58,7 +58,7 @@ mod tests {
         note[windows-compat-layer]: OpenCLOn12 offers GPUs a second time
           seen    it stands beside NVIDIA CUDA, which has Card
           fix     If programs crash in OpenCLOn12.dll or use a GPU twice, uninstall the "OpenCL and OpenGL
-                  Compatibility Pack".
+                  Compatibility Pack". A GPU with no driver of its own then has no OpenCL.
         "#);
     }
 
