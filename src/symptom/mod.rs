@@ -12,6 +12,7 @@ pub use search::is_kernel_trouble;
 pub use search::pasted_messages;
 
 use crate::text::pattern;
+use signatures::{LOOKALIKES, SIGNATURES};
 
 /// What a line says went wrong. Why it did is for `doctor`'s rules to judge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +56,8 @@ pub enum Symptom {
     PlatformSwitchedOff,
     /// darktable has a device, and is told not to use it.
     OpenClSwitchedOff,
+    /// darktable was started with `--disable-opencl`, and looks for no device.
+    OpenClNotAskedFor,
     /// darktable's closing verdict.
     DarktableHasNoOpenCl,
     HashcatHasNoDevice,
@@ -86,6 +89,8 @@ pub enum Symptom {
     GpuReset,
     /// An error that NVIDIA's kernel driver logged, of whatever kind.
     NvidiaXid,
+    /// One of the kinds that a program's faulty kernel causes.
+    XidOfProgram,
     GpuMemoryFault,
     Crashed,
     AssertionFailed,
@@ -141,6 +146,19 @@ impl<'a> LogLine<'a> {
             name
         })
     }
+}
+
+/// Each run of letters, digits and underscores that the table holds. None is anybody's name.
+pub fn words() -> impl Iterator<Item = &'static str> {
+    let of_rows = SIGNATURES
+        .iter()
+        .flat_map(|row| row.words.iter().chain(&row.in_paste));
+    let texts = of_rows.chain(LOOKALIKES);
+    texts.flat_map(|text| {
+        pattern!("[A-Za-z0-9_]+")
+            .find_iter(text)
+            .map(|word| word.as_str())
+    })
 }
 
 #[cfg(test)]

@@ -80,7 +80,8 @@ pub static SIGNATURES: &[Signature] = &[
     // nvidia. Xid 8 and 109 are its timeouts.
     row(NvidiaVersionMismatch, Kernel, &["NVRM: API mismatch"], ANYWHERE),
     row(NvidiaXid, Kernel, &["NVRM: Xid"], ANYWHERE),
-    row(GpuReset, Kernel, &["NVRM: Xid"], Some(r"{} \(GAP\): (?:8|109),")),
+    row(GpuReset, Kernel, &["NVRM: Xid"], Some(r"{} \([!-~]{1,40}\): (?:8|109),")),
+    row(XidOfProgram, Kernel, &["NVRM: Xid"], Some(r"{} \([!-~]{1,40}\): (?:13|31|43|45),")),
     // i915
     row(GpuReset, Kernel, &["GPU HANG"], ANYWHERE),
     row(GpuReset, Kernel, &["context reset"], Some("{} due to GPU hang")),
@@ -91,7 +92,7 @@ pub static SIGNATURES: &[Signature] = &[
     row(GpuReset, Kernel, &["Timedout job: seqno="], ANYWHERE),
     // amdgpu. Only older kernels name the function.
     row(GpuReset, Kernel, &["amdgpu_job_timedout"], ANYWHERE),
-    row(GpuReset, Kernel, &[" timeout, "], Some("ring FILE{}(?:(?:last )?signaled seq=|but soft recovered)")),
+    row(GpuReset, Kernel, &[" timeout, "], Some("ring FILE{}(?:(?:last )?signaled|but soft recovered)")),
     row(GpuReset, Kernel, &["GPU reset begin!"], ANYWHERE),
     row(GpuReset, Kernel, &["qcm fence wait loop timeout expired"], ANYWHERE),
     row(PcieAtomicsRejected, Kernel, &["PCI rejects atomics"], ANYWHERE),
@@ -138,7 +139,8 @@ pub static SIGNATURES: &[Signature] = &[
     // A snapshot may hold this line without its start.
     row(SelfTestFailed, Program, &["kernel self-test failed"], Some("(?:(?:CARDATTENTION! )?OpenCL |^){}")),
     row(OtherBackendFailed, Program, &["kernel self-test failed"], Some("(?:CARDATTENTION! )?(?:CUDA|HIP|Metal) {}")),
-    row(OtherBackendFailed, Program, &["rtcCompileProgram(): "], Some("(?:nv|hip){}")),
+    row(OtherBackendFailed, Program, &["nvrtcCompileProgram(): "], ANYWHERE),
+    row(OtherBackendFailed, Program, &["hiprtcCompileProgram(): "], ANYWHERE),
     row(RejectedByHashcat, Program, &["This device"], Some("CARD{}(?: is not | does not |'s [a-z ]{1,20} is too small)")),
     row(RejectedByHashcat, Program, &["No compiler is available"], Some("CARD{}")),
     row(RejectedByHashcat, Program, &["Unstable OpenCL driver detected"], Some("CARD{}")),
@@ -169,7 +171,8 @@ pub static SIGNATURES: &[Signature] = &[
     row(DarktableHasNoOpenCl, Program, &["FINALLY: opencl "], Some("{}(?:PREFERENCE=[A-Z]+ )?is NOT AVAILABLE")),
     row(OpenClSwitchedOff, Program, &["FINALLY: opencl "], Some("{}(?:PREFERENCE=[A-Z]+ )?is AVAILABLE (?:and|but) NOT ENABLED")),
     row(OpenClSwitchedOff, Program, &["initial status of opencl enabled flag is OFF"], ANYWHERE),
-    row(OpenClSwitchedOff, Program, &["due to explicit user request"], Some("opencl (?:disabled )?{}")),
+    row(OpenClSwitchedOff, Program, &["the opencl flag has been set to OFF"], ANYWHERE),
+    row(OpenClNotAskedFor, Program, &["due to explicit user request"], Some("opencl (?:disabled |support )?{}")),
     // BOINC
     row(BoincIsAService, Program, &["Running as a daemon (GPU computing disabled)"], ANYWHERE),
     row(BoincHasNoGpu, Program, &["No usable GPUs found"], ANYWHERE),
@@ -192,11 +195,11 @@ pub static SIGNATURES: &[Signature] = &[
     row(CallFailed, Program, &["CL_"], Some("CODE|CL_UNKNOWN_ERROR")),
     row(CallFailed, Program, &["cl", " failed"], Some(r"CALL(?:\(\))?:? failed")),
     row(CallFailed, Program, &["cl", "-"], Some(r"CALL(?:\(\))?(?::? (?:returned|error|code)){1,3}:? \(?-[0-9]")),
-    row(CallFailed, Program, &["cl"], Some("(?:ERROR|[Ee]rror|[Ff]ailed)(?::| in| calling| to call):? CALL")),
-    row(CallFailed, Program, &["OpenCL "], Some(r"{}(?:ERROR|[Ee]rror)(?: code)?(?::| ?[(#]| -?[0-9])")),
-    row(CallFailed, Program, &["ailed to ", "OpenCL"], Some("[Ff]{}(?:[a-z]{1,12} ){1,4}{}")),
-    row(CallFailed, Program, &["ailed to build program"], Some("[Ff]{}")),
-    row(NoOpenCl, Program, &["OpenCL"], Some(r"\b[Nn]o (?:[a-z]{1,10} )?{}(?:[ -][A-Za-z]{1,10}){1,3} (?:found|available|detected)")),
+    row(CallFailed, Program, &["cl"], Some("(?:ERROR|Error|error|Failed|failed)(?::| in| calling| to call):? CALL")),
+    row(CallFailed, Program, &["OpenCL "], Some(r"{}(?:ERROR|Error|error)(?: code)?(?::| ?[(#]| -?[0-9])")),
+    row(CallFailed, Program, &["OpenCL"], Some("(?:Failed|failed) to (?:[a-z]{1,12} ){1,4}{}")),
+    row(CallFailed, Program, &[" to build program"], Some("(?:Failed|failed){}")),
+    row(NoOpenCl, Program, &["OpenCL"], Some(r"\b(?:No|no) (?:[a-z]{1,10} )?{}(?:[ -][A-Za-z]{1,10}){1,3} (?:found|available|detected)")),
     row(NoOpenCl, Program, &["OpenCL"], Some("{} (?:is )?(?:not |un)available")),
 ];
 

@@ -79,6 +79,7 @@ const PASTED: &[(Symptom, &str)] = &[
     (SelfTestFailed, "kernel self-test failed."),
     (OtherBackendFailed, "* Device #1: ATTENTION! HIP kernel self-test failed."),
     (OtherBackendFailed, "nvrtcCompileProgram(): NVRTC_ERROR_COMPILATION"),
+    (OtherBackendFailed, "hiprtcCompileProgram(): HIPRTC_ERROR_COMPILATION"),
     (RejectedByHashcat, "* Device #1: This device does not support base atomics."),
     (RejectedByHashcat, "* Device #1: This device's local mem size is too small."),
     (RejectedByHashcat, "* Device #1: No compiler is available for this device."),
@@ -109,7 +110,9 @@ const PASTED: &[(Symptom, &str)] = &[
     (DarktableHasNoOpenCl, "FINALLY: opencl is NOT AVAILABLE on this system."),
     (OpenClSwitchedOff, "FINALLY: opencl PREFERENCE=OFF is AVAILABLE and NOT ENABLED."),
     (OpenClSwitchedOff, "[opencl_init] initial status of opencl enabled flag is OFF."),
-    (OpenClSwitchedOff, "[opencl_init] opencl disabled due to explicit user request"),
+    (OpenClSwitchedOff, "due to a slow GPU the opencl flag has been set to OFF."),
+    (XidOfProgram, "NVRM: Xid (PCI:0000:01:00): 31, pid=7, name=acme, Ch 00000010"),
+    (OpenClNotAskedFor, "[opencl_init] opencl disabled due to explicit user request"),
     (BoincHasNoGpu, "[---] No usable GPUs found"),
     (CallFailed, "Couldn't get Device IDs for platform #0: error -19"),
     (CallFailed, "[---] GPU detection failed. error code 512"),
@@ -255,4 +258,12 @@ fn libraries_are_named_without_a_programs_words_in_each_linkers_message() {
     );
     let names: Vec<&str> = line.unopened_libraries().collect();
     assert_eq!(names, ["liba.so", "libb.so", "libc.so"]);
+}
+
+#[test]
+fn the_words_are_those_of_rows_and_of_their_patterns() {
+    let words: Vec<&str> = words().collect();
+    for word in ["amdgpu_job_timedout", "signaled", "ATTENTION", "cause"] {
+        assert!(words.contains(&word), "{word}");
+    }
 }

@@ -15,7 +15,7 @@ enum Account {
     WeighedBy(&'static [&'static str]),
     /// An error or a warning of one of these rules. A note says that nothing is wrong.
     CausedBy(&'static [&'static str]),
-    /// Only a machine without any OpenCL explains it.
+    /// No rule answers it.
     NoRule,
 }
 
@@ -91,14 +91,13 @@ fn account_of(symptom: Symptom) -> Account {
         PoclCacheNotMade => CausedBy(&["cache-dir-unwritable"]),
         DeviceNotFound => CausedBy(&["empty-platform"]),
 
-        RejectedByHashcat | PlatformRejectedByDarktable | OpenClSwitchedOff => {
+        RejectedByHashcat | PlatformRejectedByDarktable | OpenClNotAskedFor => {
             WeighedBy(&["app-rejects-device"])
         }
         // If it leaves darktable with no device, another line says so.
         PlatformSwitchedOff => Harmless,
-        DarktableHasNoOpenCl | HashcatHasNoDevice | BoincHasNoGpu | NoOpenCl => {
-            CausedBy(NO_USABLE_DEVICE)
-        }
+        DarktableHasNoOpenCl | OpenClSwitchedOff | HashcatHasNoDevice | BoincHasNoGpu
+        | NoOpenCl => CausedBy(NO_USABLE_DEVICE),
 
         LlvmOptionRegisteredTwice | LlvmOptionRejected => CausedBy(&["llvm-clash"]),
         CompilerFailure | UnknownTargetCpu | LibclcFileMissing => CausedBy(A_BROKEN_COMPILER),
@@ -107,7 +106,7 @@ fn account_of(symptom: Symptom) -> Account {
         ContextOrQueueFailed => CausedBy(&["context-failed", "cuda-error-leak"]),
         UnknownErrorCode => CausedBy(&["cuda-error-leak"]),
         SelfTestFailed => CausedBy(&["wrong-results"]),
-        GpuReset | NvidiaXid => WeighedBy(&["gpu-watchdog"]),
+        GpuReset | NvidiaXid | XidOfProgram => WeighedBy(&["gpu-watchdog"]),
         Crashed | AssertionFailed | Aborted => CausedBy(&["icd-crashes", "llvm-clash"]),
         OtherBackendFailed | TooLittleMemory | GpuMemoryFault | CallFailed => NoRule,
     }
@@ -149,12 +148,14 @@ impl<'a> Accounts<'a> {
     }
 
     fn cover_symptom(&self, symptom: Symptom) -> bool {
-        let follows_from_no_opencl = tells_of_no_opencl(symptom) && self.has_alarm(NOTHING_WORKS);
+        if tells_of_no_opencl(symptom) && self.has_alarm(NOTHING_WORKS) {
+            return true;
+        }
         match account_of(symptom) {
             Account::Harmless => true,
-            Account::WeighedBy(ids) => self.has(ids, Severity::Note) || follows_from_no_opencl,
-            Account::CausedBy(ids) => self.has_alarm(ids) || follows_from_no_opencl,
-            Account::NoRule => follows_from_no_opencl,
+            Account::WeighedBy(ids) => self.has(ids, Severity::Note),
+            Account::CausedBy(ids) => self.has_alarm(ids),
+            Account::NoRule => false,
         }
     }
 
