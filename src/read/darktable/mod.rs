@@ -19,18 +19,25 @@ use std::sync::LazyLock;
 use super::scan::{self, Labels};
 use super::sections::Sections;
 use super::value::{self, Notation};
+use crate::calls::Function;
 use crate::opencl::queries::*;
 use crate::opencl::{Key, Query};
-use crate::report::{Answers, Device, Platform, Remark, Report};
+use crate::report::{Answers, Device, KernelTest, Platform, Remark, Report};
 use crate::text::pattern;
 
 #[derive(Clone, Copy)]
 enum Label {
     /// The tag before a message.
     Message,
+    /// The tag above a device's rows. It also stands before a few messages.
+    DeviceTag,
     /// The first row of a device.
     Device,
     Row(Row),
+    /// Between stars, what darktable makes of the device.
+    Verdict,
+    /// The verdict that this call failed. The error follows.
+    Failed(Function),
     /// Holds nothing to keep, but ends the value before it.
     Ignored,
 }
@@ -45,14 +52,12 @@ enum Row {
     Type,
     ImageSize,
     Alignment,
-    /// Between stars, what darktable makes of the device.
-    Verdict,
 }
 
 type Field<'a> = scan::Field<'a, Label>;
 
 #[rustfmt::skip]
-const ROWS: [(&str, Row); 16] = [
+const ROWS: [(&str, Row); 15] = [
     ("PLATFORM, VENDOR & ID:",    Row::Platform),
     ("PLATFORM NAME & VENDOR:",   Row::Platform),
     ("DRIVER VERSION:",           Row::Plain(CL_DRIVER_VERSION.query())),
@@ -68,15 +73,23 @@ const ROWS: [(&str, Row); 16] = [
     ("MAX CONSTANT BUFFER:",      Row::Size(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)),
     ("MAX IMAGE SIZE:",           Row::ImageSize),
     ("ADDRESS ALIGN:",            Row::Alignment),
-    ("***",                       Row::Verdict),
 ];
 
 static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
     let mut labels = Labels::new([
         ("[opencl_init]", Label::Message),
         ("[check platform]", Label::Message),
-        ("[dt_opencl_device_init]", Label::Message),
+        ("[dt_opencl_device_init]", Label::DeviceTag),
         ("DEVICE:", Label::Device),
+        ("***", Label::Verdict),
+        (
+            "*** could not create context ***",
+            Label::Failed(Function::clCreateContext),
+        ),
+        (
+            "*** could not create command queue ***",
+            Label::Failed(Function::clCreateCommandQueue),
+        ),
         ("CONF KEY:", Label::Ignored),
         ("CANONICAL NAME:", Label::Ignored),
         ("ASYNC PIXELPIPE:", Label::Ignored),
@@ -98,14 +111,18 @@ pub fn read(text: &str) -> Option<Report> {
         match *field.label {
             Label::Message => {
                 let message = field.all();
-                if reader.is_finished && message.starts_with("found ") {
+                if reader.is_finished && messages::begins_a_run(&message) {
                     reader.sections.note_second_report();
                     break;
                 }
                 reader.message(&message);
             }
+            Label::DeviceTag => {
+                reader.awaits_verdict = false;
+                reader.message(&field.all());
+            }
             Label::Device => {
-                let number_and_name = pattern!("^[0-9]+: [`'](?<name>.*)'");
+                let number_and_name = pattern!("^[0-9]+: [`'](?<name>.*?)'(?:[ ,]|$)");
                 if let Some(found) = number_and_name.captures(&field.text()) {
                     reader.begin_device(&found["name"]);
                 }
@@ -115,6 +132,8 @@ pub fn read(text: &str) -> Option<Report> {
                     entry.row(row, &field);
                 }
             }
+            Label::Verdict => reader.verdict(&field.all()),
+            Label::Failed(call) => reader.failed(call, &field.all()),
             Label::Ignored => {}
         }
     }
@@ -128,6 +147,11 @@ struct Reader {
     entries: Vec<Entry>,
     /// The number of the device that a message last spoke of. Only releases before 4.0 have those.
     last_device_number: Option<String>,
+    /// How many devices darktable says that it found.
+    device_count: Option<u64>,
+    /// Words between stars are about the last device. After its verdict or the next tag, they are
+    /// about one that has no name yet, or are another program's.
+    awaits_verdict: bool,
     /// darktable's closing message has been seen.
     is_finished: bool,
 }
@@ -145,10 +169,40 @@ impl Reader {
         let mut entry = Entry::default();
         entry.device.answers.set(CL_DEVICE_NAME, name);
         self.entries.push(entry);
+        self.awaits_verdict = true;
+    }
+
+    /// The device that a verdict is about. It gets only one.
+    fn judged_entry(&mut self) -> Option<&mut Entry> {
+        let awaits_verdict = std::mem::take(&mut self.awaits_verdict);
+        self.entries.last_mut().filter(|_| awaits_verdict)
+    }
+
+    fn verdict(&mut self, text: &str) {
+        let verdict = text.split("***").next().unwrap_or_default().trim();
+        let rejection =
+            pattern!("discard|insufficient|not |no proper|blacklist|image support|disabled|failed");
+        if rejection.is_match(verdict)
+            && let Some(entry) = self.judged_entry()
+        {
+            entry.reject(verdict);
+        }
+    }
+
+    fn failed(&mut self, call: Function, text: &str) {
+        let first_word = text.split(' ').next().unwrap_or_default();
+        if let Some(entry) = self.judged_entry()
+            && let Some(code) = value::error_code(first_word)
+        {
+            let call = call.into();
+            entry.device.kernel_test = Some(KernelTest::Failed { call, code });
+        }
     }
 
     /// Devices that follow each other and say the same of their platform share one.
     fn finish(mut self) -> Option<Report> {
+        let listed = self.entries.len() as u64;
+        let lacks_devices = self.device_count.map(|found| found > listed);
         let platforms = &mut self.sections.report.platforms;
         for Entry { platform, device } in self.entries {
             match platforms.last_mut() {
@@ -162,10 +216,13 @@ impl Reader {
                 }),
             }
         }
-        if !self.is_finished {
-            self.sections.mark_cut();
-        }
-        self.sections.finish()
+        let is_cut = self.sections.report.source.cut || !self.is_finished;
+        let mut report = self.sections.finish()?;
+        // A whole log leaves out the devices of a platform that darktable passes over, and old
+        // releases name no platform. So the count of devices decides, where there is one.
+        let source = &mut report.source;
+        source.cut = is_cut || lacks_devices.unwrap_or(source.cut);
+        Some(report)
     }
 }
 
@@ -199,27 +256,23 @@ impl Entry {
                 }
             }
             Row::Platform => self.platform_row(field),
-            Row::Verdict => {
-                let verdict = field.text();
-                let rejection = pattern!("discard|insufficient|not |blacklist|image support");
-                if rejection.is_match(&verdict) {
-                    self.reject(verdict.trim_end_matches([' ', '*']));
-                }
-            }
         }
     }
 
     /// The id at the end of this row is the device's, not the platform's.
     fn platform_row(&mut self, field: &Field) {
         let text = field.text();
-        let row = pattern!("^(?<name>.*?), (?<vendor>.*?)(?:, ID=(?<id>[0-9]+))?$");
+        // darktable marks Mesa's platforms with a word of its own.
+        let row = pattern!(
+            "^(?<name>.*?), (?:Mesa:)?(?<vendor>.*?)(?:, ID=(?<id>[0-9]*)(?<after_id>.*))?$"
+        );
         let Some(found) = row.captures(&text) else {
             return;
         };
         self.platform.set(CL_PLATFORM_NAME, &found["name"]);
         self.platform.set(CL_PLATFORM_VENDOR, &found["vendor"]);
         if let Some(id) = value::group_number(&found, "id")
-            && !field.is_open_ended()
+            && (!field.is_open_ended() || !found["after_id"].is_empty())
         {
             self.device.answers.set(CL_DEVICE_VENDOR_ID, id);
         }
@@ -259,3 +312,6 @@ fn image_size(answers: &mut Answers, text: &str) {
         answers.set(CL_DEVICE_IMAGE_SUPPORT, true);
     }
 }
+
+#[cfg(test)]
+mod tests;
