@@ -5,21 +5,25 @@
 //! ======================================================
 //! * Device #1: Acme GT 100, 8064/8176 MB (2044 MB allocatable), 16MCU
 //! * Device #2: Acme GT 50, skipped
+//! * Device #03 -> #06: Acme M1, GPU, 5408/10922 MB (1024 MB allocatable), 8MCU
 //!
 //! OpenCL Platform #1: Acme Inc.
 //! =============================
 //! * Device #1: Acme GT 100, 2044/8176 MB allocatable, 16MCU
 //! * Device #2: Acme GT 50, 4096MB, 1500Mhz, 8MCU
 //! ```
+//!
+//! A range of numbers is one device, which hashcat divides into virtual ones.
 
 use regex::Captures;
 
 use super::memory::{self, Memory};
 use super::{Field, Heading};
+use crate::opencl::names::{ACCELERATOR, CPU, GPU};
 use crate::opencl::queries::*;
 use crate::read::sections::Sections;
 use crate::read::value::group_number;
-use crate::report::{Answers, Remark};
+use crate::report::{Answers, Device, Remark};
 use crate::text::pattern;
 
 /// Reads what follows `OpenCL API (`.
@@ -59,10 +63,11 @@ pub fn has_no_device_line(heading: &Field) -> bool {
     pattern!("=== [A-Za-z]").is_match(&heading.all())
 }
 
-/// Adds the device of a line. Warnings begin as those lines do, and add nothing.
-pub fn device(sections: &mut Sections, field: &Field) {
+/// Adds the device of a line, and says whether there was one: warnings begin as those lines do.
+pub fn device(sections: &mut Sections, field: &Field) -> bool {
     let line = pattern!(
         r"(?x)^(?<name>.{1,200}?),\x20
+        (?:(?<type>CPU|GPU|Accelerator),\x20)?
         (?: skipped
           | (?<part>[0-9]+)/(?<total>[0-9]+)\ MB
             (?:\ \((?<allocatable>[0-9]+)\ MB\ allocatable\)|(?<part_is_allocatable>\ allocatable))?
@@ -72,27 +77,39 @@ pub fn device(sections: &mut Sections, field: &Field) {
     );
     let text = field.block();
     let Some(found) = line.captures(&text) else {
-        return;
+        return false;
     };
-    let warning = pattern!("^(?:WARNING|ATTENTION|Not |This |Kernel )");
+    let warning = pattern!("^(?:WARNING|ATTENTION|No |Not |This |Kernel |Outdated |Unstable )");
     if warning.is_match(&found["name"]) {
-        return;
+        return false;
     }
     sections.is_recognised = true;
     let is_nvidia = memory::is_nvidia(sections.platform());
-    let device = sections.begin_device();
+    describe(sections.begin_device(), &found, is_nvidia);
+    true
+}
+
+fn describe(device: &mut Device, found: &Captures, is_nvidia: bool) {
     device.answers.set(CL_DEVICE_NAME, &found["name"]);
-    let Some(memory) = memory_in(&found) else {
+    if let Some(name) = found.name("type") {
+        let device_type = match name.as_str() {
+            "CPU" => CPU,
+            "GPU" => GPU,
+            _ => ACCELERATOR,
+        };
+        device.answers.set(CL_DEVICE_TYPE, device_type);
+    }
+    let Some(memory) = memory_in(found) else {
         device
             .remarks
             .push(Remark::Other("hashcat skipped it".into()));
         return;
     };
-    let Some(units) = group_number(&found, "units").or(group_number(&found, "old_units")) else {
+    let Some(units) = group_number(found, "units").or(group_number(found, "old_units")) else {
         return;
     };
     device.answers.set(CL_DEVICE_MAX_COMPUTE_UNITS, units);
-    if let Some(clock) = group_number(&found, "clock") {
+    if let Some(clock) = group_number(found, "clock") {
         device.answers.set(CL_DEVICE_MAX_CLOCK_FREQUENCY, clock);
     }
     memory.store(&mut device.answers, is_nvidia);

@@ -14,6 +14,7 @@
 
 mod banner;
 mod memory;
+mod verdicts;
 
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
@@ -26,6 +27,7 @@ use crate::opencl::queries::*;
 use crate::report::{Answers, Report};
 use crate::text::pattern;
 use memory::Memory;
+use verdicts::Verdicts;
 
 const NO_LOADER: &str = "hashcat found no OpenCL library";
 
@@ -41,6 +43,7 @@ enum Label {
     BannerPlatform,
     /// A platform in the banner of releases before 6.
     OldBannerPlatform,
+    /// A device in the banner, or a message about one.
     BannerDevice,
     /// No platform was found or, as the rest of the message tells, no loader.
     NothingFound,
@@ -87,6 +90,7 @@ const OTHER_LABELS: &[(&str, Label)] = &[
     ("OpenCL API (",                                  Label::BannerPlatform),
     ("OpenCL Platform #%:",                           Label::OldBannerPlatform),
     ("Device #%:",                                    Label::BannerDevice),
+    ("Device #% -> #%:",                              Label::BannerDevice),
     ("clGetPlatformIDs(): CL_PLATFORM_NOT_FOUND_KHR", Label::NothingFound),
     ("ATTENTION! No OpenCL",                          Label::NothingFound),
     ("ATTENTION! No OpenCL,",                         Label::NothingFound),
@@ -134,6 +138,7 @@ struct Reader {
     /// The last heading was not that of an OpenCL platform.
     is_outside_opencl: bool,
     has_other_backend: bool,
+    verdicts: Verdicts,
 }
 
 /// What the heading above a platform's devices says.
@@ -168,10 +173,17 @@ impl Reader {
             }
             Label::NothingFound => sections.no_platforms(),
             Label::NoLoader => sections.loader_failed(NO_LOADER),
+            Label::BannerDevice => {
+                if !self.is_outside_opencl && banner::device(sections, field) {
+                    self.verdicts.device_listed(sections, field);
+                } else {
+                    self.verdicts.message(sections, field);
+                }
+            }
             _ if self.is_outside_opencl => {}
-            Label::BannerDevice => banner::device(sections, field),
             Label::Device if sections.has_platform() => {
                 sections.begin_device();
+                self.verdicts.device_listed(sections, field);
             }
             Label::Row(row) if sections.has_platform() => self.row(row, field),
             Label::Device | Label::Row(_) | Label::Ignored => {}
@@ -264,3 +276,6 @@ fn record_once(answers: &mut Answers, query: &'static Query, field: &Field) {
         answers.record(query, answer);
     }
 }
+
+#[cfg(test)]
+mod tests;
