@@ -158,13 +158,16 @@ pub fn read_warnings(sections: &mut Sections, flat_text: &str) {
     }
 }
 
+/// Any program may print the dynamic linker's message. BOINC puts "OpenCL: " before it.
 fn loader_error(text: &str) -> Option<&str> {
     let message = pattern!(
-        r"(?<own>No OpenCL library found)|libOpenCL\.so[.0-9]*: cannot open shared object file"
+        r#"(?x) (No\ OpenCL\ library\ found)
+        | OpenCL:\ ( libOpenCL\.so[.0-9]*:\ cannot\ open\ shared\ object\ file    # glibc
+                   | Error\ loading\ shared\ library\ libOpenCL\.so[.0-9]*:\ No\ such\ file # musl
+                   | dlopen\ failed:\ library\ "libOpenCL\.so"\ not\ found        # Android
+                   | Shared\ object\ "libOpenCL\.so[.0-9]*"\ not\ found           # FreeBSD
+                   )"#
     );
-    let found = message.captures(text)?;
-    let error = found.get_match();
-    // Any program may print the dynamic linker's message. BOINC puts "OpenCL: " before it.
-    let is_boincs = found.name("own").is_some() || text[..error.start()].ends_with("OpenCL: ");
-    is_boincs.then_some(error.as_str())
+    let (_, [error]) = message.captures(text)?.extract();
+    Some(error)
 }

@@ -14,10 +14,11 @@ use std::sync::LazyLock;
 use super::scan::{self, Labels};
 use super::sections::Sections;
 use super::value::{self, Notation};
+use crate::calls::Function;
 use crate::layout::john::{Content, ROWS, VECTOR_TYPES};
 use crate::opencl::queries::*;
 use crate::opencl::{KERNEL_MULTIPLE, Key, Query};
-use crate::report::{Answer, Answers, Report, Step};
+use crate::report::{Answer, Answers, Device, KernelTest, Report, Step};
 use crate::text::pattern;
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,7 @@ enum Label {
     DeviceRow(Content),
     /// Says what john could not do with the device.
     Status,
+    NoLoader,
     NoPlatforms,
     NoDevices,
     /// john's own estimate, or what it read from another library. It ends the value before it.
@@ -44,6 +46,7 @@ const OTHER_LABELS: &[(&str, Label)] = &[
     ("Device #% (%) name:",                Label::Device),
     ("Device #% name:",                    Label::Device),
     ("Status:",                            Label::Status),
+    ("Cannot load OpenCL library",         Label::NoLoader),
     ("Error: No OpenCL-capable platforms", Label::NoPlatforms),
     ("Error: No OpenCL-capable devices",   Label::NoDevices),
     ("No OpenCL devices were found on",    Label::NoDevices),
@@ -99,9 +102,10 @@ fn read_field(sections: &mut Sections, field: &Field) -> ControlFlow<()> {
         }
         Label::Status => {
             if let Some(device) = sections.last_device() {
-                status(&mut device.answers, &field.text());
+                status(device, &field.block());
             }
         }
+        Label::NoLoader => sections.loader_failed("john could not load the OpenCL library"),
         Label::NoPlatforms => sections.no_platforms(),
         Label::NoDevices => {
             // There are platforms, then, and the text does not show them.
@@ -135,12 +139,23 @@ fn platform(sections: &mut Sections, field: &Field) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
-fn status(answers: &mut Answers, text: &str) {
-    if let Some(error) = text.strip_prefix("Context creation error")
-        && let Some(code) = value::error_code(error)
-    {
+/// Reads `Queue creation error (CL_OUT_OF_HOST_MEMORY (-6))`.
+fn status(device: &mut Device, text: &str) {
+    let status = pattern!(r"^(?<object>Context|Queue) creation error \((?<error>[^)]*)\)");
+    let Some(found) = status.captures(text) else {
+        return;
+    };
+    let Some(code) = value::error_code(&found["error"]) else {
+        return;
+    };
+    if &found["object"] == "Context" {
         let step = Some(Step::CreateContext);
-        answers.record(KERNEL_MULTIPLE, Answer::Error { code, step });
+        device
+            .answers
+            .record(KERNEL_MULTIPLE, Answer::Error { code, step });
+    } else {
+        let call = Function::clCreateCommandQueue.into();
+        device.kernel_test = Some(KernelTest::Failed { call, code });
     }
 }
 

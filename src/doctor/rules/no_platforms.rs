@@ -1,4 +1,5 @@
-//! Reports a whole listing without a platform, with what became of each driver.
+//! Reports a whole listing without a platform, with what became of each driver, or BOINC's word
+//! that it found nothing.
 
 use super::prelude::*;
 
@@ -16,8 +17,11 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Finding> {
     let report = case.report;
-    if !case.lists_every_device() || !report.platforms.is_empty() {
+    if !report.platforms.is_empty() {
         return None;
+    }
+    if !case.lists_every_device() {
+        return nothing_for_boinc(case);
     }
     let mut evidence = vec![match report.platforms_error {
         Some(code) => format!("clGetPlatformIDs returned {}", errors::describe(code)),
@@ -50,6 +54,23 @@ fn check(case: &Case) -> Option<Finding> {
             .advise("On that machine, this names the cause:")
             .command("clscope doctor")
     })
+}
+
+/// BOINC lists a processor's driver too, and here it lists none.
+fn nothing_for_boinc(case: &Case) -> Option<Finding> {
+    let lines = case.logged(Symptom::BoincHasNoGpu);
+    if lines.is_empty() {
+        return None;
+    }
+    let finding = Finding::new(Warning, "BOINC found no GPU that it can use")
+        .saw_all(quoted(&lines))
+        .means(
+            "No driver is installed, none has a GPU, or BOINC's own user cannot reach it. The log \
+             cannot tell which.",
+        )
+        .advise("On that machine, this names the cause:")
+        .command("clscope doctor");
+    Some(finding)
 }
 
 #[cfg(test)]
@@ -89,5 +110,21 @@ mod tests {
     fn a_paste_that_is_cut_off_does_not_say() {
         let scene = Scene::paste().with_report(|report| report.source.cut = true);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn boinc_finds_nothing() {
+        let scene = Scene::paste()
+            .with_report(|report| report.source.cut = true)
+            .logged("No usable GPUs found");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        warning[no-platforms]: BOINC found no GPU that it can use
+          seen    logged: No usable GPUs found
+          means   No driver is installed, none has a GPU, or BOINC's own user cannot reach it. The log
+                  cannot tell which.
+          fix     On that machine, this names the cause:
+                    $ clscope doctor
+        ");
+        scene.platform(POCL, [gpu()]).assert_silent(&RULE);
     }
 }

@@ -123,4 +123,10 @@ mod tests {
         let scene = service_without_variable().platform(ACME, [gpu()]);
         scene.assert_silent(&RULE);
     }
+
+    #[test]
+    fn boinc_is_a_daemon_on_another_system() {
+        let scene = Scene::paste().platform(ACME, [gpu()]);
+        scene.logged("Running as a daemon").assert_silent(&RULE);
+    }
 }
