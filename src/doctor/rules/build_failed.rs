@@ -11,16 +11,40 @@ pub const RULE: Rule = Rule {
             and a program's does not, the fault is in the program's kernel.",
     },
     explains: &[],
-    check: Check::One(check),
+    check: Check::Many(check),
 };
 
 const SHOWN_LOG_LINES: usize = 10;
 
-fn check(case: &Case) -> Option<Finding> {
-    let failures = case.failures_in(&[TestPhase::Build]);
-    if failures.is_empty() {
-        return from_log(case);
+/// One finding a driver, since each may have its own cause.
+fn check(case: &Case) -> Vec<Finding> {
+    let by_driver = by_family(case.failures_in(&[TestPhase::Build]));
+    let mut findings: Vec<Finding> = by_driver
+        .iter()
+        .map(|group| describe(case, group))
+        .collect();
+    // A device without a compiler is only a note, which does not answer a log's failed build.
+    if findings.iter().all(|finding| finding.severity == Note) {
+        findings.extend(from_log(case));
     }
+    findings
+}
+
+fn by_family(failures: Vec<Failure>) -> Vec<Vec<Failure>> {
+    let mut groups: Vec<Vec<Failure>> = Vec::new();
+    for failure in failures {
+        match groups
+            .iter_mut()
+            .find(|group| group[0].family() == failure.family())
+        {
+            Some(group) => group.push(failure),
+            None => groups.push(vec![failure]),
+        }
+    }
+    groups
+}
+
+fn describe(case: &Case, failures: &[Failure]) -> Finding {
     let has_no_compiler = |failure: &Failure| {
         failure.device.answers.flag(CL_DEVICE_COMPILER_AVAILABLE) == Some(false)
     };
@@ -31,13 +55,14 @@ fn check(case: &Case) -> Option<Finding> {
     let finding = Finding::new(severity, message)
         .concerning_all(failures.iter().map(Failure::subject))
         .saw_all(first_few(failures.iter().map(Failure::describe)))
-        .saw_all(start_of_build_log(&failures));
-    Some(if is_by_design {
+        .saw_all(start_of_build_log(failures));
+    let is_pocl = failures[0].family() == Family::Pocl;
+    if is_by_design {
         finding.means(
             "The device has no compiler, as is usual for an FPGA board, and runs prebuilt \
              binaries only.",
         )
-    } else if let Some(flags) = case.variable("POCL_EXTRA_BUILD_FLAGS") {
+    } else if is_pocl && let Some(flags) = case.variable("POCL_EXTRA_BUILD_FLAGS") {
         finding
             .saw(format!("POCL_EXTRA_BUILD_FLAGS={flags}"))
             .command("unset POCL_EXTRA_BUILD_FLAGS")
@@ -45,7 +70,7 @@ fn check(case: &Case) -> Option<Finding> {
         finding
             .means("The driver's compiler is broken, so no program can use the device.")
             .advise("Follow the log, or reinstall the driver with its compiler libraries.")
-    })
+    }
 }
 
 fn start_of_build_log(failures: &[Failure]) -> Vec<String> {
@@ -63,26 +88,35 @@ fn start_of_build_log(failures: &[Failure]) -> Vec<String> {
 /// A compiler that aborts leaves no error code, only its last words and a listing that stops.
 fn from_log(case: &Case) -> Option<Finding> {
     let has_died = case.report.source.cut || !case.report.faults.is_empty();
+    let failed_builds = failed_builds(case);
+    let unknown_targets = case.logged(Symptom::UnknownTargetCpu);
     let mut last_words = Vec::new();
-    if has_died {
+    if has_died || !failed_builds.is_empty() {
         last_words = case.logged(Symptom::CompilerFailure);
         // Those belong to `llvm-clash`.
         last_words.retain(|line| !line.shows(Symptom::LlvmOptionRegisteredTwice));
     }
-    let failed_builds = failed_builds(case);
-    if last_words.is_empty() && failed_builds.is_empty() {
+    if last_words.is_empty() && failed_builds.is_empty() && unknown_targets.is_empty() {
         return None;
     }
     let severity = if has_died { Error } else { Warning };
     let finding = Finding::new(severity, "a kernel build failed")
         .saw_all(quoted(&last_words))
         .saw_all(quoted(&failed_builds))
-        .advise(
-            "If `clscope doctor` builds its trivial kernel on that machine, the program's kernel \
-             is at fault; if not, the driver. PoCL's link errors call for the C library's \
-             development files.",
+        .saw_all(quoted(&unknown_targets));
+    if !unknown_targets.is_empty() {
+        let meaning = "The driver's compiler does not know this device.";
+        return Some(
+            finding
+                .means(meaning)
+                .advise("Install a newer release of that driver."),
         );
-    Some(finding)
+    }
+    Some(finding.advise(
+        "If `clscope doctor` builds its trivial kernel on that machine, the program's kernel is \
+         at fault; if not, the driver. PoCL's link errors call for the C library's development \
+         files.",
+    ))
 }
 
 fn failed_builds<'c, 'a>(case: &'c Case<'a>) -> Vec<&'c LogLine<'a>> {
@@ -132,5 +166,25 @@ mod tests {
             .platform(ACME, [gpu()])
             .logged("LLVM ERROR: out of registers");
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn hashcats_kernel_that_cuda_did_not_build_is_not_opencls() {
+        let scene = Scene::paste()
+            .platform(CUDA, [gpu()])
+            .logged("* Device #1: Kernel ./shared.cl build failed.");
+        assert_eq!(scene.roots(), ["build-failed"]);
+        scene
+            .logged("nvrtcCompileProgram(): NVRTC_ERROR_COMPILATION")
+            .assert_silent(&RULE);
+    }
+
+    #[test]
+    fn pocls_flags_do_not_break_another_drivers_build() {
+        let scene = Scene::linux()
+            .platform(ROCM, [gpu().failing_to_build("error: no backend")])
+            .variable("POCL_EXTRA_BUILD_FLAGS", "-g");
+        let text = scene.findings_of(&RULE);
+        assert!(text.contains("compiler is broken"), "{text}");
     }
 }

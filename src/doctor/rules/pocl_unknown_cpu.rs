@@ -1,6 +1,9 @@
-//! Recognises clang's complaint in a build log or a paste.
+//! Recognises clang's complaint in a build log or a paste, where the clang is PoCL's.
+
+use std::collections::HashSet;
 
 use super::prelude::*;
+use crate::text::pattern;
 
 pub const RULE: Rule = Rule {
     about: About {
@@ -13,15 +16,55 @@ pub const RULE: Rule = Rule {
     check: Check::One(check),
 };
 
+/// What PoCL asks for when LLVM cannot name the processor.
+const UNNAMED: &str = "generic";
+
 fn check(case: &Case) -> Option<Finding> {
-    let complaints = case.logged(Symptom::UnknownTargetCpu);
+    let mut complaints = case.logged(Symptom::UnknownTargetCpu);
+    if complaints.is_empty() {
+        return None;
+    }
+    let of_others = build_logs_of_other_drivers(case);
+    let has_pocl = case.report.platforms.iter().any(is_pocl);
+    let may_have_pocl = !case.lists_every_device() || case.report.platforms.is_empty();
+    complaints.retain(|line| match processor_named_in(line.text) {
+        _ if of_others.contains(line.text) => false,
+        Some(UNNAMED) => has_pocl || may_have_pocl,
+        Some(_) => has_pocl,
+        None => false,
+    });
     if complaints.is_empty() {
         return None;
     }
     let finding = Finding::new(Error, "PoCL's compiler is older than this processor")
+        .concerning_all(case.subjects_of(Family::Pocl))
         .saw_all(quoted(&complaints))
         .advise("Install a newer PoCL, or Intel's CPU runtime, which also runs on AMD processors.");
     Some(finding)
+}
+
+/// clang calls the chips of AMD's and NVIDIA's GPUs a CPU too.
+fn processor_named_in(complaint: &str) -> Option<&str> {
+    let (_, [target]) = pattern!("target CPU '([^']+)'")
+        .captures(complaint)?
+        .extract();
+    let is_gpu = target.starts_with("gfx") || target.starts_with("sm_");
+    (!is_gpu).then_some(target)
+}
+
+/// hashcat's banner and BOINC give only the platform's vendor.
+fn is_pocl(platform: &Platform) -> bool {
+    Family::of_platform(platform) == Family::Pocl
+        || platform.answers.text(CL_PLATFORM_VENDOR) == Some("The pocl project")
+}
+
+fn build_logs_of_other_drivers<'a>(case: &Case<'a>) -> HashSet<&'a str> {
+    let others = case
+        .report
+        .devices()
+        .filter(|device| !is_pocl(device.platform));
+    let logs = others.filter_map(|device| device.device.build_log.as_deref());
+    logs.flat_map(str::lines).collect()
 }
 
 #[cfg(test)]
@@ -45,5 +88,36 @@ mod tests {
         let device = gpu().failing_to_build("error: unknown type name 'half'");
         let scene = Scene::paste().platform(POCL, [device]);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn a_gpu_that_clang_does_not_know_is_a_failed_build() {
+        let scene = Scene::paste()
+            .platform(ROCM, [gpu()])
+            .platform(POCL, [gpu()])
+            .logged("error: unknown target CPU 'gfx1201'");
+        assert_eq!(scene.roots(), ["build-failed"]);
+    }
+
+    #[test]
+    fn another_driver_is_not_pocl() {
+        let complaint = "error: unknown target CPU 'generic'";
+        let without_pocl = Scene::paste().platform(ACME, [gpu()]).logged(complaint);
+        without_pocl.assert_silent(&RULE);
+        let beside_pocl = Scene::paste()
+            .platform(ACME, [gpu().failing_to_build(complaint)])
+            .platform(POCL, [gpu()]);
+        beside_pocl.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn it_does_not_explain_another_drivers_failure() {
+        let scene = Scene::paste()
+            .platform(ROCM, [gpu().failing_to_build("error: no backend")])
+            .platform(
+                POCL,
+                [gpu().failing_to_build("error: unknown target CPU 'generic'")],
+            );
+        assert_eq!(scene.roots(), ["pocl-unknown-cpu", "build-failed"]);
     }
 }
