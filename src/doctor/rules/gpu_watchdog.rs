@@ -1,6 +1,8 @@
-//! Reports work that was cut short, or else notes a GPU on which long kernels would be.
+//! Reports work that was cut short and the errors that NVIDIA's kernel driver logged, or else notes
+//! a GPU on which long kernels would be cut short.
 
 use super::prelude::*;
+use crate::report::KernelTest;
 
 pub const RULE: Rule = Rule {
     about: About {
@@ -8,25 +10,29 @@ pub const RULE: Rule = Rule {
         summary: "A watchdog ends long kernels.",
         details: "On a GPU that drives a display, kernels that run for seconds are stopped, and \
             the program gets CL_OUT_OF_RESOURCES. That is normal, and clscope never provokes it. \
-            Resets in the kernel's log show that it has happened.",
+            Resets in the kernel's log show that it has happened. NVIDIA's driver logs these and \
+            its other errors as Xid, with a number for the kind.",
     },
     explains: &[&["kernel-run-failed"]],
-    check: Check::One(check),
+    check: Check::Many(check),
 };
 
 const OUT_OF_RESOURCES: i32 = -5;
 
-fn check(case: &Case) -> Option<Finding> {
-    let finding = cut_short(case).or_else(|| watched_gpu(case))?;
-    Some(
-        finding.advise(
-            "If long kernels fail, make them shorter, or use a GPU that drives no display.",
-        ),
-    )
+const SHORTEN: &str =
+    "If long kernels fail, make them shorter, or use a GPU that drives no display.";
+
+fn check(case: &Case) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(cut_short(case));
+    findings.extend(xid_of_gpu(case).or_else(|| xid_of_program(case)));
+    if findings.is_empty() {
+        findings.extend(watched_gpu(case));
+    }
+    findings
 }
 
 fn cut_short(case: &Case) -> Option<Finding> {
-    let mut failures = case.failures_in(&[TestPhase::Wait]);
+    let mut failures = lost_results(case);
     failures.retain(|failure| failure.code == OUT_OF_RESOURCES);
     let mut evidence: Vec<String> = failures.iter().map(Failure::describe).collect();
     evidence.extend(quoted(&case.logged(Symptom::GpuReset)));
@@ -34,7 +40,63 @@ fn cut_short(case: &Case) -> Option<Finding> {
         return None;
     }
     let message = "the GPU's work was cut short, as by a watchdog or a reset";
-    Some(Finding::new(Warning, message).saw_all(first_few(evidence)))
+    let finding = Finding::new(Warning, message)
+        .concerning_all(subjects(&failures))
+        .saw_all(first_few(evidence))
+        .advise(SHORTEN);
+    Some(finding)
+}
+
+/// The GPUs on which the test kernel started and gave no result.
+fn lost_results<'a>(case: &Case<'a>) -> Vec<Failure<'a>> {
+    let mut failures = case.failures_in(&[TestPhase::Wait]);
+    failures.retain(|failure| failure.device.answers.is_gpu());
+    failures
+}
+
+/// The kernel's log may be days old, so by itself it explains no failure of the test kernel.
+fn subjects(failures: &[Failure]) -> Vec<Subject> {
+    let devices = failures.iter().map(Failure::subject);
+    devices.chain([Subject::LateCall]).collect()
+}
+
+fn xid_of_gpu(case: &Case) -> Option<Finding> {
+    let mut lines = case.logged(Symptom::NvidiaXid);
+    lines.retain(|line| !line.shows(Symptom::GpuReset) && !line.shows(Symptom::XidOfProgram));
+    if lines.is_empty() {
+        return None;
+    }
+    let finding = Finding::new(Warning, "NVIDIA's kernel driver logged an error of a GPU")
+        .concerning_all(subjects(&[]))
+        .saw_all(quoted(&lines))
+        .saw_all(quoted(&case.logged(Symptom::XidOfProgram)))
+        .advise(
+            "Look up the number after the GPU's address in NVIDIA's list of Xid errors. Some need \
+             a restart, and some mean that the card or its power supply is failing.",
+        );
+    Some(finding)
+}
+
+fn xid_of_program(case: &Case) -> Option<Finding> {
+    let lines = case.logged(Symptom::XidOfProgram);
+    if lines.is_empty() {
+        return None;
+    }
+    let works_again = case.report.devices().any(|device| {
+        Family::of_platform(device.platform) == Family::Nvidia
+            && device.kernel_test == Some(KernelTest::Passed)
+    });
+    let severity = if works_again { Note } else { Warning };
+    let finding = Finding::new(
+        severity,
+        "NVIDIA's kernel driver has stopped a program's work",
+    )
+    .concerning_all(subjects(&[]))
+    .saw_all(quoted(&lines))
+    .means("These errors usually follow a fault in a program's kernel, and not in the GPU.")
+    .advise("If the program uses OpenCL, this finds the kernel:")
+    .command("clscope trace --sync -- PROGRAM");
+    Some(finding)
 }
 
 fn watched_gpu(case: &Case) -> Option<Finding> {
@@ -47,7 +109,8 @@ fn watched_gpu(case: &Case) -> Option<Finding> {
         "a watchdog ends long kernels on {}, as is normal with a display",
         device.label()
     );
-    Some(Finding::new(Note, message).saw(format!("{} is true", query.name)))
+    let evidence = format!("{} is true", query.name);
+    Some(Finding::new(Note, message).saw(evidence).advise(SHORTEN))
 }
 
 #[cfg(test)]
@@ -82,5 +145,38 @@ mod tests {
     fn running_out_of_resources_before_the_launch_is_no_watchdog() {
         let scene = Scene::paste().platform(CUDA, [gpu().failing_in(Function::clCreateBuffer, -5)]);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn a_reset_in_the_log_is_not_the_cause_of_another_failure() {
+        let scene = Scene::paste()
+            .platform(CUDA, [gpu().failing_in(Function::clCreateBuffer, -4)])
+            .logged("amdgpu 0000:03:00.0: ring gfx timeout, signaled seq=7, emitted seq=9");
+        assert_eq!(scene.roots(), ["kernel-run-failed", "gpu-watchdog"]);
+    }
+
+    fn working_after(xid: &str) -> Scene {
+        Scene::paste()
+            .platform(CUDA, [gpu().tested(KernelTest::Passed)])
+            .logged(&format!("NVRM: Xid (PCI:0000:01:00): {xid}"))
+    }
+
+    #[test]
+    fn an_xid_is_a_timeout_a_programs_fault_or_the_gpus() {
+        let timeout = working_after("8, Channel 00000010").findings_of(&RULE);
+        assert!(timeout.contains("cut short"), "{timeout}");
+        assert_snapshot!(working_after("31, pid=7, MMU Fault").findings_of(&RULE), @r"
+        note[gpu-watchdog]: NVIDIA's kernel driver has stopped a program's work
+          seen    logged: NVRM: Xid (PCI:0000:01:00): 31, pid=7, MMU Fault
+          means   These errors usually follow a fault in a program's kernel, and not in the GPU.
+          fix     If the program uses OpenCL, this finds the kernel:
+                    $ clscope trace --sync -- PROGRAM
+        ");
+        assert_snapshot!(working_after("79, GPU has fallen off the bus.").findings_of(&RULE), @r"
+        warning[gpu-watchdog]: NVIDIA's kernel driver logged an error of a GPU
+          seen    logged: NVRM: Xid (PCI:0000:01:00): 79, GPU has fallen off the bus.
+          fix     Look up the number after the GPU's address in NVIDIA's list of Xid errors. Some need a
+                  restart, and some mean that the card or its power supply is failing.
+        ");
     }
 }

@@ -7,8 +7,8 @@ pub const RULE: Rule = Rule {
         id: "intel-small-bar",
         summary: "An Intel Arc card needs Resizable BAR.",
         details: "Intel's runtime refuses a discrete card whose memory the processor cannot map \
-            whole, and prints a warning about a small BAR. The setting is in the firmware, and \
-            not every board has it.",
+            whole, and warns of a small BAR, or that it detects no Resizable BAR. The setting \
+            is in the firmware, and not every board has it.",
     },
     explains: &[A_MISSING_DEVICE],
     check: Check::One(check),
@@ -44,6 +44,12 @@ mod tests {
           seen    logged: WARNING: Small BAR detected for device 0000:03:00.0
           fix     Switch on Resizable BAR and Above 4G Decoding in the firmware's setup.
         ");
+    }
+
+    #[test]
+    fn current_releases_word_it_differently() {
+        let warning = "WARNING: Resizable BAR not detected for device 0000:03:00.0";
+        assert_eq!(Scene::paste().logged(warning).roots(), ["intel-small-bar"]);
     }
 
     #[test]

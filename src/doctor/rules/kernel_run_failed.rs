@@ -18,6 +18,7 @@ fn check(case: &Case) -> Option<Finding> {
     let first = failures.first()?;
     let message = format!("a trivial kernel does not run on {}", first.device.label());
     let finding = Finding::new(Error, message)
+        .concerning_all(failures.iter().map(Failure::subject))
         .saw_all(first_few(failures.iter().map(Failure::describe)))
         .advise("Close other programs on the device, or restart. For the code's usual causes:")
         .command(format!("clscope explain {}", first.code));
