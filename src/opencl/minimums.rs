@@ -39,8 +39,13 @@ const MINIMUMS: &[Minimum] = &[
     row(CL_DEVICE_MAX_SAMPLERS,              Version(1, 0), 16,       8),
     row(CL_DEVICE_MAX_READ_IMAGE_ARGS,       Version(1, 0), 128,      8),
     row(CL_DEVICE_MAX_WRITE_IMAGE_ARGS,      Version(1, 0), 8,        1),
+    row(CL_DEVICE_MAX_WRITE_IMAGE_ARGS,      Version(2, 0), 64,       8),
+    // The text of 3.0 keeps 64, but its conformance tests ask for 8, and NVIDIA passes with 32.
+    row(CL_DEVICE_MAX_WRITE_IMAGE_ARGS,      Version(3, 0), 8,        1),
     row(CL_DEVICE_IMAGE2D_MAX_WIDTH,         Version(1, 0), 8192,     2048),
+    row(CL_DEVICE_IMAGE2D_MAX_WIDTH,         Version(2, 0), 16384,    2048),
     row(CL_DEVICE_IMAGE2D_MAX_HEIGHT,        Version(1, 0), 8192,     2048),
+    row(CL_DEVICE_IMAGE2D_MAX_HEIGHT,        Version(2, 0), 16384,    2048),
     row(CL_DEVICE_IMAGE3D_MAX_WIDTH,         Version(1, 0), 2048,     0),
     row(CL_DEVICE_IMAGE3D_MAX_HEIGHT,        Version(1, 0), 2048,     0),
     row(CL_DEVICE_IMAGE3D_MAX_DEPTH,         Version(1, 0), 2048,     0),
@@ -57,6 +62,11 @@ pub fn minimum(query: impl AnyQuery, version: Version, is_embedded: bool) -> Opt
     } else {
         Some(newest.full_profile)
     }
+}
+
+/// The share of its memory that a device must allow in one buffer: a quarter, up to 1 GiB.
+pub fn least_allocation(memory: u64) -> u64 {
+    (memory / 4).min(1024 * MIB)
 }
 
 #[cfg(test)]

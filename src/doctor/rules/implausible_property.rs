@@ -1,9 +1,10 @@
 //! Looks for four kinds of value that cannot be right, and gives one finding for each kind.
 
 use super::prelude::*;
-use crate::opencl::minimums::minimum;
+use crate::opencl::minimums::{least_allocation, minimum};
 use crate::opencl::{Query, query};
 use crate::report::Answers;
+use crate::text::units::MIB;
 
 pub const RULE: Rule = Rule {
     about: About {
@@ -84,7 +85,11 @@ fn check(case: &Case) -> Vec<Finding> {
     let message = "a value is below the specification's minimum";
     if let Some(finding) = summarise(message, on_each_device(case, below_minimum)) {
         let meaning = "A program that relies on the minimum can fail on this device.";
-        findings.push(finding.means(meaning).advise(DISTRUST));
+        let advice = match finding.severity {
+            Note => "Nothing, unless a program needs more. Working drivers often fall this short.",
+            _ => DISTRUST,
+        };
+        findings.push(finding.means(meaning).advise(advice));
     }
     findings
 }
@@ -183,6 +188,8 @@ fn impossible_answers(device: &NumberedDevice) -> Vec<Oddity> {
 /// The value in words, with what is wrong with it.
 fn why_impossible(answers: &Answers, name: &str, value: u64) -> Option<String> {
     const TEBIBYTE: u64 = 1 << 40;
+    // A GPU may share the host's memory, and the largest hosts have tens of TiB.
+    let most_memory = if answers.is_gpu() { 8 } else { 100 } * TEBIBYTE;
     if FILLERS.contains(&value) || FILLERS.contains(&(value >> 32)) {
         return Some(format!("{value:#X}, a pattern of uninitialised memory"));
     }
@@ -193,6 +200,11 @@ fn why_impossible(answers: &Answers, name: &str, value: u64) -> Option<String> {
         Some("0".into())
     } else if is_memory_size && value == TEBIBYTE && answers.is_gpu() {
         Some("exactly 1 TiB, the size of an address space".into())
+    } else if is_memory_size && value > most_memory {
+        let tebibytes = value.div_ceil(TEBIBYTE);
+        Some(format!(
+            "{value}, or {tebibytes} TiB, which is more than any such device has"
+        ))
     } else if name == CL_DEVICE_MAX_MEM_ALLOC_SIZE.name && exceeds_memory(answers, value) {
         let memory = answers.number(CL_DEVICE_GLOBAL_MEM_SIZE)?;
         Some(format!("{value}, above the memory size of {memory}"))
@@ -268,7 +280,8 @@ fn below_minimum(device: &NumberedDevice) -> Vec<Oddity> {
         let Some(least) = applicable_minimum(answers, query, version) else {
             continue;
         };
-        if value.saturating_add(answers.rounding(query).unwrap_or(0)) >= least {
+        let required = least.max(share_of_memory(answers, query).unwrap_or(0));
+        if value.saturating_add(answers.rounding(query).unwrap_or(0)) >= required {
             continue;
         }
         // Sound drivers fall a little short, mostly of the image limits.
@@ -278,10 +291,22 @@ fn below_minimum(device: &NumberedDevice) -> Vec<Oddity> {
         } else {
             Note
         };
-        let description = format!("{name} is {value}, and OpenCL {version} requires {least}");
+        let description = format!("{name} is {value}, and OpenCL {version} requires {required}");
         oddities.push(Oddity::new(severity, description));
     }
     oddities
+}
+
+/// The largest allocation has a second minimum, which follows the memory's size.
+fn share_of_memory(answers: &Answers, query: &Query) -> Option<u64> {
+    if query != CL_DEVICE_MAX_MEM_ALLOC_SIZE {
+        return None;
+    }
+    let memory = answers.number(CL_DEVICE_GLOBAL_MEM_SIZE)?;
+    let rounding = answers.rounding(CL_DEVICE_GLOBAL_MEM_SIZE).unwrap_or(0);
+    let share = least_allocation(memory.saturating_sub(rounding));
+    // Drivers round the quarter down to whole pages or megabytes.
+    Some(share - share % MIB)
 }
 
 fn applicable_minimum(answers: &Answers, query: &Query, version: Version) -> Option<u64> {
@@ -357,5 +382,59 @@ mod tests {
             .with(CL_DEVICE_MAX_CLOCK_FREQUENCY, 0u64);
         let scene = Scene::paste().platform(ACME, [device]);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn more_memory_than_a_gpu_can_have() {
+        let with_memory = |bytes: u64| {
+            Scene::paste().platform(ACME, [gpu().with(CL_DEVICE_GLOBAL_MEM_SIZE, bytes)])
+        };
+        assert_snapshot!(with_memory(134_215_680 << 20).findings_of(&RULE), @r"
+        warning[implausible-property]: a reported value cannot be right
+          seen    0:0 Card: CL_DEVICE_GLOBAL_MEM_SIZE is 140735340871680, or 128 TiB, which is more than any
+                  such device has
+          means   The driver's answer is wrong, which can mislead programs that size their work by it.
+          fix     Update the driver, and do not rely on the value.
+        ");
+        with_memory(768 << 30).assert_silent(&RULE);
+    }
+
+    #[test]
+    fn the_minimums_follow_the_version_and_are_only_notes() {
+        let of_version = |version: &str| {
+            let device = gpu()
+                .with(CL_DEVICE_VERSION, version)
+                .with(CL_DEVICE_IMAGE_SUPPORT, true)
+                .with(CL_DEVICE_IMAGE2D_MAX_WIDTH, 8192u64)
+                .with(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, 32u64);
+            Scene::paste().platform(ACME, [device])
+        };
+        of_version("OpenCL 1.2").assert_silent(&RULE);
+        assert_snapshot!(of_version("OpenCL 2.0").findings_of(&RULE), @r"
+        note[implausible-property]: a value is below the specification's minimum
+          seen    0:0 Card: CL_DEVICE_IMAGE2D_MAX_WIDTH is 8192, and OpenCL 2.0 requires 16384
+                  0:0 Card: CL_DEVICE_MAX_WRITE_IMAGE_ARGS is 32, and OpenCL 2.0 requires 64
+          means   A program that relies on the minimum can fail on this device.
+          fix     Nothing, unless a program needs more. Working drivers often fall this short.
+        ");
+        let latest = of_version("OpenCL 3.0").findings_of(&RULE);
+        assert!(
+            latest.contains("WIDTH") && !latest.contains("WRITE"),
+            "{latest}"
+        );
+    }
+
+    #[test]
+    fn one_buffer_may_take_a_quarter_of_the_memory_up_to_1_gib() {
+        let allowing = |bytes: u64| {
+            Scene::paste().platform(ACME, [gpu().with(CL_DEVICE_MAX_MEM_ALLOC_SIZE, bytes)])
+        };
+        allowing(1 << 30).assert_silent(&RULE);
+        assert_snapshot!(allowing(256 << 20).findings_of(&RULE), @r"
+        note[implausible-property]: a value is below the specification's minimum
+          seen    0:0 Card: CL_DEVICE_MAX_MEM_ALLOC_SIZE is 268435456, and OpenCL 1.2 requires 1073741824
+          means   A program that relies on the minimum can fail on this device.
+          fix     Nothing, unless a program needs more. Working drivers often fall this short.
+        ");
     }
 }
