@@ -128,7 +128,7 @@ impl Reader {
             let name = found.name("quoted_name").or(found.name("name"));
             self.begin_device(name.expect("each form has a name").as_str());
         }
-        let entry = self.entries.last_mut().expect("a device has begun");
+        let entry = self.entry.as_mut().expect("a device has begun");
         let statement = found
             .name("statement")
             .map_or("", |text| text.as_str().trim());

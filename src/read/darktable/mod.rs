@@ -22,7 +22,7 @@ use super::value::{self, Notation};
 use crate::calls::Function;
 use crate::opencl::queries::*;
 use crate::opencl::{Key, Query};
-use crate::report::{Answers, Device, KernelTest, Platform, Remark, Report};
+use crate::report::{Answers, Device, KernelTest, Remark, Report};
 use crate::text::pattern;
 
 #[derive(Clone, Copy)]
@@ -128,7 +128,7 @@ pub fn read(text: &str) -> Option<Report> {
                 }
             }
             Label::Row(row) => {
-                if let Some(entry) = reader.entries.last_mut() {
+                if let Some(entry) = &mut reader.entry {
                     entry.row(row, &field);
                 }
             }
@@ -142,9 +142,9 @@ pub fn read(text: &str) -> Option<Report> {
 
 #[derive(Default)]
 struct Reader {
-    /// Holds only the platforms without devices, until `finish` adds the others.
     sections: Sections,
-    entries: Vec<Entry>,
+    /// The device that is being described. It joins the report once its platform is known.
+    entry: Option<Entry>,
     /// The number of the device that a message last spoke of. Only releases before 4.0 have those.
     last_device_number: Option<String>,
     /// How many devices darktable says that it found.
@@ -165,17 +165,18 @@ struct Entry {
 
 impl Reader {
     fn begin_device(&mut self, name: &str) {
+        self.end_device();
         self.sections.is_recognised = true;
         let mut entry = Entry::default();
         entry.device.answers.set(CL_DEVICE_NAME, name);
-        self.entries.push(entry);
+        self.entry = Some(entry);
         self.awaits_verdict = true;
     }
 
     /// The device that a verdict is about. It gets only one.
     fn judged_entry(&mut self) -> Option<&mut Entry> {
         let awaits_verdict = std::mem::take(&mut self.awaits_verdict);
-        self.entries.last_mut().filter(|_| awaits_verdict)
+        self.entry.as_mut().filter(|_| awaits_verdict)
     }
 
     fn verdict(&mut self, text: &str) {
@@ -200,26 +201,25 @@ impl Reader {
     }
 
     /// Devices that follow each other and say the same of their platform share one.
-    fn finish(mut self) -> Option<Report> {
-        let listed = self.entries.len() as u64;
-        let lacks_devices = self.device_count.map(|found| found > listed);
-        let platforms = &mut self.sections.report.platforms;
-        for Entry { platform, device } in self.entries {
-            match platforms.last_mut() {
-                Some(last) if last.answers == platform && !last.devices().is_empty() => {
-                    last.devices.get_or_insert_default().push(device);
-                }
-                _ => platforms.push(Platform {
-                    answers: platform,
-                    devices: Some(vec![device]),
-                    ..Platform::default()
-                }),
-            }
+    fn end_device(&mut self) {
+        let Some(Entry { platform, device }) = self.entry.take() else {
+            return;
+        };
+        let sections = &mut self.sections;
+        if sections.last_device().is_none() || sections.platform().answers != platform {
+            sections.begin_platform(None).answers = platform;
         }
+        *sections.begin_device() = device;
+    }
+
+    fn finish(mut self) -> Option<Report> {
+        self.end_device();
         let is_cut = self.sections.report.source.cut || !self.is_finished;
         let mut report = self.sections.finish()?;
         // A whole log leaves out the devices of a platform that darktable passes over, and old
         // releases name no platform. So the count of devices decides, where there is one.
+        let listed = report.devices().count() as u64;
+        let lacks_devices = self.device_count.map(|found| found > listed);
         let source = &mut report.source;
         source.cut = is_cut || lacks_devices.unwrap_or(source.cut);
         Some(report)
