@@ -20,6 +20,8 @@ pub enum Symptom {
     // Loading a library.
     /// `LogLine::unopened_library` says which.
     LibraryNotOpened,
+    /// The linker is musl's, Android's or FreeBSD's, so the usual systems' packages do not apply.
+    UnusualLinker,
     UndefinedSymbol,
     SymbolVersionMissing,
     /// A 32-bit library in a 64-bit program, or the reverse.
@@ -139,7 +141,7 @@ impl<'a> LogLine<'a> {
         let message = pattern!(concat!(
             r"([a-zA-Z0-9_./+-]+): cannot open shared object",
             r"|Error loading shared library ([^ ]+): No such file",
-            r#"|dlopen failed: library "([^ "]+)" not found"#,
+            r#"|(?:dlopen failed: library|Shared object) "([^ "]+)" not found"#,
         ));
         message.captures_iter(self.text).map(|found| {
             let (_, [name]) = found.extract();

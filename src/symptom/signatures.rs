@@ -65,9 +65,13 @@ pub static SIGNATURES: &[Signature] = &[
     row(SegmentNotMapped, Linker, &["failed to map segment"], NEVER),
     row(NoRoomForThreadStorage, Linker, &["static TLS block"], NEVER),
     row(ExecutableStackRefused, Linker, &["executable stack"], NEVER),
-    // musl and Android
+    // musl, Android and FreeBSD
     row(LibraryNotOpened, Linker, &["Error loading shared library "], Some("{}FILE: No such file")),
     row(LibraryNotOpened, Linker, &["dlopen failed: library "], Some(r#"{}"FILE" not found"#)),
+    row(LibraryNotOpened, Linker, &["Shared object "], Some(r#"{}"FILE" not found"#)),
+    row(UnusualLinker, Linker, &["Error loading shared library "], NEVER),
+    row(UnusualLinker, Linker, &["dlopen failed: library \""], NEVER),
+    row(UnusualLinker, Linker, &["Shared object \""], NEVER),
     row(CallFailed, Linker, &["dlopen", "libOpenCL"], Some(r#"{} (?:failed: GAP|"){}"#)),
 
     row(DllOrFunctionMissing, Windows, &["(os error 126)"], NEVER),

@@ -55,6 +55,7 @@ const PASTED: &[(Symptom, &str)] = &[
     (LoaderOlderThanPlatform, "NOTE: your OpenCL library only supports OpenCL 1.2,"),
     (LibraryNotOpened, "Error loading shared library libacme.so: No such file or directory"),
     (LibraryNotOpened, "dlopen failed: library \"libacme.so\" not found"),
+    (LibraryNotOpened, "Shared object \"libacme.so\" not found, required by \"acme\""),
     (CallFailed, "dlopen failed: \"/vendor/lib/libOpenCL.so\" is 32-bit instead of 64-bit"),
     (LoaderLacksFunction, "The procedure entry point clSVMAlloc could not be located in a.exe"),
     (LoaderLacksFunction, "clGetDeviceIDs() missing from OpenCL library"),
@@ -134,6 +135,9 @@ const PASTED: &[(Symptom, &str)] = &[
 /// Lines that only a driver's own output or its load error holds.
 #[rustfmt::skip]
 const CAPTURED: &[(Symptom, &str)] = &[
+    (UnusualLinker, "Error loading shared library a.so: Exec format error"),
+    (UnusualLinker, "dlopen failed: library \"a.so\" not found"),
+    (UnusualLinker, "Shared object \"a.so\" not found"),
     (NotALibrary, "/a.so: invalid ELF header"),
     (NotALibrary, "/a.so: file too short"),
     (NotALibrary, "/a: cannot read file data: Is a directory"),

@@ -67,6 +67,7 @@ fn account_of(symptom: Symptom) -> Account {
         // card that the older radeon module drives.
         LoaderOlderThanPlatform | DrmVersionRefused => Harmless,
 
+        UnusualLinker => Harmless,
         LibraryNotOpened => WeighedBy(A_MISSING_LIBRARY),
         UndefinedSymbol
         | SymbolVersionMissing
@@ -136,7 +137,9 @@ impl<'a> Accounts<'a> {
 
     /// Whether all that the line shows is accounted for.
     pub fn cover(&self, line: &LogLine) -> bool {
-        let says_more = line.symptoms() != [Symptom::CallFailed];
+        let says_more = line.symptoms().iter().any(|&symptom| {
+            symptom != Symptom::CallFailed && !matches!(account_of(symptom), Account::Harmless)
+        });
         line.symptoms().iter().all(|&symptom| match symptom {
             Symptom::CallFailed if says_more => true,
             Symptom::LibraryNotOpened => {
@@ -233,6 +236,7 @@ mod tests {
             "Segmentation fault (core dumped)",
             "* Device #1: ATTENTION! CUDA kernel self-test failed.",
             "No usable GPUs found",
+            "DRM version is 2.50.0 render: CL_OUT_OF_RESOURCES",
             &not_opened("libOpenCL.so.1"),
         ] {
             assert_eq!(unexplained(&sound().logged(line)), [line]);
