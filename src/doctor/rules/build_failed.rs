@@ -65,7 +65,10 @@ fn describe(case: &Case, failures: &[Failure]) -> Finding {
     } else if is_pocl && let Some(flags) = case.variable("POCL_EXTRA_BUILD_FLAGS") {
         finding
             .saw(format!("POCL_EXTRA_BUILD_FLAGS={flags}"))
-            .command("unset POCL_EXTRA_BUILD_FLAGS")
+            .fix_all(advice::assignments(
+                case,
+                &Setting::default().unset("POCL_EXTRA_BUILD_FLAGS"),
+            ))
     } else {
         finding
             .means("The driver's compiler is broken, so no program can use the device.")

@@ -89,7 +89,7 @@ mod tests {
                   libacme.so (/etc/OpenCL/vendors/acme.icd) loads and offers none
           means   NVIDIA's and Intel's drivers offer no platform when they find no GPU that they can use.
           fix     Install the GPU vendor's OpenCL driver or, to use the CPU, PoCL:
-                    $ sudo apt install pocl-opencl-icd
+                    $ sudo apt install pocl-opencl-icd --no-remove
         ");
     }
 

@@ -46,17 +46,26 @@ fn fewer_than_in_shell(case: &Case, trials: &mut Trials) -> Option<Finding> {
         .shell_only
         .iter()
         .map(|(name, value)| format!("only the shell has {name}={value}"));
-    let unit = service.unit.as_deref().unwrap_or("UNIT");
     let finding = Finding::new(Error, message)
         .saw_all(differences)
-        .saw("the same loader was asked with each one's variables and groups")
-        .command(format!("sudo systemctl edit -- {}", shell(unit)))
-        .advise(
-            "Under [Service], add what it lacks: SupplementaryGroups=render video, a writable \
-             home, or",
-        )
-        .fix_all(lines_for_unit(service, trials));
-    Some(finding)
+        .saw("the same loader was asked with each one's variables and groups");
+    // A unit that names a group which does not exist fails to start, so none is guessed.
+    let finding = match &service.unit {
+        Some(unit) => finding
+            .fix(advice::as_root(
+                case,
+                &format!("systemctl edit -- {}", shell(unit)),
+            ))
+            .advise(
+                "Under [Service], add what it lacks, such as a writable home, or the groups of \
+                 the GPU's device nodes as SupplementaryGroups.",
+            ),
+        None => finding.advise(
+            "Where the process is started, give it what it lacks: the groups of the GPU's device \
+             nodes, a writable home, or the shell's variables.",
+        ),
+    };
+    Some(finding.fix_all(lines_for_unit(service, trials)))
 }
 
 /// The shell's variables as a unit file sets them, unless they were seen not to help.
@@ -73,6 +82,11 @@ fn lines_for_unit(service: &Service, trials: &mut Trials) -> Vec<Fix> {
     }
     if trials.effect(&cure) == Effect::DoesNotHelp {
         lines.clear();
+    } else {
+        lines.insert(
+            0,
+            Fix::advice("In a unit, these lines set the shell's variables:"),
+        );
     }
     lines.extend(trials.result_line(&cure));
     lines
@@ -102,10 +116,21 @@ mod tests {
           seen    only the shell has RUSTICL_ENABLE=radeonsi
                   the same loader was asked with each one's variables and groups
           fix       $ sudo systemctl edit -- boinc-client.service
-                  Under [Service], add what it lacks: SupplementaryGroups=render video, a writable home, or
+                  Under [Service], add what it lacks, such as a writable home, or the groups of the GPU's
+                  device nodes as SupplementaryGroups.
+                  In a unit, these lines set the shell's variables:
                   Environment="RUSTICL_ENABLE=radeonsi"
                   checked: this gives 1 device
         "#);
+    }
+
+    #[test]
+    fn a_process_without_a_unit_gets_no_command() {
+        let scene =
+            service_without_variable().with_host(|host| host.service.as_mut().unwrap().unit = None);
+        let text = scene.findings_of(&RULE);
+        assert!(text.contains("Where the process is started"), "{text}");
+        assert!(!text.contains("systemctl"), "{text}");
     }
 
     #[test]
