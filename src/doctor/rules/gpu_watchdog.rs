@@ -2,7 +2,6 @@
 //! a GPU on which long kernels would be cut short.
 
 use super::prelude::*;
-use crate::report::KernelTest;
 
 pub const RULE: Rule = Rule {
     about: About {
@@ -82,11 +81,9 @@ fn xid_of_program(case: &Case) -> Option<Finding> {
     if lines.is_empty() {
         return None;
     }
-    let works_again = case.report.devices().any(|device| {
-        Family::of_platform(device.platform) == Family::Nvidia
-            && device.kernel_test == Some(KernelTest::Passed)
-    });
-    let severity = if works_again { Note } else { Warning };
+    // A machine's own log holds every program's faults since it started. A paste holds the one
+    // that its reporter means.
+    let severity = if case.host().is_some() { Note } else { Warning };
     let finding = Finding::new(
         severity,
         "NVIDIA's kernel driver has stopped a program's work",
@@ -156,9 +153,17 @@ mod tests {
     }
 
     fn working_after(xid: &str) -> Scene {
-        Scene::paste()
-            .platform(CUDA, [gpu().tested(KernelTest::Passed)])
-            .logged(&format!("NVRM: Xid (PCI:0000:01:00): {xid}"))
+        let line = format!("NVRM: Xid (PCI:0000:01:00): {xid}");
+        Scene::linux()
+            .platform(CUDA, [gpu()])
+            .with_host(|host| host.kernel_log = Some(vec![line]))
+    }
+
+    #[test]
+    fn a_programs_fault_that_somebody_pasted_is_a_warning() {
+        let scene = Scene::paste().platform(CUDA, [gpu()]);
+        let scene = scene.logged("NVRM: Xid (PCI:0000:01:00): 13, Graphics Exception");
+        assert_eq!(scene.roots(), ["gpu-watchdog"]);
     }
 
     #[test]
