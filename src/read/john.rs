@@ -227,6 +227,10 @@ fn vector_widths(answers: &mut Answers, queries: [Key<u64>; 4], field: &Field) {
 
 /// Reads a size, and the remark in brackets that global and local memory have after it.
 fn size(answers: &mut Answers, query: Key<u64>, text: &str) {
+    // hashcat has a row for local memory too, and its listing is often pasted below.
+    if answers.mentions(query) {
+        return;
+    }
     let Some(size) = value::size(text) else {
         return;
     };
