@@ -11,6 +11,11 @@ use crate::calls::{Call, Function};
 /// Added to the library's file name.
 pub const FILE_SUFFIX: &str = ".script";
 
+/// What the driver says when it refuses a launch. The library of every release holds these words,
+/// so they also tell it from a user's own.
+pub const REFUSED_LAUNCH: &str = "clscope: the kernel launch fails because this device is replayed \
+    from a report and computes nothing";
+
 /// One driver.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
@@ -36,8 +41,11 @@ pub enum Reply {
     /// C strings, served as an array of pointers.
     Strings(Vec<Vec<u8>>),
     Error(i32),
-    /// The size is given as 0 and the value refused.
-    ValueError(i32),
+    /// The size is given and the value refused.
+    ValueError {
+        code: i32,
+        size: usize,
+    },
 }
 
 /// A planted misbehaviour.
@@ -176,7 +184,7 @@ impl Reply {
                 writeln!(f, "strings {query} {list}")
             }
             Reply::Error(code) => writeln!(f, "error {query} {code}"),
-            Reply::ValueError(code) => writeln!(f, "value-error {query} {code}"),
+            Reply::ValueError { code, size } => writeln!(f, "value-error {query} {code},{size}"),
         }
     }
 
@@ -188,7 +196,13 @@ impl Reply {
                 Reply::Strings(strings.collect::<Option<_>>()?)
             }
             "error" => Reply::Error(operand.parse().ok()?),
-            "value-error" => Reply::ValueError(operand.parse().ok()?),
+            "value-error" => {
+                let (code, size) = operand.split_once(',').unwrap_or((operand, "0"));
+                Reply::ValueError {
+                    code: code.parse().ok()?,
+                    size: size.parse().ok()?,
+                }
+            }
             _ => return None,
         })
     }

@@ -132,30 +132,13 @@ impl<'a> ContextProperties<'a> {
     }
 }
 
-type BuildFunction = extern "system" fn(program: usize, user_data: usize);
-
-/// The program's function, if it gave one, that wants to hear when a build has ended.
-pub struct BuildCallback<'a> {
-    function: Option<BuildFunction>,
-    user_data: usize,
-    call: PhantomData<&'a ()>,
-}
-
-impl<'a> BuildCallback<'a> {
-    /// # Safety
-    /// `function` is null, or is such a function and expects this `user_data`.
-    pub unsafe fn new(function: usize, user_data: usize) -> BuildCallback<'a> {
-        BuildCallback {
-            // SAFETY: the caller's promise; null becomes `None`.
-            function: unsafe { std::mem::transmute::<usize, Option<BuildFunction>>(function) },
-            user_data,
-            call: PhantomData,
-        }
-    }
-
-    pub fn notify(self, program: Handle<kinds::Program>) {
-        if let Some(function) = self.function {
-            function(program.address(), self.user_data);
-        }
-    }
+/// The beginning of a `cl_image_desc`. A side that its type lacks may hold anything.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ImageShape {
+    pub image_type: u32,
+    pub width: usize,
+    pub height: usize,
+    pub depth: usize,
+    pub array_size: usize,
 }

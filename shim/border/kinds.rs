@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use super::input::{self, List};
 use super::output::{ListOut, Out};
-use super::{Handle, Invocation};
+use super::{Handle, Invocation, callback};
 use crate::calls::Kind;
 use crate::calls::parameters::WORK_DIM;
 
@@ -97,8 +97,15 @@ kinds! { |place|
         input::Sources::new(place.before(), place.address(), place.after());
     ContextProperties: input::ContextProperties<'a> =
         input::ContextProperties::new(place.address());
-    BuildCallback: input::BuildCallback<'a> =
-        input::BuildCallback::new(place.address(), place.after());
+    ImageDescription: Option<input::ImageShape> = List::new(place.address(), 1).iter().next();
+    Addresses: List<'a, usize> = List::new(place.address(), place.before());
+
+    BuildCallback Destructor: callback::ObjectCallback =
+        callback::ObjectCallback::new(place.address(), place.after());
+    EventCallback: callback::EventCallback =
+        callback::EventCallback::new(place.address(), place.after());
+    FreeCallback: callback::FreeCallback =
+        callback::FreeCallback::new(place.address(), place.after());
 
     CodeOut: Out<'a, i32> = Out::new(place.address());
     CountOut: Out<'a, u32> = Out::new(place.address());

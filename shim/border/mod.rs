@@ -3,8 +3,9 @@
 //! An entry point makes an `Invocation`, and that is the one step that trusts the program: as a
 //! driver does, it takes the arguments to be what the signature promises. Everything after it is
 //! safe. A value reaches only the memory that its parameter's `Kind` describes, checks for null,
-//! and cannot outlive the call. No safe function takes an address to follow.
+//! and only a callback can outlive the call. No safe function takes an address to follow.
 
+pub mod callback;
 pub mod input;
 pub mod kinds;
 pub mod output;

@@ -55,6 +55,8 @@ pub enum Kind {
     Region,
     /// A `cl_image_format`.
     Format,
+    /// A `cl_image_desc`.
+    ImageDescription,
     /// Strings whose number is the parameter before, and whose lengths are the one after.
     Sources,
     /// A kernel argument's bytes, whose number is the parameter before.
@@ -63,6 +65,15 @@ pub enum Kind {
     ContextProperties,
     /// A function to call when a build has ended, with the parameter after.
     BuildCallback,
+    /// A function to call when an object is destroyed, with the parameter after.
+    Destructor,
+    /// A function to call when an event reaches a status, with the parameter after.
+    EventCallback,
+    /// A function that frees the list before it, whose length is before that. It is called with
+    /// the parameter after.
+    FreeCallback,
+    /// Addresses that are never followed, whose number is the parameter before.
+    Addresses,
 
     /// Room for one error code.
     CodeOut,
@@ -109,7 +120,8 @@ pub mod types {
     aliases! {
         usize: Platform Device Context Queue Mem Program Kernel Event Sampler Size Pointer
             Text Devices Events Mems Programs Dimensions Triple Region Format Sources Argument
-            ContextProperties BuildCallback CodeOut CountOut SizeOut EventOut BytesOut HandlesOut;
+            ImageDescription ContextProperties BuildCallback Destructor EventCallback FreeCallback
+            Addresses CodeOut CountOut SizeOut EventOut BytesOut HandlesOut;
         u32: Uint Bool Blocking Info;
         i32: Code;
         u64: Flags MemFlags QueueFlags DeviceType;

@@ -88,9 +88,9 @@ macro_rules! with_calls {
             78 clCreateFromD3D10Texture3DKHR(context: Context, flags: MemFlags, resource: Pointer, subresource: Uint, errcode_ret: CodeOut) -> Mem;
             79 clEnqueueAcquireD3D10ObjectsKHR(queue: Queue, num_objects: Uint, mem_objects: Mems, wait_count: Uint, wait_list: Events, event: EventOut) -> Code;
             80 clEnqueueReleaseD3D10ObjectsKHR(queue: Queue, num_objects: Uint, mem_objects: Mems, wait_count: Uint, wait_list: Events, event: EventOut) -> Code;
-            81 clSetEventCallback(event: Event, command_exec_callback_type: Code, pfn_notify: Pointer, user_data: Pointer) -> Code;
+            81 clSetEventCallback(event: Event, command_exec_callback_type: Code, pfn_notify: EventCallback, user_data: Pointer) -> Code;
             82 clCreateSubBuffer(buffer: Mem, flags: MemFlags, buffer_create_type: Uint, buffer_create_info: Region, errcode_ret: CodeOut) -> Mem;
-            83 clSetMemObjectDestructorCallback(memobj: Mem, pfn_notify: Pointer, user_data: Pointer) -> Code;
+            83 clSetMemObjectDestructorCallback(memobj: Mem, pfn_notify: Destructor, user_data: Pointer) -> Code;
             84 clCreateUserEvent(context: Context, errcode_ret: CodeOut) -> Event;
             85 clSetUserEventStatus(event: Event, execution_status: Code) -> Code;
             86 clEnqueueReadBufferRect(queue: Queue, buffer: Mem, blocking_read: Blocking, buffer_origin: Triple, host_origin: Triple, region: Triple, buffer_row_pitch: Size, buffer_slice_pitch: Size, host_row_pitch: Size, host_slice_pitch: Size, ptr: Pointer, wait_count: Uint, wait_list: Events, event: EventOut) -> Code;
@@ -103,7 +103,7 @@ macro_rules! with_calls {
             93 clCreateSubDevices(in_device: Device, properties: Pointer, num_devices: Uint, out_devices: HandlesOut, num_devices_ret: CountOut) -> Code;
             94 clRetainDevice(device: Device) -> Code;
             95 clReleaseDevice(device: Device) -> Code;
-            96 clCreateImage(context: Context, flags: MemFlags, image_format: Format, image_desc: Pointer, host_ptr: Pointer, errcode_ret: CodeOut) -> Mem;
+            96 clCreateImage(context: Context, flags: MemFlags, image_format: Format, image_desc: ImageDescription, host_ptr: Pointer, errcode_ret: CodeOut) -> Mem;
             97 clCreateProgramWithBuiltInKernels(context: Context, num_devices: Uint, device_list: Devices, kernel_names: Text, errcode_ret: CodeOut) -> Program;
             98 clCompileProgram(program: Program, num_devices: Uint, device_list: Devices, options: Text, num_input_headers: Uint, input_headers: Pointer, header_include_names: Pointer, pfn_notify: BuildCallback, user_data: Pointer) -> Code;
             99 clLinkProgram(context: Context, num_devices: Uint, device_list: Devices, options: Text, num_input_programs: Uint, input_programs: Programs, pfn_notify: BuildCallback, user_data: Pointer, errcode_ret: CodeOut) -> Program;
@@ -135,7 +135,7 @@ macro_rules! with_calls {
             125 clGetPipeInfo(pipe: Mem, param_name: Info, param_value_size: Size, param_value: BytesOut, param_value_size_ret: SizeOut) -> Code;
             126 clSVMAlloc(context: Context, flags: MemFlags, size: Size, alignment: Uint) -> Pointer;
             127 clSVMFree(context: Context, svm_pointer: Pointer) -> Nothing;
-            128 clEnqueueSVMFree(queue: Queue, num_svm_pointers: Uint, svm_pointers: Pointer, pfn_free_func: Pointer, user_data: Pointer, wait_count: Uint, wait_list: Events, event: EventOut) -> Code;
+            128 clEnqueueSVMFree(queue: Queue, num_svm_pointers: Uint, svm_pointers: Addresses, pfn_free_func: FreeCallback, user_data: Pointer, wait_count: Uint, wait_list: Events, event: EventOut) -> Code;
             129 clEnqueueSVMMemcpy(queue: Queue, blocking_copy: Blocking, dst_ptr: Pointer, src_ptr: Pointer, size: Size, wait_count: Uint, wait_list: Events, event: EventOut) -> Code;
             130 clEnqueueSVMMemFill(queue: Queue, svm_ptr: Pointer, pattern: Pointer, pattern_size: Size, size: Size, wait_count: Uint, wait_list: Events, event: EventOut) -> Code;
             131 clEnqueueSVMMap(queue: Queue, blocking_map: Blocking, flags: Flags, svm_ptr: Pointer, size: Size, wait_count: Uint, wait_list: Events, event: EventOut) -> Code;
@@ -151,11 +151,11 @@ macro_rules! with_calls {
             141 clGetHostTimer(device: Device, host_timestamp: Pointer) -> Code;
             142 clGetKernelSubGroupInfo(kernel: Kernel, device: Device, param_name: Info, input_value_size: Size, input_value: Pointer, param_value_size: Size, param_value: BytesOut, param_value_size_ret: SizeOut) -> Code;
             143 clSetDefaultDeviceCommandQueue(context: Context, device: Device, queue: Queue) -> Code;
-            144 clSetProgramReleaseCallback(program: Program, pfn_notify: Pointer, user_data: Pointer) -> Code;
+            144 clSetProgramReleaseCallback(program: Program, pfn_notify: Destructor, user_data: Pointer) -> Code;
             145 clSetProgramSpecializationConstant(program: Program, spec_id: Uint, spec_size: Size, spec_value: Pointer) -> Code;
             146 clCreateBufferWithProperties(context: Context, properties: Pointer, flags: MemFlags, size: Size, host_ptr: Pointer, errcode_ret: CodeOut) -> Mem;
-            147 clCreateImageWithProperties(context: Context, properties: Pointer, flags: MemFlags, image_format: Format, image_desc: Pointer, host_ptr: Pointer, errcode_ret: CodeOut) -> Mem;
-            148 clSetContextDestructorCallback(context: Context, pfn_notify: Pointer, user_data: Pointer) -> Code;
+            147 clCreateImageWithProperties(context: Context, properties: Pointer, flags: MemFlags, image_format: Format, image_desc: ImageDescription, host_ptr: Pointer, errcode_ret: CodeOut) -> Mem;
+            148 clSetContextDestructorCallback(context: Context, pfn_notify: Destructor, user_data: Pointer) -> Code;
         }
     };
 }

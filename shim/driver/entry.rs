@@ -4,7 +4,7 @@
 use std::ffi::CStr;
 use std::sync::LazyLock;
 
-use super::{Given, faults, handles, serve};
+use super::{Given, builds, faults, handles, lifetime, serve};
 use crate::border::{Invocation, input, kinds};
 use crate::calls::constants::CL_SUCCESS;
 use crate::calls::{Function, Kind, Word, types, with_calls};
@@ -36,13 +36,15 @@ unsafe fn enter(function: Function, words: &[u64]) -> u64 {
     // SAFETY: the caller's promise.
     let call = unsafe { Invocation::new(function, words) };
     let outcome = faults::strike(call).unwrap_or_else(|| serve::call(call));
+    builds::conclude(call, &outcome);
     if outcome.is_ok() {
+        lifetime::count_reference(call);
         // SAFETY: this runs once for the program's call, and no handle of it is used afterwards.
         unsafe { handles::count_reference(call) };
     }
     let (result, code) = match outcome {
         Ok(Given::Nothing) => (0, CL_SUCCESS),
-        Ok(Given::Object(object)) => (handles::give(object), CL_SUCCESS),
+        Ok(Given::Object(object)) => (lifetime::begin(object), CL_SUCCESS),
         Ok(Given::Address(address)) => (address, CL_SUCCESS),
         Err(code) => (0, code),
     };

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::entry::dispatch_table;
-use super::objects::{Details, Object};
+use super::objects::Object;
 use crate::border::{Handle, Invocation, kinds};
 
 /// The first field of an object, through which a loader finds the object's driver.
@@ -17,7 +17,7 @@ impl Dispatch {
     }
 }
 
-/// The handle of a new object. The reference becomes the program's.
+/// The handle of an object. The reference becomes the program's.
 pub fn give(object: Arc<Object>) -> usize {
     Arc::into_raw(object) as usize
 }
@@ -25,16 +25,6 @@ pub fn give(object: Arc<Object>) -> usize {
 /// The handle of an object, with no reference.
 pub fn address_of(object: &Arc<Object>) -> usize {
     Arc::as_ptr(object) as usize
-}
-
-/// The handle of a program, for as long as it is borrowed. That of any other object is null.
-pub fn program_handle(object: &Arc<Object>) -> Handle<'_, kinds::Program> {
-    let address = match object.details {
-        Details::Program { .. } => address_of(object),
-        _ => 0,
-    };
-    // SAFETY: it is null or a program.
-    unsafe { Handle::new(address) }
 }
 
 /// The object behind a handle. `None` if the handle is null or another driver's.

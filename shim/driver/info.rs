@@ -7,12 +7,16 @@ use super::handles::address_of;
 use super::objects::{self, Details, Object, PLATFORMS};
 use crate::border::Invocation;
 use crate::border::output::InfoRequest;
+use crate::calls::Function;
 use crate::calls::constants::*;
 use crate::script::Reply;
 
 /// Answers the request of this call, or gives its error code.
 pub fn serve(call: Invocation, request: InfoRequest) -> Result<(), i32> {
     let object = objects::receiver(call).ok_or(CL_INVALID_VALUE)?;
+    if !is_answered_by(call.function(), request.query) {
+        return Err(CL_INVALID_VALUE);
+    }
     let scripted = |query| objects::entity_concerned(call)?.reply(query);
     match (&object.details, request.query) {
         (Details::Device { platform, .. }, CL_DEVICE_PLATFORM) => {
@@ -27,17 +31,42 @@ pub fn serve(call: Invocation, request: InfoRequest) -> Result<(), i32> {
         (Details::Kernel { .. }, CL_KERNEL_WORK_GROUP_SIZE) => {
             reply(request, scripted(CL_DEVICE_MAX_WORK_GROUP_SIZE))
         }
-        (Details::Program { .. }, CL_PROGRAM_BUILD_LOG) => match scripted(request.query) {
+        (Details::Program(_), CL_PROGRAM_BUILD_LOG) => match scripted(request.query) {
             Some(log) => reply(request, Some(log)),
             None => request.answer(&text(b"")),
         },
         // The program passes a place for each binary, and all are empty.
-        (Details::Program { .. }, CL_PROGRAM_BINARIES) => Ok(()),
+        (Details::Program(_), CL_PROGRAM_BINARIES) => Ok(()),
         (_, query) => {
             let answer = own_answer(&object, query).or_else(|| common_answer(&object, query));
             request.answer(&answer.ok_or(CL_INVALID_VALUE)?)
         }
     }
+}
+
+/// Whether the query is one of the function's own. The standard numbers them in blocks of 16.
+fn is_answered_by(function: Function, query: u32) -> bool {
+    let one_of_block = match function {
+        // The script keeps these two among a device's answers.
+        Function::clGetPlatformInfo | Function::clGetDeviceInfo => {
+            return !matches!(
+                query,
+                CL_PROGRAM_BUILD_LOG | CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+            );
+        }
+        Function::clGetContextInfo => CL_CONTEXT_DEVICES,
+        Function::clGetCommandQueueInfo => CL_QUEUE_CONTEXT,
+        Function::clGetMemObjectInfo => CL_MEM_TYPE,
+        Function::clGetSamplerInfo => CL_SAMPLER_CONTEXT,
+        Function::clGetProgramInfo => CL_PROGRAM_CONTEXT,
+        Function::clGetProgramBuildInfo => CL_PROGRAM_BUILD_STATUS,
+        Function::clGetKernelInfo => CL_KERNEL_FUNCTION_NAME,
+        Function::clGetKernelWorkGroupInfo => CL_KERNEL_WORK_GROUP_SIZE,
+        Function::clGetEventInfo => CL_EVENT_CONTEXT,
+        Function::clGetEventProfilingInfo => CL_PROFILING_COMMAND_QUEUED,
+        _ => return false,
+    };
+    query / 16 == one_of_block / 16
 }
 
 /// Gives a reply of the script. A query that has none is refused.
@@ -48,8 +77,11 @@ fn reply(request: InfoRequest, reply: Option<&'static Reply>) -> Result<(), i32>
             let addresses = strings.iter().map(|string| string.as_ptr() as usize);
             request.answer(&sizes(addresses))
         }
-        Reply::ValueError(_) if !request.value.is_wanted() => request.answer(&[]),
-        Reply::Error(code) | Reply::ValueError(code) => Err(*code),
+        Reply::ValueError { size, .. } if !request.value.is_wanted() => {
+            request.size.set(*size);
+            Ok(())
+        }
+        Reply::Error(code) | Reply::ValueError { code, .. } => Err(*code),
     }
 }
 
@@ -63,10 +95,10 @@ fn own_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
         (Details::Memory { .. }, CL_MEM_FLAGS) => ulong(0),
         (Details::Memory { size }, CL_MEM_SIZE) => sizes([*size]),
 
-        (Details::Program { source }, CL_PROGRAM_SOURCE) => text(source),
-        (Details::Program { .. }, CL_PROGRAM_BINARY_SIZES) => sizes(vec![0; object.devices.len()]),
-        (Details::Program { .. }, CL_PROGRAM_BUILD_OPTIONS) => text(b""),
-        (Details::Program { .. }, CL_PROGRAM_BUILD_STATUS) => uint(CL_BUILD_SUCCESS),
+        (Details::Program(program), CL_PROGRAM_SOURCE) => text(&program.source),
+        (Details::Program(_), CL_PROGRAM_BINARY_SIZES) => sizes(vec![0; object.devices.len()]),
+        (Details::Program(program), CL_PROGRAM_BUILD_OPTIONS) => text(&program.build().options),
+        (Details::Program(program), CL_PROGRAM_BUILD_STATUS) => int(program.build().status),
 
         (Details::Kernel { name, .. }, CL_KERNEL_FUNCTION_NAME) => text(name),
         (Details::Kernel { parameters, .. }, CL_KERNEL_NUM_ARGS) => uint(*parameters as u32),
@@ -77,8 +109,10 @@ fn own_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
         (Details::Kernel { .. }, CL_KERNEL_COMPILE_WORK_GROUP_SIZE) => sizes([0; 3]),
         (Details::Kernel { .. }, CL_KERNEL_LOCAL_MEM_SIZE | CL_KERNEL_PRIVATE_MEM_SIZE) => ulong(0),
 
-        (Details::Event, CL_EVENT_COMMAND_EXECUTION_STATUS) => uint(CL_COMPLETE),
-        (Details::Event, CL_PROFILING_COMMAND_QUEUED..=CL_PROFILING_COMMAND_COMPLETE) => ulong(0),
+        (Details::Event(event), CL_EVENT_COMMAND_EXECUTION_STATUS) => int(event.status()),
+        (Details::Event(_), CL_PROFILING_COMMAND_QUEUED..=CL_PROFILING_COMMAND_COMPLETE) => {
+            ulong(0)
+        }
         _ => return None,
     })
 }
@@ -92,7 +126,7 @@ fn common_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
         | CL_SAMPLER_REFERENCE_COUNT
         | CL_PROGRAM_REFERENCE_COUNT
         | CL_KERNEL_REFERENCE_COUNT
-        | CL_EVENT_REFERENCE_COUNT => uint(1),
+        | CL_EVENT_REFERENCE_COUNT => uint(object.lifetime.references()),
         CL_QUEUE_CONTEXT | CL_MEM_CONTEXT | CL_SAMPLER_CONTEXT | CL_PROGRAM_CONTEXT
         | CL_EVENT_CONTEXT | CL_KERNEL_PROGRAM => handle(object.owner.as_ref()),
         CL_CONTEXT_DEVICES | CL_QUEUE_DEVICE | CL_PROGRAM_DEVICES => {
@@ -101,6 +135,10 @@ fn common_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
         CL_CONTEXT_NUM_DEVICES | CL_PROGRAM_NUM_DEVICES => uint(object.devices.len() as u32),
         _ => return None,
     })
+}
+
+fn int(number: i32) -> Vec<u8> {
+    number.to_ne_bytes().into()
 }
 
 fn uint(number: u32) -> Vec<u8> {

@@ -11,15 +11,25 @@ mod handles;
 mod system;
 
 #[forbid(unsafe_code)]
+mod builds;
+#[forbid(unsafe_code)]
+mod events;
+#[forbid(unsafe_code)]
 mod faults;
 #[forbid(unsafe_code)]
 mod info;
 #[forbid(unsafe_code)]
+mod lifetime;
+#[forbid(unsafe_code)]
+mod memory;
+#[forbid(unsafe_code)]
 mod objects;
 #[forbid(unsafe_code)]
 mod serve;
+#[forbid(unsafe_code)]
+mod source;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::script::{FILE_SUFFIX, Script};
 use objects::Object;
@@ -32,6 +42,11 @@ fn read_script() -> Option<Script> {
     let mut path = crate::module::file_holding(own_address)?.into_os_string();
     path.push(FILE_SUFFIX);
     Script::parse(&std::fs::read_to_string(path).ok()?)
+}
+
+/// No lock is held while a callback runs, since that may call the driver again.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// What a call gives the program, or its error code.

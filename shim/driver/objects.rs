@@ -1,12 +1,16 @@
 //! The driver's objects. Each holds only what is needed to answer questions about it.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use super::SCRIPT;
+use super::builds::Program;
+use super::events::Event;
 use super::handles::{Dispatch, resolve};
+use super::lifetime::Lifetime;
 use super::system::ZeroedMemory;
-use crate::border::{Invocation, kinds};
-use crate::calls::{Function, Kind};
+use super::{SCRIPT, locked};
+use crate::border::{Arguments, Invocation, kinds};
+use crate::calls::Kind;
+use crate::calls::constants::*;
 use crate::script::{Entity, Reply};
 
 /// What a handle points to.
@@ -19,6 +23,7 @@ pub struct Object {
     pub devices: Vec<Arc<Object>>,
     /// What it was made from: the program of a kernel, and else the context.
     pub owner: Option<Arc<Object>>,
+    pub lifetime: Lifetime,
     /// Memory that the program has got by mapping or as shared virtual memory.
     lent: Mutex<Vec<ZeroedMemory>>,
 }
@@ -38,15 +43,13 @@ pub enum Details {
     Memory {
         size: usize,
     },
-    Program {
-        source: Vec<u8>,
-    },
+    Program(Program),
     Kernel {
         name: Vec<u8>,
         /// How many it has. PyOpenCL makes no kernel without knowing.
         parameters: usize,
     },
-    Event,
+    Event(Event),
     Sampler,
 }
 
@@ -61,23 +64,6 @@ pub static PLATFORMS: LazyLock<Vec<Arc<Object>>> = LazyLock::new(|| {
     platforms
 });
 
-impl Details {
-    /// For an object of which nothing is known but its kind. `None` if no function makes one so.
-    pub fn blank(kind: Kind) -> Option<Details> {
-        Some(match kind {
-            Kind::Mem => Details::Memory { size: 0 },
-            Kind::Program => Details::Program { source: Vec::new() },
-            Kind::Kernel => Details::Kernel {
-                name: Vec::new(),
-                parameters: 0,
-            },
-            Kind::Event => Details::Event,
-            Kind::Sampler => Details::Sampler,
-            _ => return None,
-        })
-    }
-}
-
 impl Object {
     pub fn new(
         details: Details,
@@ -89,6 +75,7 @@ impl Object {
             details,
             devices,
             owner,
+            lifetime: Lifetime::default(),
             lent: Mutex::default(),
         })
     }
@@ -116,19 +103,15 @@ impl Object {
     }
 
     /// The address of new zeroed memory, if there is so much.
-    pub fn lend(&self, size: usize) -> Option<usize> {
-        let memory = ZeroedMemory::new(size)?;
+    pub fn lend(&self, size: usize, alignment: usize) -> Option<usize> {
+        let memory = ZeroedMemory::new(size, alignment)?;
         let address = memory.address();
-        self.lent().push(memory);
+        locked(&self.lent).push(memory);
         Some(address)
     }
 
     pub fn take_back(&self, address: usize) {
-        self.lent().retain(|memory| memory.address() != address);
-    }
-
-    fn lent(&self) -> MutexGuard<'_, Vec<ZeroedMemory>> {
-        self.lent.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.lent).retain(|memory| memory.address() != address);
     }
 }
 
@@ -148,22 +131,66 @@ pub fn receiver(call: Invocation) -> Option<Arc<Object>> {
     }
 }
 
-/// The script's part for the device or platform that a call concerns: the one that it names, or
+/// The script's part for the device or platform that a call concerns: the first that it names, or
 /// else the first device of the context, queue, program or kernel that it is made on.
 pub fn entity_concerned(call: Invocation) -> Option<&'static Entity> {
     if let Some(device) = call.object::<kinds::Device>() {
         return resolve(device)?.entity();
     }
-    if call.function() == Function::clCreateContext {
-        let device = call.first::<kinds::Devices>()?.iter().next()?;
+    if let Some(device) = call
+        .first::<kinds::Devices>()
+        .and_then(|list| list.iter().next())
+    {
         return resolve(device)?.entity();
+    }
+    if let Some(devices) = devices_for_context_from_type(call) {
+        return devices.ok()?.first()?.entity();
     }
     let object = receiver(call)?;
     match object.details {
         Details::Platform { entity } | Details::Device { entity, .. } => Some(entity),
-        Details::Context | Details::Queue | Details::Program { .. } | Details::Kernel { .. } => {
+        Details::Context | Details::Queue | Details::Program(_) | Details::Kernel { .. } => {
             object.devices.first()?.entity()
         }
-        Details::Memory { .. } | Details::Event | Details::Sampler => None,
+        Details::Memory { .. } | Details::Event(_) | Details::Sampler => None,
     }
+}
+
+/// The first device is the default one, and a device of unknown type is of every type.
+pub fn devices_of_type(
+    platform: Option<Arc<Object>>,
+    wanted: u64,
+) -> Result<Vec<Arc<Object>>, i32> {
+    let platform = platform.ok_or(CL_INVALID_PLATFORM)?;
+    let wants_all = wanted & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL;
+    let mut found = Vec::new();
+    for (index, device) in platform.devices.iter().enumerate() {
+        let mut types = device.scripted_number(CL_DEVICE_TYPE).unwrap_or(u64::MAX);
+        if index == 0 {
+            types |= CL_DEVICE_TYPE_DEFAULT;
+        } else {
+            types &= !CL_DEVICE_TYPE_DEFAULT;
+        }
+        if wants_all || wanted & types != 0 {
+            found.push(device.clone());
+        }
+    }
+    Ok(found)
+}
+
+/// `None` unless the call is `clCreateContextFromType`.
+pub fn devices_for_context_from_type(call: Invocation) -> Option<Result<Vec<Arc<Object>>, i32>> {
+    let Arguments::clCreateContextFromType {
+        properties,
+        device_type,
+        ..
+    } = call.arguments()
+    else {
+        return None;
+    };
+    let platform = match properties.platform() {
+        Some(named) => resolve(named),
+        None => PLATFORMS.first().cloned(),
+    };
+    Some(devices_of_type(platform, device_type))
 }

@@ -1,19 +1,23 @@
 //! Just enough of each function for a program to list devices, choose one and prepare its work.
-//! Every build succeeds, every command is complete at once, and every launch is refused.
+//! Every build succeeds, no command takes time, and every launch is refused.
 
-use std::ffi::CStr;
 use std::io::Write;
 use std::sync::{Arc, Once};
 
+use super::builds::{self, Program};
 use super::entry::function_named;
-use super::handles::{self, address_of, resolve};
+use super::events::{self, Event};
+use super::handles::{address_of, resolve};
 use super::objects::{self, Details, Object, PLATFORMS};
-use super::{Given, Outcome, info};
+use super::{Given, Outcome, info, lifetime, memory};
 use crate::border::Arguments::*;
+use crate::border::input::ImageShape;
 use crate::border::output::{ListOut, Out};
 use crate::border::{Invocation, kinds};
+use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::{BUFFER, OFFSET, SIZE};
+use crate::script::REFUSED_LAUNCH;
 
 /// Serves a call as if no fault were planted.
 pub fn call(call: Invocation) -> Outcome {
@@ -49,7 +53,7 @@ fn get(call: Invocation) -> Outcome {
             num_devices,
             ..
         } => {
-            let found = devices_of_type(resolve(platform), device_type)?;
+            let found = objects::devices_of_type(resolve(platform), device_type)?;
             list(&found, devices, num_devices).ok_or(CL_DEVICE_NOT_FOUND)
         }
         clGetExtensionFunctionAddress { func_name }
@@ -77,64 +81,44 @@ fn list(objects: &[Arc<Object>], handles: ListOut<usize>, count: Out<u32>) -> Op
     Some(Given::Nothing)
 }
 
-/// The first device is the default one, and a device of unknown type is of every type.
-fn devices_of_type(platform: Option<Arc<Object>>, wanted: u64) -> Result<Vec<Arc<Object>>, i32> {
-    let platform = platform.ok_or(CL_INVALID_PLATFORM)?;
-    let wants_all = wanted & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL;
-    let mut found = Vec::new();
-    for (index, device) in platform.devices.iter().enumerate() {
-        let mut types = device.scripted_number(CL_DEVICE_TYPE).unwrap_or(u64::MAX);
-        if index == 0 {
-            types |= CL_DEVICE_TYPE_DEFAULT;
-        } else {
-            types &= !CL_DEVICE_TYPE_DEFAULT;
-        }
-        if wants_all || wanted & types != 0 {
-            found.push(device.clone());
-        }
-    }
-    Ok(found)
-}
-
 /// The functions that return a new object.
 fn create(call: Invocation) -> Result<Arc<Object>, i32> {
+    if let Some(devices) = objects::devices_for_context_from_type(call) {
+        return context(devices?);
+    }
     let owner = objects::receiver(call);
-    match call.arguments() {
-        clCreateContext { devices, .. } => context(devices.iter().filter_map(resolve).collect()),
-        clCreateContextFromType {
-            properties,
-            device_type,
-            ..
-        } => {
-            let platform = match properties.platform() {
-                Some(named) => resolve(named),
-                None => PLATFORMS.first().cloned(),
-            };
-            context(devices_of_type(platform, device_type)?)
+    let details = match call.arguments() {
+        clCreateContext { devices, .. } => {
+            let devices: Option<_> = devices.iter().map(resolve).collect();
+            return context(devices.ok_or(CL_INVALID_DEVICE)?);
         }
         clCreateCommandQueue { device, .. } | clCreateCommandQueueWithProperties { device, .. } => {
-            let devices = Vec::from_iter(resolve(device));
-            Ok(Object::new(Details::Queue, devices, owner))
+            let device = resolve(device).ok_or(CL_INVALID_DEVICE)?;
+            return Ok(Object::new(Details::Queue, vec![device], owner));
         }
-        clCreateBuffer { size, .. } | clCreateBufferWithProperties { size, .. } => {
-            buffer(owner, size)
+        clCreateKernel { kernel_name, .. } => {
+            return Ok(builds::kernel(owner, kernel_name.unwrap_or(c"")));
         }
-        clCreateSubBuffer { .. } => Err(CL_INVALID_OPERATION),
+        clCloneKernel { .. } => {
+            return owner
+                .and_then(|kernel| builds::clone_of(&kernel))
+                .ok_or(CL_INVALID_KERNEL);
+        }
+        _ if call.signature().result == Kind::Mem => {
+            return create_memory(call, owner.ok_or(CL_INVALID_CONTEXT)?);
+        }
         clCreateProgramWithSource { strings, .. } => {
-            let source = strings.joined();
-            Ok(Object::owned_by(owner, Details::Program { source }))
+            Details::Program(Program::new(strings.joined()))
         }
-        clLinkProgram { pfn_notify, .. } => {
-            let program = Object::owned_by(owner, Details::Program { source: Vec::new() });
-            pfn_notify.notify(handles::program_handle(&program));
-            Ok(program)
+        clLinkProgram { input_programs, .. } => {
+            Details::Program(Program::linked_from(input_programs))
         }
-        clCreateKernel { kernel_name, .. } => Ok(kernel(owner, kernel_name.unwrap_or(c""))),
-        _ => {
-            let details = Details::blank(call.signature().result).ok_or(CL_INVALID_OPERATION)?;
-            Ok(Object::owned_by(owner, details))
-        }
-    }
+        clCreateUserEvent { .. } => Details::Event(Event::pending()),
+        _ if call.signature().result == Kind::Program => Details::Program(Program::new(Vec::new())),
+        _ if call.signature().result == Kind::Sampler => Details::Sampler,
+        _ => return Err(CL_INVALID_OPERATION),
+    };
+    Ok(Object::owned_by(owner, details))
 }
 
 fn context(devices: Vec<Arc<Object>>) -> Result<Arc<Object>, i32> {
@@ -144,39 +128,49 @@ fn context(devices: Vec<Arc<Object>>) -> Result<Arc<Object>, i32> {
     Ok(Object::new(Details::Context, devices, None))
 }
 
-fn buffer(context: Option<Arc<Object>>, size: usize) -> Result<Arc<Object>, i32> {
-    let buffer = Object::owned_by(context, Details::Memory { size });
-    let fits_a_device = buffer.devices.iter().any(|device| {
-        let limit = device.scripted_number(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-        limit.is_none_or(|limit| size as u64 <= limit)
-    });
-    if size == 0 || !fits_a_device {
-        return Err(CL_INVALID_BUFFER_SIZE);
-    }
-    Ok(buffer)
-}
-
-fn kernel(program: Option<Arc<Object>>, name: &CStr) -> Arc<Object> {
-    let parameters = match program.as_ref().map(|program| &program.details) {
-        Some(Details::Program { source }) => {
-            count_parameters(&String::from_utf8_lossy(source), &name.to_string_lossy())
+fn create_memory(call: Invocation, context: Arc<Object>) -> Result<Arc<Object>, i32> {
+    let shape = |image_type, width, height, depth| ImageShape {
+        image_type,
+        width,
+        height,
+        depth,
+        array_size: 0,
+    };
+    match call.arguments() {
+        clCreateBuffer { size, .. } | clCreateBufferWithProperties { size, .. } => {
+            memory::buffer(context, size)
         }
-        _ => 0,
-    };
-    let name = name.to_bytes().to_vec();
-    Object::owned_by(program, Details::Kernel { name, parameters })
-}
-
-/// A guess with no compiler: the items in the first parentheses that follow the name.
-fn count_parameters(source: &str, name: &str) -> usize {
-    let mut after_mentions = source.split(name).skip(1);
-    let Some(opened) = after_mentions.find_map(|text| text.trim_start().strip_prefix('(')) else {
-        return 0;
-    };
-    let list = opened.split_once(')').map_or(opened, |(list, _)| list);
-    match list.trim() {
-        "" | "void" => 0,
-        list => list.split(',').count(),
+        clCreateImage { image_desc, .. } | clCreateImageWithProperties { image_desc, .. } => {
+            memory::image(context, image_desc.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?)
+        }
+        clCreateImage2D {
+            image_width,
+            image_height,
+            ..
+        } => memory::image(
+            context,
+            shape(CL_MEM_OBJECT_IMAGE2D, image_width, image_height, 0),
+        ),
+        clCreateImage3D {
+            image_width,
+            image_height,
+            image_depth,
+            ..
+        } => {
+            let shape = shape(
+                CL_MEM_OBJECT_IMAGE3D,
+                image_width,
+                image_height,
+                image_depth,
+            );
+            memory::image(context, shape)
+        }
+        clCreatePipe {
+            pipe_packet_size,
+            pipe_max_packets,
+            ..
+        } => memory::pipe(context, pipe_packet_size, pipe_max_packets),
+        _ => Err(CL_INVALID_OPERATION),
     }
 }
 
@@ -197,7 +191,8 @@ fn enqueue(call: Invocation) -> Outcome {
         }
         clEnqueueMapBuffer { buffer, size, .. } => {
             let buffer = resolve(buffer).ok_or(CL_INVALID_MEM_OBJECT)?;
-            Given::Address(buffer.lend(size).ok_or(CL_MAP_FAILURE)?)
+            let address = buffer.lend(size, memory::USUAL_ALIGNMENT);
+            Given::Address(address.ok_or(CL_MAP_FAILURE)?)
         }
         clEnqueueUnmapMemObject {
             memobj, mapped_ptr, ..
@@ -206,13 +201,27 @@ fn enqueue(call: Invocation) -> Outcome {
             memory.take_back(mapped_ptr);
             Given::Nothing
         }
+        clEnqueueSVMFree {
+            queue,
+            svm_pointers,
+            pfn_free_func,
+            ..
+        } => {
+            if !pfn_free_func.is_null() {
+                pfn_free_func.free(queue.address(), svm_pointers);
+            } else if let Some(context) = resolve(queue).and_then(|queue| queue.owner.clone()) {
+                svm_pointers
+                    .iter()
+                    .for_each(|address| context.take_back(address));
+            }
+            Given::Nothing
+        }
         _ => Given::Nothing,
     };
     if let Some(event) = call.first::<kinds::EventOut>()
         && event.is_wanted()
     {
-        let context = objects::receiver(call).and_then(|queue| queue.owner.clone());
-        event.set(handles::give(Object::owned_by(context, Details::Event)));
+        event.set(lifetime::begin(events::of_command(call)?));
     }
     Ok(given)
 }
@@ -235,29 +244,45 @@ fn reaches_outside_buffer(call: Invocation) -> bool {
 fn explain_refused_launch() {
     static TOLD: Once = Once::new();
     TOLD.call_once(|| {
-        let _ = writeln!(
-            std::io::stderr(),
-            "clscope: the kernel launch fails because this device is replayed from a report \
-             and computes nothing"
-        );
+        let _ = writeln!(std::io::stderr(), "{REFUSED_LAUNCH}");
     });
 }
 
 /// The functions that neither ask, make nor enqueue. Most have nothing to do.
 fn other(call: Invocation) -> Outcome {
     match call.arguments() {
-        clBuildProgram {
-            program,
+        clSetEventCallback {
+            event,
+            command_exec_callback_type,
             pfn_notify,
             ..
+        } => {
+            let event = resolve(event).ok_or(CL_INVALID_EVENT)?;
+            events::add_callback(&event, command_exec_callback_type, pfn_notify)?;
         }
-        | clCompileProgram {
-            program,
-            pfn_notify,
+        clSetUserEventStatus {
+            event,
+            execution_status,
+        } => {
+            events::set_status(resolve(event).ok_or(CL_INVALID_EVENT)?, execution_status)?;
+        }
+        clSetMemObjectDestructorCallback { pfn_notify, .. }
+        | clSetProgramReleaseCallback { pfn_notify, .. }
+        | clSetContextDestructorCallback { pfn_notify, .. } => {
+            let object = objects::receiver(call).filter(|_| !pfn_notify.is_null());
+            object
+                .ok_or(CL_INVALID_VALUE)?
+                .lifetime
+                .add_destructor(pfn_notify);
+        }
+        clSVMAlloc {
+            context,
+            size,
+            alignment,
             ..
-        } => pfn_notify.notify(program),
-        clSVMAlloc { context, size, .. } => {
-            let address = resolve(context).and_then(|context| context.lend(size));
+        } => {
+            let address =
+                resolve(context).and_then(|context| memory::shared(&context, size, alignment));
             return Ok(Given::Address(address.unwrap_or(0)));
         }
         clSVMFree {

@@ -6,22 +6,28 @@ use std::alloc::{Layout, alloc_zeroed, dealloc};
 pub struct ZeroedMemory {
     address: usize,
     layout: Layout,
+    alignment: usize,
 }
 
 impl ZeroedMemory {
     /// `None` if the system has not so much to give.
-    pub fn new(size: usize) -> Option<ZeroedMemory> {
-        let layout = Layout::array::<u8>(size.max(1)).ok()?;
+    pub fn new(size: usize, alignment: usize) -> Option<ZeroedMemory> {
+        // It is aligned by hand, since the allocator zeroes aligned memory by touching all of it.
+        let layout = Layout::array::<u8>(size.max(1).checked_add(alignment)?).ok()?;
         // SAFETY: the layout is not empty.
         let address = unsafe { alloc_zeroed(layout) } as usize;
         if address == 0 {
             return None;
         }
-        Some(ZeroedMemory { address, layout })
+        Some(ZeroedMemory {
+            address,
+            layout,
+            alignment,
+        })
     }
 
     pub fn address(&self) -> usize {
-        self.address
+        self.address.next_multiple_of(self.alignment)
     }
 }
 

@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{DONE, input, terminal};
 use crate::program::process::{ensure_supported, shell_status};
-use crate::program::replay::{self, fault, filling};
+use crate::program::replay::{self, DriverFiles, fault, filling};
 use crate::script::Fault;
 use crate::text::units::counted;
+use crate::text::{escape, joined};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// beside it
     #[arg(long, value_name = "FILE.icd", conflicts_with = "program")]
     install: Option<PathBuf>,
+    /// Let --install replace files that clscope did not write
+    #[arg(long, requires = "install", conflicts_with = "program")]
+    force: bool,
     /// The program and its arguments
     #[arg(last = true, required_unless_present = "install")]
     program: Vec<OsString>,
@@ -34,7 +38,11 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<u8> {
     let mut report = input::load(&arguments.report)?;
     if let Some(icd_file) = &arguments.install {
-        replay::install(&report, arguments.fault, icd_file)?;
+        let files = DriverFiles::named_after(icd_file)?;
+        if !arguments.force {
+            ensure_nothing_is_lost(&files)?;
+        }
+        replay::install(&report, arguments.fault, &files)?;
         return Ok(DONE);
     }
     ensure_supported("replay")?;
@@ -48,4 +56,16 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     }
     let status = replay::run(&report, arguments.fault, &arguments.program)?;
     Ok(shell_status(status))
+}
+
+fn ensure_nothing_is_lost(files: &DriverFiles) -> Result<()> {
+    let foreign = files.foreign();
+    let paths = joined(foreign.iter().map(|path| path.display()), ", ");
+    ensure!(
+        foreign.is_empty(),
+        "--install would replace what clscope did not write: {}; \
+         choose another name, or add --force",
+        escape::terminal(&paths)
+    );
+    Ok(())
 }

@@ -3,6 +3,8 @@
 //! `run`, `replay` and `trace` each serve one command. They give typed results, and `print` words
 //! them. `layer` and `ledger` serve any command that watches a program.
 
+#[cfg_attr(not(target_os = "linux"), path = "inherited_elsewhere.rs")]
+mod inherited;
 pub mod layer;
 pub mod ledger;
 pub mod process;

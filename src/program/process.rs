@@ -9,6 +9,9 @@ use std::{error, fmt};
 
 use anyhow::{Result, ensure};
 
+use super::inherited;
+use crate::text::escape;
+
 /// A variable of the program's environment, with its value or with `None` to unset it.
 pub type Variable = (&'static str, Option<OsString>);
 
@@ -21,7 +24,13 @@ pub struct NotStarted {
 
 impl fmt::Display for NotStarted {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "cannot start {}: {}", self.program.display(), self.error)
+        let program = self.program.to_string_lossy();
+        write!(
+            f,
+            "cannot start {}: {}",
+            escape::terminal(&program),
+            self.error
+        )
     }
 }
 
@@ -76,6 +85,7 @@ impl Running {
                 None => command.env_remove(name),
             };
         }
+        inherited::hand_down(&mut command);
         let child = command.spawn().map_err(|error| NotStarted {
             program: words[0].clone(),
             error,

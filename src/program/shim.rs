@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::inherited;
 use crate::files::write_atomically;
 
 static LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/shim.bin"));
 
-/// Writes the library as `name`, with the system's suffix, and gives its absolute path.
-pub fn unpack(folder: &Path, name: &str) -> Result<PathBuf> {
+/// The absolute path that the library gets as `name` in the folder, if a loader can use it there.
+pub fn path_in(folder: &Path, name: &str) -> Result<PathBuf> {
     #[cfg(target_os = "linux")]
     ensure!(
         !is_mounted_noexec(folder),
@@ -24,8 +25,20 @@ pub fn unpack(folder: &Path, name: &str) -> Result<PathBuf> {
         "a loader cannot take the path {}; set TMPDIR to a plainer one",
         file.display()
     );
-    write_atomically(&file, LIBRARY).context("cannot unpack clscope's library")?;
     Ok(file)
+}
+
+/// Writes the library to a path from `path_in`.
+pub fn unpack(file: &Path) -> Result<()> {
+    if let Some(limit) = inherited::size_limit() {
+        ensure!(
+            limit >= LIBRARY.len() as u64,
+            "cannot unpack clscope's library of {} bytes, since `ulimit -f` limits a file to \
+             {limit}; set that limit inside the command that clscope starts",
+            LIBRARY.len()
+        );
+    }
+    write_atomically(file, LIBRARY).context("cannot unpack clscope's library")
 }
 
 #[cfg(target_os = "linux")]

@@ -54,12 +54,16 @@ fn each_parameter_has_the_neighbours_that_its_kind_promises() {
             let before = || call.parameters[position - 1].kind;
             let after = || call.parameters[position + 1].name;
             let is_kept = match parameter.kind {
-                Kind::Devices | Kind::Events | Kind::Mems | Kind::Programs | Kind::HandlesOut => {
+                Kind::Devices | Kind::Events | Kind::Mems | Kind::Programs => {
                     before() == Kind::Uint
                 }
+                Kind::HandlesOut | Kind::Addresses => before() == Kind::Uint,
                 Kind::Argument | Kind::BytesOut => before() == Kind::Size,
                 Kind::Sources => before() == Kind::Uint && after() == "lengths",
-                Kind::BuildCallback => after() == "user_data",
+                Kind::BuildCallback | Kind::Destructor | Kind::EventCallback => {
+                    after() == "user_data"
+                }
+                Kind::FreeCallback => before() == Kind::Addresses && after() == "user_data",
                 Kind::Dimensions => call.position(parameters::WORK_DIM).is_some(),
                 _ => true,
             };

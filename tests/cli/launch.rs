@@ -96,3 +96,48 @@ fn signals_reach_the_program_and_nothing_is_left() {
         assert_eq!(code("KILL", Target::Clscope), None);
     }
 }
+
+#[test]
+fn the_program_inherits_the_signals_limits_and_descriptors_that_it_would_alone() {
+    const SHOW: &str = "grep -E '^Sig(Ign|Blk)' /proc/self/status; ulimit -f; ls /proc/self/fd";
+    let machine = with_report();
+    for preparation in [
+        "exec",
+        "ulimit -S -f 100; exec <&- 7>&1 env --ignore-signal=PIPE,XFSZ,HUP --block-signal=USR1",
+    ] {
+        let script = format!(r#"{preparation} "$@""#);
+        let seen_under = |launcher: &[&str]| {
+            let words = [&["-c", &script, "sh"], launcher, &["bash", "-c", SHOW]].concat();
+            machine.program("bash", &words).ok().out
+        };
+        for launcher in LAUNCHERS {
+            assert_eq!(
+                seen_under(&[&[CLSCOPE], launcher].concat()),
+                seen_under(&[])
+            );
+        }
+    }
+}
+
+#[test]
+fn the_status_arrives_where_the_parent_ignores_its_children() {
+    let machine = with_report();
+    for launcher in &LAUNCHERS[1..] {
+        let words = [
+            &["--ignore-signal=CHLD", CLSCOPE],
+            *launcher,
+            &["sh", "-c", "exit 7"],
+        ];
+        machine.program("env", &words.concat()).status(7);
+    }
+}
+
+#[test]
+fn a_size_limit_that_leaves_no_room_for_the_library_is_named() {
+    let machine = with_report();
+    for launcher in &LAUNCHERS[1..] {
+        let words = [&["--fsize=8", CLSCOPE], *launcher, &["echo", "started"]];
+        let output = machine.program("prlimit", &words.concat()).status(2);
+        assert_eq!(output.warns("ulimit -f").out, "");
+    }
+}

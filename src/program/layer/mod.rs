@@ -41,7 +41,8 @@ pub struct UnfitLoader {
 impl Layer {
     /// `folder` is a private one, which must outlive the program.
     pub fn install(folder: &Path, waits_after_launch: bool) -> Result<Layer> {
-        let library = shim::unpack(folder, "layer")?;
+        let library = shim::path_in(folder, "layer")?;
+        shim::unpack(&library)?;
         let records_path = library.with_file_name("records");
         let records = RecordFile::create(&records_path)?;
         let mut variables = vec![

@@ -16,7 +16,8 @@ ACTION is one of:
   -5, CL_OUT_OF_RESOURCES   return this code (0 succeeds and does nothing)
   crash, abort, exit[:N]    end the program
   hang, slow:MILLISECONDS   never return, or return late
-  race                      crash if two threads are in the call at once
+  race                      stay 100 ms in the call, and crash if another thread
+                            enters a call with this fault meanwhile
   print:TEXT                print to standard output
   claim:N                   report this size or count
   bytes:HEX, text:TEXT      answer a query with exactly this";

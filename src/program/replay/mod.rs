@@ -3,29 +3,30 @@
 
 mod encode;
 pub mod fault;
+mod files;
 pub mod filling;
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::ExitStatus;
 
 use anyhow::Result;
 
+use super::inherited::with_size_limit_lifted;
 use super::process::Running;
-use super::shim;
 use crate::calls::Function;
 use crate::calls::constants::{CL_BUILD_PROGRAM_FAILURE, CL_PROGRAM_BUILD_LOG};
-use crate::files::write_atomically;
 use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, PLATFORM_QUERIES, Query};
-use crate::probe::vendors_folder::{self, VendorsFolder};
+use crate::probe::vendors_folder::VendorsFolder;
 use crate::report::{Answers, Device, Platform, Report, Step, Value};
-use crate::script::{Action, Entity, FILE_SUFFIX, Fault, Moment, Reply, Script};
+use crate::script::{Action, Entity, Fault, Moment, Reply, Script};
 use encode::c_string;
+pub use files::DriverFiles;
 
 /// Runs a program, given with its arguments, so that it sees the report's platforms and no others.
 pub fn run(report: &Report, faults: Vec<Fault>, program: &[OsString]) -> Result<ExitStatus> {
     let folder = VendorsFolder::naming(&[])?;
-    install(report, faults, &folder.path().join("replay.icd"))?;
+    let files = DriverFiles::named_after(&folder.path().join("replay.icd"))?;
+    with_size_limit_lifted(|| install(report, faults, &files))?;
     let mut variables = folder.variables();
     // ocl-icd is to keep the report's order, and its first platform as the default.
     variables.push(("OCL_ICD_PLATFORM_SORT", Some("none".into())));
@@ -33,21 +34,13 @@ pub fn run(report: &Report, faults: Vec<Fault>, program: &[OsString]) -> Result<
     Running::start(program, variables, folder.path())?.wait()
 }
 
-/// Writes the `.icd` file, and beside it the library and its script.
-pub fn install(report: &Report, faults: Vec<Fault>, icd_file: &Path) -> Result<()> {
-    let icd_file = std::path::absolute(icd_file)?;
-    let folder = icd_file.parent().unwrap_or(&icd_file);
-    let name = icd_file.file_stem().unwrap_or_default().to_string_lossy();
-
-    let library = shim::unpack(folder, &name)?;
-    let library = library.to_string_lossy();
+/// Writes the driver's files, over any that are there.
+pub fn install(report: &Report, faults: Vec<Fault>, files: &DriverFiles) -> Result<()> {
     let script = Script {
         faults,
         platforms: report.platforms.iter().map(platform_entity).collect(),
     };
-    let script_file = format!("{library}{FILE_SUFFIX}");
-    write_atomically(Path::new(&script_file), script.to_string().as_bytes())?;
-    vendors_folder::register(folder, &name, &library)
+    files.write(&script)
 }
 
 fn platform_entity(platform: &Platform) -> Entity {
@@ -83,8 +76,12 @@ fn test_kernel_faults(answers: &Answers) -> Vec<Fault> {
         return Vec::new();
     };
     match step {
-        Step::Value => vec![failing(Function::clGetDeviceInfo, code)],
-        Step::CreateContext => vec![failing(Function::clCreateContext, code)],
+        // Only the query fails, and its own reply says so.
+        Step::Value | Step::KernelInfo => Vec::new(),
+        Step::CreateContext => vec![
+            failing(Function::clCreateContext, code),
+            failing(Function::clCreateContextFromType, code),
+        ],
         Step::CreateProgram => vec![failing(Function::clCreateProgramWithSource, code)],
         Step::BuildProgram => vec![failing(Function::clBuildProgram, code)],
         // clinfo goes on after a failed build, and reports only that it then got no kernel.
@@ -92,7 +89,6 @@ fn test_kernel_faults(answers: &Answers) -> Vec<Fault> {
             failing(Function::clCreateKernel, code),
             failing(Function::clBuildProgram, CL_BUILD_PROGRAM_FAILURE),
         ],
-        Step::KernelInfo => vec![failing(Function::clGetKernelWorkGroupInfo, code)],
     }
 }
 
@@ -126,7 +122,11 @@ fn reply(answers: &Answers, query: &Query) -> Option<Reply> {
             encode::value(query.kind, value, wrong_size).map(Reply::Bytes)
         }
         None if answers.error_step(query) == Some(Step::Value) => {
-            answers.error(query).map(Reply::ValueError)
+            // The size of one item, since a program that is told 0 would not ask for the value.
+            let size = query.kind.width().max(1);
+            answers
+                .error(query)
+                .map(|code| Reply::ValueError { code, size })
         }
         None => answers.error(query).map(Reply::Error),
     }

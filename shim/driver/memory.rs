@@ -1,0 +1,84 @@
+//! Memory objects and shared virtual memory. Each is refused where no device of its context would
+//! have room for it by the script's limits. A limit that the script lacks refuses nothing.
+
+use std::sync::Arc;
+
+use super::objects::{Details, Object};
+use crate::border::input::ImageShape;
+use crate::calls::constants::*;
+
+/// The size of `long16`, to which drivers align memory unless they are asked for more.
+pub const USUAL_ALIGNMENT: usize = 128;
+
+/// Whether one device allows all of these sizes, each under the query of its limit.
+fn fits_a_device(context: &Object, sizes: &[(u32, usize)]) -> bool {
+    context.devices.iter().any(|device| {
+        sizes.iter().all(|(query, size)| {
+            let limit = device.scripted_number(*query);
+            *size > 0 && limit.is_none_or(|limit| *size as u64 <= limit)
+        })
+    })
+}
+
+fn may_allocate(context: &Object, bytes: usize) -> bool {
+    fits_a_device(context, &[(CL_DEVICE_MAX_MEM_ALLOC_SIZE, bytes)])
+}
+
+pub fn buffer(context: Arc<Object>, size: usize) -> Result<Arc<Object>, i32> {
+    if !may_allocate(&context, size) {
+        return Err(CL_INVALID_BUFFER_SIZE);
+    }
+    Ok(Object::owned_by(Some(context), Details::Memory { size }))
+}
+
+pub fn image(context: Arc<Object>, shape: ImageShape) -> Result<Arc<Object>, i32> {
+    let width = (CL_DEVICE_IMAGE2D_MAX_WIDTH, shape.width);
+    let height = (CL_DEVICE_IMAGE2D_MAX_HEIGHT, shape.height);
+    let layers = (CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, shape.array_size);
+    let sides: &[(u32, usize)] = match shape.image_type {
+        CL_MEM_OBJECT_IMAGE1D => &[width],
+        CL_MEM_OBJECT_IMAGE1D_ARRAY => &[width, layers],
+        CL_MEM_OBJECT_IMAGE1D_BUFFER => &[(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, shape.width)],
+        CL_MEM_OBJECT_IMAGE2D => &[width, height],
+        CL_MEM_OBJECT_IMAGE2D_ARRAY => &[width, height, layers],
+        CL_MEM_OBJECT_IMAGE3D => &[
+            (CL_DEVICE_IMAGE3D_MAX_WIDTH, shape.width),
+            (CL_DEVICE_IMAGE3D_MAX_HEIGHT, shape.height),
+            (CL_DEVICE_IMAGE3D_MAX_DEPTH, shape.depth),
+        ],
+        _ => return Err(CL_INVALID_IMAGE_DESCRIPTOR),
+    };
+    if !fits_a_device(&context, sides) {
+        return Err(CL_INVALID_IMAGE_SIZE);
+    }
+    // In any format, a pixel takes at least one byte.
+    let pixels = sides
+        .iter()
+        .map(|(_, side)| *side)
+        .fold(1, usize::saturating_mul);
+    opaque(context, pixels)
+}
+
+pub fn pipe(context: Arc<Object>, packet_size: u32, packets: u32) -> Result<Arc<Object>, i32> {
+    match (packet_size as usize).saturating_mul(packets as usize) {
+        0 => Err(CL_INVALID_PIPE_SIZE),
+        bytes => opaque(context, bytes),
+    }
+}
+
+/// An object whose real size only a real driver knows.
+fn opaque(context: Arc<Object>, least_bytes: usize) -> Result<Arc<Object>, i32> {
+    if !may_allocate(&context, least_bytes) {
+        return Err(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    }
+    Ok(Object::owned_by(Some(context), Details::Memory { size: 0 }))
+}
+
+/// The address of new shared virtual memory. An `alignment` of 0 asks for the usual one.
+pub fn shared(context: &Object, size: usize, alignment: u32) -> Option<usize> {
+    let is_valid = alignment == 0 || alignment.is_power_of_two();
+    if !is_valid || !may_allocate(context, size) {
+        return None;
+    }
+    context.lend(size, USUAL_ALIGNMENT.max(alignment as usize))
+}
