@@ -1,8 +1,9 @@
 //! The library that clscope puts inside another program. It is both a `driver`, which serves a
 //! report, and a `layer`, which records calls.
 //!
-//! It uses only `std`, since `build.rs` compiles it without Cargo. It must not panic, and it waits
-//! for nothing unless `--sync` or a planted fault asks it to.
+//! It uses only `std`, since `build.rs` compiles it without Cargo. It must not panic, and it keeps no
+//! descriptor open. It waits only for room in its channel, and where `--sync` or a planted fault
+//! asks it to.
 //!
 //! Raw arguments become typed values in `border`. The other modules that allow `unsafe` are entry
 //! points, or pass calls and handles on. Those that decide what to record or to answer forbid it.
@@ -11,6 +12,8 @@
 #[allow(unsafe_code)]
 mod border;
 mod driver;
+#[allow(unsafe_code)]
+mod errno;
 mod layer;
 
 // These are compiled into clscope as well.

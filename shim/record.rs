@@ -1,13 +1,22 @@
 //! What the layer writes and clscope reads: one record as a call begins, and one as it returns.
 //!
-//! Each is appended to one file by a single write, so that threads and processes never interleave
-//! and a crash loses nothing. Both sides come from one build, so the format has no version. It is
-//! made of 64-bit words, and a record, a list or a text begins with its length.
+//! They travel through a `channel`. Both sides come from one build, so the format has no version.
+//! It is made of 64-bit words, and a record, a list or a text begins with its length.
+
+// The paths are spelt out, since clscope compiles this file from outside its own tree.
+#[path = "record/channel.rs"]
+pub mod channel;
+#[path = "record/mapping.rs"]
+#[allow(unsafe_code)]
+pub mod mapping;
 
 use crate::calls::{CALLS, Function};
 
-/// Names the file to append to. Without it the layer refuses to start.
-pub const FILE_VARIABLE: &str = "CLSCOPE_TRACE_FILE";
+/// The file of the channel, beside the layer's library. Without it the layer refuses to start.
+pub const CHANNEL_FILE: &str = "channel";
+/// A pipe beside it, which gets a byte from each layer that cannot record. Unlike the channel, it
+/// can be written on a read-only mount and takes no memory.
+pub const REFUSALS_FILE: &str = "refusals";
 /// If it is set, the layer waits after each launch.
 pub const SYNC_VARIABLE: &str = "CLSCOPE_TRACE_SYNC";
 
@@ -16,6 +25,7 @@ pub const SYNC_VARIABLE: &str = "CLSCOPE_TRACE_SYNC";
 pub struct Record {
     pub function: Function,
     pub thread: Thread,
+    pub caller: Caller,
     /// Since 1970, the one origin that processes share.
     pub nanoseconds: u64,
     pub stage: Stage,
@@ -28,6 +38,14 @@ pub struct Thread {
     pub process: u32,
     /// From 1, in the order of the threads' first calls.
     pub number: u64,
+}
+
+/// Who wanted a call made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Caller {
+    Program,
+    /// The layer added it, as `--sync` does.
+    Layer,
 }
 
 /// How far the call has come.
@@ -57,6 +75,8 @@ pub enum Topic {
     Parameter(usize),
     /// The driver's answer when the layer put this query about the call's objects.
     Answer(u32),
+    /// Its answer to this query about one device among several.
+    AnswerOn { device: u64, query: u32 },
     /// The name of the kernel with this handle, which the call made among others.
     KernelMade(u64),
 }
@@ -101,6 +121,10 @@ mod tag {
     pub const PARAMETER: u64 = 0;
     pub const ANSWER: u64 = 1;
     pub const KERNEL_MADE: u64 = 2;
+    pub const ANSWER_ON: u64 = 3;
+
+    pub const PROGRAM: u64 = 0;
+    pub const LAYER: u64 = 1;
 
     pub const NUMBERS: u64 = 0;
     pub const TEXT: u64 = 1;
@@ -118,6 +142,10 @@ impl Record {
             self.function as u64,
             self.thread.process.into(),
             self.thread.number,
+            match self.caller {
+                Caller::Program => tag::PROGRAM,
+                Caller::Layer => tag::LAYER,
+            },
             self.nanoseconds,
         ]);
         match &self.stage {
@@ -154,6 +182,11 @@ impl Record {
             process: reader.word()? as u32,
             number: reader.word()?,
         };
+        let caller = match reader.word()? {
+            tag::PROGRAM => Caller::Program,
+            tag::LAYER => Caller::Layer,
+            _ => return None,
+        };
         let nanoseconds = reader.word()?;
         let stage = match reader.word()? {
             tag::ENTERED => Stage::Entered {
@@ -168,6 +201,7 @@ impl Record {
         Some(Record {
             function: signature.function,
             thread,
+            caller,
             nanoseconds,
             stage,
             facts: std::iter::from_fn(|| reader.fact()).collect(),
@@ -185,11 +219,14 @@ impl Writer {
     }
 
     fn fact(&mut self, fact: &Fact) {
-        self.words(&match fact.topic {
-            Topic::Parameter(position) => [tag::PARAMETER, position as u64],
-            Topic::Answer(query) => [tag::ANSWER, query.into()],
-            Topic::KernelMade(handle) => [tag::KERNEL_MADE, handle],
-        });
+        match fact.topic {
+            Topic::Parameter(position) => self.words(&[tag::PARAMETER, position as u64]),
+            Topic::Answer(query) => self.words(&[tag::ANSWER, query.into()]),
+            Topic::AnswerOn { device, query } => {
+                self.words(&[tag::ANSWER_ON, device, query.into()])
+            }
+            Topic::KernelMade(handle) => self.words(&[tag::KERNEL_MADE, handle]),
+        }
         match &fact.content {
             Content::Numbers(numbers) => {
                 self.words(&[tag::NUMBERS, numbers.len() as u64]);
@@ -233,6 +270,10 @@ impl<'a> Reader<'a> {
         let topic = match self.word()? {
             tag::PARAMETER => Topic::Parameter(self.size()?),
             tag::ANSWER => Topic::Answer(self.word()? as u32),
+            tag::ANSWER_ON => Topic::AnswerOn {
+                device: self.word()?,
+                query: self.word()? as u32,
+            },
             tag::KERNEL_MADE => Topic::KernelMade(self.word()?),
             _ => return None,
         };

@@ -29,6 +29,8 @@ names! {
     DST_OFFSET = dst_offset;
     EVENT = event;
     EVENT_LIST = event_list;
+    EXECUTION_STATUS = execution_status;
+    FUNC_NAME = func_name;
     GLOBAL_WORK_SIZE = global_work_size;
     HOST_PTR = host_ptr;
     INPUT_PROGRAMS = input_programs;

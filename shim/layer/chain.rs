@@ -8,8 +8,11 @@ use crate::border::input::List;
 use crate::border::output::Out;
 use crate::border::{Arguments, Handle, Invocation, kinds};
 use crate::calls::Function;
-use crate::calls::constants::{CL_PROGRAM_NUM_KERNELS, CL_SUCCESS};
-use crate::record::{Content, Fact, Topic};
+use crate::calls::constants::{
+    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROGRAM_NUM_KERNELS, CL_SUCCESS,
+};
+use crate::errno::Errno;
+use crate::record::{Caller, Content, Fact, Topic};
 
 /// One job of the layer. It may run on many threads at once, and again from within a callback.
 pub trait Interceptor: Send + Sync {
@@ -21,13 +24,19 @@ pub trait Interceptor: Send + Sync {
 pub struct Chain<'a> {
     interceptors: &'a [Box<dyn Interceptor>],
     downstream: &'a Downstream,
+    caller: Caller,
+    /// As the program had it when it made the call.
+    errno: Errno,
 }
 
 impl<'a> Chain<'a> {
+    /// For one call that the program has just made.
     pub fn new(interceptors: &'a [Box<dyn Interceptor>], downstream: &'a Downstream) -> Chain<'a> {
         Chain {
             interceptors,
             downstream,
+            caller: Caller::Program,
+            errno: Errno::now(),
         }
     }
 
@@ -35,9 +44,13 @@ impl<'a> Chain<'a> {
     /// The call has not been made yet, and may be.
     pub unsafe fn run(self, call: Invocation<'a>) -> Outcome<'a> {
         if let Some((next, interceptors)) = self.interceptors.split_first() {
-            let rest = Chain::new(interceptors, self.downstream);
+            let rest = Chain {
+                interceptors,
+                ..self
+            };
             return next.intercept(Pending { call, rest });
         }
+        self.errno.restore();
         // SAFETY: the caller's promise.
         let returned = unsafe { self.downstream.forward(call) };
         Outcome {
@@ -45,6 +58,7 @@ impl<'a> Chain<'a> {
             downstream: self.downstream,
             result: returned.result,
             code: returned.code,
+            errno: Errno::now(),
             returned_at: super::now(),
             facts: Vec::new(),
         }
@@ -52,8 +66,12 @@ impl<'a> Chain<'a> {
 
     /// Sends a `clFinish` of the layer's own down the chain.
     pub fn finish(self, queue: Handle<kinds::Queue>) {
+        let own = Chain {
+            caller: Caller::Layer,
+            ..self
+        };
         // SAFETY: the function takes one queue, and does no more than wait for it.
-        unsafe { self.run(Invocation::new(Function::clFinish, &[queue.word()])) };
+        unsafe { own.run(Invocation::new(Function::clFinish, &[queue.word()])) };
     }
 }
 
@@ -66,6 +84,10 @@ pub struct Pending<'a> {
 impl<'a> Pending<'a> {
     pub fn call(&self) -> Invocation<'a> {
         self.call
+    }
+
+    pub fn caller(&self) -> Caller {
+        self.rest.caller
     }
 
     /// The part of the chain that the call has still to go through.
@@ -85,6 +107,8 @@ pub struct Outcome<'a> {
     downstream: &'a Downstream,
     result: u64,
     code: i32,
+    /// As the driver left it.
+    errno: Errno,
     /// Taken before any interceptor has spent time on the outcome.
     pub returned_at: u64,
     /// What interceptors have learnt on the way back, for the record.
@@ -104,6 +128,14 @@ impl<'a> Outcome<'a> {
     /// What the program gets.
     pub fn result(&self) -> u64 {
         self.result
+    }
+
+    /// Gives the result, with `errno` as if no interceptor had run.
+    pub fn hand_back(self) -> u64 {
+        let (result, errno) = (self.result, self.errno);
+        drop(self);
+        errno.restore();
+        result
     }
 
     /// The error code, even if the program did not ask for it.
@@ -143,6 +175,20 @@ impl<'a> Outcome<'a> {
         }
         // SAFETY: a call that succeeds writes each of its single results.
         unsafe { self.call.first::<K>()?.get() }
+    }
+
+    /// The status of an event, if that is what the call asked for and got.
+    pub fn event_status(&self) -> Option<i32> {
+        let request = self.call.info_request()?;
+        let has_status = self.call.function() == Function::clGetEventInfo
+            && request.query == CL_EVENT_COMMAND_EXECUTION_STATUS
+            && request.value.capacity() >= size_of::<i32>()
+            && self.has_succeeded();
+        if !has_status {
+            return None;
+        }
+        // SAFETY: the driver has just written a `cl_int` there.
+        unsafe { Out::new(request.value.address()).get() }
     }
 
     /// The kernels that `clCreateKernelsInProgram` has made. Any other call has none.

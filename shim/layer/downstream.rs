@@ -10,9 +10,10 @@ use crate::calls::{Function, Kind, Word, types, with_calls};
 use crate::record::Content;
 
 /// A longer answer is taken for a driver's mistake.
-const MAX_ANSWER_BYTES: usize = 1 << 20;
+const MAX_ANSWER_BYTES: usize = 16 << 20;
 
 /// The dispatch table below this layer.
+#[derive(PartialEq)]
 pub struct Downstream {
     /// By slot; 0 where the function is missing.
     functions: Vec<usize>,
@@ -173,11 +174,6 @@ impl Answer {
             Ok(narrow) => Some(u32::from_ne_bytes(narrow).into()),
             Err(_) => Some(u64::from_ne_bytes(bytes.try_into().ok()?)),
         }
-    }
-
-    /// With its closing NUL.
-    pub fn bytes(self) -> Option<Vec<u8>> {
-        self.0
     }
 
     pub fn into_number(self) -> Option<Content> {

@@ -9,6 +9,7 @@ use crate::border::input::List;
 use crate::border::output::{InfoRequest, ListOut, Out};
 use crate::calls::constants::*;
 use crate::calls::{CALLS, Function, Word, types, with_calls};
+use crate::errno;
 
 struct Layer {
     interceptors: Vec<Box<dyn Interceptor>>,
@@ -45,7 +46,7 @@ unsafe fn enter(function: Function, words: &[u64]) -> u64 {
     };
     let chain = Chain::new(&layer.interceptors, &layer.downstream);
     // SAFETY: the caller's promise, and the program wants this call made.
-    unsafe { chain.run(Invocation::new(function, words)) }.result()
+    unsafe { chain.run(Invocation::new(function, words)) }.hand_back()
 }
 
 // SAFETY: loaders look a layer up by these names, and open each library apart from the others.
@@ -84,7 +85,8 @@ unsafe extern "system" fn clInitLayer(
     let slots = CALLS.len().min(slots as usize);
     // SAFETY: the loader passes a dispatch table of at least so many slots.
     let downstream = unsafe { Downstream::new(List::new(table, slots).iter().collect()) };
-    let Some(layer) = start(downstream) else {
+    let Some(layer) = errno::kept(|| start(downstream)) else {
+        errno::kept(super::report_refusal);
         return CL_INVALID_VALUE;
     };
     // SAFETY: the loader passes room for a count and for an address.
@@ -114,8 +116,11 @@ extern "system" fn clDeinitLayer() -> i32 {
     CL_SUCCESS
 }
 
-/// Refuses a second loader in the same process, since its calls would be sent to the first.
+/// One loader may start the layer again. Another is refused, since its calls would go to the first.
 fn start(downstream: Downstream) -> Option<&'static Layer> {
+    if let Some(layer) = LAYER.get() {
+        return (layer.downstream == downstream).then_some(layer);
+    }
     let mut dispatch = entry_points();
     dispatch.truncate(downstream.slots());
     for (slot, entry) in dispatch.iter_mut().enumerate() {

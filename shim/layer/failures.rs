@@ -5,7 +5,7 @@
 //! question is about.
 
 use super::chain::{Interceptor, Outcome, Pending};
-use crate::border::kinds::{Context, Kernel, Program, Queue};
+use crate::border::kinds::{Context, Devices, Kernel, Program, Queue};
 use crate::border::{Arguments, Handle};
 use crate::calls::Function;
 use crate::calls::constants::*;
@@ -45,7 +45,7 @@ impl Interceptor for FailureFacts {
             | CL_LINK_PROGRAM_FAILURE
             | CL_INVALID_BUILD_OPTIONS
             | CL_INVALID_COMPILER_OPTIONS
-            | CL_INVALID_LINKER_OPTIONS => build_log(&mut outcome),
+            | CL_INVALID_LINKER_OPTIONS => build_logs(&mut outcome),
             _ => {}
         }
         outcome
@@ -70,6 +70,10 @@ fn argument_type(outcome: &mut Outcome) {
         let query = CL_KERNEL_ARG_TYPE_NAME;
         let name = outcome.driver().kernel_argument(kernel, arg_index, query);
         outcome.note(Topic::Answer(query), name.into_text());
+
+        let query = CL_KERNEL_ARG_ADDRESS_QUALIFIER;
+        let space = outcome.driver().kernel_argument(kernel, arg_index, query);
+        outcome.note(Topic::Answer(query), space.into_number());
     }
 }
 
@@ -131,20 +135,34 @@ fn kernel_names(outcome: &mut Outcome) {
     }
 }
 
-/// Notes the first of the devices' logs that says anything.
-fn build_log(outcome: &mut Outcome) {
-    /// Drivers give as much as a line break and a NUL for no log.
-    const LONGEST_EMPTY_LOG: usize = 2;
-
+/// Notes the name, the status and the log of each device that the build was for.
+fn build_logs(outcome: &mut Outcome) {
     let driver = outcome.driver();
     let Some(program) = program_built(outcome) else {
         return;
     };
-    let query = CL_PROGRAM_BUILD_LOG;
-    let devices = driver.devices_of_program(program).into_iter();
-    let mut logs = devices.filter_map(|device| driver.build(program, device, query).bytes());
-    let log = logs.find(|log| log.len() > LONGEST_EMPTY_LOG);
-    outcome.note(Topic::Answer(query), log.map(Content::Text));
+    // The call's own list is only compared, since the driver may not have looked at it.
+    let listed = outcome.call().first::<Devices>().into_iter();
+    let listed: Vec<u64> = listed
+        .flat_map(|list| list.iter())
+        .map(Handle::word)
+        .collect();
+    let mut devices = driver.devices_of_program(program);
+    if devices.iter().any(|device| listed.contains(&device.word())) {
+        devices.retain(|device| listed.contains(&device.word()));
+    }
+    for device in devices {
+        let topic = |query| Topic::AnswerOn {
+            device: device.word(),
+            query,
+        };
+        let name = driver.device(device, CL_DEVICE_NAME);
+        outcome.note(topic(CL_DEVICE_NAME), name.into_text());
+        let status = driver.build(program, device, CL_PROGRAM_BUILD_STATUS);
+        outcome.note(topic(CL_PROGRAM_BUILD_STATUS), status.into_number());
+        let log = driver.build(program, device, CL_PROGRAM_BUILD_LOG);
+        outcome.note(topic(CL_PROGRAM_BUILD_LOG), log.into_text());
+    }
 }
 
 /// A link makes its program even when it fails. The other steps are given theirs.

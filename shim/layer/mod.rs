@@ -21,27 +21,44 @@ mod results;
 mod sync;
 
 use std::fs::File;
+use std::io::Write;
 use std::time::UNIX_EPOCH;
 
-use crate::record::{FILE_VARIABLE, SYNC_VARIABLE};
+use crate::record::channel::Channel;
+use crate::record::{CHANNEL_FILE, REFUSALS_FILE, SYNC_VARIABLE, mapping};
 use chain::Interceptor;
 
-/// The chain that clscope has asked for through the environment, from the program's end to the
-/// driver's. `None` if it has asked for none.
+/// The chain that clscope has asked for, from the program's end to the driver's. `None` if the
+/// channel to clscope cannot be reached.
 fn interceptors() -> Option<Vec<Box<dyn Interceptor>>> {
-    let path = std::env::var_os(FILE_VARIABLE)?;
-    let file = File::options().append(true).open(path).ok()?;
+    let memory = mapping::map(&open_beside_library(CHANNEL_FILE)?).ok()?;
+    let channel = Channel::new(memory)?;
 
     let mut chain: Vec<Box<dyn Interceptor>> = Vec::new();
     // Before the recorder, so that a wait that fails or never returns is recorded.
     if std::env::var_os(SYNC_VARIABLE).is_some() {
         chain.push(Box::new(sync::WaitAfterLaunch::default()));
     }
-    chain.push(Box::new(recording::Recorder::new(file)));
+    chain.push(Box::new(recording::Recorder::new(channel)));
     // After the recorder, which writes the facts that these add.
     chain.push(Box::new(results::ResultFacts));
     chain.push(Box::new(failures::FailureFacts));
     Some(chain)
+}
+
+/// Tells clscope that there is a loader whose calls it will not see.
+fn report_refusal() {
+    if let Some(mut pipe) = open_beside_library(REFUSALS_FILE) {
+        // There is no other way to tell it.
+        let _ = pipe.write_all(b".");
+    }
+}
+
+/// For reading as well as writing: a mapping needs both, and a pipe then waits for no reader.
+fn open_beside_library(name: &str) -> Option<File> {
+    let library = crate::module::file_holding(open_beside_library as *const () as usize)?;
+    let path = library.with_file_name(name);
+    File::options().read(true).write(true).open(path).ok()
 }
 
 /// The time, as a record holds it.

@@ -1,58 +1,58 @@
 //! The interceptor that writes a record as each call begins, and another as it returns.
 
-use std::fs::File;
-use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::chain::{Interceptor, Outcome, Pending};
 use crate::border::input::List;
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::{Kind, Word};
+use crate::record::channel::Channel;
 use crate::record::{Content, Fact, Record, Stage, Thread, Topic};
 
 /// A longer list is cut.
 const MAX_HANDLES: usize = 64;
 
-/// Appends to the file that clscope reads.
+/// Sends the records to clscope, or counts them as lost.
 pub struct Recorder {
-    file: File,
+    channel: Channel<'static>,
 }
 
 impl Recorder {
-    pub fn new(file: File) -> Recorder {
-        Recorder { file }
-    }
-
-    fn append(&self, record: Record) {
-        // A full disk must not stop the program.
-        let _ = (&self.file).write_all(&record.encode());
+    pub fn new(channel: Channel<'static>) -> Recorder {
+        Recorder { channel }
     }
 }
 
 impl Interceptor for Recorder {
     fn intercept<'a>(&self, pending: Pending<'a>) -> Outcome<'a> {
         let call = pending.call();
-        let thread = this_thread();
-        self.append(Record {
+        let entered = Record {
             function: call.function(),
-            thread,
+            thread: this_thread(),
+            caller: pending.caller(),
             nanoseconds: super::now(),
             stage: Stage::Entered {
                 arguments: call.words().to_vec(),
             },
             facts: inputs(call),
-        });
+        };
+        if !self.channel.send(&entered.encode()) {
+            self.channel.count_lost_call();
+            return pending.pass_on();
+        }
         let mut outcome = pending.pass_on();
-        self.append(Record {
-            function: call.function(),
-            thread,
+        let returned = Record {
             nanoseconds: outcome.returned_at,
             stage: Stage::Returned {
                 result: outcome.result(),
                 code: outcome.code(),
             },
             facts: std::mem::take(&mut outcome.facts),
-        });
+            ..entered
+        };
+        if !self.channel.send(&returned.encode()) {
+            self.channel.count_lost_result();
+        }
         outcome
     }
 }

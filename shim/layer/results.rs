@@ -5,7 +5,9 @@ use super::chain::{Interceptor, Outcome, Pending};
 use crate::border::kinds::{self, Typed};
 use crate::border::output::Out;
 use crate::calls::Word;
-use crate::calls::constants::{CL_KERNEL_FUNCTION_NAME, CL_QUEUE_PROPERTIES};
+use crate::calls::constants::{
+    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_KERNEL_FUNCTION_NAME, CL_QUEUE_PROPERTIES,
+};
 use crate::record::{Content, Topic};
 
 /// Adds facts to the outcome of a call that succeeded.
@@ -19,6 +21,10 @@ impl Interceptor for ResultFacts {
         }
         note_written::<kinds::EventOut, usize>(&mut outcome);
         note_written::<kinds::CountOut, u32>(&mut outcome);
+        let status = outcome
+            .event_status()
+            .map(|status| Content::Numbers(vec![status.to_word()]));
+        outcome.note(Topic::Answer(CL_EVENT_COMMAND_EXECUTION_STATUS), status);
 
         let driver = outcome.driver();
         if let Some(queue) = outcome.object_made::<kinds::Queue>() {

@@ -1,16 +1,16 @@
 //! `clscope trace`: logs a program's calls as it runs, and explains its failures when it has ended.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::terminal;
 use crate::files::private_folder;
 use crate::print::trace as print;
 use crate::program::layer::Layer;
 use crate::program::process::{ensure_supported, shell_status};
-use crate::program::trace::output::{Log, Timeline};
+use crate::program::trace::output::{Log, Target, Timeline};
 use crate::program::trace::{self, Line, Verdict};
 
 #[derive(clap::Args)]
@@ -43,16 +43,50 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<u8> {
     ensure_supported("trace")?;
     let folder = private_folder()?;
-    let mut outputs = Outputs::open(&arguments, folder.path())?;
+    let (log_target, timeline_target) = open_targets(&arguments)?;
+    let timeline = timeline_target
+        .map(|target| Timeline::open(target, folder.path()))
+        .transpose()?;
     let layer = Layer::install(folder.path(), arguments.sync)?;
-    if let Some(loader) = &layer.unfit_loader {
+    for loader in &layer.unfit_loaders {
         terminal::say(&print::unfit_loader(loader));
     }
     let program = layer.start(&arguments.program)?;
-    outputs.log.clear();
+    let mut outputs = Outputs {
+        options: &arguments,
+        log: Log::begin(log_target),
+        timeline,
+    };
     let verdict = trace::follow(program, |lines| outputs.write(lines))?;
     outputs.conclude(&verdict);
     Ok(shell_status(verdict.status))
+}
+
+/// The files of the log and of the timeline. Neither may be the other, or the program.
+fn open_targets(arguments: &Arguments) -> Result<(Option<Target>, Option<Target>)> {
+    let log = arguments.output.as_deref().map(Target::open).transpose()?;
+    let timeline = arguments
+        .timeline
+        .as_deref()
+        .map(Target::open)
+        .transpose()?;
+    if let (Some(log), Some(path)) = (&log, &arguments.timeline) {
+        ensure!(
+            !log.is_file_at(path),
+            "-o and --timeline name the same file"
+        );
+    }
+    if let Ok(program) = which::which(&arguments.program[0]) {
+        let is_replaced = log
+            .iter()
+            .chain(&timeline)
+            .any(|target| target.is_file_at(&program));
+        ensure!(
+            !is_replaced,
+            "the trace would be written over the program itself"
+        );
+    }
+    Ok((log, timeline))
 }
 
 /// Where the options send the calls and the verdict.
@@ -62,20 +96,7 @@ struct Outputs<'a> {
     timeline: Option<Timeline>,
 }
 
-impl<'a> Outputs<'a> {
-    fn open(options: &'a Arguments, scratch: &Path) -> Result<Outputs<'a>> {
-        let log = Log::open(options.output.as_deref())?;
-        let timeline = match &options.timeline {
-            Some(path) => Some(Timeline::open(path, scratch)?),
-            None => None,
-        };
-        Ok(Outputs {
-            options,
-            log,
-            timeline,
-        })
-    }
-
+impl Outputs<'_> {
     fn write(&mut self, lines: &[Line]) {
         let is_logged = |line: &&Line| !(self.options.errors && line.has_succeeded());
         let format = if self.options.json {
@@ -101,7 +122,7 @@ impl<'a> Outputs<'a> {
         }
         warn_if_failed(self.log.close());
         if let Some(timeline) = self.timeline {
-            warn_if_failed(timeline.close());
+            warn_if_failed(timeline.close(&print::last_timeline_event(verdict)));
         }
         if logs_to_file || !self.options.json {
             terminal::say(&text);

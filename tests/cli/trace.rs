@@ -1,5 +1,9 @@
 //! `trace`, on real drivers and on the fake one.
 
+mod blame;
+mod channel;
+mod files;
+
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
@@ -188,6 +192,23 @@ fn a_loader_without_layers_is_replaced() {
         .warns("has no layers")
         .warns("clGetPlatformIDs(")
         .prints("Card");
+}
+
+#[test]
+fn a_loader_without_layers_is_replaced_where_only_the_unversioned_name_leads_to_it() {
+    let machine = Machine::new()
+        .real(POCL)
+        .variable("LD_LIBRARY_PATH", "{}/cuda");
+    machine.compile(
+        "cuda/libOpenCL.so",
+        "int clGetPlatformIDs() { return -1001; }",
+        &[],
+    );
+    machine
+        .run(&["trace", "--", "hashcat", "-I"])
+        .warns("has no layers")
+        .warns("clGetPlatformIDs(")
+        .prints("Portable Computing Language");
 }
 
 #[test]

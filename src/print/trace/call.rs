@@ -7,12 +7,13 @@ use std::sync::LazyLock;
 use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
-use super::cause;
+use super::{cause, foreign};
 use crate::calls::constants::CL_SUCCESS;
 use crate::opencl::names::{self, Names};
 use crate::opencl::{all_queries, errors, object_queries};
 use crate::program::ledger::Reference;
 use crate::program::trace::line::{Argument, Line, Outcome, Value};
+use crate::record::Caller;
 use crate::text::escape;
 
 const MICROSECOND: f64 = 1e3;
@@ -26,7 +27,12 @@ pub fn text_line(line: &Line) -> String {
     let thread = line.thread.number;
     let call = call_text(line);
     let Some(outcome) = &line.outcome else {
-        return format!("{seconds:10.6} {process}:{thread} {call} never returned");
+        let ending = if line.is_end_unknown {
+            "was not seen to return"
+        } else {
+            "never returned"
+        };
+        return format!("{seconds:10.6} {process}:{thread} {call} {ending}");
     };
     let result = result_text(outcome);
     let milliseconds = outcome.duration_ns as f64 / MILLISECOND;
@@ -37,7 +43,7 @@ pub fn text_line(line: &Line) -> String {
 fn result_text(outcome: &Outcome) -> Cow<'static, str> {
     match &outcome.returned {
         Some(object) if outcome.code == CL_SUCCESS => {
-            escape::terminal(&reference(object)).into_owned().into()
+            foreign::inline(&plain(reference(object).into())).into()
         }
         _ => code_name(outcome.code),
     }
@@ -55,14 +61,17 @@ pub fn call_text(line: &Line) -> String {
         text += &plain(json_value(&argument.value));
     }
     text += ")";
-    escape::terminal(&text).into_owned()
+    if line.caller == Caller::Layer {
+        text += " [added by --sync]";
+    }
+    foreign::inline(&text)
 }
 
 /// As in JSON, but a text has quotes only where its end would be unclear without.
 fn plain(value: Json) -> String {
     match value {
         Json::Null => "NULL".into(),
-        Json::String(text) if !text.is_empty() && !text.contains([' ', ',']) => text,
+        Json::String(text) if !text.is_empty() && !text.contains([' ', ',', '(', ')']) => text,
         Json::Array(items) => {
             let items: Vec<String> = items.into_iter().map(plain).collect();
             format!("[{}]", items.join(", "))
@@ -80,7 +89,7 @@ struct JsonLine<'a> {
     call: &'static str,
     #[serde(serialize_with = "as_map")]
     arguments: &'a [Argument],
-    /// This and the next two are null for a call that never returned.
+    /// This and the next two are null for a call that was not seen to return.
     code: Option<i32>,
     result: Option<Cow<'static, str>>,
     duration_ns: Option<u64>,
@@ -90,6 +99,12 @@ struct JsonLine<'a> {
     kernel: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<String>,
+    /// The call is a wait of `--sync`, and not the program's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    added: bool,
+    /// It may have returned, since the trace has gaps.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    end_unknown: bool,
 }
 
 fn as_map<S: Serializer>(arguments: &[Argument], serializer: S) -> Result<S::Ok, S::Error> {
@@ -113,6 +128,8 @@ pub fn json_line(line: &Line) -> String {
         returned: returned.map(reference),
         kernel: line.kernel.as_deref(),
         cause: line.cause.as_deref().map(cause::describe),
+        added: line.caller == Caller::Layer,
+        end_unknown: line.is_end_unknown,
     })
 }
 

@@ -1,5 +1,7 @@
-//! The cause of a failed call, as a clause that follows the error's name. It is not yet escaped.
+//! The cause of a failed call, as a clause that follows the error's name.
 
+use super::foreign::{block, inline, quoted};
+use crate::program::trace::builds::{BuildDevice, BuildLog};
 use crate::program::trace::causes::{Cause, KernelName, work_items};
 use crate::text::joined;
 use crate::text::units::{bytes, counted};
@@ -31,6 +33,10 @@ pub fn describe(cause: &Cause) -> String {
             unset_arguments(kernel, indices),
         Cause::WrongArgumentSize { kernel, index, size, type_name } =>
             wrong_argument_size(kernel, *index, *size, type_name.as_deref()),
+        Cause::WrongHandleSize { kernel, index, size } =>
+            wrong_handle_size(kernel, *index, *size),
+        Cause::EmptyLocalArgument { kernel, index, is_local } =>
+            empty_local_argument(kernel, *index, *is_local),
 
         Cause::EmptyBuffer =>
             "a buffer of 0 bytes was asked for".into(),
@@ -38,6 +44,8 @@ pub fn describe(cause: &Cause) -> String {
             large_buffer(*size, *limit),
         Cause::OutsideBuffer { buffer, buffer_size: end, offset, size } =>
             format!("{size} bytes at offset {offset} lie outside {buffer}, which has {end} bytes"),
+        Cause::NoSharedMemory { size } =>
+            format!("clSVMAlloc gave no memory for {size} bytes ({})", bytes(*size)),
         Cause::MissingHostPointer =>
             "the flags ask for host memory, and host_ptr is NULL".into(),
         Cause::NeedlessHostPointer =>
@@ -45,8 +53,11 @@ pub fn describe(cause: &Cause) -> String {
 
         Cause::NoSuchKernel { name, known } =>
             no_such_kernel(name, known),
-        Cause::BuildFailed { options, log } =>
-            failed_build(options, log.as_deref()),
+        Cause::BuildFailed { options, logs } =>
+            failed_build(options, logs),
+        Cause::UserEventFailed { event, status } =>
+            format!("the program cancelled the work, by setting {event} to {status} with \
+                clSetUserEventStatus"),
         Cause::InconsistentWaitList { length: 0 } =>
             "the wait list is not NULL and its length is 0".into(),
         Cause::InconsistentWaitList { length } =>
@@ -58,7 +69,7 @@ pub fn describe(cause: &Cause) -> String {
 
 fn named(kernel: &KernelName) -> String {
     match kernel {
-        Some(function) => format!("`{function}`"),
+        Some(function) => quoted(function),
         None => "the kernel".into(),
     }
 }
@@ -124,9 +135,29 @@ fn wrong_argument_size(
         counted(size as usize, "byte")
     );
     match type_name {
-        Some(name) => format!("{clause}, {name}"),
+        Some(name) => format!("{clause}, {}", inline(name)),
         None => clause,
     }
+}
+
+fn wrong_handle_size(kernel: &KernelName, index: u64, size: u64) -> String {
+    format!(
+        "argument {index} of {} was given {}, but it is a memory object, which takes \
+         sizeof(cl_mem), {}",
+        named(kernel),
+        counted(size as usize, "byte"),
+        size_of::<usize>()
+    )
+}
+
+fn empty_local_argument(kernel: &KernelName, index: u64, is_local: bool) -> String {
+    let clause = format!("argument {index} of {} was given 0 bytes", named(kernel));
+    let subject = if is_local {
+        "it is __local, and"
+    } else {
+        "if it is __local, it"
+    };
+    format!("{clause}; {subject} needs the number of bytes to reserve for each group")
 }
 
 fn large_buffer(size: u64, limit: u64) -> String {
@@ -138,20 +169,39 @@ fn large_buffer(size: u64, limit: u64) -> String {
 }
 
 fn no_such_kernel(name: &str, known: &[String]) -> String {
-    let clause = format!("the program has no kernel `{name}`");
+    let clause = format!("the program has no kernel {}", quoted(name));
     if known.is_empty() {
         return clause;
     }
-    format!("{clause}; it has {}", known.join(", "))
+    format!("{clause}; it has {}", inline(&known.join(", ")))
 }
 
-fn failed_build(options: &str, log: Option<&str>) -> String {
+fn failed_build(options: &str, logs: &[BuildLog]) -> String {
     let build = match options {
         "" => "the build".into(),
-        _ => format!("the build with options `{options}`"),
+        _ => format!("the build with options {}", quoted(options)),
     };
-    match log {
-        Some(log) => format!("{build} failed, with this log:\n{}", log.trim_end()),
-        None => format!("{build} failed, and the driver gives no log"),
+    if logs.is_empty() {
+        return format!("{build} failed, and the driver gives no log");
+    }
+    format!(
+        "{build} failed {}",
+        joined(logs.iter().map(build_log), "\nand ")
+    )
+}
+
+fn build_log(log: &BuildLog) -> String {
+    let devices = joined(log.devices.iter().map(build_device), ", ");
+    match log.text.as_deref() {
+        None => format!("for {devices}, and its log could not be read"),
+        Some("") => format!("for {devices}, and the driver gives no log"),
+        Some(text) => format!("for {devices}, with this log:\n{}", block(text)),
+    }
+}
+
+fn build_device(BuildDevice { object, name }: &BuildDevice) -> String {
+    match name {
+        Some(name) => format!("{object} {}", quoted(name)),
+        None => object.to_string(),
     }
 }

@@ -2,16 +2,23 @@
 
 mod call;
 mod cause;
+mod foreign;
+mod gaps;
 mod verdict;
 
 use crate::program::layer::UnfitLoader;
+use crate::text::escape;
 pub use call::{json_line, text_line, timeline_event};
-pub use verdict::{json_verdict, text_verdict};
+pub use verdict::{json_verdict, last_timeline_event, text_verdict};
 
 /// The warning for a loader that knows no layers.
 pub fn unfit_loader(UnfitLoader { path, replacement }: &UnfitLoader) -> String {
-    match replacement {
-        Some(other) => format!("the loader {path} has no layers, so the program gets {other}"),
+    let path = escape::terminal(path);
+    match replacement.as_deref().map(escape::terminal) {
+        Some(other) => format!(
+            "the loader {path} has no layers, so the program gets {other}, \
+             which may list platforms otherwise"
+        ),
         None => format!(
             "the loader {path} has no layers, so its calls cannot be seen; \
              install ocl-icd 2.3 or later"

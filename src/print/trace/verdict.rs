@@ -4,7 +4,9 @@
 use serde_json::json;
 
 use super::call::{call_text, code_name};
-use super::cause;
+use super::foreign::{block, quoted};
+use super::{cause, gaps};
+use crate::calls::constants::CL_SUCCESS;
 use crate::opencl::errors;
 use crate::print::kernel_faults;
 use crate::program::ledger::Launch;
@@ -33,6 +35,10 @@ pub fn json_verdict(verdict: &Verdict, was_synchronous: bool) -> String {
     escape::json(&json!({"summary": {
         "calls": verdict.counts.calls,
         "failed": verdict.counts.failed,
+        "complete": is_complete(verdict),
+        "lost_calls": verdict.gaps.lost.calls,
+        "lost_results": verdict.gaps.lost.results,
+        "untraced_functions": verdict.fetched_functions,
         "status": shell_status(verdict.status),
         "explanation": paragraphs(verdict, was_synchronous),
         "kernels_in_flight": kernels,
@@ -40,39 +46,69 @@ pub fn json_verdict(verdict: &Verdict, was_synchronous: bool) -> String {
     }}))
 }
 
+/// It shows nothing, and says whether the timeline is whole.
+pub fn last_timeline_event(verdict: &Verdict) -> String {
+    let args = json!({"complete": is_complete(verdict)});
+    escape::json(
+        &json!({"name": "trace_end", "ph": "M", "pid": 0, "tid": 0, "ts": 0, "args": args}),
+    )
+}
+
+/// With no call at all, nothing shows that the layer was ever loaded.
+fn is_complete(verdict: &Verdict) -> bool {
+    verdict.gaps.is_empty() && verdict.counts.calls > 0
+}
+
 fn paragraphs(verdict: &Verdict, was_synchronous: bool) -> Vec<String> {
     let mut paragraphs = vec![format!(
         "{} {}",
-        tally(verdict.counts),
+        tally(verdict.counts, verdict.gaps.is_empty()),
         ending(&verdict.ending)
     )];
     for item in &verdict.remarks {
         paragraphs.push(remark(item, was_synchronous));
     }
     paragraphs.extend(verdict.inspections.iter().map(inspection));
+    paragraphs.extend(gaps::fetched_functions(&verdict.fetched_functions));
+    paragraphs.extend(gaps::describe(&verdict.gaps));
     paragraphs
 }
 
-fn tally(counts: Counts) -> String {
-    const LOOKING: &str = "while it looked for devices and their properties";
+fn tally(counts: Counts, is_whole: bool) -> String {
+    let calls = counted(counts.calls as usize, "OpenCL call");
+    if !is_whole {
+        return match counts.failed {
+            0 => format!("The trace is incomplete: it has {calls}, and may lack one that failed."),
+            failed => format!("The trace is incomplete: it has {calls}, of which {failed} failed."),
+        };
+    }
     if counts.calls == 0 {
         return "No OpenCL call was seen, which does not show that none failed. The program made \
             none, or its loader found no driver, or it brings a loader without layers. \
             `clscope doctor` checks the drivers."
             .into();
     }
-    let calls = counted(counts.calls as usize, "OpenCL call");
-    let Counts {
-        failed, probing, ..
-    } = counts;
-    if failed == 0 {
-        format!("{calls}; none failed.")
-    } else if probing == 0 {
-        format!("{calls}; {failed} failed.")
-    } else if probing == failed {
-        format!("{calls}; {failed} failed, only {LOOKING}.")
+    format!("{calls}; {}.", failures(counts))
+}
+
+fn failures(counts: Counts) -> String {
+    let failed = counts.failed;
+    let excused = counts.probing + counts.passed_over;
+    let excuse = match (counts.probing, counts.passed_over) {
+        (_, 0) => "while it looked for devices and their properties",
+        (0, _) => "in queries that it went on from",
+        _ => "while it looked for devices, or in queries that it went on from",
+    };
+    if failed == 0 && counts.failed_waits > 0 {
+        "only what --sync added failed".into()
+    } else if failed == 0 {
+        "none failed".into()
+    } else if excused == 0 {
+        format!("{failed} failed")
+    } else if excused == failed {
+        format!("{failed} failed, only {excuse}")
     } else {
-        format!("{calls}; {failed} failed, {probing} of them {LOOKING}.")
+        format!("{failed} failed, {excused} of them {excuse}")
     }
 }
 
@@ -92,6 +128,11 @@ fn remark(remark: &Remark, was_synchronous: bool) -> String {
             search.code().map(code_name).unwrap_or_default(),
             call_text(search)
         ),
+        Remark::EndedAfterRefusal(query) => format!(
+            "Its last query gave {}, and it did not go on:\n  in {}",
+            query.code().map(code_name).unwrap_or_default(),
+            call_text(query)
+        ),
         Remark::FailuresMayBeExpected => {
             "The program may have expected these failures, since it ended well:".into()
         }
@@ -102,6 +143,14 @@ fn remark(remark: &Remark, was_synchronous: bool) -> String {
             in_flight(launches, was_synchronous)
         ),
         Remark::NeverReturned(line) => format!("Never returned: {}", call_text(line)),
+        Remark::CrashedOutsideCalls { has_aborted: true } => {
+            "It was in no OpenCL call, so the host may be at fault: an assertion or an uncaught \
+             exception aborts like this. A driver's thread that aborts usually prints why."
+                .into()
+        }
+        Remark::CrashedOutsideCalls { has_aborted: false } => {
+            "It was in no OpenCL call, so the host's own code may be at fault.".into()
+        }
         Remark::InFlight(launches) => in_flight(launches, was_synchronous),
     }
 }
@@ -112,12 +161,14 @@ fn failure(line: &Line) -> String {
 
 /// The cause where one was shown, and otherwise what the code usually means.
 fn explanation(line: &Line) -> String {
-    let error = line.code().map(code_name).unwrap_or_default();
+    let error = match line.code() {
+        // A function that has no code fails with a null address.
+        Some(CL_SUCCESS) => "NULL".into(),
+        code => code.map(code_name).unwrap_or_default(),
+    };
     if let Some(cause) = line.cause.as_deref().map(cause::describe) {
-        if cause.contains('\n') {
-            return format!("{error}: {}", escape::terminal_lines(&cause));
-        }
-        return format!("{error}: {}.", escape::terminal(&cause));
+        let full_stop = if cause.contains('\n') { "" } else { "." };
+        return format!("{error}: {cause}{full_stop}");
     }
     let function = line.function.name();
     match line.code().and_then(errors::opencl_error) {
@@ -131,7 +182,7 @@ fn kernel_name(launch: &Launch) -> &str {
 }
 
 fn quoted_kernel(launch: &Launch) -> String {
-    format!("`{}`", escape::terminal(kernel_name(launch)))
+    quoted(kernel_name(launch))
 }
 
 fn in_flight(launches: &[Launch], was_synchronous: bool) -> String {
@@ -161,8 +212,8 @@ fn inspection(Inspection { launch, outcome }: &Inspection) -> String {
             format!("{kernel} was not checked: its program was not made from source")
         }
         Inspected::Failed(error) => format!(
-            "{kernel} was not checked: {}",
-            escape::terminal_lines(&format!("{error:#}"))
+            "{kernel} was not checked:\n{}",
+            block(&format!("{error:#}"))
         ),
     }
 }

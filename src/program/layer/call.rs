@@ -5,17 +5,18 @@ use std::collections::BTreeMap;
 use crate::calls::constants::CL_SUCCESS;
 use crate::calls::parameters::ParameterName;
 use crate::calls::{Call, Function, Kind};
-use crate::record::{Content, Fact, Record, Stage, Thread, Topic};
+use crate::record::{Caller, Content, Fact, Record, Stage, Thread, Topic};
 
 /// One call of the program, with all that the layer recorded of it.
 pub struct RecordedCall {
     pub signature: &'static Call,
     pub thread: Thread,
+    pub caller: Caller,
     /// In nanoseconds since 1970.
     pub entered_at: u64,
     /// One word for each parameter.
     pub arguments: Vec<u64>,
-    /// Absent if it never returned.
+    /// Absent if no record says that it returned.
     pub returned: Option<Return>,
     pub facts: Vec<Fact>,
 }
@@ -40,6 +41,7 @@ impl OpenCalls {
                 self.0.entry(record.thread).or_default().push(RecordedCall {
                     signature: record.function.signature(),
                     thread: record.thread,
+                    caller: record.caller,
                     entered_at: record.nanoseconds,
                     arguments,
                     returned: None,
@@ -49,7 +51,11 @@ impl OpenCalls {
             }
             Stage::Returned { result, code } => {
                 let open = self.0.get_mut(&record.thread)?;
-                let mut call = open.pop_if(|call| call.function() == record.function)?;
+                // It is the innermost, unless a callback's own call has lost its result.
+                let place = open
+                    .iter()
+                    .rposition(|call| call.function() == record.function)?;
+                let mut call = open.remove(place);
                 if open.is_empty() {
                     self.0.remove(&record.thread);
                 }
@@ -85,12 +91,14 @@ impl RecordedCall {
     }
 
     pub fn has_succeeded(&self) -> bool {
-        self.code() == Some(CL_SUCCESS)
+        self.returned.is_some() && !self.has_failed()
     }
 
     /// A call that never returned has neither succeeded nor failed.
     pub fn has_failed(&self) -> bool {
-        self.code().is_some_and(|code| code != CL_SUCCESS)
+        // This function has no code.
+        let got_no_memory = self.function() == Function::clSVMAlloc && self.result() == Some(0);
+        got_no_memory || self.code().is_some_and(|code| code != CL_SUCCESS)
     }
 
     /// `None` if the function has no such parameter.
@@ -137,5 +145,17 @@ impl RecordedCall {
 
     pub fn answered_text(&self, query: u32) -> Option<String> {
         self.fact(Topic::Answer(query))?.text()
+    }
+
+    /// The devices about which the layer asked the driver one by one.
+    pub fn devices_asked_about(&self) -> Vec<u64> {
+        let mut devices = Vec::new();
+        for fact in &self.facts {
+            if let Topic::AnswerOn { device, .. } = fact.topic {
+                devices.push(device);
+            }
+        }
+        devices.dedup();
+        devices
     }
 }

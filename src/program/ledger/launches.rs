@@ -1,15 +1,18 @@
 //! Which launches are in flight: enqueued, and not known to have ended.
 //!
 //! Launches are numbered from 1. A call that waits ends those before it on its queue, and those
-//! behind the events that it lists. Chains of events are not followed, so on an out-of-order queue
-//! a launch may be held in flight too long, but is never ended too early.
+//! behind the events that it lists. So does a query which shows that an event is complete. Chains
+//! of events are not followed, so on an out-of-order queue a launch may be held in flight too
+//! long, but is never ended too early. One that a user event holds up is not in flight.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::Ledger;
+use super::gates::Gates;
 use super::object::{Details, Source};
+use crate::calls::constants::*;
 use crate::calls::parameters::{EVENT_LIST, WAIT_COUNT, WAIT_LIST};
 use crate::calls::{Function, Kind};
 use crate::program::layer::RecordedCall;
@@ -22,6 +25,7 @@ pub struct Launch {
     /// Absent for a program that was made from a binary.
     pub source: Option<Rc<Source>>,
     number: u64,
+    gates: Gates,
 }
 
 /// The launches of one process.
@@ -33,10 +37,12 @@ pub(super) struct Launches {
 }
 
 /// The launches of one function on one queue.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Lane {
     queue: u64,
     function: Option<Rc<str>>,
+    /// Those that came behind a user event are apart, so that they hide none that runs.
+    was_held_up: bool,
 }
 
 /// Launches on one queue that have ended when some command has.
@@ -50,6 +56,17 @@ impl Launches {
         self.count
     }
 
+    fn begin(&mut self, mut lane: Lane, launch: Launch) {
+        // One that was held up may have been let go since.
+        if let Some(earlier) = self.in_flight.insert(lane.clone(), launch)
+            && lane.was_held_up
+            && earlier.gates.are_open()
+        {
+            lane.was_held_up = false;
+            self.in_flight.insert(lane, earlier);
+        }
+    }
+
     fn end(&mut self, ended: &Ended) {
         self.in_flight.retain(|lane, launch| {
             lane.queue != ended.queue || !ended.numbers.contains(&launch.number)
@@ -60,7 +77,13 @@ impl Launches {
 impl Ledger {
     /// The oldest first, and each function once for each queue.
     pub fn launches_in_flight(&self) -> Vec<Launch> {
-        let mut launches: Vec<Launch> = self.launches.in_flight.values().cloned().collect();
+        let mut begun: Vec<_> = self.launches.in_flight.iter().collect();
+        begun.retain(|(_, launch)| launch.gates.are_open());
+        begun.dedup_by_key(|(lane, _)| (lane.queue, lane.function.clone()));
+        let mut launches: Vec<Launch> = begun
+            .into_iter()
+            .map(|(_, launch)| launch.clone())
+            .collect();
         launches.sort_by_key(|launch| launch.number);
         launches
     }
@@ -74,16 +97,21 @@ impl Ledger {
             function: kernel.and_then(|kernel| kernel.function.clone()),
             source: kernel.and_then(|kernel| kernel.source.clone()),
             number: self.launches.count,
+            gates: self.gates_before(call),
         };
         let lane = Lane {
             queue: call.first(Kind::Queue).unwrap_or(0),
             function: launch.function.clone(),
+            was_held_up: !launch.gates.are_open(),
         };
-        self.launches.in_flight.insert(lane, launch);
+        self.launches.begin(lane, launch);
     }
 
     /// Ends the launches that a successful call has waited for.
     pub(super) fn end_launches(&mut self, call: &RecordedCall) {
+        if shows_complete_event(call) {
+            self.end_with_event(call.arguments[0]);
+        }
         if !blocks(call) {
             return;
         }
@@ -92,12 +120,16 @@ impl Ledger {
         }
         for list in [EVENT_LIST, WAIT_LIST] {
             for handle in call.numbers_behind(list) {
-                if let Some(event) = self.live.get(&(Kind::Event, *handle))
-                    && let Details::Event(ended) = &event.details
-                {
-                    self.launches.end(ended);
-                }
+                self.end_with_event(*handle);
             }
+        }
+    }
+
+    fn end_with_event(&mut self, handle: u64) {
+        if let Some(event) = self.live.get(&(Kind::Event, handle))
+            && let Details::Event { ended, .. } = &event.details
+        {
+            self.launches.end(ended);
         }
     }
 
@@ -113,6 +145,19 @@ impl Ledger {
             _ => 1..=latest,
         };
         Ended { queue, numbers }
+    }
+}
+
+/// Whether the call asked about an event, and got an answer that only a complete one gives.
+fn shows_complete_event(call: &RecordedCall) -> bool {
+    match call.function() {
+        Function::clGetEventInfo => {
+            call.answered_number(CL_EVENT_COMMAND_EXECUTION_STATUS) == Some(CL_COMPLETE as u64)
+        }
+        Function::clGetEventProfilingInfo => {
+            call.first(Kind::Info) == Some(CL_PROFILING_COMMAND_END.into())
+        }
+        _ => false,
     }
 }
 

@@ -5,6 +5,7 @@
 //! also knows which launches nobody has waited for. Since it lives in clscope and not in the layer,
 //! it costs the program nothing and is whole after a crash.
 
+mod gates;
 mod launches;
 mod object;
 
@@ -16,6 +17,7 @@ use crate::calls::constants::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_P
 use crate::calls::parameters::*;
 use crate::calls::{Function, Kind};
 use crate::record::Topic;
+use gates::Gates;
 pub use launches::Launch;
 use launches::Launches;
 use object::{Details, Object};
@@ -29,6 +31,8 @@ pub struct Ledger {
     /// How many of each kind have been named.
     named: HashMap<Kind, u64>,
     launches: Launches,
+    /// Calls were lost, so any object may have changed unseen, and none is followed any more.
+    has_lost_track: bool,
 }
 
 /// What can be asked of it.
@@ -87,11 +91,29 @@ impl Ledger {
 /// How it follows the calls. Each goes first to `note_beginnings` and then to `note_endings`, so in
 /// between the ledger knows both what the call made and what it released.
 impl Ledger {
+    /// Forgets all but the platforms and devices, which never change.
+    pub fn lose_track(&mut self) {
+        if !std::mem::replace(&mut self.has_lost_track, true) {
+            self.live
+                .retain(|(kind, _), _| matches!(kind, Kind::Platform | Kind::Device));
+            self.launches = Launches::default();
+        }
+    }
+
     /// Takes in the launch that a call started, and the objects that it made.
     pub fn note_beginnings(&mut self, call: &RecordedCall) {
-        // A driver may run the kernel, and die of it, before the launch returns.
-        if call.signature.is_launch() && !call.has_failed() {
-            self.begin_launch(call);
+        for device in call.devices_asked_about() {
+            self.identify(Kind::Device, device);
+        }
+        if self.has_lost_track {
+            return;
+        }
+        // A driver may run a kernel, and die of it, before the call that lets it run returns.
+        if !call.has_failed() {
+            self.follow_gates(call);
+            if call.signature.is_launch() {
+                self.begin_launch(call);
+            }
         }
         let kind = call.signature.result;
         if let Some(handle @ 1..) = call.result()
@@ -100,7 +122,8 @@ impl Ledger {
             self.add(kind, handle, self.details_of_result(call));
         }
         if let [event] = call.numbers_behind(EVENT) {
-            self.add(Kind::Event, *event, Details::Event(self.ended_with(call)));
+            let (ended, gates) = (self.ended_with(call), self.gates_before(call));
+            self.add(Kind::Event, *event, Details::Event { ended, gates });
         }
         for fact in &call.facts {
             if let Topic::KernelMade(handle) = fact.topic {
@@ -153,6 +176,9 @@ impl Ledger {
         let details = match call.signature.result {
             Kind::Queue => Some(new_queue(call)),
             Kind::Mem => new_buffer(call),
+            Kind::Event if call.function() == Function::clCreateUserEvent => Some(
+                Details::UserEvent(Gates::of_user_event(self.next_name(Kind::Event))),
+            ),
             Kind::Program => self.source_of_result(call).map(Details::Program),
             Kind::Kernel if call.function() == Function::clCloneKernel => {
                 self.kernel(call.arguments[0]).cloned().map(Details::Kernel)
@@ -191,7 +217,7 @@ impl Ledger {
 fn new_queue(call: &RecordedCall) -> Details {
     let properties = call.answered_number(CL_QUEUE_PROPERTIES).unwrap_or(0);
     if properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
-        return Details::None;
+        return Details::OrderedQueue(Gates::default());
     }
     Details::OutOfOrderQueue {
         launches_before_barrier: 0,

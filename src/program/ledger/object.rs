@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
+use super::gates::Gates;
 use super::launches::{Ended, is_full_barrier};
 use crate::calls::Kind;
 use crate::calls::parameters::{ARG_INDEX, ARG_SIZE, ARG_VALUE, OPTIONS};
@@ -67,6 +68,8 @@ pub(super) struct Object {
 /// What is known of an object beyond its name.
 pub(super) enum Details {
     None,
+    /// With the user events that its commands so far stand behind.
+    OrderedQueue(Gates),
     OutOfOrderQueue {
         /// How many launches the process had made when the queue got its latest barrier.
         launches_before_barrier: u64,
@@ -76,8 +79,14 @@ pub(super) enum Details {
     },
     Program(Rc<Source>),
     Kernel(Kernel),
-    /// The event of a command, with the launches that have ended when the command has.
-    Event(Ended),
+    /// The event of a command.
+    Event {
+        /// The launches that have ended when the command has.
+        ended: Ended,
+        gates: Gates,
+    },
+    /// It is its own one gate.
+    UserEvent(Gates),
 }
 
 impl Object {

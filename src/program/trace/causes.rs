@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use super::builds::{self, BuildLog};
 use crate::calls::constants::*;
 use crate::calls::parameters::*;
 use crate::calls::{Function, Kind};
@@ -32,17 +33,24 @@ pub enum Cause {
     NoSuchArgument { kernel: KernelName, index: u64, count: u64 },
     UnsetArguments { kernel: KernelName, indices: Vec<u64> },
     WrongArgumentSize { kernel: KernelName, index: u64, size: u64, type_name: Option<String> },
+    /// A buffer, an image or a pipe was not passed as its handle.
+    WrongHandleSize { kernel: KernelName, index: u64, size: u64 },
+    /// `is_local` is false where the driver does not tell the argument's address space.
+    EmptyLocalArgument { kernel: KernelName, index: u64, is_local: bool },
 
     EmptyBuffer,
     BufferAboveLimit { size: u64, limit: u64 },
     OutsideBuffer { buffer: ObjectName, buffer_size: u64, offset: u64, size: u64 },
+    NoSharedMemory { size: u64 },
     /// The flags ask for host memory.
     MissingHostPointer,
     /// The flags ask for none.
     NeedlessHostPointer,
 
     NoSuchKernel { name: String, known: Vec<String> },
-    BuildFailed { options: String, log: Option<String> },
+    BuildFailed { options: String, logs: Vec<BuildLog> },
+    /// The program cancelled what the call waited for.
+    UserEventFailed { event: ObjectName, status: i32 },
     /// A wait list is null and has a length, or is not null and has none.
     InconsistentWaitList { length: u64 },
     NullObject { parameter: &'static str },
@@ -52,6 +60,11 @@ pub enum Cause {
 pub fn explain(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {
     let failed = Failed { call, ledger };
     match call.code()? {
+        // Only `clSVMAlloc` fails with no code.
+        CL_SUCCESS => call
+            .argument(SIZE)
+            .map(|size| Cause::NoSharedMemory { size }),
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST => failed.user_event(),
         CL_INVALID_WORK_DIMENSION => call.argument(WORK_DIM).map(Cause::Dimensions),
         CL_INVALID_GLOBAL_WORK_SIZE => failed.empty_global_size(),
         CL_INVALID_WORK_GROUP_SIZE => failed
@@ -76,7 +89,7 @@ pub fn explain(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {
         | CL_INVALID_COMPILER_OPTIONS
         | CL_INVALID_LINKER_OPTIONS => Some(Cause::BuildFailed {
             options: call.text_behind(OPTIONS).unwrap_or_default(),
-            log: call.answered_text(CL_PROGRAM_BUILD_LOG),
+            logs: builds::logs(call, ledger),
         }),
         CL_INVALID_EVENT_WAIT_LIST => failed.inconsistent_wait_list(),
         CL_INVALID_PLATFORM
@@ -234,11 +247,49 @@ impl Failed<'_> {
     }
 
     fn wrong_argument_size(&self) -> Option<Cause> {
-        Some(Cause::WrongArgumentSize {
-            kernel: self.kernel_name(),
-            index: self.call.argument(ARG_INDEX)?,
-            size: self.call.argument(ARG_SIZE)?,
-            type_name: self.call.answered_text(CL_KERNEL_ARG_TYPE_NAME),
+        let kernel = self.kernel_name();
+        let index = self.call.argument(ARG_INDEX)?;
+        let size = self.call.argument(ARG_SIZE)?;
+        let has_value = self.call.argument(ARG_VALUE)? != 0;
+        let space = self.call.answered_number(CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+        match space.map(|space| space as u32) {
+            // Any other size suits local memory, whatever its type.
+            Some(CL_KERNEL_ARG_ADDRESS_LOCAL) => (size == 0).then_some(Cause::EmptyLocalArgument {
+                kernel,
+                index,
+                is_local: true,
+            }),
+            Some(CL_KERNEL_ARG_ADDRESS_GLOBAL | CL_KERNEL_ARG_ADDRESS_CONSTANT) => {
+                let is_wrong = size != size_of::<usize>() as u64;
+                is_wrong.then_some(Cause::WrongHandleSize {
+                    kernel,
+                    index,
+                    size,
+                })
+            }
+            // With no value, it may be meant as local memory.
+            None if !has_value => (size == 0).then_some(Cause::EmptyLocalArgument {
+                kernel,
+                index,
+                is_local: false,
+            }),
+            _ => {
+                let type_name = self.call.answered_text(CL_KERNEL_ARG_TYPE_NAME);
+                Some(Cause::WrongArgumentSize {
+                    kernel,
+                    index,
+                    size,
+                    type_name,
+                })
+            }
+        }
+    }
+
+    fn user_event(&self) -> Option<Cause> {
+        let gate = self.ledger.failed_user_event(self.call)?;
+        Some(Cause::UserEventFailed {
+            event: gate.name,
+            status: gate.status.get(),
         })
     }
 

@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use super::causes::Cause;
-use crate::calls::constants::CL_SUCCESS;
 use crate::calls::{Function, Kind};
 use crate::program::layer::RecordedCall;
 use crate::program::ledger::{Ledger, Reference};
-use crate::record::{Content, Thread, Topic};
+use crate::record::{Caller, Content, Thread, Topic};
 
 /// A decoded call. It needs no ledger to be understood, so it may outlive the objects in it.
 #[derive(Clone)]
@@ -15,11 +14,14 @@ pub struct Line {
     /// Since the first call.
     pub start_ns: u64,
     pub thread: Thread,
+    pub caller: Caller,
     pub function: Function,
     /// All but the place for the error code.
     pub arguments: Vec<Argument>,
-    /// Absent if it never returned.
+    /// Absent if no record says that it returned.
     pub outcome: Option<Outcome>,
+    /// It has no outcome, but may have returned, since the trace has gaps.
+    pub is_end_unknown: bool,
     /// The function of the kernel that it concerns or made.
     pub kernel: Option<Rc<str>>,
     pub cause: Option<Box<Cause>>,
@@ -29,6 +31,7 @@ pub struct Line {
 #[derive(Clone)]
 pub struct Outcome {
     pub code: i32,
+    pub has_failed: bool,
     pub duration_ns: u64,
     /// The handle or the address, for a function that returns one.
     pub returned: Option<Reference>,
@@ -83,9 +86,11 @@ impl Line {
         Line {
             start_ns: call.entered_at.saturating_sub(origin),
             thread: call.thread,
+            caller: call.caller,
             function: call.function(),
             arguments,
             outcome: outcome(call, ledger),
+            is_end_unknown: false,
             kernel: kernel.and_then(|kernel| ledger.function(kernel)),
             cause: None,
         }
@@ -96,12 +101,15 @@ impl Line {
     }
 
     pub fn has_succeeded(&self) -> bool {
-        self.code() == Some(CL_SUCCESS)
+        self.outcome
+            .as_ref()
+            .is_some_and(|outcome| !outcome.has_failed)
     }
 
     /// Whether the two would be explained in the same words.
     pub fn fails_like(&self, other: &Line) -> bool {
-        self.function == other.function && self.code() == other.code() && self.cause == other.cause
+        (self.function, self.caller, self.code()) == (other.function, other.caller, other.code())
+            && self.cause == other.cause
     }
 }
 
@@ -113,6 +121,7 @@ fn outcome(call: &RecordedCall, ledger: &mut Ledger) -> Option<Outcome> {
     };
     Some(Outcome {
         code: ending.code,
+        has_failed: call.has_failed(),
         duration_ns: ending.duration_ns,
         returned,
     })

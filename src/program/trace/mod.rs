@@ -3,39 +3,45 @@
 //! Each call becomes a `Line` as it returns, and a failed one gets a `Cause` where the evidence
 //! shows one. When the program has ended, a `Verdict` sums up. Memory does not grow with the calls.
 
+pub mod builds;
 pub mod causes;
+mod failures;
 pub mod line;
 pub mod output;
 pub mod suspects;
 pub mod verdict;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::layer::{News, OpenCalls, RecordedCall, WatchedProgram};
-use super::ledger::{Launch, Ledger};
-use crate::calls::constants::*;
-use crate::calls::{Function, Kind};
-use crate::record::Record;
+use super::layer::{Gaps, News, OpenCalls, RecordedCall, WatchedProgram};
+use super::ledger::Ledger;
+use crate::calls::Kind;
+use crate::calls::parameters::FUNC_NAME;
+use crate::record::{Caller, Record};
+pub use failures::Failure;
+use failures::{Failures, is_probing, is_search};
 pub use line::Line;
 pub use verdict::Verdict;
-
-/// Distinct failures that are kept for the end: the first ones, and the last.
-const MAX_FAILURES: usize = 8;
 
 /// Hands the program's calls to `write` in batches until it has ended, and then judges the run.
 pub fn follow(mut program: WatchedProgram, mut write: impl FnMut(&[Line])) -> Result<Verdict> {
     let mut tracer = Tracer::default();
     let status = loop {
         match program.wait_for_news()? {
-            News::Records(records) => {
+            News::Records { records, gaps } => {
+                tracer.gaps = gaps;
                 let lines: Vec<Line> = records
+                    .into_iter()
                     .filter_map(|record| tracer.take_in(record))
                     .collect();
                 write(&lines);
             }
-            News::Ended(status) => break status,
+            News::Ended { status, gaps } => {
+                tracer.gaps = gaps;
+                break status;
+            }
         }
     };
     let unfinished = tracer.take_unfinished();
@@ -43,21 +49,17 @@ pub fn follow(mut program: WatchedProgram, mut write: impl FnMut(&[Line])) -> Re
     Ok(verdict::judge(tracer, unfinished, status))
 }
 
-/// How many calls a program made, and how they went.
+/// How many of the program's calls were seen, and how they went.
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
     pub calls: u64,
     pub failed: u64,
     /// The failures that only told the program what the machine lacks.
     pub probing: u64,
-}
-
-/// A failed call, and its repeats with the same code and cause.
-pub struct Failure {
-    pub line: Line,
-    pub times: u64,
-    /// The launches that were in flight, if the error may be theirs.
-    suspects: Vec<Launch>,
+    /// The failures of other queries, which the program went on from.
+    pub passed_over: u64,
+    /// The waits of `--sync` that failed. They are not the program's, and are in no other count.
+    pub failed_waits: u64,
 }
 
 /// What is kept of a run while it lasts.
@@ -68,11 +70,16 @@ struct Tracer {
     ledgers: BTreeMap<u32, Ledger>,
     /// The time of the first record.
     origin: Option<u64>,
+    gaps: Gaps,
     counts: Counts,
-    failures: Vec<Failure>,
+    failures: Failures,
     /// The last search for devices, if it found none.
     empty_search: Option<Line>,
+    /// The last call but for releases, if it asked in vain for a property.
+    last_refusal: Option<Line>,
     has_made_context: bool,
+    /// The drivers' functions that the program has got by address, and so calls past the layer.
+    fetched_functions: BTreeSet<String>,
 }
 
 impl Tracer {
@@ -83,77 +90,71 @@ impl Tracer {
         Some(self.note(&call))
     }
 
-    /// The lines of the calls that never returned.
+    /// The lines of the calls that were not seen to return.
     fn take_unfinished(&mut self) -> Vec<Line> {
         let calls = self.open_calls.take_all();
-        calls.iter().map(|call| self.note(call)).collect()
+        let mut lines: Vec<Line> = calls.iter().map(|call| self.note(call)).collect();
+        for line in &mut lines {
+            line.is_end_unknown = !self.gaps.is_empty();
+        }
+        lines
     }
 
     fn note(&mut self, call: &RecordedCall) -> Line {
         let ledger = self.ledgers.entry(call.thread.process).or_default();
+        if self.gaps.are_among_records() {
+            ledger.lose_track();
+        }
         ledger.note_beginnings(call);
         let mut line = Line::of(call, ledger, self.origin.unwrap_or(0));
         ledger.note_endings(call);
 
-        self.counts.calls += 1;
-        if is_probing(call) {
-            self.counts.failed += 1;
-            self.counts.probing += 1;
-        } else if call.has_failed() {
-            self.counts.failed += 1;
+        self.failures.follow(call);
+        if call.has_failed() && !is_probing(call) {
             line.cause = causes::explain(call, ledger).map(Box::new);
             let mut suspects = Vec::new();
             if line.cause.is_none() && causes::may_come_from_a_kernel(call) {
                 suspects = ledger.launches_in_flight();
             }
-            self.remember(&line, suspects);
+            self.failures.add(call, &line, suspects);
         }
 
+        self.count(call);
         if is_search(call) {
             self.empty_search = is_probing(call).then(|| line.clone());
+        }
+        if !call.signature.is_release() {
+            self.last_refusal = (is_probing(call) && !is_search(call)).then(|| line.clone());
         }
         if call.signature.result == Kind::Context && call.has_succeeded() {
             self.has_made_context = true;
         }
+        self.fetched_functions.extend(fetched_function(call));
         line
     }
 
-    fn remember(&mut self, line: &Line, suspects: Vec<Launch>) {
-        let mut known = self.failures.iter_mut();
-        if let Some(failure) = known.find(|failure| failure.line.fails_like(line)) {
-            failure.times += 1;
-            return;
+    fn count(&mut self, call: &RecordedCall) {
+        let counts = &mut self.counts;
+        match call.caller {
+            Caller::Layer => counts.failed_waits += u64::from(call.has_failed()),
+            Caller::Program => {
+                counts.calls += 1;
+                counts.failed += u64::from(call.has_failed());
+                counts.probing += u64::from(is_probing(call));
+            }
         }
-        self.failures.truncate(MAX_FAILURES - 1);
-        self.failures.push(Failure {
-            line: line.clone(),
-            times: 1,
-            suspects,
-        });
     }
 }
 
-/// Whether the call looks for platforms or devices.
-fn is_search(call: &RecordedCall) -> bool {
-    matches!(
-        call.function(),
-        Function::clGetPlatformIDs | Function::clGetDeviceIDs | Function::clCreateContextFromType
-    )
-}
-
-/// Whether the call failed in a way that healthy programs provoke, to learn what a machine has.
-fn is_probing(call: &RecordedCall) -> bool {
-    if is_search(call) {
-        return matches!(
-            call.code(),
-            Some(CL_DEVICE_NOT_FOUND | CL_INVALID_DEVICE_TYPE | CL_PLATFORM_NOT_FOUND_KHR)
-        );
+/// The name of a driver's function whose address the call gave.
+fn fetched_function(call: &RecordedCall) -> Option<String> {
+    /// It only describes the loader.
+    const LOADERS_OWN: &str = "clGetICDLoaderInfoOCLICD";
+    if call.signature.result != Kind::Pointer || call.result()? == 0 {
+        return None;
     }
-    let asks_for_property = matches!(
-        call.function(),
-        Function::clGetPlatformInfo | Function::clGetDeviceInfo | Function::clGetKernelArgInfo
-    );
-    asks_for_property && call.has_failed()
+    call.text_behind(FUNC_NAME)
+        .filter(|name| name != LOADERS_OWN)
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
-//! The files that a trace is written to. A bad path is refused before the program starts, but a
-//! failure to write is held back until the program has ended, so that it runs undisturbed.
+//! The files that a trace is written to. A bad path is refused before the program starts, and the
+//! files are as they were unless it does. A failure to write is held back until the program has
+//! ended, so that it runs undisturbed.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,35 +10,106 @@ use anyhow::{Context, Result};
 
 use crate::files::{cannot_write, write_atomically};
 
+/// A file that the user named, open for writing and not yet changed. If it had to be made and is
+/// dropped unused, it is removed again.
+pub struct Target {
+    path: PathBuf,
+    file: File,
+    /// It is standard output or error, so the program writes there too and nothing may be replaced.
+    is_shared: bool,
+    is_new_and_unused: bool,
+}
+
+impl Target {
+    pub fn open(path: &Path) -> Result<Target> {
+        let existing = path.metadata().ok();
+        let stream = existing.as_ref().and_then(standard_stream_into);
+        let is_shared = stream.is_some();
+        let open = || File::options().append(true).create(true).open(path);
+        Ok(Target {
+            path: path.to_owned(),
+            file: stream
+                .map_or_else(open, Ok)
+                .with_context(|| cannot_write(path))?,
+            is_shared,
+            is_new_and_unused: existing.is_none(),
+        })
+    }
+
+    /// Whether the path leads to this same plain file, by any name.
+    pub fn is_file_at(&self, path: &Path) -> bool {
+        match (self.file.metadata(), path.metadata()) {
+            (Ok(own), Ok(other)) => own.is_file() && is_same_file(&own, &other),
+            _ => false,
+        }
+    }
+}
+
+impl Drop for Target {
+    fn drop(&mut self) {
+        // Through a link, it is the target that was made. The program may have written it since.
+        if self.is_new_and_unused
+            && let Ok(made) = self.path.canonicalize()
+            && made.metadata().is_ok_and(|file| file.len() == 0)
+        {
+            let _ = std::fs::remove_file(made);
+        }
+    }
+}
+
+/// A copy of standard output or error, if one of them goes into this file. It shares their offset.
+#[cfg(unix)]
+fn standard_stream_into(file: &Metadata) -> Option<File> {
+    let streams = [rustix::stdio::stdout(), rustix::stdio::stderr()];
+    let copies = streams
+        .into_iter()
+        .filter_map(|stream| stream.try_clone_to_owned().ok());
+    let goes_there = |copy: &File| copy.metadata().is_ok_and(|own| is_same_file(&own, file));
+    copies.map(File::from).find(goes_there)
+}
+
+#[cfg(unix)]
+fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    (one.dev(), one.ino()) == (other.dev(), other.ino())
+}
+
+#[cfg(not(unix))]
+fn standard_stream_into(_: &Metadata) -> Option<File> {
+    None
+}
+
+#[cfg(not(unix))]
+fn is_same_file(_: &Metadata, _: &Metadata) -> bool {
+    false
+}
+
 /// The log of calls. A file grows in place, so that it can be followed, and so that it holds the
 /// last calls if the machine goes down.
 pub enum Log {
     StandardError,
-    File(PatientFile),
+    File(Target, FirstError),
 }
 
 impl Log {
-    /// With no path, the log goes to standard error. An earlier log is kept until `clear`, in case
-    /// the program does not start.
-    pub fn open(path: Option<&Path>) -> Result<Log> {
-        let Some(path) = path else {
-            return Ok(Log::StandardError);
+    /// Empties the file. With none, the log goes to standard error.
+    pub fn begin(target: Option<Target>) -> Log {
+        let Some(mut target) = target else {
+            return Log::StandardError;
         };
-        Ok(Log::File(PatientFile::new(open_unchanged(path)?, path)))
-    }
-
-    pub fn clear(&mut self) {
-        if let Log::File(log) = self {
+        target.is_new_and_unused = false;
+        if !target.is_shared {
             // A terminal or a pipe has no length.
-            let _ = log.file.set_len(0);
+            let _ = target.file.set_len(0);
         }
+        Log::File(target, FirstError::default())
     }
 
     /// Writes the lines in one piece, so that they do not mix with the program's.
     pub fn write(&mut self, lines: impl IntoIterator<Item = String>) {
         let text = joined(lines, "\n");
         match self {
-            Log::File(log) => log.write(&text),
+            Log::File(target, error) => error.write(&target.file, &text),
             Log::StandardError => {
                 // There is nowhere to report that this failed.
                 let _ = io::stderr().write_all(text.as_bytes());
@@ -46,89 +118,69 @@ impl Log {
     }
 
     pub fn close(self) -> Result<()> {
-        if let Log::File(log) = self {
-            log.into_file()?;
+        match self {
+            Log::File(target, error) => error
+                .into_result()
+                .with_context(|| format!("the log is cut short: {}", cannot_write(&target.path))),
+            Log::StandardError => Ok(()),
         }
-        Ok(())
     }
 }
 
 /// One JSON document in the Chrome trace format, which replaces its file only once it is whole.
 pub struct Timeline {
     /// Open from the start, so that a pipe keeps its reader.
-    _target: File,
-    draft: PatientFile,
+    target: Target,
+    draft: File,
+    error: FirstError,
 }
 
 impl Timeline {
-    const OPENING: &str = "{\"traceEvents\":[\n";
-    /// Begins with an event that shows nothing, since each before it is followed by a comma.
-    const CLOSING: &str = concat!(
-        r#"{"name":"trace_end","ph":"M","pid":0,"tid":0,"ts":0,"args":{}}]}"#,
-        "\n"
-    );
-
     /// The draft is kept in the folder `scratch`.
-    pub fn open(path: &Path, scratch: &Path) -> Result<Timeline> {
-        let file = tempfile::tempfile_in(scratch).with_context(|| cannot_write(scratch))?;
-        let mut draft = PatientFile::new(file, path);
-        draft.write(Timeline::OPENING);
+    pub fn open(target: Target, scratch: &Path) -> Result<Timeline> {
         Ok(Timeline {
-            _target: open_unchanged(path)?,
-            draft,
+            target,
+            draft: tempfile::tempfile_in(scratch).with_context(|| cannot_write(scratch))?,
+            error: FirstError::default(),
         })
     }
 
     /// Each event is a JSON object.
     pub fn write(&mut self, events: impl IntoIterator<Item = String>) {
-        self.draft.write(&joined(events, ",\n"));
+        self.error.write(&self.draft, &joined(events, ",\n"));
     }
 
-    pub fn close(mut self) -> Result<()> {
-        self.draft.write(Timeline::CLOSING);
-        let path = self.draft.path.clone();
-        let mut draft = self.draft.into_file()?;
-        draft.rewind().with_context(|| cannot_write(&path))?;
-        write_atomically(&path, draft)
+    /// `last_event` is followed by no comma.
+    pub fn close(mut self, last_event: &str) -> Result<()> {
+        let path = &self.target.path;
+        self.error.write(&self.draft, &format!("{last_event}]}}\n"));
+        let drafted = self.error.into_result().and_then(|()| self.draft.rewind());
+        drafted
+            .with_context(|| format!("{}, as its draft in TMPDIR failed", cannot_write(path)))?;
+
+        let mut whole = io::Read::chain("{\"traceEvents\":[\n".as_bytes(), self.draft);
+        if !self.target.is_shared {
+            return write_atomically(path, whole);
+        }
+        io::copy(&mut whole, &mut &self.target.file).with_context(|| cannot_write(path))?;
+        Ok(())
     }
 }
 
-/// A file that keeps its first error for later.
-pub struct PatientFile {
-    file: File,
-    /// The path that the user gave, for the error's message.
-    path: PathBuf,
-    error: Option<io::Error>,
-}
+/// Keeps the first error in writing a file. Nothing is written after it, so the file has no hole.
+#[derive(Default)]
+pub struct FirstError(Option<io::Error>);
 
-impl PatientFile {
-    fn new(file: File, path: &Path) -> PatientFile {
-        PatientFile {
-            file,
-            path: path.to_owned(),
-            error: None,
+impl FirstError {
+    fn write(&mut self, mut file: &File, text: &str) {
+        if self.0.is_none() {
+            self.0 = file.write_all(text.as_bytes()).err();
         }
     }
 
-    fn write(&mut self, text: &str) {
-        if let Err(error) = self.file.write_all(text.as_bytes()) {
-            self.error.get_or_insert(error);
-        }
+    fn into_result(self) -> io::Result<()> {
+        self.0.map_or(Ok(()), Err)
     }
-
-    /// Fails if any write did.
-    fn into_file(self) -> Result<File> {
-        match self.error {
-            Some(error) => Err(error).context(cannot_write(&self.path)),
-            None => Ok(self.file),
-        }
-    }
-}
-
-/// Opens a file for writing, and leaves what it holds.
-fn open_unchanged(path: &Path) -> Result<File> {
-    let opened = File::options().append(true).create(true).open(path);
-    opened.with_context(|| cannot_write(path))
 }
 
 fn joined(lines: impl IntoIterator<Item = String>, terminator: &str) -> String {

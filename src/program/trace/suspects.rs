@@ -15,6 +15,12 @@ pub struct Inspection {
     pub outcome: Inspected,
 }
 
+impl Inspection {
+    pub fn is_clean(&self) -> bool {
+        matches!(&self.outcome, Inspected::Checked(checked) if checked.faults.is_empty())
+    }
+}
+
 /// Whether the program could be checked.
 pub enum Inspected {
     Checked(Checked),
@@ -42,8 +48,7 @@ pub fn inspect(suspects: &[Launch]) -> Vec<Inspection> {
 
 /// Checks the source under its build's options, as a file named after its program.
 fn check(source: &Source) -> Result<Checked> {
-    let options = shlex::split(&source.options).unwrap_or_default();
-    let flags: Vec<OsString> = options.into_iter().map(OsString::from).collect();
+    let flags = standard_options(&source.options);
     let checker = Checker {
         clang: Clang::find(None)?,
         flags: &flags,
@@ -53,4 +58,34 @@ fn check(source: &Source) -> Result<Checked> {
     let text = String::from_utf8_lossy(&source.text);
     let is_on_disk = false;
     checker.check_text(Path::new(&file), text.trim_end_matches('\0'), is_on_disk)
+}
+
+/// Keeps the options that OpenCL defines. To clang, another may mean to write a file or load one.
+fn standard_options(options: &str) -> Vec<OsString> {
+    const TAKE_A_VALUE: [&str; 3] = ["-D", "-U", "-I"];
+    let mut kept = Vec::new();
+    let mut words = shlex::Shlex::new(options);
+    while let Some(word) = words.next() {
+        if TAKE_A_VALUE.contains(&word.as_str()) {
+            kept.extend(words.next().map(|value| (word + &value).into()));
+        } else if word.starts_with("-cl-") || TAKE_A_VALUE.iter().any(|flag| word.starts_with(flag))
+        {
+            kept.push(word.into());
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clang_gets_only_the_standards_options() {
+        let options = "-D A=1 -save-temps -I 'my lib' -o x -cl-std=CL2.0 @more -Xclang -load -DB";
+        assert_eq!(
+            standard_options(options),
+            ["-DA=1", "-Imy lib", "-cl-std=CL2.0", "-DB"]
+        );
+    }
 }

@@ -4,7 +4,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
-use crate::calls::CALLS;
+use crate::calls::constants::*;
+use crate::calls::{CALLS, Function};
 use crate::print;
 use crate::record::{Content, Fact, Stage, Thread, Topic};
 
@@ -15,6 +16,7 @@ fn record(function: Function, stage: Stage, facts: Vec<Fact>) -> Record {
             process: 1,
             number: 1,
         },
+        caller: Caller::Program,
         nanoseconds: 0,
         stage,
         facts,
@@ -49,6 +51,31 @@ fn an_object_keeps_its_name_until_its_last_release_and_its_handle_then_gets_a_ne
     assert!(create(tracer).contains("= mem2"));
 }
 
+#[test]
+fn after_a_loss_no_handle_is_taken_for_the_object_that_it_once_was() {
+    const HANDLE: u64 = 0xb0;
+    let tracer = &mut Tracer::default();
+    trace(tracer, Function::clCreateBuffer, &[0, 0, 8, 0, 0], HANDLE);
+    tracer.gaps.lost.calls = 2;
+    let line = trace(tracer, Function::clRetainMemObject, &[HANDLE], 0);
+    assert!(line.contains("memobj=0xb0"));
+}
+
+#[test]
+fn a_call_whose_result_may_be_lost_is_not_said_never_to_have_returned() {
+    for (results, ending) in [(0, "never returned"), (1, "was not seen to return")] {
+        let mut tracer = Tracer::default();
+        tracer.gaps.lost.results = results;
+        let arguments = vec![0];
+        tracer.take_in(record(
+            Function::clFinish,
+            Stage::Entered { arguments },
+            Vec::new(),
+        ));
+        assert!(print::trace::text_line(&tracer.take_unfinished()[0]).ends_with(ending));
+    }
+}
+
 /// Small numbers as often as any others, so that handles and sizes meet.
 fn word() -> impl Strategy<Value = u64> {
     prop_oneof![0..4u64, any::<u64>()]
@@ -74,7 +101,8 @@ proptest! {
     ) {
         let function = CALLS[slot].function;
         arguments.truncate(CALLS[slot].parameters.len());
-        let others = [Topic::Answer(CL_KERNEL_NUM_ARGS), Topic::KernelMade(result)];
+        let on_device = Topic::AnswerOn { device: result, query: CL_PROGRAM_BUILD_LOG };
+        let others = [Topic::Answer(CL_KERNEL_NUM_ARGS), Topic::KernelMade(result), on_device];
         let topics = (0..arguments.len()).map(Topic::Parameter).chain(others);
         let facts = topics.map(|topic| Fact { topic, content: content.clone() });
         let entered = record(function, Stage::Entered { arguments }, facts.collect());
@@ -92,5 +120,6 @@ proptest! {
         let line = tracer.take_in(returned).unwrap();
         prop_assert_eq!((line.function, line.code()), (function, Some(code)));
         prop_assert!(print::trace::json_line(&line).contains(CALLS[slot].name));
+        prop_assert!(!print::trace::text_line(&line).contains('\n'));
     }
 }

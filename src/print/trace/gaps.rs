@@ -1,0 +1,60 @@
+//! What a trace does not cover. These sentences end the verdict.
+
+use super::foreign::quoted;
+use crate::program::layer::Gaps;
+use crate::text::joined;
+use crate::text::units::counted;
+
+/// One paragraph for each kind of gap.
+pub fn describe(gaps: &Gaps) -> Vec<String> {
+    let mut missing = Vec::new();
+    let mut lost = Vec::new();
+    if gaps.lost.calls > 0 {
+        lost.push(counted(gaps.lost.calls as usize, "call"));
+    }
+    if gaps.lost.results > 0 {
+        lost.push(format!(
+            "the result of {}",
+            counted(gaps.lost.results as usize, "call")
+        ));
+    }
+    if !lost.is_empty() {
+        missing.push(format!(
+            "{}, lost while clscope could not keep up. \
+             Give -o a file, and TMPDIR a folder with room",
+            lost.join(" and ")
+        ));
+    }
+    if gaps.is_damaged {
+        missing.push("calls whose records were overwritten, as by a stray pointer".into());
+    }
+    if gaps.refused_loaders > 0 {
+        missing.push(
+            "the calls through a second loader in one process, or of a process that cannot write \
+             to TMPDIR"
+                .into(),
+        );
+    }
+    if gaps.is_outlived {
+        missing.push("the later calls of a process that outlived the program".into());
+    }
+    missing
+        .iter()
+        .map(|what| format!("Not seen: {what}."))
+        .collect()
+}
+
+/// For the functions that the program got by address, if it got any.
+pub fn fetched_functions(names: &[String]) -> Option<String> {
+    const MAX_NAMES: usize = 3;
+    if names.is_empty() {
+        return None;
+    }
+    let mut list = joined(names.iter().take(MAX_NAMES).map(|name| quoted(name)), ", ");
+    if names.len() > MAX_NAMES {
+        list += &format!(" and {} more", names.len() - MAX_NAMES);
+    }
+    Some(format!(
+        "Not seen: any calls to the extension functions that it fetched by address: {list}."
+    ))
+}

@@ -1,0 +1,192 @@
+//! Hands over a running program's records, and at its end says which are missing.
+//!
+//! A thread empties the channel into the backlog and does nothing else, so the program does not
+//! wait for whatever the caller does with the records.
+
+use std::collections::BTreeSet;
+use std::process::ExitStatus;
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::backlog::{self, Intake, Outlet, Stored};
+use super::place::Place;
+use crate::program::process::Running;
+use crate::record::Record;
+use crate::record::channel::{Channel, Losses, Receiver};
+
+/// How long the channel is left alone while calls come, and at most while none do.
+const BUSY_PAUSE: Duration = Duration::from_millis(1);
+const IDLE_PAUSE: Duration = Duration::from_millis(16);
+
+/// The most records that are decoded at once.
+const MAX_RECORDS: usize = 1024;
+
+/// What a trace is known to lack.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Gaps {
+    /// The channel had no room for these.
+    pub lost: Losses,
+    /// The program wrote over the channel's memory.
+    pub is_damaged: bool,
+    /// Loaders whose calls went past the layer.
+    pub refused_loaders: u64,
+    /// A process with the layer in it was still running when the program ended.
+    pub is_outlived: bool,
+}
+
+impl Gaps {
+    pub fn is_empty(&self) -> bool {
+        *self == Gaps::default()
+    }
+
+    /// Whether a call may be missing between those that have arrived.
+    pub fn are_among_records(&self) -> bool {
+        self.lost != Losses::default() || self.is_damaged || self.refused_loaders > 0
+    }
+}
+
+/// What a watched program has done since it was last asked.
+pub enum News {
+    /// `gaps` has every loss that came before any of these.
+    Records { records: Vec<Record>, gaps: Gaps },
+    /// All of its records have been handed over.
+    Ended { status: ExitStatus, gaps: Gaps },
+}
+
+/// From the thread that empties the channel.
+enum Delivery {
+    Records(Stored, Losses),
+    Ended(Result<ExitStatus>, LastLook),
+}
+
+/// The channel as it was when the program had ended.
+struct LastLook {
+    lost: Losses,
+    tickets_drawn: u64,
+}
+
+/// A running program with the layer in it.
+pub struct WatchedProgram {
+    place: Place,
+    deliveries: mpsc::Receiver<Delivery>,
+    outlet: Outlet,
+    /// Whole records, of which the first `decoded` bytes have been handed over.
+    batch: Vec<u8>,
+    decoded: usize,
+    processes: BTreeSet<u32>,
+    gaps: Gaps,
+}
+
+impl WatchedProgram {
+    /// `start` is called last, so that nothing can fail once the program runs.
+    pub(super) fn start(
+        place: Place,
+        start: impl FnOnce() -> Result<Running>,
+    ) -> Result<WatchedProgram> {
+        let (intake, outlet) = backlog::open(&place.folder)?;
+        let program = start()?;
+        let (ending_sender, ending) = mpsc::channel();
+        std::thread::spawn(move || ending_sender.send(program.wait()));
+        let (sender, deliveries) = mpsc::channel();
+        let channel = place.channel;
+        std::thread::spawn(move || drain(channel, intake, &ending, &sender));
+        Ok(WatchedProgram {
+            place,
+            deliveries,
+            outlet,
+            batch: Vec::new(),
+            decoded: 0,
+            processes: BTreeSet::new(),
+            gaps: Gaps::default(),
+        })
+    }
+
+    pub fn wait_for_news(&mut self) -> Result<News> {
+        if self.decoded == self.batch.len() {
+            let delivery = self.deliveries.recv().context("cannot read the trace")?;
+            self.gaps.refused_loaders += self.place.take_refusals();
+            match delivery {
+                Delivery::Records(stored, lost) => {
+                    self.batch = self.outlet.take(stored)?;
+                    self.decoded = 0;
+                    self.gaps.lost = lost;
+                }
+                Delivery::Ended(status, last_look) => {
+                    self.gaps.lost = last_look.lost;
+                    self.gaps.is_outlived = self.is_outlived(&last_look);
+                    let (status, gaps) = (status?, self.gaps);
+                    return Ok(News::Ended { status, gaps });
+                }
+            }
+        }
+        let records = self.decode_some();
+        Ok(News::Records {
+            records,
+            gaps: self.gaps,
+        })
+    }
+
+    fn decode_some(&mut self) -> Vec<Record> {
+        let mut records = Vec::new();
+        let mut rest = &self.batch[self.decoded..];
+        while !rest.is_empty() && records.len() < MAX_RECORDS {
+            let Some(record) = Record::take_body(&mut rest).and_then(Record::decode) else {
+                // Nothing says where the next one begins.
+                self.gaps.is_damaged = true;
+                rest = &[];
+                break;
+            };
+            self.processes.insert(record.thread.process);
+            records.push(record);
+        }
+        self.decoded = self.batch.len() - rest.len();
+        records
+    }
+
+    /// One that has ended since the last look has either drawn a ticket, or made no further call.
+    fn is_outlived(&self, last_look: &LastLook) -> bool {
+        self.processes
+            .iter()
+            .any(|process| self.place.is_loaded_in(*process))
+            || self.place.channel.tickets_drawn() != last_look.tickets_drawn
+    }
+}
+
+/// Empties the channel until the program has ended, and then once more. Sending fails only if
+/// clscope is about to end with an error.
+fn drain(
+    channel: Channel,
+    mut intake: Intake,
+    ending: &mpsc::Receiver<Result<ExitStatus>>,
+    deliveries: &Sender<Delivery>,
+) {
+    let mut receiver = Receiver::new(channel);
+    let mut pause = BUSY_PAUSE;
+    loop {
+        let status = ending.recv_timeout(pause).ok();
+        let tickets_drawn = channel.tickets_drawn();
+        let mut bytes = Vec::new();
+        let emptied = receiver.receive(&mut bytes);
+        let lost = channel.losses();
+        if !bytes.is_empty() {
+            let _ = deliveries.send(Delivery::Records(intake.store(bytes), lost));
+        }
+        if let Some(status) = status {
+            let _ = deliveries.send(Delivery::Ended(
+                status,
+                LastLook {
+                    lost,
+                    tickets_drawn,
+                },
+            ));
+            return;
+        }
+        pause = match emptied {
+            0 => (pause * 2).clamp(BUSY_PAUSE, IDLE_PAUSE),
+            _ if emptied > channel.slot_count() / 2 => Duration::ZERO,
+            _ => BUSY_PAUSE,
+        };
+    }
+}
