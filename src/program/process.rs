@@ -99,6 +99,10 @@ impl Running {
         })
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn wait(mut self) -> Result<ExitStatus> {
         let status = self.child.wait();
         #[cfg(target_os = "linux")]

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use super::place::free_space;
 use crate::files::cannot_write;
 
-const MAX_BYTES_IN_MEMORY: usize = 1 << 20;
+const MAX_BYTES_IN_MEMORY: usize = 1 << 18;
 /// So much of the disk is left to the program.
 const RESERVE: u64 = 64 << 20;
 

@@ -16,8 +16,8 @@ use crate::program::{inherited, shim};
 use crate::record::channel::Channel;
 use crate::record::{CHANNEL_FILE, REFUSALS_FILE, mapping};
 
-/// The channel's size where there is room. It holds a few thousand calls.
-const CHANNEL_BYTES: u64 = 1 << 20;
+/// The channel's size where there is room. It holds about two thousand calls.
+const CHANNEL_BYTES: u64 = 1 << 19;
 const LEAST_CHANNEL_BYTES: u64 = 1 << 14;
 
 /// The layer's library, with all that lies beside it.
@@ -61,12 +61,36 @@ impl Place {
         bytes.len() as u64
     }
 
-    /// Whether the process runs, with this layer in it.
-    pub fn is_loaded_in(&self, process: u32) -> bool {
+    /// Whether a running process has this layer in it, even one that has made no call yet.
+    pub fn is_still_loaded(&self) -> bool {
         let name = self.folder.file_name().unwrap_or_default();
-        let maps = std::fs::read(format!("/proc/{process}/maps")).unwrap_or_default();
-        memchr::memmem::find(&maps, name.as_encoded_bytes()).is_some()
+        let has_layer = |process: PathBuf| {
+            let maps = std::fs::read(process.join("maps")).unwrap_or_default();
+            memchr::memmem::find(&maps, name.as_encoded_bytes()).is_some()
+        };
+        // An older process cannot have it, and reading the maps of one that hangs may hang too.
+        let own = Path::new("/proc/self").canonicalize().unwrap_or_default();
+        let own_start = start_time(&own);
+        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        entries
+            .map(|entry| entry.path())
+            .filter(|process| *process != own && !process.is_symlink())
+            .filter(|process| start_time(process) >= own_start)
+            .any(has_layer)
     }
+}
+
+/// In ticks since the machine started. `None` for a folder that is no process's.
+fn start_time(process: &Path) -> Option<u64> {
+    const FIELDS_BETWEEN_NAME_AND_START: usize = 19;
+    let stat = std::fs::read(process.join("stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let (_, after_name) = stat.rsplit_once(") ")?;
+    after_name
+        .split(' ')
+        .nth(FIELDS_BETWEEN_NAME_AND_START)?
+        .parse()
+        .ok()
 }
 
 /// A hasher's keys come from the system's random numbers, unlike a temporary file's name.

@@ -3,7 +3,6 @@
 //! A thread empties the channel into the backlog and does nothing else, so the program does not
 //! wait for whatever the caller does with the records.
 
-use std::collections::BTreeSet;
 use std::process::ExitStatus;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
@@ -18,10 +17,10 @@ use crate::record::channel::{Channel, Losses, Receiver};
 
 /// How long the channel is left alone while calls come, and at most while none do.
 const BUSY_PAUSE: Duration = Duration::from_millis(1);
-const IDLE_PAUSE: Duration = Duration::from_millis(16);
+const IDLE_PAUSE: Duration = Duration::from_millis(4);
 
 /// The most records that are decoded at once.
-const MAX_RECORDS: usize = 1024;
+const MAX_RECORDS: usize = 512;
 
 /// What a trace is known to lack.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -69,13 +68,14 @@ struct LastLook {
 
 /// A running program with the layer in it.
 pub struct WatchedProgram {
+    /// The id of its first process.
+    pub process: u32,
     place: Place,
     deliveries: mpsc::Receiver<Delivery>,
     outlet: Outlet,
     /// Whole records, of which the first `decoded` bytes have been handed over.
     batch: Vec<u8>,
     decoded: usize,
-    processes: BTreeSet<u32>,
     gaps: Gaps,
 }
 
@@ -87,18 +87,19 @@ impl WatchedProgram {
     ) -> Result<WatchedProgram> {
         let (intake, outlet) = backlog::open(&place.folder)?;
         let program = start()?;
+        let process = program.id();
         let (ending_sender, ending) = mpsc::channel();
         std::thread::spawn(move || ending_sender.send(program.wait()));
         let (sender, deliveries) = mpsc::channel();
         let channel = place.channel;
         std::thread::spawn(move || drain(channel, intake, &ending, &sender));
         Ok(WatchedProgram {
+            process,
             place,
             deliveries,
             outlet,
             batch: Vec::new(),
             decoded: 0,
-            processes: BTreeSet::new(),
             gaps: Gaps::default(),
         })
     }
@@ -138,7 +139,6 @@ impl WatchedProgram {
                 rest = &[];
                 break;
             };
-            self.processes.insert(record.thread.process);
             records.push(record);
         }
         self.decoded = self.batch.len() - rest.len();
@@ -147,9 +147,7 @@ impl WatchedProgram {
 
     /// One that has ended since the last look has either drawn a ticket, or made no further call.
     fn is_outlived(&self, last_look: &LastLook) -> bool {
-        self.processes
-            .iter()
-            .any(|process| self.place.is_loaded_in(*process))
+        self.place.is_still_loaded()
             || self.place.channel.tickets_drawn() != last_look.tickets_drawn
     }
 }

@@ -46,6 +46,13 @@ pub fn follow(mut program: WatchedProgram, mut write: impl FnMut(&[Line])) -> Re
     };
     let unfinished = tracer.take_unfinished();
     write(&unfinished);
+    // A wrapper that makes no calls, such as `timeout`, ends as its child did. But a program that
+    // makes its own is not ended by another process's kernel.
+    if unfinished.is_empty() && tracer.ledgers.contains_key(&program.process) {
+        tracer
+            .ledgers
+            .retain(|process, _| *process == program.process);
+    }
     Ok(verdict::judge(tracer, unfinished, status))
 }
 

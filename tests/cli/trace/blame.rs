@@ -20,9 +20,9 @@ fn verdict(machine: &Machine, arguments: &[&str]) -> Output {
 }
 
 #[test]
-fn a_kernel_that_has_ended_or_not_begun_is_not_in_flight() {
+fn a_kernel_that_has_ended_or_not_begun_or_is_anothers_is_not_in_flight() {
     let machine = on_pocl();
-    for mistake in ["polled", "timed", "held"] {
+    for mistake in ["polled", "timed", "held", "parent"] {
         let output = verdict(&machine, &[mistake]).status(139).never("`sound`");
         output
             .warns("No kernel was in flight")

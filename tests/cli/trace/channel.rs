@@ -176,14 +176,17 @@ fn a_child_that_outlives_the_program_is_admitted() {
         "clUnloadPlatformCompiler=hang",
     ];
     let machine = with_habits(&faults);
-    let output = trace(&machine, &["./habits", "linger"]);
-    machine
-        .program("sh", &["-c", &format!("kill {}", output.out)])
-        .ok();
-    let output = output
-        .warns("outlived the program")
-        .warns("was not seen to return");
-    output.never("ever returned");
+    let trace_and_end_child = |habit| {
+        let output = trace(&machine, &["./habits", habit]);
+        machine
+            .program("sh", &["-c", &format!("kill {}", output.out)])
+            .ok();
+        output.warns("incomplete").warns("outlived the program")
+    };
+    trace_and_end_child("daemon");
+    trace_and_end_child("linger")
+        .warns("was not seen to return")
+        .never("ever returned");
 }
 
 #[test]
