@@ -220,7 +220,7 @@ queries! {
     CL_DEVICE_MAX_SAMPLERS = 0x1018, Uint, Plain, "images", (142, 142), "  Max number of samplers per kernel", "Most samplers in a kernel.";
     CL_DEVICE_IMAGE_MAX_BUFFER_SIZE = 0x1040, Size, Suffix(" pixels"), "1.2 & images", (143, 143), "  Max size for 1D images from buffer", "Longest 1D image made from a buffer.";
     CL_DEVICE_IMAGE_MAX_ARRAY_SIZE = 0x1041, Size, Suffix(" images"), "1.2 & images", (144, 144), "  Max 1D or 2D image array size", "Most images in an image array.";
-    CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR = 0x104B, Uint, Suffix(" bytes"), "2.0 | cl_khr_image2d_from_buffer", (145, 145), "  Base address alignment for 2D image buffers", "Alignment of a buffer that backs a 2D image.";
+    CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR = 0x104B, Uint, Suffix(" bytes"), "2.0 | cl_khr_image2d_from_buffer", (145, 145), "  Base address alignment for 2D image buffers", "Alignment of a buffer that backs a 2D image. It counts pixels, although clinfo prints bytes after it.";
     CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR = 0x104A, Uint, Suffix(" pixels"), "2.0 | cl_khr_image2d_from_buffer", (146, 146), "  Pitch alignment for 2D image buffers", "Row alignment of a 2D image made from a buffer.";
     CL_DEVICE_IMAGE2D_MAX_HEIGHT = 0x1012, Size, Suffix(" pixels"), "images", (147, 148), "  Max 2D image size", "Tallest 2D image.";
     CL_DEVICE_IMAGE2D_MAX_WIDTH = 0x1011, Size, Suffix(" pixels"), "images", (147, 149), "  Max 2D image size", "Widest 2D image.";
