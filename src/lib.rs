@@ -15,6 +15,7 @@ mod record;
 #[allow(dead_code, reason = "the shim uses the reading half")]
 mod script;
 
+mod anonymous;
 mod cli;
 mod diff;
 mod doctor;

@@ -7,12 +7,29 @@ use regex::Regex;
 
 /// A module may use those that stand before it, and no other.
 const ORDER: &[&str] = &[
-    "text", "files", // What any program needs.
-    "calls", "module", "record", "script", // Compiled into the shim as well.
-    "opencl", "report", "finding", "symptom", // The standard, and the plain data.
-    "host", "probe", "layout", "read", "kernel", "program", // Where evidence comes from.
-    "doctor", "diff", // Judgement.
-    "print", "explain", "cli", "fuzzing",
+    "text",
+    "files", // What any program needs.
+    "calls",
+    "module",
+    "record",
+    "script", // Compiled into the shim as well.
+    "opencl",
+    "report",
+    "finding",
+    "symptom", // The standard, and the plain data.
+    "host",
+    "probe",
+    "layout",
+    "read",
+    "kernel",
+    "program", // Where evidence comes from.
+    "doctor",
+    "diff", // Judgement.
+    "anonymous",
+    "print",
+    "explain",
+    "cli",
+    "fuzzing",
 ];
 
 fn source_folder() -> PathBuf {

@@ -6,11 +6,12 @@ use anyhow::Result;
 
 use super::input::Source;
 use super::{DONE, terminal};
+use crate::anonymous::anonymous;
 use crate::doctor::examine::examine;
-use crate::files;
 use crate::probe::Plan;
-use crate::report::{Report, privacy};
+use crate::report::Report;
 use crate::text::escape::pretty_json;
+use crate::{files, host};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -21,7 +22,7 @@ pub struct Arguments {
     /// Write to this file in place of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Also blank UUIDs and serial numbers; user and host names are always left out
+    /// Keep only what is known to identify nobody; user and host names are always left out
     #[arg(long)]
     anonymous: bool,
     /// Print the format's JSON Schema instead
@@ -35,11 +36,14 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
     let json = if arguments.schema {
         pretty_json(&schemars::schema_for!(Report))
     } else {
-        let mut report = whole_report(&arguments.source.or(outer))?;
-        if arguments.anonymous {
-            report = privacy::remove_identities(report);
-        }
-        pretty_json(&report)
+        let source = arguments.source.or(outer);
+        let report = whole_report(&source)?;
+        pretty_json(&if arguments.anonymous {
+            // A report in a file may well be this machine's.
+            anonymous(report, &host::personal())
+        } else {
+            source.without_personal_names(report)
+        })
     };
     match arguments.output {
         Some(path) if path.as_os_str() != "-" => files::write_atomically(&path, json.as_bytes())?,
@@ -55,6 +59,5 @@ fn whole_report(source: &Source) -> Result<Report> {
         null_calls: true,
         ..Plan::default()
     };
-    let report = source.load_or_probe(|prober| examine(prober, &plan))?;
-    Ok(source.without_personal_names(report))
+    source.load_or_probe(|prober| examine(prober, &plan))
 }

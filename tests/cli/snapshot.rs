@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::stage::{listed, pasted, roots};
 use crate::support::*;
 
 #[test]
@@ -72,6 +73,39 @@ fn no_user_or_host_is_named() {
         .ok()
         .never(uuid)
         .never(luid);
+}
+
+#[test]
+fn an_anonymous_snapshot_keeps_no_planted_name_and_all_its_findings() {
+    let machine = Machine::new()
+        .real(RUSTICL)
+        .fake("a", &simple("rig7-9000"), &["load=print:Ottoline"])
+        .file("vendors/quillon.icd", "/srv/Ottoline/libgone.so\r\n")
+        .variable("USER", "quillon")
+        .variable("HOSTNAME", "rig7")
+        .variable(
+            "LD_LIBRARY_PATH",
+            "/mnt/c/Users/Ottoline/lib:/data/QUILLON:/data/RIG7",
+        )
+        .variable("OPENCL_LICENSE_KEY", "4711")
+        .variable("POCL_REMOTE0_PARAMETERS", "ottoline.example:7777");
+    let anonymous = machine.run(&["snapshot", "--anonymous"]).ok();
+    let text = anonymous.out.to_lowercase().replace("rig7-9000", "");
+    for planted in ["quillon", "ottoline", "rig7", "4711", "example"] {
+        assert!(!text.contains(planted), "{planted} in {text}");
+    }
+    let snapshot = anonymous.json();
+    assert_eq!(
+        snapshot["platforms"][0]["devices"][0]["properties"]["CL_DEVICE_NAME"],
+        "rig7-9000"
+    );
+    assert_eq!(
+        snapshot["host"]["environment"]["LD_LIBRARY_PATH"],
+        "/mnt/c/Users/USER/lib:/data/USER:/data/HOST"
+    );
+    let found_there = roots(&pasted(snapshot));
+    assert_eq!(found_there, ["icd-file-malformed"]);
+    assert_eq!(found_there, roots(&listed(machine)));
 }
 
 #[test]

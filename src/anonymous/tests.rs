@@ -1,0 +1,186 @@
+use serde_json::{Value as Json, json};
+
+use super::*;
+
+fn kim() -> Personal {
+    Personal {
+        homes: vec!["/home/kim".into()],
+        users: vec!["kim".into(), "max".into()],
+        hosts: vec!["rig7".into()],
+    }
+}
+
+fn filtered(line: &str) -> String {
+    let report = Report {
+        log: vec![line.into()],
+        ..Report::default()
+    };
+    anonymous(report, &kim()).log.remove(0)
+}
+
+#[test]
+fn unknown_words_go_and_equal_ones_stay_equal() {
+    for (before, after) in [
+        (
+            "/data/Ann/lib:/data/Ann/bin",
+            "/data/NAME1/lib:/data/NAME1/bin",
+        ),
+        ("/scratch7/small/123456", "/NAME1/NAME2/NAME3"),
+        (
+            "failed for Zoë at acme.example:7777",
+            "failed for NAME1 at NAME2.NAME3:7777",
+        ),
+        (
+            "no connection to 10.1.2.3:80 or fe80::1",
+            "no connection to NAME1 or NAME2",
+        ),
+        ("at 02:1a:3b:4c:5d:6e", "at NAME1"),
+        (
+            "max failed to load libkimtools.so",
+            "USER failed to load NAME1.so",
+        ),
+        ("Serial Number: 13240AB", "Serial Number: 0000000"),
+    ] {
+        assert_eq!(filtered(before), after);
+    }
+    let uuid = "GPU-8f6a1b2c-0d3e-4f50-a1b2-c3d4e5f60718";
+    assert_eq!(filtered(uuid), format!("GPU-{BLANK_UUID}"));
+}
+
+#[test]
+fn what_a_diagnosis_needs_stays() {
+    for line in [
+        "libtinfo.so.5: cannot open shared object file: No such file or directory",
+        "/opt/rocm-6.1.2/lib/libamdocl64.so: undefined symbol: _ZN4llvm2cl6OptionE",
+        "/usr/lib/x86_64-linux-gnu/libstdc++.so.6: version `GLIBCXX_3.4.30' not found",
+        r"C:\Windows\System32\DriverStore\FileRepository\nvopencl64.dll",
+        "amdgpu 0000:0a:00.0: amdgpu: ring gfx timeout, signaled seq=71, emitted seq=73",
+        "clCreateContext(): CL_OUT_OF_HOST_MEMORY",
+        "error: unknown target CPU 'gfx1201'",
+    ] {
+        assert_eq!(filtered(line), line);
+    }
+}
+
+/// Builds, from the schema, a report with a text in every field that can hold one.
+struct Planter<'a> {
+    schema: &'a Json,
+    text: &'a str,
+    /// Which of a value's alternatives to take.
+    choice: usize,
+}
+
+impl Planter<'_> {
+    fn value(&self, schema: &Json) -> Json {
+        if let Some(reference) = schema["$ref"].as_str() {
+            return self.value(self.schema.pointer(&reference[1..]).unwrap());
+        }
+        if let Some(constant) = schema.get("const").or(schema["enum"].get(0)) {
+            return constant.clone();
+        }
+        if let Some(Json::Array(options)) = schema.get("oneOf").or(schema.get("anyOf")) {
+            let options: Vec<_> = options.iter().filter(|one| one["type"] != "null").collect();
+            return self.value(options[self.choice % options.len()]);
+        }
+        match schema["type"].get(0).unwrap_or(&schema["type"]).as_str() {
+            Some("object") => self.object(schema),
+            Some("array") => json!([self.value(&schema["items"])]),
+            Some("integer" | "number") => json!(1),
+            Some("boolean") => json!(true),
+            Some("string") => json!(self.text),
+            _ => json!({self.text: self.text}),
+        }
+    }
+
+    fn object(&self, schema: &Json) -> Json {
+        let mut object = json!({});
+        for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+            object[name] = self.value(field);
+        }
+        if let Some(entry @ Json::Object(_)) = schema.get("additionalProperties") {
+            for key in [self.text, "CL_DEVICE_NAME", "CL_DEVICE_TYPE", "LD_PRELOAD"] {
+                object[key] = self.value(entry);
+            }
+        }
+        object
+    }
+}
+
+/// Reports with the text planted everywhere, before and after, as JSON.
+fn planted(text: &str) -> Vec<(Json, Json)> {
+    const MOST_ALTERNATIVES: usize = 8;
+    let schema = schemars::schema_for!(Report).to_value();
+    let mut pairs = Vec::new();
+    for choice in 0..MOST_ALTERNATIVES {
+        let planter = Planter {
+            schema: &schema,
+            text,
+            choice,
+        };
+        let report: Report = serde_json::from_value(planter.value(&schema)).unwrap();
+        pairs.push((json!(report), json!(anonymous(report, &kim()))));
+    }
+    pairs
+}
+
+/// The fields, each with its parent, that hold the word in any case.
+fn places_of(word: &str, json: &Json, parent: &str, field: &str) -> Vec<String> {
+    let holds = |text: &str| text.to_lowercase().contains(word);
+    let mut places = Vec::new();
+    match json {
+        Json::String(text) if holds(text) => places.push(format!("{parent}.{field}")),
+        Json::Array(items) => {
+            for item in items {
+                places.extend(places_of(word, item, parent, field));
+            }
+        }
+        Json::Object(members) => {
+            for (key, member) in members {
+                if holds(key) {
+                    places.push(format!("a key of {field}"));
+                }
+                places.extend(places_of(word, member, field, key));
+            }
+        }
+        _ => {}
+    }
+    places.sort();
+    places.dedup();
+    places
+}
+
+#[test]
+fn a_name_in_a_path_or_an_address_is_in_no_field() {
+    for text in [
+        "/nfs/Quill/lib",
+        r"D:\Quill\bin",
+        "quill@rig7",
+        "quill.example:7777",
+    ] {
+        for (before, after) in planted(text) {
+            assert!(places_of("quill", &before, "", "").len() > 50);
+            assert_eq!(places_of("quill", &after, "", ""), [""; 0], "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_bare_name_stays_only_where_a_driver_names_its_device() {
+    let drivers_own = [
+        "CL_DEVICE_NAME.name",
+        "null_platform.device_names",
+        "null_platform.platform_name",
+        "null_platform.platform_suffix",
+        "platforms.devices",
+        "platforms.platform",
+        "platforms_alone.devices",
+        "platforms_alone.platform",
+        "properties.CL_DEVICE_NAME",
+    ];
+    // A word that a driver has used may stand in a log, so it is the user's name that is planted.
+    for (_, after) in planted("KIM") {
+        for place in places_of("kim", &after, "", "") {
+            assert!(drivers_own.contains(&place.as_str()), "{place}");
+        }
+    }
+}
