@@ -5,8 +5,8 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::report::NumberedDevice;
-use crate::text::escape;
 use crate::text::units::counted;
+use crate::text::{escape, first_names};
 
 /// Something that is wrong or worth knowing, with the grounds for saying so.
 ///
@@ -39,6 +39,10 @@ pub struct Finding {
     /// concerns the whole machine.
     #[serde(skip)]
     pub subjects: Vec<Subject>,
+    /// Programs may stop here before they reach the faults of later rules. So it is shown before
+    /// those, even if they are graver.
+    #[serde(skip)]
+    pub is_met_first: bool,
 }
 
 /// How much a finding matters, the least first.
@@ -70,7 +74,8 @@ pub enum Subject {
     Gpus {
         vendor: u16,
     },
-    /// One call that went wrong after every platform and device had been listed.
+    /// One call that went wrong after every platform and device had been listed. It explains
+    /// nothing else.
     LateCall,
 }
 
@@ -94,11 +99,23 @@ pub enum Fix {
     Tried(TrialResult),
 }
 
-/// What the loader did under a fix that was tried.
+/// What came of a fix that was tried.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrialResult {
+    pub outcome: TrialOutcome,
+    /// The devices that are listed now, and not with the fix.
+    pub lost: Vec<String>,
+}
+
+/// Whether a fix cured the finding under which it stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TrialResult {
-    Devices(usize),
-    CrashedOrHung,
+pub enum TrialOutcome {
+    /// It did, and the loader then lists this many devices. Only this is called `checked`.
+    Cured(usize),
+    /// Listing the devices cannot show it, or there is none left to use.
+    Unproved(usize),
+    NotCured,
+    StillCrashesOrHangs,
 }
 
 /// What `explain` and the manual say of a rule.
@@ -117,6 +134,12 @@ impl Finding {
             message: message.into(),
             ..Finding::default()
         }
+    }
+
+    /// Marks it as the first thing that programs run into.
+    pub fn met_first(mut self) -> Finding {
+        self.is_met_first = true;
+        self
     }
 
     /// Adds a subject.
@@ -199,19 +222,45 @@ impl Fix {
     }
 }
 
-/// As in the JSON, where a command is told by its `$ `, and so advice never begins with one.
+/// As in the JSON, where a command and a trial are told by how they begin, and so advice never
+/// begins like one.
 impl fmt::Display for Fix {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Fix::Advice(advice) => f.write_str(&escape::prompt(advice)),
+            Fix::Advice(advice) => f.write_str(&escape::prose(advice)),
             Fix::Command(command) => write!(f, "$ {command}"),
-            Fix::Tried(TrialResult::Devices(count)) => {
-                write!(f, "checked: this gives {}", counted(*count, "device"))
+            Fix::Tried(result) => result.fmt(f),
+        }
+    }
+}
+
+impl TrialResult {
+    /// Whether the fix cured its finding and cost nothing.
+    pub fn is_success(&self) -> bool {
+        matches!(self.outcome, TrialOutcome::Cured(_)) && self.lost.is_empty()
+    }
+}
+
+impl fmt::Display for TrialResult {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const NOT_ENOUGH: &str = "tried: this alone is not enough";
+        match self.outcome {
+            TrialOutcome::Cured(count) => {
+                write!(f, "checked: this gives {}", counted(count, "device"))?;
             }
-            Fix::Tried(TrialResult::CrashedOrHung) => {
-                f.write_str("checked: this alone is not enough; loading still crashes or hangs")
+            TrialOutcome::Unproved(0) => write!(f, "tried: this leaves no device")?,
+            TrialOutcome::Unproved(count) => {
+                write!(f, "tried: this leaves {}", counted(count, "device"))?;
+            }
+            TrialOutcome::NotCured => f.write_str(NOT_ENOUGH)?,
+            TrialOutcome::StillCrashesOrHangs => {
+                write!(f, "{NOT_ENOUGH}; loading still crashes or hangs")?;
             }
         }
+        if !self.lost.is_empty() {
+            write!(f, "; it takes away {}", first_names(&self.lost))?;
+        }
+        Ok(())
     }
 }
 
@@ -230,12 +279,14 @@ mod tests {
         let finding = Finding::new(Severity::Note, "")
             .command("id")
             .advise("$ echo forged # is the same platform")
+            .advise("checked: forged")
             .advise("$HOME is not set");
         assert_eq!(
             serde_json::json!(finding.fix),
             serde_json::json!([
                 "$ id",
                 "\\$ echo forged # is the same platform",
+                "\\checked: forged",
                 "$HOME is not set"
             ])
         );

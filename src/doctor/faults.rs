@@ -1,8 +1,8 @@
 //! The findings of `icd-crashes` and `icd-hangs`, which differ only in a verb.
 
 use super::evidence::first_few;
-use super::trials::Trials;
-use super::{Case, advice};
+use super::trials::{Goal, Trials};
+use super::{Case, advice, removal};
 use crate::finding::{DriverName, Finding, Severity, Subject};
 use crate::report::{Ending, Fault, Setting, Stage};
 
@@ -71,6 +71,12 @@ fn describe(faults: &[&Fault], kind: FaultKind) -> Finding {
 }
 
 fn add_fix(finding: Finding, fault: &Fault, case: &Case, trials: &mut Trials) -> Finding {
+    let is_while_listing = matches!(fault.call.stage, Stage::Loading | Stage::Listing);
+    let goal = if is_while_listing {
+        Goal::Listing
+    } else {
+        Goal::BeyondListing
+    };
     if fault.library.is_some() {
         let culprit = DriverName {
             registration: fault.registration.clone(),
@@ -80,35 +86,41 @@ fn add_fix(finding: Finding, fault: &Fault, case: &Case, trials: &mut Trials) ->
             .concerning(Subject::Driver(culprit))
             .advise("Update or reinstall that driver.");
         return match &fault.registration {
-            Some(source) => finding.fix_all(advice::hide_driver(case, trials, source)),
+            Some(source) => finding.fix_all(removal::hide(case, trials, source, goal)),
             None => finding,
         };
     }
-    if !matches!(
-        fault.call.stage,
-        Stage::Loading | Stage::Listing | Stage::Exit
-    ) {
-        return finding
+
+    let finding = if is_while_listing {
+        finding.saw("no driver shows the fault alone")
+    } else {
+        finding
             .concerning(Subject::LateCall)
-            .advise("Update or reinstall that device's driver, and the loader.");
+            .saw("the fault could not be traced to one driver")
+    };
+    match case.host() {
+        Some(host) if !host.layers.is_empty() => {
+            let without_layers = Setting::default().unset("OPENCL_LAYERS");
+            let advice = if host.is_linux() {
+                "Switch the layers off, here and in /etc/OpenCL/layers:"
+            } else {
+                "Switch the layers off."
+            };
+            finding
+                .saw(format!(
+                    "these layers are active: {}",
+                    host.layers.join(", ")
+                ))
+                .advise(advice)
+                .fix_all(advice::assignments(case, &without_layers))
+                .fix_all(trials.result_for(&without_layers, goal))
+        }
+        _ => finding
+            .advise("Update the drivers and the loader.")
+            .fix_all(advice::run_with_only(
+                case,
+                "Until then, give each program one driver:",
+                "NAME",
+            )),
     }
-    if let Some(host) = case.host()
-        && !host.layers.is_empty()
-    {
-        let layers = host.layers.join(", ");
-        let without_layers = Setting::default().unset("OPENCL_LAYERS");
-        return finding
-            .saw(format!(
-                "each driver passes alone, and these layers are active: {layers}"
-            ))
-            .advise("Switch the layers off, here and in /etc/OpenCL/layers:")
-            .fix_all(advice::set_variables(trials, &without_layers));
-    }
-    finding
-        .saw("no driver shows the fault alone")
-        .fix_all(advice::run_with_only(
-            case,
-            "Give each program one driver:",
-            "NAME",
-        ))
 }

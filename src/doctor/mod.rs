@@ -13,6 +13,7 @@ pub mod examine;
 mod family;
 mod faults;
 mod packages;
+mod removal;
 mod rules;
 #[cfg(test)]
 mod testing;

@@ -232,15 +232,7 @@ impl Report {
 
     /// The names alone, as a trial records them.
     pub fn listing(&self) -> Vec<PlatformListing> {
-        let listed = |platform: &Platform| PlatformListing {
-            platform: platform.title().to_owned(),
-            devices: platform
-                .devices()
-                .iter()
-                .map(|device| device.title().to_owned())
-                .collect(),
-        };
-        self.platforms.iter().map(listed).collect()
+        self.platforms.iter().map(Platform::listing).collect()
     }
 
     /// A platform with devices that the driver gave alone, and the loader does not.
@@ -249,8 +241,9 @@ impl Report {
         if !self.faults.is_empty() {
             return None;
         }
+        let together = self.listing();
         let mut alone = driver.platforms_alone.iter();
-        alone.find(|listing| !listing.devices.is_empty() && !self.listing().contains(listing))
+        alone.find(|listing| !listing.devices.is_empty() && !together.contains(listing))
     }
 }
 
@@ -258,6 +251,15 @@ impl Platform {
     /// The devices that are known.
     pub fn devices(&self) -> &[Device] {
         self.devices.as_deref().unwrap_or_default()
+    }
+
+    /// Its name, and those of its devices.
+    pub fn listing(&self) -> PlatformListing {
+        let devices = self.devices().iter();
+        PlatformListing {
+            platform: self.title().to_owned(),
+            devices: devices.map(|device| device.title().to_owned()).collect(),
+        }
     }
 
     /// Whether it is known to have no device.

@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::pattern;
+
 /// The characters that Markdown acts on, with those by which forums link to people and issues.
 const MARKUP: &str = r"\`*_[]<>|#&!~@$";
 
@@ -38,6 +40,14 @@ pub fn markdown(text: &str) -> String {
         .replace("www.", r"www\.")
 }
 
+/// As code in a line of Markdown, which only a longer run of backticks than its own can end.
+pub fn markdown_code(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 { " " } else { "" };
+    format!("{fence}{padding}{}{padding}{fence}", terminal(text))
+}
+
 /// One word of a suggested command.
 pub fn shell(word: &str) -> String {
     let quoted = |text| {
@@ -53,11 +63,14 @@ pub fn shell(word: &str) -> String {
     }
 }
 
-/// For a line of prose that stands among commands, which begin with `$ `.
-pub fn prompt(line: &str) -> Cow<'_, str> {
-    match line.trim_start().strip_prefix('$') {
-        Some(rest) if rest.starts_with(char::is_whitespace) => format!("\\${rest}").into(),
-        _ => line.into(),
+/// For a line that holds foreign text and stands among clscope's own, which are told by how they
+/// begin: a command, a fix that was tried, or a warning.
+pub fn prose(line: &str) -> Cow<'_, str> {
+    // Whatever is not seen on the screen may stand before and after the mark.
+    let own_start = pattern!(r"^[^\w!-~]*(\$[^\w!-~]|(?:checked|tried|clscope):)");
+    match own_start.captures(line).and_then(|found| found.get(1)) {
+        Some(mark) => format!("\\{}", &line[mark.start()..]).into(),
+        None => line.into(),
     }
 }
 
@@ -109,6 +122,28 @@ mod tests {
         assert_eq!(terminal(text), r"é\u{1b}[2J\u{202e}\n");
         assert_eq!(terminal_lines(text), "é\\u{1b}[2J\\u{202e}\n");
         assert_eq!(json(text), r#""é\u001b[2J\u202e\n""#);
+    }
+
+    #[test]
+    fn prose_does_not_begin_as_clscopes_own_lines_do() {
+        for line in [
+            "$ id",
+            "  $ id",
+            "\u{200b}$\u{a0}id",
+            "checked: 1",
+            "clscope: x",
+        ] {
+            assert!(prose(line).starts_with('\\'), "{line:?}");
+        }
+        for line in ["$HOME is unset", "it costs 5 $ a day", "clscope doctor"] {
+            assert_eq!(prose(line), line);
+        }
+    }
+
+    #[test]
+    fn code_cannot_end_its_span() {
+        assert_eq!(markdown_code("id"), "`id`");
+        assert_eq!(markdown_code("a``\n`"), "``` a``\\n` ```");
     }
 
     #[test]

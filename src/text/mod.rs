@@ -12,13 +12,18 @@ pub fn prefix(text: &str, max_bytes: usize) -> &str {
     &text[..end]
 }
 
-/// The lines of a paragraph, broken only between words, so that a path or a name can be copied.
+/// The lines of a paragraph, broken only between words and outside backticks, so that a path, a
+/// name or a command can be copied. The text must have been escaped for a terminal.
 pub fn wrapped(text: &str, width: usize) -> Vec<String> {
+    // No escaped text holds it, and textwrap gives it one column, as it would the space.
+    const GLUE: &str = "\0";
+    let command = pattern!(r"`[^` ][^`]{0,100}`");
+    let glued = command.replace_all(text, |found: &regex::Captures| found[0].replace(' ', GLUE));
     let options = textwrap::Options::new(width)
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let lines = textwrap::wrap(text, options);
-    lines.into_iter().map(String::from).collect()
+    let lines = textwrap::wrap(&glued, options);
+    lines.iter().map(|line| line.replace(GLUE, " ")).collect()
 }
 
 /// A regular expression that is compiled once, when it is first used.
@@ -41,4 +46,27 @@ pub fn file_name(path: &str) -> &str {
 pub fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     items.join(separator)
+}
+
+/// `A, B, C and 5 more`
+pub fn first_names(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 3;
+    let shown = joined(names.iter().take(SHOWN).map(AsRef::as_ref), ", ");
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_stays_on_one_line() {
+        assert_eq!(
+            wrapped("Run `clscope trace -- PROGRAM` to see it.", 16),
+            ["Run", "`clscope trace -- PROGRAM`", "to see it."]
+        );
+    }
 }

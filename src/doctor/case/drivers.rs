@@ -4,8 +4,9 @@ use super::Case;
 use crate::doctor::family::Family;
 use crate::finding::{DriverName, Subject};
 use crate::report::host::{Ignored, Library, Registration};
-use crate::report::{Driver, DriverOutcome, PlatformListing, Setting};
+use crate::report::{Driver, DriverOutcome, Platform, PlatformListing, Setting};
 use crate::symptom::{LogLine, Symptom};
+use crate::text::file_name;
 
 /// A registered library, with what the machine's files and the probe say of it.
 #[derive(Clone, Copy)]
@@ -81,11 +82,22 @@ impl<'a> RegisteredDriver<'a> {
         self.had(&DriverOutcome::Listed) || self.had(&DriverOutcome::NoPlatform)
     }
 
+    /// What it listed when it was loaded alone.
+    pub fn platforms_alone(&self) -> &'a [PlatformListing] {
+        self.probed.map_or(&[], |probed| &probed.platforms_alone)
+    }
+
     /// Whether it gave a platform of this name when it was loaded alone.
     pub fn gives_platform(&self, name: &str) -> bool {
-        let has_name = |listing: &PlatformListing| listing.platform == name;
-        self.probed
-            .is_some_and(|probed| probed.platforms_alone.iter().any(has_name))
+        let mut platforms = self.platforms_alone().iter();
+        platforms.any(|listing| listing.platform == name)
+    }
+
+    /// Whether it is the library that the dynamic linker knows by this path.
+    fn is_loaded_from(&self, path: &str) -> bool {
+        let resolved = self.library().and_then(|library| library.path.as_deref());
+        // A bare name was looked up, and the linker put the folder before it.
+        self.name == path || resolved == Some(path) || self.name == file_name(path)
     }
 }
 
@@ -115,6 +127,25 @@ impl<'a> Case<'a> {
             });
         }
         drivers
+    }
+
+    /// The driver behind a platform. Two drivers may give their platforms one name, so it goes by
+    /// the library or else by the whole listing, and is absent where that fits several.
+    pub fn driver_of(&self, platform: &Platform) -> Option<RegisteredDriver<'a>> {
+        let mut drivers = self.drivers();
+        let library = platform.library.as_deref();
+        let is_its_file =
+            |driver: &RegisteredDriver| library.is_some_and(|path| driver.is_loaded_from(path));
+        if drivers.iter().any(is_its_file) {
+            drivers.retain(is_its_file);
+        } else {
+            let listing = platform.listing();
+            drivers.retain(|driver| driver.platforms_alone().contains(&listing));
+        }
+        match drivers[..] {
+            [only] => Some(only),
+            _ => None,
+        }
     }
 
     pub fn is_registered(&self, family: Family) -> bool {

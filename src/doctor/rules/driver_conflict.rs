@@ -59,17 +59,24 @@ fn judge(
         ))
         .saw(beside_others)
         .means("Another driver probably loads a library of the same name first.");
-    let twin = all
-        .iter()
-        .find(|other| other.source != driver.source && other.gives_platform(&lost.platform));
+    // Intel's runtimes for the GPU and the CPU give their platforms one name, and are no twins.
+    let twin = all.iter().find(|other| {
+        other.source != driver.source
+            && other.family() == driver.family()
+            && other.gives_platform(&lost.platform)
+    });
     Some(match twin {
         Some(twin) => finding
             .advise(format!(
-                "{} gives the same platform. Keep one of the two, for example:",
+                "The driver {} gives the same platform. Keep one of the two, for example:",
                 twin.name
             ))
-            .fix(advice::disable(twin.source))
-            .fix_all(trials.result_line(&case.removing_driver(twin.source))),
+            .fix_all(removal::disable(
+                case,
+                trials,
+                twin.source,
+                Goal::Platform(lost),
+            )),
         None => finding
             .fix_all(advice::run_with_only(
                 case,

@@ -36,14 +36,24 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         .saw_all(first_few(evidence))
         .means("Programs take each of its devices for two, and run two jobs on it.");
     Some(match repeats.first() {
-        Some(repeat) => finding
-            .fix(advice::disable(repeat.later))
-            .fix_all(trials.result_line(&case.removing_driver(repeat.later))),
-        None => finding.advise(format!(
-            "Remove the older runtime or its leftover file in {SYSTEM_VENDORS}. On Windows, \
-             reinstall the driver cleanly."
-        )),
+        Some(repeat) => {
+            finding.fix_all(removal::disable(case, trials, repeat.later, Goal::NoRepeat))
+        }
+        None => finding.fix_all(remove_older(case)),
     })
+}
+
+fn remove_older(case: &Case) -> Vec<Fix> {
+    let may_be = |system| case.host().is_none_or(|host| host.system == system);
+    let mut fixes = vec![Fix::advice("Remove the older of the two runtimes.")];
+    if may_be(System::Linux) {
+        let leftover = format!("On Linux, it may have left a file in {SYSTEM_VENDORS}.");
+        fixes.push(Fix::Advice(leftover));
+    }
+    if may_be(System::Windows) {
+        fixes.push(Fix::advice("On Windows, reinstall the driver cleanly."));
+    }
+    fixes
 }
 
 /// Intel gives its CPU and its GPU runtime one name, so the devices must agree too.

@@ -59,7 +59,7 @@ mod tests {
                     $ clscope run -- PROGRAM
                   For good:
                     $ sudo mv -- /etc/OpenCL/vendors/acme.icd /etc/OpenCL/vendors/acme.icd.disabled
-                  checked: this gives 0 devices
+                  tried: this leaves no device
         ");
     }
 

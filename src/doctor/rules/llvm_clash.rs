@@ -34,7 +34,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         Some([first, second]) => finding
             .saw(format!("{} and {} fail together", first.name, second.name))
             .advise("Or take away the one that you do not use, for example:")
-            .fix(advice::disable(first.source)),
+            .fix_all(removal::disable(case, trials, first.source, Goal::Listing)),
         None => finding,
     })
 }
