@@ -5,6 +5,7 @@
 //! is empty.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::family::Family;
 use super::{Case, Diagnosis, Rule, flatten};
@@ -45,9 +46,17 @@ impl Folded {
         flatten(self.0.iter().map(|open| &open.diagnosis))
     }
 
+    /// The gravest first, and with them what programs meet before they get that far.
     pub fn into_gravest_first(self) -> Vec<Diagnosis> {
         let mut diagnoses: Vec<Diagnosis> = self.0.into_iter().map(|open| open.diagnosis).collect();
-        diagnoses.sort_by_key(|diagnosis| Reverse(diagnosis.root.severity));
+        // Equals keep the order of their rules.
+        diagnoses.sort_by_key(|Diagnosis { root, .. }| {
+            Reverse(if root.is_met_first {
+                Severity::Error
+            } else {
+                root.severity
+            })
+        });
         diagnoses
     }
 }
@@ -58,6 +67,7 @@ impl OpenDiagnosis {
         // A note says that nothing is wrong, so it cannot be the cause of something that is.
         root.severity > Severity::Note
             && root.id != finding.id
+            && !root.subjects.contains(&Subject::LateCall)
             && self.rule.can_explain(finding.id)
             && self.reach.meets(reach)
     }
@@ -76,10 +86,12 @@ impl Diagnosis {
 struct Reach {
     is_whole_machine: bool,
     /// The PCI vendors whose GPUs are affected.
-    vendors: Vec<u16>,
+    vendors: BTreeSet<u16>,
     families: Vec<Family>,
     /// The `.icd` files or other registrations that the finding is about.
-    registrations: Vec<String>,
+    registrations: BTreeSet<String>,
+    /// The numbers of the platform and of the device, for each device that it is about.
+    devices: BTreeSet<(usize, usize)>,
 }
 
 impl Reach {
@@ -98,10 +110,12 @@ impl Reach {
                     reach.add_family(Family::of_library(library));
                 }
                 Subject::Registration(_) => reach.is_whole_machine = true,
-                Subject::Platform(platform) | Subject::Device { platform, .. } => {
+                Subject::Platform(platform) => reach.add_family(case.family_of_platform(*platform)),
+                Subject::Device { platform, device } => {
+                    reach.devices.insert((*platform, *device));
                     reach.add_family(case.family_of_platform(*platform));
                 }
-                Subject::Gpus { vendor } => reach.add_vendor(*vendor),
+                Subject::Gpus { vendor } => reach.vendors.extend([vendor]),
                 Subject::LateCall => {}
             }
         }
@@ -112,31 +126,23 @@ impl Reach {
         if !self.families.contains(&family) {
             self.families.push(family);
         }
-        for vendor in family.vendors() {
-            self.add_vendor(*vendor);
-        }
-    }
-
-    fn add_vendor(&mut self, vendor: u16) {
-        if !self.vendors.contains(&vendor) {
-            self.vendors.push(vendor);
-        }
+        self.vendors.extend(family.vendors());
     }
 
     fn meets(&self, other: &Reach) -> bool {
         // What is wrong with one driver's file does not make another driver fail.
         if !self.registrations.is_empty() && !other.registrations.is_empty() {
-            return overlap(&self.registrations, &other.registrations);
+            return !self.registrations.is_disjoint(&other.registrations);
+        }
+        // Nor does one device's failure explain its neighbour's.
+        if !self.devices.is_empty() && !other.devices.is_empty() {
+            return !self.devices.is_disjoint(&other.devices);
         }
         self.is_whole_machine
             || other.is_whole_machine
-            || overlap(&self.vendors, &other.vendors)
-            || overlap(&self.families, &other.families)
+            || !self.vendors.is_disjoint(&other.vendors)
+            || self.families.iter().any(|own| other.families.contains(own))
     }
-}
-
-fn overlap<T: PartialEq>(first: &[T], second: &[T]) -> bool {
-    first.iter().any(|item| second.contains(item))
 }
 
 #[cfg(test)]

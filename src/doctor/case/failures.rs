@@ -27,9 +27,17 @@ pub enum TestPhase {
 }
 
 /// An error code, with the call or query that gave it.
-pub struct ErrorCode {
+struct ErrorCode {
     origin: String,
+    code: i32,
+    /// The device whose test it ended, if it did.
+    failed_device: Option<Subject>,
+}
+
+/// Every call that gave one error code.
+pub struct SameCode {
     pub code: i32,
+    calls: Vec<ErrorCode>,
 }
 
 impl Failure<'_> {
@@ -63,10 +71,23 @@ impl Failure<'_> {
     }
 }
 
-impl ErrorCode {
-    /// As a line of evidence.
-    pub fn describe(&self) -> String {
-        format!("{} returned {}", self.origin, self.code)
+impl SameCode {
+    /// One line for each call.
+    pub fn evidence(&self) -> impl Iterator<Item = String> {
+        let calls = self.calls.iter();
+        calls.map(|call| format!("{} returned {}", call.origin, call.code))
+    }
+
+    /// The devices whose test it ended. Where there is none, it explains no other finding.
+    pub fn subjects(&self) -> Vec<Subject> {
+        let calls = self.calls.iter();
+        let devices: Vec<_> = calls
+            .filter_map(|call| call.failed_device.clone())
+            .collect();
+        if devices.is_empty() {
+            return vec![Subject::LateCall];
+        }
+        devices
     }
 }
 
@@ -82,22 +103,39 @@ impl<'a> Case<'a> {
         failures
     }
 
-    /// Every error code in the report.
-    pub fn error_codes(&self) -> Vec<ErrorCode> {
-        let mut codes = Vec::new();
-        let mut add = |origin: String, code: i32| {
-            if code != 0 {
-                codes.push(ErrorCode { origin, code });
+    /// The error codes of a kind, in the order in which they are first met.
+    pub fn error_codes(&self, is_wanted: impl Fn(i32) -> bool) -> Vec<SameCode> {
+        // Each becomes a finding. A driver that returns more than these returns garbage.
+        const MAX_CODES: usize = 8;
+        let mut groups: Vec<SameCode> = Vec::new();
+        for call in self.failed_calls() {
+            let code = call.code;
+            if let Some(group) = groups.iter_mut().find(|group| group.code == code) {
+                group.calls.push(call);
+            } else if groups.len() < MAX_CODES && is_wanted(code) {
+                let calls = vec![call];
+                groups.push(SameCode { code, calls });
             }
-        };
-        for Failure {
-            device,
-            function,
-            code,
-        } in self.failures()
-        {
-            add(format!("{function} on {}", device.label()), code);
         }
+        groups
+    }
+
+    fn failed_calls(&self) -> Vec<ErrorCode> {
+        let mut codes = Vec::new();
+        for failure in self.failures() {
+            codes.push(ErrorCode {
+                origin: format!("{} on {}", failure.function, failure.device.label()),
+                code: failure.code,
+                failed_device: Some(failure.subject()),
+            });
+        }
+        let mut add = |origin: String, code: i32| {
+            codes.push(ErrorCode {
+                origin,
+                code,
+                failed_device: None,
+            });
+        };
         for device in self.report.devices() {
             for (query, code) in &device.answers.errors {
                 // That query's error is the test kernel's, and was added above.
@@ -116,6 +154,7 @@ impl<'a> Case<'a> {
                 add(call.call.clone(), code);
             }
         }
+        codes.retain(|call| call.code != errors::SUCCESS);
         codes
     }
 

@@ -10,7 +10,7 @@ mod log;
 use std::collections::HashMap;
 
 pub use drivers::RegisteredDriver;
-pub use failures::{ErrorCode, Failure, TestPhase};
+pub use failures::{Failure, SameCode, TestPhase};
 
 use super::family::Family;
 use crate::finding::Subject;

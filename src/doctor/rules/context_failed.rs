@@ -11,45 +11,94 @@ pub const RULE: Rule = Rule {
             queue suggests a hardened service.",
     },
     explains: &[],
-    check: Check::One(check),
+    check: Check::Many(check),
 };
 
+const ALLOCATION_FAILURE: i32 = -4;
+const OUT_OF_RESOURCES: i32 = -5;
 const OUT_OF_HOST_MEMORY: i32 = -6;
 const INVALID_DEVICE: i32 = -33;
 
-fn check(case: &Case) -> Option<Finding> {
-    let failures = case.failures_in(&[TestPhase::Open]);
-    let mut evidence: Vec<String> = failures.iter().map(Failure::describe).collect();
-    evidence.extend(quoted(&case.logged(Symptom::ContextOrQueueFailed)));
+/// Each kind of failure is a finding, with its own fix. Devices beyond this many kinds share one.
+const MAX_KINDS: usize = 16;
+
+fn check(case: &Case) -> Vec<Finding> {
+    let mut kinds: Vec<Vec<Failure>> = Vec::new();
+    let mut the_rest = Vec::new();
+    for failure in case.failures_in(&[TestPhase::Open]) {
+        let is_alike = |kind: &&mut Vec<Failure>| {
+            kind[0].code == failure.code && kind[0].family() == failure.family()
+        };
+        if let Some(kind) = kinds.iter_mut().find(is_alike) {
+            kind.push(failure);
+        } else if kinds.len() < MAX_KINDS {
+            kinds.push(vec![failure]);
+        } else {
+            the_rest.push(failure);
+        }
+    }
+    let mut findings = Vec::new();
+    for failures in &kinds {
+        findings.push(add_fix(describe(failures), case, &failures[0]));
+    }
+    if !the_rest.is_empty() {
+        findings.push(describe(&the_rest).advise(LAST_RESORT));
+    }
+
+    let other_evidence = other_evidence(case);
+    match findings.first_mut() {
+        Some(first) => first.evidence.extend(other_evidence),
+        None if other_evidence.is_empty() => {}
+        None => findings.push(
+            Finding::new(Error, "a device cannot be opened")
+                .saw_all(other_evidence)
+                .advise(LAST_RESORT),
+        ),
+    }
+    findings
+}
+
+const LAST_RESORT: &str =
+    "Close other programs that use it, or restart the machine. If it stays, reinstall the driver.";
+
+fn describe(failures: &[Failure]) -> Finding {
+    let first = failures[0].device.label();
+    let message = match failures.len() - 1 {
+        0 => format!("{first} cannot be opened"),
+        others => format!("{first} and {others} more cannot be opened"),
+    };
+    Finding::new(Error, message)
+        .concerning_all(failures.iter().map(Failure::subject))
+        .saw_all(first_few(failures.iter().map(Failure::describe)))
+}
+
+/// What a program logged, and what devices say of themselves.
+fn other_evidence(case: &Case) -> Vec<String> {
+    let mut evidence = quoted(&case.logged(Symptom::ContextOrQueueFailed));
     for device in case.report.devices() {
         if device.answers.flag(CL_DEVICE_AVAILABLE) == Some(false) {
             evidence.push(format!("{} says that it is not available", device.label()));
         }
     }
-    if evidence.is_empty() {
-        return None;
-    }
-    let devices = match &failures[..] {
-        [] => "a device".to_owned(),
-        [only] => only.device.label(),
-        [first, others @ ..] => format!("{} and {} more", first.device.label(), others.len()),
-    };
-    let finding = Finding::new(Error, format!("{devices} cannot be opened"))
-        .concerning_all(failures.iter().map(Failure::subject))
-        .saw_all(first_few(evidence));
-    let first_error = failures
-        .first()
-        .map(|failure| (failure.family(), failure.code));
-    Some(match first_error {
-        Some((Family::Nvidia, INVALID_DEVICE | errors::DEVICE_NOT_AVAILABLE)) => finding
+    first_few(evidence)
+}
+
+fn add_fix(finding: Finding, case: &Case, failure: &Failure) -> Finding {
+    let may_be_linux = case.host().is_none_or(Host::is_linux);
+    match (failure.family(), failure.code) {
+        (Family::Nvidia, INVALID_DEVICE | errors::DEVICE_NOT_AVAILABLE) => finding
             .means("The GPU may be in exclusive mode, with another process on it.")
-            .advise("Close that process, or allow sharing:")
-            .command("sudo nvidia-smi -c 0"),
-        Some((Family::Amd, OUT_OF_HOST_MEMORY)) => finding
+            .advise("This shows the mode, and the process to close:")
+            .command("nvidia-smi"),
+        (Family::Nvidia, ALLOCATION_FAILURE | OUT_OF_RESOURCES) => finding
+            .means("Other programs may hold all of the GPU's memory.")
+            .advise("This shows them. If there is none, restart the machine.")
+            .command("nvidia-smi"),
+        (Family::Amd, OUT_OF_HOST_MEMORY) if may_be_linux => finding
             .means("A hardened service gets this from AMD's driver.")
             .advise("Relax ProtectSystem and PrivateDevices in the unit, or restart the machine."),
-        _ => finding.advise("Restart the machine. If it stays, reinstall the driver."),
-    })
+        _ => finding.advise(LAST_RESORT),
+    }
 }
 
 #[cfg(test)]
@@ -66,8 +115,28 @@ mod tests {
           seen    0:0 Card: clCreateContext returned CL_INVALID_DEVICE (-33)
                   0:1 Card: clCreateContext returned CL_INVALID_DEVICE (-33)
           means   The GPU may be in exclusive mode, with another process on it.
-          fix     Close that process, or allow sharing:
-                    $ sudo nvidia-smi -c 0
+          fix     This shows the mode, and the process to close:
+                    $ nvidia-smi
+        ");
+    }
+
+    #[test]
+    fn each_kind_of_failure_has_its_own_fix() {
+        let failing = |code| [gpu().failing_at(Step::CreateContext, code)];
+        let scene = Scene::paste()
+            .platform(CUDA, failing(-5))
+            .platform(ROCM, failing(-6));
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[context-failed]: 0:0 Card cannot be opened
+          seen    0:0 Card: clCreateContext returned CL_OUT_OF_RESOURCES (-5)
+          means   Other programs may hold all of the GPU's memory.
+          fix     This shows them. If there is none, restart the machine.
+                    $ nvidia-smi
+
+        error[context-failed]: 1:0 Card cannot be opened
+          seen    1:0 Card: clCreateContext returned CL_OUT_OF_HOST_MEMORY (-6)
+          means   A hardened service gets this from AMD's driver.
+          fix     Relax ProtectSystem and PrivateDevices in the unit, or restart the machine.
         ");
     }
 

@@ -11,30 +11,35 @@ pub const RULE: Rule = Rule {
             follows an illegal memory access in a kernel. hashcat prints all of these as \
             CL_UNKNOWN_ERROR.",
     },
-    explains: &[],
-    check: Check::One(check),
+    explains: &[&["context-failed", "kernel-run-failed"]],
+    check: Check::Many(check),
 };
 
-fn check(case: &Case) -> Option<Finding> {
-    let mut leaks = case.error_codes();
-    leaks.retain(|error| case.is_cuda_leak(error.code));
-    let Some(first) = leaks.first() else {
-        return hidden_by_hashcat(case);
+fn check(case: &Case) -> Vec<Finding> {
+    let leaks = case.error_codes(|code| case.is_cuda_leak(code));
+    if leaks.is_empty() {
+        return Vec::from_iter(hidden_by_hashcat(case));
+    }
+    leaks.iter().map(describe).collect()
+}
+
+fn describe(leak: &SameCode) -> Finding {
+    let code = leak.code;
+    let finding = match errors::cuda_error(code) {
+        Some(error) => {
+            let message = format!("error {code} is no OpenCL code, and matches {}", error.name);
+            Finding::new(Warning, message)
+                .means("NVIDIA's driver appears to have let CUDA's code through.")
+                .advise(error.causes)
+        }
+        // The only kernel behind a report is the tool's own small one, which is sound.
+        None => Finding::new(Warning, format!("error {code} is no OpenCL code"))
+            .means("NVIDIA's driver returns it after an illegal memory access on the GPU.")
+            .advise("Restart the machine. If it stays, suspect the driver or the card."),
     };
-    let finding = Finding::new(Warning, format!("error {} is no OpenCL code", first.code))
-        .saw_all(first_few(leaks.iter().map(ErrorCode::describe)));
-    Some(match errors::cuda_error(first.code) {
-        Some(error) => finding
-            .means(format!(
-                "It matches CUDA's {}, which NVIDIA's driver appears to have let through.",
-                error.name
-            ))
-            .advise(error.causes),
-        None => finding
-            .means("NVIDIA's driver returns it after an illegal memory access in a kernel.")
-            .advise("For a program's own kernel:")
-            .command("clscope check KERNEL.cl"),
-    })
+    finding
+        .concerning_all(leak.subjects())
+        .saw_all(first_few(leak.evidence()))
 }
 
 fn hidden_by_hashcat(case: &Case) -> Option<Finding> {
@@ -47,7 +52,15 @@ fn hidden_by_hashcat(case: &Case) -> Option<Finding> {
         .saw_all(quoted(&lines))
         .advise("This shows the code, and checks the kernel if one faulted:")
         .command("clscope trace -- hashcat ...");
-    Some(finding)
+    let unopened = case.logged(Symptom::ContextOrQueueFailed);
+    let is_why_unopened = !unopened.is_empty()
+        && unopened
+            .iter()
+            .all(|line| line.shows(Symptom::UnknownErrorCode));
+    if is_why_unopened {
+        return Some(finding);
+    }
+    Some(finding.concerning(Subject::LateCall))
 }
 
 #[cfg(test)]
@@ -59,13 +72,27 @@ mod tests {
     fn a_context_fails_with_209() {
         let scene = Scene::paste().platform(CUDA, [gpu().failing_at(Step::CreateContext, 209)]);
         assert_snapshot!(scene.findings_of(&RULE), @r"
-        warning[cuda-error-leak]: error 209 is no OpenCL code
+        error[cuda-error-leak]: error 209 is no OpenCL code, and matches CUDA_ERROR_NO_BINARY_FOR_GPU
           seen    clCreateContext on 0:0 Card returned 209
-          means   It matches CUDA's CUDA_ERROR_NO_BINARY_FOR_GPU, which NVIDIA's driver appears to have let
-                  through.
+          means   NVIDIA's driver appears to have let CUDA's code through.
           fix     The driver has no code for this GPU. At context creation, suspect driver libraries of
                   mixed versions: reboot, then reinstall the driver.
         ");
+    }
+
+    #[test]
+    fn it_explains_the_failure_of_its_own_device_only() {
+        let failing = |code| gpu().failing_at(Step::CreateContext, code);
+        let one = Scene::paste().platform(CUDA, [failing(2)]);
+        assert_eq!(one.roots(), ["cuda-error-leak"]);
+        let two = Scene::paste().platform(CUDA, [failing(2), failing(-33)]);
+        assert_eq!(two.roots(), ["cuda-error-leak", "context-failed"]);
+        let in_a_query = failing(-33).refusing(CL_DEVICE_VENDOR, 999);
+        let other_call = Scene::paste().platform(CUDA, [in_a_query]);
+        assert_eq!(
+            other_call.roots()[..2],
+            ["context-failed", "cuda-error-leak"]
+        );
     }
 
     #[test]

@@ -16,6 +16,12 @@ pub const RULE: Rule = Rule {
 };
 
 const MAX_REPORTED: usize = 16;
+const LATER_FAILURES: [Symptom; 4] = [
+    Symptom::ContextOrQueueFailed,
+    Symptom::BuildFailed,
+    Symptom::UnknownErrorCode,
+    Symptom::SelfTestFailed,
+];
 
 fn check(case: &Case, trials: &mut Trials) -> Vec<Finding> {
     let platforms = case.report.numbered_platforms();
@@ -30,17 +36,18 @@ fn check(case: &Case, trials: &mut Trials) -> Vec<Finding> {
 
 fn judge(case: &Case, trials: &mut Trials, number: usize, platform: &Platform) -> Finding {
     let headline = format!("platform {number}, {}, has no device", platform.title());
-    if let Some(later) = first_device_after(case, number) {
-        let source = registration_of(case, platform);
-        let message = format!("{headline}, and comes before one that has");
-        return Finding::new(Warning, message)
-            .saw("clGetDeviceIDs finds none")
-            .saw(format!("{} is on a later platform", later.label()))
-            .means(
-                "Programs that stop at the first empty platform, such as John the Ripper 1.8, \
-                 fail with CL_DEVICE_NOT_FOUND and never reach it.",
-            )
-            .fix_all(advice::hide_driver(case, trials, &source));
+    if let Some(finding) = in_the_way(case, number, &headline) {
+        let finding = finding.fix_all(hide(case, trials, platform));
+        // A program that complains of a later call got past it.
+        let got_past = case.logged(Symptom::DeviceNotFound).is_empty()
+            && LATER_FAILURES
+                .iter()
+                .any(|symptom| !case.logged(*symptom).is_empty());
+        return if got_past {
+            finding
+        } else {
+            finding.met_first()
+        };
     }
     if !should_have_device(case, Family::of_platform(platform)) {
         let message = format!("{headline}, which is harmless unless you expected one there");
@@ -59,13 +66,51 @@ fn judge(case: &Case, trials: &mut Trials, number: usize, platform: &Platform) -
     }
 }
 
-fn first_device_after<'a>(case: &Case<'a>, platform: usize) -> Option<NumberedDevice<'a>> {
-    if !crate::read::knowledge(case.report).keeps_platform_order {
-        return None;
-    }
-    case.report
+/// The finding, if the platform keeps programs from another.
+fn in_the_way(case: &Case, number: usize, headline: &str) -> Option<Finding> {
+    let complaints = case.logged(Symptom::DeviceNotFound);
+    let knowledge = crate::read::knowledge(case.report);
+    let mut later = case.report.numbered_platforms();
+    let unreached = later.find(|(other, platform)| *other > number && platform.devices.is_none());
+    let later_device = case
+        .report
         .devices()
-        .find(|device| device.platform_number > platform)
+        .find(|device| knowledge.keeps_platform_order && device.platform_number > number);
+
+    let (trouble, evidence, meaning) = if let Some(device) = later_device {
+        (
+            "comes before one that has",
+            format!("{} is on a later platform", device.label()),
+            "Programs that stop at the first empty platform, such as John the Ripper 1.8, fail \
+             with CL_DEVICE_NOT_FOUND and never reach it.",
+        )
+    } else if complaints.is_empty() {
+        return None;
+    } else if let Some((other, platform)) = unreached {
+        (
+            "the reporting tool stopped there",
+            format!(
+                "it did not list the devices of platform {other}, {}",
+                platform.title()
+            ),
+            "Whether that platform works is unknown. Other programs may stop at the same place.",
+        )
+    } else {
+        (
+            "a program failed with CL_DEVICE_NOT_FOUND",
+            format!(
+                "{} is on another platform",
+                case.report.devices().next()?.label()
+            ),
+            "A program that asks every platform for its devices may give up at an empty one.",
+        )
+    };
+    let finding = Finding::new(Warning, format!("{headline}, and {trouble}"))
+        .saw("clGetDeviceIDs finds none")
+        .saw(evidence)
+        .saw_all(quoted(&complaints))
+        .means(meaning);
+    Some(finding)
 }
 
 fn should_have_device(case: &Case, family: Family) -> bool {
@@ -74,22 +119,45 @@ fn should_have_device(case: &Case, family: Family) -> bool {
     has_hardware || (case.has_no_device() && !case.is_bystander(family))
 }
 
-/// The file that registers the platform's driver or, failing that, words to stand in its place.
-fn registration_of(case: &Case, platform: &Platform) -> String {
-    let drivers = case.drivers();
-    if let Some(driver) = drivers
-        .iter()
-        .find(|driver| driver.gives_platform(platform.title()))
-    {
-        return driver.source.to_owned();
+/// How to take the platform out of sight, without taking another with it.
+fn hide(case: &Case, trials: &mut Trials, platform: &Platform) -> Vec<Fix> {
+    let source = match case.driver_of(platform) {
+        Some(driver) => {
+            let mut platforms = driver.platforms_alone().iter();
+            if platforms.any(|listing| !listing.devices.is_empty()) {
+                return vec![Fix::advice(
+                    "Its driver has devices too, so keep it, and choose the platform in the \
+                     program.",
+                )];
+            }
+            Some(driver.source.to_owned())
+        }
+        None => usual_icd_file(case, platform),
+    };
+    let Some(source) = source else {
+        let mut fixes = advice::run_with_working_drivers(case, "For one run, without root:");
+        fixes.push(Fix::advice("For good, uninstall that platform's driver."));
+        return fixes;
+    };
+    let goal = Goal::WithoutPlatform(&platform.listing());
+    removal::hide(case, trials, &source, goal)
+}
+
+/// The file that distributions give a driver, where the report names no file and the driver is
+/// there only once.
+fn usual_icd_file(case: &Case, platform: &Platform) -> Option<String> {
+    let family = Family::of_platform(platform);
+    if case.host().is_some() || !case.report.drivers.is_empty() {
+        return None;
     }
-    let usual_name = match Family::of_platform(platform) {
+    let name = match family {
+        _ if case.platforms(family).count() > 1 => return None,
         Family::Clover => "mesa",
         Family::Rusticl => "rusticl",
         Family::Pocl => "pocl",
-        _ => return format!("{SYSTEM_VENDORS}, or uninstall its driver"),
+        _ => return None,
     };
-    format!("{SYSTEM_VENDORS}/{usual_name}.icd")
+    Some(format!("{SYSTEM_VENDORS}/{name}.icd"))
 }
 
 #[cfg(test)]
@@ -113,6 +181,82 @@ mod tests {
                   For good:
                     $ sudo mv -- /etc/OpenCL/vendors/mesa.icd /etc/OpenCL/vendors/mesa.icd.disabled
         ");
+    }
+
+    #[test]
+    fn it_leads_unless_a_program_got_past_it() {
+        let unopened = gpu().failing_at(Step::CreateContext, -33);
+        let scene = Scene::paste()
+            .platform("Clover", [])
+            .platform(CUDA, [unopened]);
+        assert_eq!(scene.roots(), ["empty-platform", "context-failed"]);
+        let scene = scene.logged("clCreateContext(): CL_INVALID_DEVICE");
+        assert_eq!(scene.roots(), ["context-failed", "empty-platform"]);
+    }
+
+    #[test]
+    fn of_two_platforms_of_one_name_the_empty_ones_driver_is_disabled() {
+        let by_listing = Scene::linux()
+            .working_driver("libnew.so", ACME, [gpu()])
+            .working_driver("libold.so", ACME, [])
+            .with_report(|report| report.platforms.reverse());
+        let by_library = by_listing.clone().with_report(|report| {
+            report.platforms[0].library = Some("/lib/libold.so".into());
+            report.drivers[0].platforms_alone.clear();
+            report.drivers[1].platforms_alone.clear();
+        });
+        for scene in [by_listing, by_library] {
+            let text = scene.findings_of(&RULE);
+            assert!(
+                text.contains("old.icd") && !text.contains("new.icd"),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn no_driver_with_devices_is_disabled() {
+        let one_library = Scene::linux()
+            .working_driver("libacme.so", "Hollow", [])
+            .platform(ACME, [gpu()])
+            .with_report(|report| report.drivers[0].platforms_alone = report.listing());
+        let two_copies = Scene::paste().platform(POCL, []).platform(POCL, [gpu()]);
+        for scene in [one_library, two_copies] {
+            let text = scene.findings_of(&RULE);
+            assert!(
+                text.starts_with("warning") && !text.contains(" mv "),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn amds_clinfo_stops_at_it() {
+        let scene = Scene::paste()
+            .platform("Clover", [])
+            .platform(ROCM, [])
+            .with_report(|report| report.platforms[1].devices = None)
+            .logged("ERROR: clGetDeviceIDs(-1)");
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        warning[empty-platform]: platform 0, Clover, has no device, and the reporting tool stopped there
+          seen    clGetDeviceIDs finds none
+                  it did not list the devices of platform 1, AMD Accelerated Parallel Processing
+                  logged: ERROR: clGetDeviceIDs(-1)
+          means   Whether that platform works is unknown. Other programs may stop at the same place.
+          fix     For one run, without root:
+                    $ clscope run -- PROGRAM
+                  For good:
+                    $ sudo mv -- /etc/OpenCL/vendors/mesa.icd /etc/OpenCL/vendors/mesa.icd.disabled
+        ");
+    }
+
+    #[test]
+    fn after_the_devices_it_counts_only_beside_a_programs_complaint() {
+        let scene = Scene::paste()
+            .platform(CUDA, [gpu()])
+            .platform("rusticl", [])
+            .logged("error: CL_DEVICE_NOT_FOUND");
+        assert_eq!(scene.roots(), ["empty-platform"]);
     }
 
     #[test]

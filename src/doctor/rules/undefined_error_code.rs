@@ -9,20 +9,23 @@ pub const RULE: Rule = Rule {
         details: "Programs print such a code as unknown, or mistake it for success. It is the \
             vendor's own, or memory that was never set.",
     },
-    explains: &[],
-    check: Check::One(check),
+    explains: &[&["context-failed", "kernel-run-failed"]],
+    check: Check::Many(check),
 };
 
-fn check(case: &Case) -> Option<Finding> {
-    let mut undefined = case.error_codes();
-    undefined.retain(|error| {
-        errors::opencl_error(error.code).is_none() && !case.is_cuda_leak(error.code)
-    });
-    let first = undefined.first()?;
-    let finding = Finding::new(Warning, format!("error {} is no OpenCL code", first.code))
-        .saw_all(first_few(undefined.iter().map(ErrorCode::describe)))
-        .advise("Update the driver, and quote the number to its vendor.");
-    Some(finding)
+fn check(case: &Case) -> Vec<Finding> {
+    let is_undefined = |code| errors::opencl_error(code).is_none() && !case.is_cuda_leak(code);
+    case.error_codes(is_undefined)
+        .iter()
+        .map(describe)
+        .collect()
+}
+
+fn describe(calls: &SameCode) -> Finding {
+    Finding::new(Warning, format!("error {} is no OpenCL code", calls.code))
+        .concerning_all(calls.subjects())
+        .saw_all(first_few(calls.evidence()))
+        .advise("Update the driver, and quote the number to its vendor.")
 }
 
 #[cfg(test)]
@@ -34,7 +37,7 @@ mod tests {
     fn a_code_that_nobody_defines() {
         let scene = Scene::paste().platform(ACME, [gpu().failing_at(Step::CreateContext, -777)]);
         assert_snapshot!(scene.findings_of(&RULE), @r"
-        warning[undefined-error-code]: error -777 is no OpenCL code
+        error[undefined-error-code]: error -777 is no OpenCL code
           seen    clCreateContext on 0:0 Card returned -777
           fix     Update the driver, and quote the number to its vendor.
         ");
