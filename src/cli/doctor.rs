@@ -1,6 +1,6 @@
 //! `clscope doctor`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -10,7 +10,7 @@ use super::{DONE, FOUND, terminal};
 use crate::doctor::coverage::Coverage;
 use crate::doctor::examine::{doctor_plan, examine};
 use crate::doctor::{self, Case};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Fix, Severity};
 use crate::host::{self, Surroundings};
 use crate::print;
 use crate::report::Report;
@@ -35,7 +35,7 @@ pub struct Arguments {
     /// Also fail on a device that this report has and the machine lacks
     #[arg(long, value_name = "REPORT")]
     expect: Option<PathBuf>,
-    /// Judge with this process's environment and groups
+    /// Judge with this process's environment, rights and files
     #[arg(long, value_name = "N")]
     pid: Option<u32>,
     /// Print JSON
@@ -48,7 +48,7 @@ pub struct Arguments {
 /// What `--json` prints.
 #[derive(Serialize)]
 struct Verdict<'a> {
-    findings: Vec<&'a Finding>,
+    findings: &'a [&'a Finding],
     #[serde(flatten)]
     coverage: &'a Coverage,
 }
@@ -65,30 +65,61 @@ pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
     );
     let report = gather(&arguments, surroundings)?;
 
-    let mut case = if is_unlisted {
-        Case::of_image(&report)
-    } else {
+    // No driver is asked from an image, or for a process that no worker can stand in for.
+    let were_drivers_asked = is_second_hand || report.source.clscope.is_some();
+    let mut case = if were_drivers_asked {
         Case::of_report(&report)
+    } else {
+        Case::of_image(&report)
     };
+    ensure!(
+        were_drivers_asked || expected.is_none(),
+        "no driver can be run as that process, so --expect has no devices to compare"
+    );
     case.expected = expected.as_ref();
     let diagnoses = doctor::diagnose(&case);
+    let findings = doctor::flatten(&diagnoses);
     let coverage = if is_second_hand {
-        Coverage::of_second_hand(&case)
+        Coverage::of_second_hand(&case, &findings)
     } else {
-        Coverage::of(&case)
+        Coverage::of(&case, &findings)
     };
 
-    let findings = doctor::flatten(&diagnoses);
     let has_error = findings
         .iter()
         .any(|finding| finding.severity == Severity::Error);
     if arguments.json {
-        let coverage = &coverage;
-        terminal::show_plain(&escape::pretty_json(&Verdict { findings, coverage }))?;
+        let verdict = Verdict {
+            findings: &findings,
+            coverage: &coverage,
+        };
+        terminal::show_plain(&escape::pretty_json(&verdict))?;
     } else {
-        terminal::show(&print::diagnosis::diagnoses(&diagnoses, &coverage))?;
+        let page = print::diagnosis::diagnoses(&diagnoses, &coverage, terminal::width());
+        terminal::show(&page)?;
     }
+    warn_of_foreign_commands(&arguments, &case, &findings);
     Ok(if has_error { FOUND } else { DONE })
+}
+
+/// A fix for an image or a container names paths that this machine has too. Pasted into this shell,
+/// it would change a driver that works.
+fn warn_of_foreign_commands(arguments: &Arguments, case: &Case, findings: &[&Finding]) {
+    let mut fixes = findings.iter().flat_map(|finding| &finding.fix);
+    if !fixes.any(|fix| matches!(fix, Fix::Command(_))) {
+        return;
+    }
+    let is_confined = case
+        .host()
+        .is_some_and(|host| host.is_container() || host.is_sandbox());
+    let place = match (&arguments.root, arguments.pid) {
+        (Some(root), _) if root != Path::new("/") => root.display().to_string(),
+        (_, Some(pid)) if is_confined => format!("the container or sandbox of process {pid}"),
+        _ => return,
+    };
+    terminal::say(&format!(
+        "unless a fix says otherwise, its commands are to be run inside {place}, and not here"
+    ));
 }
 
 /// Whose files, variables and groups to judge with.

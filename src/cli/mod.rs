@@ -42,7 +42,7 @@ Examples:
   clscope                          What OpenCL does this machine have?
   clscope doctor                   Why does it not work, and what is the fix?
   clscope doctor --from paste.txt  The same for a stranger's report
-  clscope snapshot -o gpu.json     One file to attach to a bug report
+  clscope snapshot --anonymous     What to attach to a bug report
   clscope trace -- ./my-program    Which call failed, and why?
   clscope check blur.cl            Does this kernel leave its arrays?
 
@@ -97,6 +97,7 @@ impl Command {
 
 /// Runs clscope with the arguments of this process.
 pub fn main() -> ExitCode {
+    probe::child_signal::keep_statuses();
     let status = match run(std::env::args_os().collect()) {
         Ok(status) => status,
         // The reader has seen enough, as `head` does.

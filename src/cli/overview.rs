@@ -16,7 +16,8 @@ pub fn run(source: &Source) -> Result<u8> {
     let report = source.load_or_probe(glance)?;
     let diagnoses = doctor::diagnose(&Case::of_report(&report));
     let has_device = report.devices().next().is_some();
-    let hint = diagnosis::hint(&diagnoses, &doctor_command(source), has_device);
+    let command = doctor_command(source);
+    let hint = diagnosis::hint(&diagnoses, &command, has_device, terminal::width());
     terminal::show(&(overview(&report) + &hint))?;
     Ok(DONE)
 }

@@ -8,7 +8,19 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::text::escape;
+use crate::print::width::Width;
+use crate::text::{escape, joined};
+
+/// How wide a result may be: as `COLUMNS` says, or else as the terminal is.
+pub fn width() -> Width {
+    let wished = std::env::var("COLUMNS").ok();
+    let wished = wished.and_then(|columns| columns.parse().ok());
+    let actual = || Some(terminal_size::terminal_size_of(io::stdout())?.0.0);
+    match wished.or_else(actual) {
+        Some(columns @ 1..) => Width::Columns(columns.into()),
+        _ => Width::Unknown,
+    }
+}
 
 /// Prints a result that may hold colours. They are shown only on a terminal, and never with
 /// `NO_COLOR`.
@@ -34,14 +46,30 @@ fn write_result(mut output: impl Write, text: &str) -> Result<()> {
         .context("cannot write to standard output")
 }
 
-/// Gives a warning or an error, in clscope's name.
+/// Gives a warning or an error, in clscope's name. It takes one line, whatever it quotes.
 pub fn say(message: &str) {
-    relay(&format!("clscope: {message}"));
+    write_error(&format!(
+        "clscope: {}",
+        escape::terminal_lines(message.trim_end())
+    ));
 }
 
-/// Passes on what a driver or a compiler printed, with its control characters escaped.
+/// The same for a text that clscope has laid out in lines, each with its foreign text escaped.
+pub fn say_in_lines(text: &str) {
+    write_error(&format!(
+        "clscope: {}",
+        escape::terminal_lines(text.trim_end())
+    ));
+}
+
+/// Passes on what a driver or a compiler printed, so that it can neither act on the terminal nor
+/// pass for clscope's words.
 pub fn relay(text: &str) {
     let text = escape::terminal_lines(text.trim_end());
+    write_error(&joined(text.lines().map(escape::prose), "\n"));
+}
+
+fn write_error(text: &str) {
     // If standard error is closed, there is nowhere left to say so.
     let _ = writeln!(io::stderr(), "{text}");
 }

@@ -1,20 +1,38 @@
 //! What a verdict rests on, what it does not, and what would tell more.
+//!
+//! A verdict is clean only if nothing here was skipped or left unexplained.
 
-use serde::Serialize;
+use std::fmt;
+
+use serde::{Serialize, Serializer};
 
 use super::Case;
-use crate::opencl::KERNEL_MULTIPLE;
+use super::case::RegisteredDriver;
+use super::evidence::first_few;
+use crate::finding::{Finding, Severity};
+use crate::opencl::{KERNEL_MULTIPLE, errors};
 use crate::report::host::Host;
-use crate::report::{Device, KernelTest, Report};
+use crate::report::null_call::{NULL_DEFAULT, NULL_OTHER};
+use crate::report::{Device, DriverOutcome, KernelTest, NullCall, Report};
 use crate::text::units::counted;
 
 /// Printed after the findings, so that nobody takes silence for a test that passed.
 #[derive(Default, Serialize)]
 pub struct Coverage {
     pub tested: Vec<String>,
-    pub not_checked: Vec<String>,
+    pub not_checked: Vec<Gap>,
+    /// Signs of a failure for which no finding accounts.
+    pub unexplained: Vec<String>,
     /// What to ask a reporter for next.
     pub ask: Vec<String>,
+}
+
+/// Something that was not examined.
+pub struct Gap {
+    /// In a few words.
+    pub what: String,
+    /// Why, or what it comprises.
+    details: Option<String>,
 }
 
 const SNAPSHOT: &str = "the file from `clscope snapshot --anonymous -o opencl.json`, run as the \
@@ -25,25 +43,26 @@ const BY_HAND: &str = "without clscope, on Linux: `lspci -nnk`, `head /etc/OpenC
 const DOCTOR: &str = "the output of `clscope doctor`, which also runs a kernel on each device";
 
 impl Coverage {
-    pub fn of(case: &Case) -> Coverage {
-        let mut coverage = Coverage::default();
+    pub fn of(case: &Case, findings: &[&Finding]) -> Coverage {
+        let mut coverage = Coverage {
+            unexplained: first_few(unexplained(case, findings)),
+            ..Coverage::default()
+        };
         coverage.add_drivers(case);
         coverage.add_kernels(case.report);
         match case.host() {
             Some(host) => coverage.add_host(host),
             None => coverage.skipped(
-                "the machine itself: driver files, permissions, environment and the GPUs on the \
-                 PCI bus",
+                "the machine itself",
+                "driver files, permissions, environment and the GPUs on the PCI bus",
             ),
         }
-        if case.report.source.cut {
-            coverage.skipped("whatever the cut-off part of the report held");
-        }
+        coverage.add_losses(case.report);
         coverage
     }
 
     /// The same for somebody else's report, with what to ask them for.
-    pub fn of_second_hand(case: &Case) -> Coverage {
+    pub fn of_second_hand(case: &Case, findings: &[&Finding]) -> Coverage {
         let questions: &[&str] = if case.host().is_some() {
             &[DOCTOR]
         } else if case.report.source.cut {
@@ -53,12 +72,15 @@ impl Coverage {
         };
         Coverage {
             ask: questions.iter().map(ToString::to_string).collect(),
-            ..Coverage::of(case)
+            ..Coverage::of(case, findings)
         }
     }
 
-    fn skipped(&mut self, what: impl Into<String>) {
-        self.not_checked.push(what.into());
+    fn skipped(&mut self, what: impl Into<String>, details: impl Into<String>) {
+        self.not_checked.push(Gap {
+            what: what.into(),
+            details: Some(details.into()),
+        });
     }
 
     fn add_drivers(&mut self, case: &Case) {
@@ -85,7 +107,7 @@ impl Coverage {
             self.tested
                 .push(format!("the values of {devices} on {platforms}"));
         } else {
-            self.skipped("whether the drivers load and list devices: none is run from an image");
+            self.skipped("whether the drivers load and list devices", "none was run");
         }
     }
 
@@ -106,7 +128,8 @@ impl Coverage {
         }
         if not_run > 0 {
             let devices = counted(not_run, "device");
-            self.skipped(format!("running a kernel, on {devices}"));
+            let what = format!("running a kernel, on {devices}");
+            self.not_checked.push(Gap::from_sentence(&what));
         }
     }
 
@@ -127,6 +150,132 @@ impl Coverage {
             let nodes = counted(host.nodes().len(), "device node");
             self.tested.push(format!("access to {nodes}"));
         }
-        self.not_checked.extend_from_slice(&host.unchecked);
+        for sentence in first_few(host.unchecked.iter().cloned()) {
+            self.not_checked.push(Gap::from_sentence(&sentence));
+        }
+    }
+
+    /// What the report itself lacks.
+    fn add_losses(&mut self, report: &Report) {
+        if report.source.cut {
+            let what = "whatever the cut-off part of the report held";
+            self.not_checked.push(Gap::from_sentence(what));
+        } else if !report.lists_every_device() {
+            self.skipped("some platforms' devices", "the report does not list them");
+        }
+        // A reader's note says what it left out of a paste.
+        if report.source.dialect.is_some() && !report.source.notes.is_empty() {
+            let notes = first_few(report.source.notes.iter().cloned());
+            self.skipped("part of the text", notes.join("; "));
+        }
+    }
+}
+
+/// Each sign of a failure for which no finding accounts.
+fn unexplained(case: &Case, findings: &[&Finding]) -> Vec<String> {
+    let report = case.report;
+    let lines = case.unexplained_lines(findings);
+    let mut signs: Vec<String> = lines.iter().map(|line| format!("logged: {line}")).collect();
+    // A survey's note tells of a worker's death. One in a named call has a finding.
+    if report.source.dialect.is_none() && report.faults.is_empty() {
+        signs.extend(report.source.notes.iter().cloned());
+    }
+    // Beside a finding, these may well follow from it.
+    if findings.iter().any(|one| one.severity > Severity::Note) {
+        return signs;
+    }
+    for driver in case.drivers() {
+        if is_idle_without_reason(case, &driver) {
+            signs.push(format!("the driver {} gives no platform", driver.name));
+        }
+    }
+    signs.extend(report.null_platform.iter().filter_map(failed_context));
+    signs
+}
+
+/// A GPU's driver has every reason to give no platform where the bus has no GPU for it.
+fn is_idle_without_reason(case: &Case, driver: &RegisteredDriver) -> bool {
+    let is_idle = driver.had(&DriverOutcome::NoPlatform) && !driver.had(&DriverOutcome::Listed);
+    let family = driver.family();
+    let is_bus_known = case.host().is_some_and(|host| host.gpus.is_some());
+    let has_nothing_to_drive =
+        is_bus_known && !family.vendors().is_empty() && !case.has_unserved_gpu_for(family);
+    is_idle && !has_nothing_to_drive
+}
+
+/// A context that was refused for a device which is listed.
+fn failed_context(call: &NullCall) -> Option<String> {
+    // These are how a loader declines to choose a platform.
+    const USUAL: [i32; 3] = [
+        errors::SUCCESS,
+        errors::DEVICE_NOT_FOUND,
+        errors::INVALID_PLATFORM,
+    ];
+    let code = call.code.filter(|code| !USUAL.contains(code))?;
+    if call.call != NULL_DEFAULT && call.call != NULL_OTHER {
+        return None;
+    }
+    Some(format!("{} returned {}", call.call, errors::describe(code)))
+}
+
+impl Gap {
+    /// From `what` or `what: why`, as a snapshot stores it.
+    fn from_sentence(sentence: &str) -> Gap {
+        let (what, details) = match sentence.split_once(": ") {
+            Some((what, why)) => (what, Some(why.to_owned())),
+            None => (sentence, None),
+        };
+        let what = what.to_owned();
+        Gap { what, details }
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.details {
+            Some(details) => write!(f, "{}: {details}", self.what),
+            None => f.write_str(&self.what),
+        }
+    }
+}
+
+impl Serialize for Gap {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Coverage;
+    use crate::doctor::Case;
+    use crate::doctor::testing::*;
+
+    fn unexplained(scene: &Scene) -> Vec<String> {
+        Coverage::of(&Case::of_report(&scene.report), &[]).unexplained
+    }
+
+    #[test]
+    fn an_idle_driver_is_explained_only_by_having_no_gpu() {
+        let idle = |library| Scene::linux().driver(library, DriverOutcome::NoPlatform);
+        assert_eq!(unexplained(&idle(NVIDIA_LIBRARY)), [""; 0]);
+        assert_eq!(
+            unexplained(&idle("libintelocl.so")),
+            ["the driver libintelocl.so gives no platform"]
+        );
+    }
+
+    #[test]
+    fn a_refused_context_is_unexplained_unless_the_loader_chose_no_platform() {
+        let refused = |code| {
+            let call = NullCall {
+                call: null_call::NULL_DEFAULT.into(),
+                code: Some(code),
+                ..NullCall::default()
+            };
+            unexplained(&Scene::paste().with_report(|report| report.null_platform.push(call)))
+        };
+        assert_eq!(refused(-32), [""; 0]);
+        assert!(refused(-5)[0].ends_with("returned CL_OUT_OF_RESOURCES (-5)"));
     }
 }

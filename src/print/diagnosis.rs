@@ -1,60 +1,113 @@
 //! `doctor`'s findings, for people.
 
 use super::style::{self, FAINT, GOOD, NUMBER, STRONG, paint};
+use super::width::Width;
 use crate::doctor::Diagnosis;
 use crate::doctor::coverage::Coverage;
-use crate::finding::{Finding, Fix, Severity, TrialResult};
-use crate::text::escape::{prompt, terminal};
+use crate::finding::{Finding, Fix, Severity};
+use crate::text::escape::terminal;
+use crate::text::joined;
 use crate::text::units::counted;
-use crate::text::wrapped;
 
-const WIDTH: usize = 100;
 /// The columns that a section's label takes, with the spaces around it.
 const INDENT: usize = 10;
+/// Stands before the further lines of a headline or an item.
+const HANGING: &str = "    ";
 
 /// Each root cause with its evidence and fix, then the verdict and what it covers.
-pub fn diagnoses(all: &[Diagnosis], coverage: &Coverage) -> String {
+pub fn diagnoses(all: &[Diagnosis], coverage: &Coverage, width: Width) -> String {
     let mut text = String::new();
     for diagnosis in all {
-        text += &finding(&diagnosis.root, &diagnosis.consequences);
+        text += &entry(&diagnosis.root, &diagnosis.consequences, width);
     }
-    let count = |severity| {
-        let roots = all.iter().map(|diagnosis| &diagnosis.root);
-        roots.filter(|root| root.severity == severity).count()
-    };
-    if count(Severity::Note) == all.len() {
-        text += &format!("{}\n", paint(GOOD, "No problem found."));
-        text += &list("Tested:", &coverage.tested);
-    } else {
-        let errors = counted(count(Severity::Error), "error");
-        let warnings = counted(count(Severity::Warning), "warning");
-        text += &format!("{errors}, {warnings}.\n");
+    let mut limits = list("Not explained:", &coverage.unexplained, width);
+    limits += &list("Not checked:", &coverage.not_checked, width);
+    limits += &list("Ask the reporter for:", &coverage.ask, width);
+    let tested = list("Tested:", &coverage.tested, width);
+
+    match Verdict::of(all, coverage) {
+        Verdict::Problems(counts) => format!("{text}{counts}\n{limits}"),
+        Verdict::Clean => format!("{text}{}\n{tested}{limits}", paint(GOOD, NO_PROBLEM)),
+        Verdict::Incomplete(sentence) => {
+            let lines = width.line(&sentence, 0);
+            let last_line = joined(lines.iter().map(|line| paint(STRONG, line)), "\n");
+            format!("{text}{tested}{limits}{last_line}\n")
+        }
     }
-    text += &list("Not checked:", &coverage.not_checked);
-    text += &list("Ask the reporter for:", &coverage.ask);
-    text
+}
+
+const NO_PROBLEM: &str = "No problem found.";
+
+/// What the findings add up to.
+pub enum Verdict {
+    /// With their numbers, in words.
+    Problems(String),
+    /// There is none, and nothing was skipped or left unexplained.
+    Clean,
+    /// There is none. The sentence says what may hide one.
+    Incomplete(String),
+}
+
+impl Verdict {
+    pub fn of(all: &[Diagnosis], coverage: &Coverage) -> Verdict {
+        let count = |severity| {
+            let roots = all.iter().map(|diagnosis| &diagnosis.root);
+            roots.filter(|root| root.severity == severity).count()
+        };
+        if count(Severity::Note) < all.len() {
+            let errors = counted(count(Severity::Error), "error");
+            let warnings = counted(count(Severity::Warning), "warning");
+            return Verdict::Problems(format!("{errors}, {warnings}."));
+        }
+        let mut sentence = String::from(if coverage.unexplained.is_empty() {
+            "No fault was seen."
+        } else {
+            "Something failed, and its cause was not found."
+        });
+        if !coverage.not_checked.is_empty() {
+            let gaps = coverage.not_checked.iter().map(|gap| &gap.what);
+            sentence += &format!(" Not examined: {}.", joined(gaps, "; "));
+        } else if coverage.unexplained.is_empty() {
+            return Verdict::Clean;
+        }
+        Verdict::Incomplete(sentence)
+    }
+
+    /// Not yet escaped.
+    pub fn sentence(&self) -> &str {
+        match self {
+            Verdict::Problems(sentence) | Verdict::Incomplete(sentence) => sentence,
+            Verdict::Clean => NO_PROBLEM,
+        }
+    }
 }
 
 /// One finding in full, and its consequences by their headlines.
-pub fn finding(root: &Finding, consequences: &[Finding]) -> String {
+fn entry(root: &Finding, consequences: &[Finding], width: Width) -> String {
     let consequences: Vec<String> = consequences
         .iter()
         .map(|consequence| format!("{} [{}]", consequence.message, consequence.id))
         .collect();
-    let mut text = headline(root) + "\n";
-    text += &section("seen", &prose_lines(&root.evidence));
-    text += &section("means", &prose_lines(root.meaning.as_slice()));
-    text += &section("causes", &prose_lines(&consequences));
-    text += &section("fix", &fix_lines(&root.fix));
+    let mut text = headline(root, width) + "\n";
+    text += &section("seen", &prose_lines(&root.evidence, width));
+    text += &section("means", &prose_lines(root.meaning.as_slice(), width));
+    text += &section("causes", &prose_lines(&consequences, width));
+    text += &section("fix", &fix_lines(&root.fix, width));
     text + "\n"
+}
+
+/// The same as it stands in a file, for the rules' tests.
+#[cfg(test)]
+pub fn finding(root: &Finding, consequences: &[Finding]) -> String {
+    entry(root, consequences, Width::Unknown)
 }
 
 /// The overview's line on what is wrong and, where nothing works, what to do. `command` is the one
 /// that says more.
-pub fn hint(all: &[Diagnosis], command: &str, has_devices: bool) -> String {
+pub fn hint(all: &[Diagnosis], command: &str, has_devices: bool, width: Width) -> String {
     let roots = all.iter().map(|diagnosis| &diagnosis.root);
     let mut problems = roots.filter(|root| root.severity > Severity::Note);
-    let Some(gravest) = problems.next() else {
+    let Some(first) = problems.next() else {
         return String::new();
     };
     let more = match problems.count() {
@@ -63,51 +116,52 @@ pub fn hint(all: &[Diagnosis], command: &str, has_devices: bool) -> String {
     };
     let mut text = format!(
         "\n{}{more}; see `{}`\n",
-        headline(gravest),
+        headline(first, Width::Unknown),
         terminal(command)
     );
     if !has_devices {
-        text += &section("fix", &fix_lines(&gravest.fix));
+        text += &section("fix", &fix_lines(&first.fix, width));
     }
     text
 }
 
-fn headline(finding: &Finding) -> String {
+/// `error[icd-crashes]`
+pub fn tag(finding: &Finding) -> String {
+    format!("{}[{}]", finding.severity.name(), finding.id)
+}
+
+fn headline(finding: &Finding, width: Width) -> String {
     let style = match finding.severity {
         Severity::Error => style::ERROR,
         Severity::Warning => style::WARNING,
         Severity::Note => NUMBER,
     };
-    let tag = format!("{}[{}]", finding.severity.name(), finding.id);
-    format!(
-        "{}: {}",
-        paint(style, &tag),
-        paint(STRONG, &finding.message)
-    )
+    let tag = tag(finding);
+    let lines = width.line(&format!("{tag}: {}", finding.message), HANGING.len());
+    let without_tag = lines.iter().enumerate().map(|(index, line)| match index {
+        0 => paint(STRONG, &line[tag.len()..]),
+        _ => paint(STRONG, line),
+    });
+    paint(style, &tag) + &joined(without_tag, &format!("\n{HANGING}"))
 }
 
-/// Wrapping may bring any word to the start of a line, where a `$` would pass for a command.
-fn prose_lines(paragraphs: &[String]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for paragraph in paragraphs {
-        for line in wrapped(&terminal(paragraph), WIDTH - INDENT) {
-            lines.push(prompt(&line).into_owned());
-        }
-    }
-    lines
+fn prose_lines(paragraphs: &[String], width: Width) -> Vec<String> {
+    let paragraphs = paragraphs.iter();
+    paragraphs
+        .flat_map(|paragraph| width.paragraph(paragraph, INDENT))
+        .collect()
 }
 
-fn fix_lines(fixes: &[Fix]) -> Vec<String> {
+fn fix_lines(fixes: &[Fix], width: Width) -> Vec<String> {
     let mut lines = Vec::new();
     for fix in fixes {
         let text = fix.to_string();
         match fix {
             // A command is never wrapped, so that it can be copied.
             Fix::Command(_) => lines.push(format!("  {}", paint(NUMBER, &text))),
-            Fix::Tried(TrialResult::Devices(_)) => lines.push(paint(GOOD, &text)),
-            Fix::Advice(_) | Fix::Tried(TrialResult::CrashedOrHung) => {
-                lines.extend(prose_lines(&[text]))
-            }
+            Fix::Tried(result) if result.is_success() => lines.push(paint(GOOD, &text)),
+            Fix::Tried(_) => lines.extend(width.own_paragraph(&text, INDENT)),
+            Fix::Advice(_) => lines.extend(width.paragraph(&text, INDENT)),
         }
     }
     lines
@@ -124,13 +178,14 @@ fn section(label: &str, lines: &[String]) -> String {
     text
 }
 
-fn list(heading: &str, items: &[String]) -> String {
+fn list(heading: &str, items: &[impl ToString], width: Width) -> String {
     if items.is_empty() {
         return String::new();
     }
     let mut text = paint(STRONG, heading) + "\n";
     for item in items {
-        text += &format!("  - {}\n", terminal(item));
+        let lines = width.line(&item.to_string(), HANGING.len());
+        text += &format!("  - {}\n", lines.join(&format!("\n{HANGING}")));
     }
     text
 }
@@ -141,14 +196,17 @@ mod tests {
 
     #[test]
     fn wrapping_brings_no_foreign_prompt_to_the_start_of_a_line() {
-        let padded = format!("the driver a{}$ echo wrapped #", " ".repeat(WIDTH));
-        let forged = Finding::new(Severity::Note, "")
-            .saw(&padded)
-            .advise(&padded);
-        let text = finding(&forged.command("id"), &[]);
-        let text = anstream::adapter::strip_str(&text).to_string();
-        let lines = text.lines().map(str::trim);
-        let commands: Vec<_> = lines.filter(|line| line.starts_with('$')).collect();
-        assert_eq!(commands, ["$ id"]);
+        for width in [Width::Unknown, Width::Columns(60)] {
+            let gap = " ".repeat(100);
+            let padded = format!("the driver a{gap}$ echo wrapped #{gap}checked: so it is");
+            let forged = Finding::new(Severity::Note, &padded)
+                .saw(&padded)
+                .advise(&padded);
+            let text = entry(&forged.command("id"), &[], width);
+            let text = anstream::adapter::strip_str(&text).to_string();
+            let lines = text.lines().map(str::trim);
+            let own: Vec<_> = lines.filter(|line| line.starts_with(['$', 'c'])).collect();
+            assert_eq!(own, ["$ id"]);
+        }
     }
 }

@@ -8,16 +8,21 @@ use crate::support::*;
 #[test]
 fn a_healthy_machine_gets_an_all_clear() {
     let machine = Machine::new().real(POCL).real(CLOVER).real(RUSTICL);
+    let verdict = match std::fs::File::open("/dev/kmsg") {
+        Ok(_) => "No problem found",
+        Err(_) => "Not examined: the kernel's log",
+    };
     machine
         .run(&["doctor"])
         .ok()
-        .prints("No problem found")
+        .prints(verdict)
         .prints("a kernel built and run on 1 device")
         .never("warning");
     machine
         .run(&["doctor", "--no-run"])
         .ok()
-        .prints("running a kernel, on 1 device")
+        .prints("Not examined: running a kernel, on 1 device")
+        .never("No problem found")
         .never("built and run");
     assert_eq!(roots(&listed(copied_loader(fake(&[])))), [] as [&str; 0]);
 }
@@ -68,10 +73,10 @@ Preferred work group size multiple <getWGsizes:494:
 create context : error 209>
 Device Extensions cl_khr_icd
 ";
-    assert_eq!(
-        roots(&pasted(paste)),
-        ["context-failed", "empty-platform", "cuda-error-leak"]
-    );
+    assert_eq!(roots(&pasted(paste)), ["empty-platform", "cuda-error-leak"]);
+    pasted(paste)
+        .status(1)
+        .prints(r#""caused_by": "cuda-error-leak""#);
 }
 
 #[test]
@@ -175,8 +180,9 @@ fn a_suggested_command_keeps_a_path_as_text() {
         .as_array()
         .unwrap()
         .iter()
-        .find_map(|fix| fix.as_str()?.strip_prefix("$ sudo "))
-        .unwrap();
+        .find_map(|fix| fix.as_str()?.strip_prefix("$ "))
+        .unwrap()
+        .trim_start_matches("sudo ");
     machine.program("sh", &["-c", command]).ok();
     assert!(
         std::fs::exists(machine.path(&format!("{name}.disabled"))).unwrap()
@@ -348,4 +354,109 @@ fn a_dependency_at_the_end_of_a_long_search_path_is_found() {
     with_helper_in("opt/other")
         .finds_warning("icd-dependency-missing")
         .says("libhelper.so");
+}
+
+fn text_on(paste: impl ToString) -> Output {
+    Machine::new().feed(&["doctor", "--from", "-"], paste.to_string())
+}
+
+#[test]
+fn the_last_line_says_what_was_not_examined_or_explained() {
+    let last_line = |paste: &str| {
+        let output = text_on(paste).ok().never("No problem found");
+        output.out.lines().last().unwrap().to_owned()
+    };
+    let listing = "Platform #0: Acme\n `-- Device #0: Rocket\n";
+    assert_eq!(
+        last_line(listing),
+        "No fault was seen. Not examined: running a kernel, on 1 device; \
+         the machine itself."
+    );
+    let failed = format!("{listing}$ ./blur\nblur: CL_OUT_OF_RESOURCES\n");
+    assert!(last_line(&failed).starts_with("Something failed, and its cause was not found."));
+    assert_eq!(
+        pasted(&failed).json()["unexplained"],
+        json!(["logged: blur: CL_OUT_OF_RESOURCES"])
+    );
+}
+
+#[test]
+fn a_fix_that_gains_nothing_is_not_called_checked() {
+    let mended_in_vain = |machine: Machine| listed(machine.file("vendors/x.icd", "libnone.so\r\n"));
+    for output in [mended_in_vain(fake(&[])), mended_in_vain(Machine::new())] {
+        output
+            .prints("tried: this alone is not enough")
+            .never("checked:");
+    }
+}
+
+#[test]
+fn disabling_a_driver_says_which_devices_go() {
+    let machine = fake(&["exit=crash"]).fake("b", &simple("B"), &[]);
+    listed(machine)
+        .prints("tried: this leaves 1 device; it takes away A")
+        .never("checked:");
+}
+
+#[test]
+fn an_images_commands_are_not_for_this_shell() {
+    let image = Image::new().file("etc/OpenCL/vendors/a.icd", "libgone.so\n");
+    image.doctor().prints("mv -- /etc").warns("and not here");
+}
+
+#[test]
+fn prose_follows_the_terminals_width() {
+    let machine = Machine::new().file("vendors/a.icd", "libgone.so\n");
+    let longest_line_at = |columns: usize| {
+        let command = format!("stty rows 24 cols {columns}; NO_COLOR=1 {CLSCOPE} doctor");
+        let text = machine
+            .program("script", &["-qc", &command, "/dev/null"])
+            .out;
+        let prose = text.lines().filter(|line| !line.contains("$ "));
+        // A path is never broken.
+        let prose = prose.filter(|line| !line.contains(&machine.path("")));
+        prose.map(|line| line.trim_end().len()).max().unwrap()
+    };
+    assert!((50..=60).contains(&longest_line_at(60)));
+    assert!(longest_line_at(200) > 60);
+}
+
+#[test]
+fn a_strangers_text_stays_on_its_line() {
+    let mut snapshot = simple("A");
+    snapshot["source"] = json!({"notes": ["one\nclscope: two"]});
+    snapshot["platforms"][0]["devices"][0]["build_log"] = json!("x\nclscope: two\n$ id");
+    let damaged = json!({"format": 1, "platforms": [], "faults": [{"ending": "x\nclscope: two"}]});
+    let machine = Machine::new()
+        .file("notes.json", snapshot.to_string())
+        .file("damaged.json", damaged.to_string());
+    for arguments in [
+        ["info", "--from", "notes.json"],
+        ["info", "--from", "damaged.json"],
+        ["info", "--from", "x\nclscope: two"],
+        ["doctor", "--root", "x\nclscope: two"],
+        ["snapshot", "-o", "x\nclscope: two/y"],
+    ] {
+        let output = machine.run(&arguments);
+        let is_forged = |line: &str| line.starts_with("clscope: two") || line.starts_with("$ ");
+        assert!(!output.err.lines().any(is_forged), "{}", output.err);
+    }
+}
+
+#[test]
+fn the_documents_that_people_post_carry_the_findings() {
+    let machine = Machine::new()
+        .fake("a", &simple("A"), &["clCreateContext=-5"])
+        .file("vendors/<b>.icd", "libgone.so\n")
+        .variable("OPENCL_SECRET", "hunter2");
+    for format in ["markdown", "html"] {
+        machine
+            .run(&["info", "--format", format])
+            .ok()
+            .prints("error[context-failed]")
+            .prints("warning[icd-library-missing]")
+            .prints("1 error, 1 warning.")
+            .never("hunter2");
+    }
+    assert!(!machine.run(&["info", "--format=html"]).out.contains("<b>"));
 }
