@@ -2,9 +2,12 @@
 
 use std::hint::black_box;
 
+use crate::anonymous::anonymous;
 use crate::doctor::coverage::Coverage;
 use crate::doctor::{self, Case};
 use crate::print::clinfo::{Layout, Options};
+use crate::print::document::Findings;
+use crate::print::width::Width;
 use crate::report::Report;
 use crate::report::privacy::{self, Personal};
 use crate::text::escape;
@@ -39,24 +42,25 @@ pub fn snapshot(bytes: &[u8]) {
     }
     let differences = diff::compare(&report, &stored);
     black_box(print::diff::differences(&differences, ""));
-    black_box(print::html::print(&stored));
+    black_box(print::html::page(&stored, &Findings::of(&stored)));
     black_box(kernel::target::device_classes(Some(&stored)));
     let nameless = privacy::remove_names(stored, &Personal::default());
-    black_box(privacy::remove_identities(nameless));
+    black_box(anonymous(nameless, &Personal::default()));
     program::replay::filling::fill(&mut report);
 }
 
 fn texts_for_a_terminal(report: &Report, expected: &Report) -> Vec<String> {
     let mut case = Case::of_report(report);
     case.expected = Some(expected);
-    let coverage = Coverage::of_second_hand(&case);
+    let diagnoses = doctor::diagnose(&case);
+    let coverage = Coverage::of_second_hand(&case, &doctor::flatten(&diagnoses));
     let mut texts = vec![
-        print::diagnosis::diagnoses(&doctor::diagnose(&case), &coverage),
+        print::diagnosis::diagnoses(&diagnoses, &coverage, Width::Columns(60)),
         print::overview::overview(report),
         print::amd::print(report),
         print::john::print(report),
         print::hashcat::print(report),
-        print::markdown::print(report),
+        print::markdown::print(report, &Findings::of(report)),
     ];
     for layout in [Layout::Human, Layout::Raw, Layout::Json] {
         let options = Options {

@@ -5,10 +5,13 @@ use clap::ValueEnum;
 
 use super::input::Source;
 use super::{DONE, terminal};
+use crate::doctor::examine::examine;
+use crate::host::LoaderOrder;
 use crate::layout::clinfo::BUILD_LOG_HEADING;
 use crate::opencl::{KERNEL_MULTIPLE, all_queries};
 use crate::print;
 use crate::print::clinfo::{self, Gates, Layout, Options};
+use crate::print::document::Findings;
 use crate::probe::{DeviceIndex, Plan};
 use crate::report::Report;
 
@@ -89,32 +92,29 @@ enum Format {
 }
 
 /// A layout that is not one of clinfo's.
-struct OtherLayout {
-    print: fn(&Report) -> String,
-    kind: Kind,
-}
-
-enum Kind {
+enum OtherLayout {
     /// A tool's report of every property.
-    Properties,
+    Properties(fn(&Report) -> String),
     /// A tool's list of devices, by the numbers that it takes. The caveat says when they differ.
-    DeviceNumbers { caveat: &'static str },
+    DeviceNumbers {
+        print: fn(&Report) -> String,
+        caveat: &'static str,
+    },
     /// A document that people post.
-    Document,
+    Document(fn(&Report, &Findings) -> String),
 }
 
 impl Format {
     fn other_layout(self) -> Option<OtherLayout> {
-        let layout = |print, kind| Some(OtherLayout { print, kind });
-        let numbers = |caveat| Kind::DeviceNumbers { caveat };
-        match self {
-            Format::Clinfo | Format::Raw | Format::Json | Format::List => None,
-            Format::Amd => layout(print::amd::print, Kind::Properties),
-            Format::John => layout(print::john::print, numbers(print::john::CAVEAT)),
-            Format::Hashcat => layout(print::hashcat::print, numbers(print::hashcat::CAVEAT)),
-            Format::Markdown => layout(print::markdown::print, Kind::Document),
-            Format::Html => layout(print::html::print, Kind::Document),
-        }
+        let numbers = |print, caveat| OtherLayout::DeviceNumbers { print, caveat };
+        Some(match self {
+            Format::Clinfo | Format::Raw | Format::Json | Format::List => return None,
+            Format::Amd => OtherLayout::Properties(print::amd::print),
+            Format::John => numbers(print::john::print, print::john::CAVEAT),
+            Format::Hashcat => numbers(print::hashcat::print, print::hashcat::CAVEAT),
+            Format::Markdown => OtherLayout::Document(print::markdown::print),
+            Format::Html => OtherLayout::Document(print::html::page),
+        })
     }
 }
 
@@ -223,23 +223,50 @@ fn show_other_layout(arguments: &Arguments, layout: OtherLayout) -> Result<Repor
         "clinfo's flags, such as -d and --prop, go only with its layouts: \
          clinfo, raw, json and list"
     );
-    let mut report = arguments.source.report(&Plan {
-        build_kernel: !matches!(layout.kind, Kind::DeviceNumbers { .. }),
+    let source = &arguments.source;
+    let plan = Plan {
+        build_kernel: !matches!(layout, OtherLayout::DeviceNumbers { .. }),
         null_calls: false,
         ..plan_for(&options)
-    })?;
-    match layout.kind {
-        Kind::Properties => {}
-        Kind::DeviceNumbers { caveat } => {
+    };
+    let (text, report) = match layout {
+        OtherLayout::Properties(print) => {
+            let report = source.report(&plan)?;
+            (print(&report), report)
+        }
+        OtherLayout::DeviceNumbers { print, caveat } => {
+            // hashcat opens `libOpenCL.so` first, which may be another loader with other devices.
+            let order = match arguments.format {
+                Some(Format::Hashcat) => LoaderOrder::UnversionedFirst,
+                _ => LoaderOrder::VersionedFirst,
+            };
+            let report = source.report_through(order, &plan)?;
             terminal::say(caveat);
             if !report.lists_every_device() || !report.faults.is_empty() {
                 terminal::say("some devices are unknown, so the numbers after them may be too low");
             }
+            (print(&report), report)
         }
-        Kind::Document => report = arguments.source.without_personal_names(report),
-    }
-    terminal::show_plain(&(layout.print)(&report))?;
+        OtherLayout::Document(print) => {
+            let (report, findings) = judged_report(source, &plan)?;
+            (print(&report, &findings), report)
+        }
+    };
+    terminal::show_plain(&text)?;
     Ok(report)
+}
+
+/// A report that may be posted, and what is wrong with its machine.
+fn judged_report(source: &Source, plan: &Plan) -> Result<(Report, Findings)> {
+    let report = source.load_or_probe(|prober| examine(prober, plan))?;
+    let mut report = source.without_personal_names(report);
+    let findings = Findings::of(&report);
+    // A page embeds its report, where nobody would think to look for their variables and files.
+    if source.from.is_none() {
+        report.host = None;
+        report.trials.clear();
+    }
+    Ok((report, findings))
 }
 
 /// Asks only what will be printed.

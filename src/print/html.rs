@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use askama::Template;
 
 use super::clinfo::value::{self, Words};
+use super::document::{Detail, Findings};
 use super::markdown::notes;
 use super::overview::missing_devices;
 use crate::opencl::{DEVICE_QUERIES, PLATFORM_QUERIES, Query};
@@ -17,17 +18,21 @@ use crate::text::escape::{json, terminal};
 /// Beyond this, a row for each extension would make the page grow with the square of the report.
 const MAX_EXTENSION_ROWS: usize = 400;
 
+/// Nobody compares more, and each column has a cell in every row. The page's snapshot has them all.
+const MAX_COLUMNS: usize = 128;
+
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page {
+struct Page<'a> {
     notes: Vec<String>,
+    findings: &'a Findings,
     tables: [Table; 2],
     /// The report itself, so that `--from` reads the page back.
     snapshot: String,
 }
 
 struct Table {
-    title: &'static str,
+    title: String,
     headings: Vec<String>,
     rows: Vec<Row>,
 }
@@ -49,8 +54,14 @@ struct Column<'a> {
     answers: &'a Answers,
 }
 
+#[cfg(test)]
 pub fn print(report: &Report) -> String {
+    page(report, &Findings::of(report))
+}
+
+pub fn page(report: &Report, findings: &Findings) -> String {
     let page = Page {
+        findings,
         notes: notes(report).iter().map(|note| inert(note)).collect(),
         tables: [
             table("Devices", DEVICE_QUERIES, &device_columns(report)),
@@ -83,6 +94,14 @@ fn platform_columns(report: &Report) -> Vec<Column<'_>> {
 }
 
 fn table(title: &'static str, queries: &[Query], columns: &[Column]) -> Table {
+    let count = columns.len();
+    let (title, columns) = match columns.get(..MAX_COLUMNS) {
+        Some(first) if count > MAX_COLUMNS => (
+            format!("{title}: the first {MAX_COLUMNS} of {count}"),
+            first,
+        ),
+        _ => (title.to_owned(), columns),
+    };
     let has_own_row = |query: &&Query| {
         !query.label.is_empty() && !query.lists_extensions() && !query.lists_extension_versions()
     };

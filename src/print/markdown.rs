@@ -1,11 +1,13 @@
-//! A short summary for a bug report: a list of platforms and remarks, and a table of devices.
+//! A short summary for a bug report: a list of platforms and remarks, a table of devices, and
+//! what is wrong.
 //!
 //! Whatever a driver or a paste said is escaped, so that a forum makes no link or mention of it.
 
+use super::document::{Detail, Findings};
 use super::overview::{DeviceGroup, Feature, missing_devices};
 use crate::opencl::queries::{CL_ICDL_NAME, CL_ICDL_VERSION, CL_PLATFORM_VERSION};
 use crate::report::{Loader, Platform, Report};
-use crate::text::escape::markdown;
+use crate::text::escape::{markdown, markdown_code};
 
 /// The cell for what the report does not know.
 const UNKNOWN: &str = "?";
@@ -22,7 +24,7 @@ const COLUMNS: [&str; 10] = [
     "Features",
 ];
 
-pub fn print(report: &Report) -> String {
+pub fn print(report: &Report, findings: &Findings) -> String {
     let mut text = String::from("### OpenCL\n\n");
     for (number, platform) in report.numbered_platforms() {
         let description = markdown(&describe_platform(platform));
@@ -35,7 +37,29 @@ pub fn print(report: &Report) -> String {
         text.push('\n');
         text += &device_table(report);
     }
-    text
+    text + &findings_section(findings)
+}
+
+fn findings_section(findings: &Findings) -> String {
+    let mut list = String::new();
+    for problem in &findings.problems {
+        let tag = markdown_code(&problem.tag);
+        list += &format!("- {tag} **{}**\n", markdown(problem.message.trim()));
+        for detail in &problem.details {
+            let line = match detail {
+                Detail::Sentence(sentence) => markdown(sentence),
+                Detail::Command(command) => markdown_code(command),
+            };
+            list += &format!("  - {line}\n");
+        }
+    }
+    for sign in &findings.unexplained {
+        list += &format!("- Not explained: {}\n", markdown(sign));
+    }
+    if !list.is_empty() {
+        list.insert_str(0, "\n#### Findings\n\n");
+    }
+    format!("{list}\n{}\n", markdown(&findings.verdict))
 }
 
 /// What a reader needs beyond the platforms and devices, as sentences that are not escaped yet.
