@@ -1,9 +1,13 @@
 //! `clscope explain`: what an error code, a property or a finding means.
 
-use anyhow::Result;
+use std::io::{self, IsTerminal, Read};
+
+use anyhow::{Context, Result, ensure};
 
 use super::{DONE, terminal};
 use crate::explain;
+
+const MAX_INPUT_BYTES: usize = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -11,14 +15,12 @@ Examples:
   clscope explain -5
   clscope explain cl_device_max_mem_alloc_size
   clscope explain empty-platform
-  clscope explain 'clWaitForEvents(): CL_UNKNOWN_ERROR'")]
+  clscope explain 'clWaitForEvents(): CL_UNKNOWN_ERROR'
+  ./my-program 2>&1 | clscope explain")]
 pub struct Arguments {
-    /// An error's number or name, a whole error line, a property, or a finding's id
-    #[arg(
-        value_name = "WORD",
-        allow_hyphen_values = true,
-        required_unless_present = "findings"
-    )]
+    /// An error's number or name, a whole error line, a property, or a finding's id; - or nothing
+    /// for standard input
+    #[arg(value_name = "WORD", allow_hyphen_values = true)]
     words: Vec<String>,
     /// List every finding, as Markdown
     #[arg(long, conflicts_with = "words")]
@@ -29,8 +31,40 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let text = if arguments.findings {
         explain::findings_page()
     } else {
-        explain::explain(&arguments.words.join(" "))?
+        explain::explain(&question(&arguments.words)?, terminal::width())?
     };
     terminal::show(&text)?;
     Ok(DONE)
+}
+
+/// The words or, if they say so or there are none, standard input.
+fn question(words: &[String]) -> Result<String> {
+    let is_piped = words.is_empty() && !io::stdin().is_terminal();
+    let question = if is_piped || words == ["-"] {
+        standard_input()?
+    } else {
+        words.join(" ")
+    };
+    ensure!(
+        !question.trim().is_empty(),
+        "there is nothing to explain; give a code, a name or a line, as in `clscope explain -5`"
+    );
+    Ok(question)
+}
+
+fn standard_input() -> Result<String> {
+    let mut bytes = Vec::new();
+    // One byte more tells a text that is too large from one that just fits.
+    let mut input = io::stdin().take(MAX_INPUT_BYTES as u64 + 1);
+    input
+        .read_to_end(&mut bytes)
+        .context("cannot read standard input")?;
+    ensure!(
+        bytes.len() <= MAX_INPUT_BYTES,
+        "standard input: larger than the {} MiB that can be explained; pass the lines that matter",
+        MAX_INPUT_BYTES >> 20
+    );
+    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    // A program's colours would run into the words beside them.
+    Ok(anstream::adapter::strip_str(&text).to_string())
 }

@@ -1,10 +1,11 @@
-//! Finds the topics that a word or a pasted line names, however it spells them.
+//! Finds the topic that a word names, however it spells it.
+
+use std::collections::BTreeMap;
 
 use super::rule_sets;
 use super::topic::{HASHCAT_UNKNOWN_NAME, Topic};
 use crate::opencl::all_queries;
 use crate::opencl::errors::{CUDA_ERRORS, OPENCL_ERRORS};
-use crate::text::{self, pattern};
 
 /// What a program may leave off the start of a name that it prints.
 const DROPPED_BY_PROGRAMS: [&str; 2] = ["", "cl_"];
@@ -13,29 +14,27 @@ const DROPPED_BY_PEOPLE: [&str; 3] = ["", "cl_", "cl_device_"];
 
 const SUGGESTIONS: usize = 4;
 /// No name is longer, and the time to measure a distance grows with the text.
-const MAX_COMPARED_BYTES: usize = 80;
+const MAX_NAME_BYTES: usize = 80;
+/// A word with more slips than one in this many letters is another word.
+const LETTERS_PER_SLIP: usize = 3;
 
 /// Every name that has a topic.
 pub struct Index {
-    entries: Vec<Entry>,
+    /// By the name as `normalize` gives it.
+    entries: BTreeMap<String, Entry>,
 }
 
 struct Entry {
     name: &'static str,
-    /// The name as `normalize` gives it.
-    normalized: String,
     topic: Topic,
 }
 
 impl Index {
     pub fn new() -> Index {
-        let mut entries = Vec::new();
+        let mut entries = BTreeMap::new();
         let mut add = |name: &'static str, topic| {
-            entries.push(Entry {
-                name,
-                normalized: normalize(name),
-                topic,
-            });
+            let entry = Entry { name, topic };
+            entries.entry(normalize(name)).or_insert(entry);
         };
         for error in OPENCL_ERRORS {
             add(error.name, Topic::OpenClError(error));
@@ -63,37 +62,37 @@ impl Index {
             .or_else(|| by_label(text))
     }
 
-    /// The codes in a pasted line and then its names, each topic once.
-    pub fn topics_within(&self, line: &str) -> Vec<Topic> {
-        let by_code = codes_within(line).filter_map(Topic::of_code);
-        let by_name =
-            compound_words(line).filter_map(|word| self.by_name(word, &DROPPED_BY_PROGRAMS));
-        let mut topics: Vec<Topic> = Vec::new();
-        for topic in by_code.chain(by_name) {
-            if !topics.iter().any(|known| known.title() == topic.title()) {
-                topics.push(topic);
-            }
-        }
-        topics
+    /// The topic for a name as a program prints it.
+    pub fn topic_printed_as(&self, word: &str) -> Option<Topic> {
+        self.by_name(word, &DROPPED_BY_PROGRAMS)
     }
 
     /// The names that were most likely meant: those that hold the text, then those spelt like it.
+    /// A sentence is like none.
     pub fn nearest_names(&self, text: &str) -> Vec<&'static str> {
-        let word = normalize(text::prefix(text, MAX_COMPARED_BYTES));
-        let mut entries: Vec<&Entry> = self.entries.iter().collect();
-        entries.sort_by_cached_key(|entry| {
-            let lacks_word = !entry.normalized.contains(&word);
-            (lacks_word, edit_distance(&entry.normalized, &word))
-        });
-        let nearest = entries.iter().take(SUGGESTIONS);
-        nearest.map(|entry| entry.name).collect()
+        if text.len() > MAX_NAME_BYTES {
+            return Vec::new();
+        }
+        let word = normalize(text);
+        let most_slips = word.len().div_ceil(LETTERS_PER_SLIP);
+        let mut candidates = Vec::new();
+        for (normalized, entry) in &self.entries {
+            let lacks_word = !normalized.contains(&word);
+            let slips = edit_distance(normalized, &word);
+            if !lacks_word || slips <= most_slips {
+                candidates.push((lacks_word, slips, entry.name));
+            }
+        }
+        candidates.sort();
+        let nearest = candidates.into_iter().take(SUGGESTIONS);
+        nearest.map(|(_, _, name)| name).collect()
     }
 
     fn by_name(&self, word: &str, dropped_prefixes: &[&str]) -> Option<Topic> {
         let word = normalize(word);
         for prefix in dropped_prefixes {
             let whole = format!("{prefix}{word}");
-            if let Some(entry) = self.entries.iter().find(|entry| entry.normalized == whole) {
+            if let Some(entry) = self.entries.get(&whole) {
                 return Some(entry.topic);
             }
         }
@@ -107,12 +106,13 @@ fn normalize(name: &str) -> String {
 }
 
 /// The fewest slips that turn a name into the word, with or without the name's prefix.
-fn edit_distance(name: &str, word: &str) -> Option<usize> {
+fn edit_distance(name: &str, word: &str) -> usize {
     DROPPED_BY_PEOPLE
         .iter()
         .filter_map(|prefix| name.strip_prefix(prefix))
         .map(|shortened| strsim::damerau_levenshtein(shortened, word))
         .min()
+        .expect("every name has the empty prefix")
 }
 
 fn by_decimal(text: &str) -> Option<Topic> {
@@ -138,27 +138,6 @@ fn by_label(text: &str) -> Option<Topic> {
     Some(Topic::Query(query))
 }
 
-/// The numbers in a line that may be error codes. A positive one is far more often a line number,
-/// so it counts only after a word such as `error` or the name of a call.
-fn codes_within(line: &str) -> impl Iterator<Item = i32> {
-    let code = pattern!(
-        r"(?x)
-          (?: ^ | [^\w.-] ) (?<negative> -[0-9]+ ) \b
-        | (?i: error | code | status | returned | failed | cl[a-z]+ (?:\(\))? ) [\ :=(\#]+
-          (?<positive> [0-9]+ ) \b"
-    );
-    code.captures_iter(line).filter_map(|found| {
-        let number = found.name("negative").or(found.name("positive"))?;
-        number.as_str().parse().ok()
-    })
-}
-
-/// The words that have an underscore or a hyphen in them. A plain one would only be prose.
-fn compound_words(line: &str) -> impl Iterator<Item = &str> {
-    let word = pattern!(r"[A-Za-z]+(?:[_-][A-Za-z0-9]+)+");
-    word.find_iter(line).map(|found| found.as_str())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -176,8 +155,10 @@ mod tests {
     }
 
     #[test]
-    fn line_numbers_and_versions_are_no_codes() {
-        let line = "rocm-6 main.c:46: clFinish() 700, then (-36) and error #999";
-        assert_eq!(codes_within(line).collect::<Vec<_>>(), [700, -36, 999]);
+    fn only_a_name_that_is_near_is_offered() {
+        let index = Index::new();
+        assert_eq!(index.nearest_names("CL_DEVICE_NAM")[0], "CL_DEVICE_NAME");
+        assert_eq!(index.nearest_names("emtpy-platfrom"), ["empty-platform"]);
+        assert_eq!(index.nearest_names("why does my kernel fail"), [""; 0]);
     }
 }

@@ -1,8 +1,9 @@
 //! What an error code, a property or a finding means.
 //!
-//! `lookup` finds the topics that a text names, and `topic` words each. Their facts come from the
-//! tables in `opencl` and from the rules themselves.
+//! `lookup` finds a topic by its name, `line` those in a pasted line, and `topic` words each. Their
+//! facts come from the tables in `opencl` and from the rules themselves.
 
+mod line;
 mod lookup;
 mod topic;
 
@@ -10,10 +11,9 @@ use anyhow::{Result, bail};
 
 use crate::finding::About;
 use crate::opencl::errors::{ErrorCode, OPENCL_ERRORS};
-use crate::text::escape::terminal;
+use crate::print::width::Width;
 use crate::text::wrapped;
 use lookup::Index;
-use topic::Topic;
 
 /// What a web page or a word processor makes of a hyphen before a number.
 const MINUS_SIGN: char = '\u{2212}';
@@ -43,15 +43,15 @@ fn rule_sets() -> [RuleSet; 2] {
 
 /// Explains a name or a number, or else everything that is known in a pasted line. If that is
 /// nothing, the error says what comes nearest.
-pub fn explain(text: &str) -> Result<String> {
+pub fn explain(text: &str, width: Width) -> Result<String> {
     let text = text.trim().replace(MINUS_SIGN, "-");
     let index = Index::new();
     let topics = match index.topic_called(&text) {
         Some(topic) => vec![topic],
-        None => index.topics_within(&text),
+        None => line::topics_within(&text, &index),
     };
     if !topics.is_empty() {
-        let descriptions: Vec<String> = topics.iter().map(Topic::describe).collect();
+        let descriptions: Vec<String> = topics.iter().map(|topic| topic.describe(width)).collect();
         return Ok(descriptions.join("\n"));
     }
 
@@ -62,10 +62,16 @@ pub fn explain(text: &str) -> Result<String> {
              the nearest is {name} ({code})"
         );
     }
+    let nearest = index.nearest_names(&text);
+    if nearest.is_empty() {
+        bail!(
+            "that holds no error code, property or finding; `clscope doctor` examines this \
+             machine, and `clscope trace -- PROGRAM` finds the call that fails"
+        );
+    }
     bail!(
-        "nothing is called `{}`; the nearest are {}",
-        terminal(&text),
-        index.nearest_names(&text).join(", ")
+        "nothing is called `{text}`; the nearest are {}",
+        nearest.join(", ")
     )
 }
 

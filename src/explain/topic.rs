@@ -2,12 +2,12 @@
 
 use crate::finding::About;
 use crate::opencl::errors::{ErrorCode, NVIDIA_KERNEL_FAULT, cuda_error, opencl_error};
+use crate::opencl::queries::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT;
 use crate::opencl::{Kind, Query, Unit};
 use crate::print::style::{STRONG, paint};
-use crate::text::wrapped;
+use crate::print::width::Width;
 
-/// The columns of a paragraph, without its indentation.
-const WIDTH: usize = 96;
+const MARGIN: &str = "  ";
 
 /// What hashcat prints for a code that it does not know.
 pub const HASHCAT_UNKNOWN_NAME: &str = "CL_UNKNOWN_ERROR";
@@ -52,11 +52,11 @@ impl Topic {
     }
 
     /// The title, and the paragraphs indented below it.
-    pub fn describe(&self) -> String {
+    pub fn describe(&self, width: Width) -> String {
         let mut text = paint(STRONG, &self.title()) + "\n";
         for paragraph in self.paragraphs() {
-            for line in wrapped(&paragraph, WIDTH) {
-                text += &format!("  {line}\n");
+            for line in width.paragraph(&paragraph, MARGIN.len()) {
+                text += &format!("{MARGIN}{line}\n");
             }
         }
         text
@@ -118,6 +118,8 @@ fn query_paragraphs(query: &Query) -> Vec<String> {
 
 fn unit_in_words(query: &Query) -> &'static str {
     match query.unit {
+        // Its row holds what clinfo prints.
+        _ if query == CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => "pixels",
         Unit::Plain | Unit::Hex => match query.kind {
             Kind::Version => "major, minor and patch in 10, 10 and 12 bits",
             _ => "none",

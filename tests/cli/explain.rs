@@ -38,6 +38,47 @@ fn an_unknown_word_gets_the_nearest() {
 }
 
 #[test]
+fn a_question_is_sent_to_doctor_and_trace() {
+    explain("why is my second card so slow")
+        .status(2)
+        .warns("clscope doctor")
+        .warns("clscope trace")
+        .never("nearest");
+}
+
+#[test]
+fn vendors_codes_and_true_units() {
+    explain("-1106").ok().prints("CL_PIPE_FULL_INTEL");
+    explain("-1127").ok().prints("CL_PAGE_FAULT_IMG");
+    explain("image_base_address_alignment").prints("Unit: pixels");
+}
+
+#[test]
+fn standard_input_is_read() {
+    let machine = Machine::new();
+    machine.feed(&["explain"], "-11\r\n").ok().prints("(-11)");
+    let log = "start\nclFinish: \x1b[31mCL_OUT_OF_RESOURCES\x1b[0m\nclFlush: -36\n";
+    let output = machine.feed(&["explain", "-"], log).ok();
+    output.prints("(-5)").prints("(-36)");
+    machine.feed(&["explain"], "").status(2).warns("nothing to");
+    let huge = "-5\n".repeat(1 << 19);
+    machine.feed(&["explain"], huge).status(2).warns("1 MiB");
+}
+
+#[test]
+fn the_text_fits_the_terminal_and_a_command_stays_whole() {
+    for columns in [50, 80, 100] {
+        let machine = Machine::new().variable("COLUMNS", &columns.to_string());
+        for code in ["-1", "-5", "-11", "-9999"] {
+            for line in machine.run(&["explain", code]).ok().out.lines() {
+                assert!(line.len() <= columns, "{line}");
+                assert!(line.matches('`').count() % 2 == 0, "{line}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_list_of_findings_is_current() {
     assert_current(
         "docs/findings.md",
