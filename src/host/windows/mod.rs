@@ -1,5 +1,7 @@
 //! Windows, where drivers are named in the registry.
 
+mod token;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -91,7 +93,8 @@ fn registrations(surroundings: &Surroundings) -> Vec<Registration> {
     let mut registrations = Vec::new();
     let mut seen = HashSet::new();
     let mut register = |source: &str, name: &str, ignored: Option<Ignored>| {
-        if seen.insert(name.to_lowercase()) {
+        // A name in a variable that is not read does not keep the loader from the same elsewhere.
+        if ignored == Some(Ignored::UnreadVariable) || seen.insert(name.to_lowercase()) {
             registrations.push(Registration {
                 source: source.into(),
                 library: Some(examine_library(surroundings, name)),
@@ -105,11 +108,13 @@ fn registrations(surroundings: &Surroundings) -> Vec<Registration> {
         .variable(FILENAMES_VARIABLE)
         .unwrap_or_default();
     for name in file_names.split(';').filter(|name| !name.is_empty()) {
-        register(FILENAMES_VARIABLE, name, None);
+        // The loader does not trust variables in a program that runs as administrator.
+        let ignored = token::is_elevated().then_some(Ignored::UnreadVariable);
+        register(FILENAMES_VARIABLE, name, ignored);
     }
     for class in [DISPLAY_ADAPTERS, SOFTWARE_COMPONENTS] {
         for device in installed_devices(class).unwrap_or_default() {
-            for name in driver_files(&device.key) {
+            if let Some(name) = driver_file(&device.key) {
                 register(&device.path, &name, None);
             }
         }
@@ -169,15 +174,15 @@ fn installed_devices(class: &str) -> Option<Vec<DeviceKey>> {
     Some(devices)
 }
 
-/// The drivers that a device's key names, as one string or as several.
-fn driver_files(device: &Key) -> Vec<String> {
-    let mut files = match device.get_string(DRIVER_VALUE) {
-        Ok(file) => vec![file],
-        Err(_) => device.get_multi_string(DRIVER_VALUE).unwrap_or_default(),
+/// The driver that a device's key names. Of several strings, the loader takes only the first.
+fn driver_file(device: &Key) -> Option<String> {
+    let strings = match device.get_multi_string(DRIVER_VALUE) {
+        Ok(files) => files,
+        Err(_) => vec![device.get_string(DRIVER_VALUE).ok()?],
     };
+    let first = strings.into_iter().next();
     // The key of a removed adapter outlives its driver's files, and the loader does not read it.
-    files.retain(|file| Path::new(file).is_file());
-    files
+    first.filter(|file| Path::new(file).is_file())
 }
 
 /// `None` where the registry does not list them.
