@@ -11,9 +11,7 @@ use super::UNVERSIONED_LOADER;
 use super::elf::{Elf, Exports};
 use super::linker::Linker;
 use super::root::text_of;
-use crate::host::{
-    FILENAMES_VARIABLE, SYSTEM_VENDORS, VENDORS_VARIABLE, loader_names, loader_version,
-};
+use crate::host::{FILENAMES_VARIABLE, VENDORS_VARIABLE, loader_names, loader_version};
 use crate::report::host::LoaderFile;
 
 /// The variables that one loader or another reads.
@@ -29,6 +27,10 @@ const LOADER_VARIABLES: [&str; 8] = [
 ];
 /// The vendor's name that ocl-icd gives for itself.
 const OCL_ICD_VENDOR: &str = "OCL Icd free software";
+/// What nearly every build has in the name of its vendors folder.
+const USUAL_FOLDER: &str = "OpenCL/vendors";
+/// No file can be opened by a longer path.
+const MAX_PATH_BYTES: usize = 4096;
 
 /// Every loader that the dynamic linker could find, the one that programs get first.
 pub fn in_reach(linker: &Linker) -> Vec<LoaderFile> {
@@ -43,7 +45,7 @@ pub fn in_reach(linker: &Linker) -> Vec<LoaderFile> {
                 continue;
             }
             let elf = linker.read(&path, Exports::Read);
-            if linker.suits(elf.as_ref()) {
+            if linker.suits(elf.as_ref()) && linker.root.budget().spend_on_item().is_ok() {
                 let bytes = linker.root.bytes(&path).unwrap_or_default();
                 loaders.push(describe(&path, &bytes, elf));
             }
@@ -82,36 +84,102 @@ fn describe(path: &Path, bytes: &[u8], elf: Option<Elf>) -> LoaderFile {
 
 fn exported_version(elf: Elf) -> Option<String> {
     let exports = elf.opencl_exports?;
-    Some(loader_version(|function| {
-        exports.iter().any(|name| name == function.name())
-    }))
+    Some(loader_version(|function| exports.contains(function.name())))
 }
 
-/// The first absolute path in a loader's file that ends in `/etc/OpenCL/vendors`.
-///
-/// conda's loader has its environment's folder in front of that. Whatever comes after it is left
-/// out, since the string does not always end there.
+/// The vendors folder, which can be anything at build time: conda has its environment's folder in
+/// front of the usual one, and Flatpak has `GL/OpenCL/vendors` among its libraries.
 fn compiled_in_folder(bytes: &[u8]) -> Option<String> {
-    let position = memmem::find(bytes, SYSTEM_VENDORS.as_bytes())?;
-    let prefix = bytes[..position]
-        .rsplit(|byte| !byte.is_ascii_graphic())
-        .next()?;
-    let folder = format!("{}{SYSTEM_VENDORS}", String::from_utf8_lossy(prefix));
-    folder.starts_with('/').then_some(folder)
+    let usual = match memmem::find(bytes, USUAL_FOLDER.as_bytes()) {
+        Some(position) => path_around(bytes, position),
+        None => None,
+    };
+    let folder = usual.or_else(|| folder_beside_variable(bytes))?;
+    // NVIDIA's loader has the slash that joins a file's name to it.
+    Some(folder.trim_end_matches('/').to_owned())
+}
+
+/// One function uses both the variable and the folder, so their strings lie close together.
+fn folder_beside_variable(bytes: &[u8]) -> Option<&str> {
+    let variable = memmem::find(bytes, VENDORS_VARIABLE.as_bytes())?;
+    let start = variable.saturating_sub(MAX_PATH_BYTES);
+    let nearby = &bytes[start..bytes.len().min(variable + MAX_PATH_BYTES)];
+    let slashes = memmem::find_iter(nearby, b"\0/").map(|nul| start + nul + 1);
+    let mut slashes: Vec<usize> = slashes.collect();
+    slashes.sort_by_key(|slash| slash.abs_diff(variable));
+    let mut paths = slashes.into_iter().filter_map(|at| path_around(bytes, at));
+    paths.find(|path| may_be_vendors_folder(path))
+}
+
+/// A loader also holds its layers' folder, formats, and the names of its source files.
+fn may_be_vendors_folder(path: &str) -> bool {
+    let name = path
+        .trim_end_matches('/')
+        .rsplit('/')
+        .next()
+        .unwrap_or(path);
+    let is_other = name.contains("layer") || name.ends_with(".c") || name.contains(".so");
+    path.matches('/').count() > 1 && !path.contains(['%', ':']) && !is_other
+}
+
+/// The string that has a byte at this position, if it is an absolute path.
+fn path_around(bytes: &[u8], position: usize) -> Option<&str> {
+    let (before, after) = bytes.split_at(position);
+    let length = |side: &mut dyn Iterator<Item = &u8>| {
+        let within_reach = side.take(MAX_PATH_BYTES);
+        within_reach.take_while(|b| !b.is_ascii_control()).count()
+    };
+    let start = position - length(&mut before.iter().rev());
+    let end = position + length(&mut after.iter());
+    // Other data may come straight before a string, and is seldom text.
+    let text = bytes[start..end].utf8_chunks().last()?.valid();
+    text.starts_with('/').then_some(text)
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
+    fn folder(bytes: &str) -> Option<String> {
+        compiled_in_folder(bytes.as_bytes())
+    }
+
     #[test]
-    fn the_compiled_in_folder_keeps_its_prefix() {
-        let folder = |bytes: &str| compiled_in_folder(bytes.as_bytes());
-        assert_eq!(folder("/etc/OpenCL/vendors").unwrap(), SYSTEM_VENDORS);
-        assert_eq!(
-            folder("x\0/opt/conda/etc/OpenCL/vendors/\0").unwrap(),
-            "/opt/conda/etc/OpenCL/vendors"
-        );
+    fn the_compiled_in_folder_is_read_whole() {
+        for path in [
+            "/etc/OpenCL/vendors",
+            "/opt/conda/etc/OpenCL/vendors",
+            "/home/José M/env/etc/OpenCL/vendors",
+            "/usr/share/OpenCL/vendors",
+            "/usr/lib/x86_64-linux-gnu/GL/OpenCL/vendors",
+            "/etc/OpenCL/vendors.d",
+        ] {
+            assert_eq!(folder(&format!("x\0{path}/\0y")).unwrap(), path);
+        }
         assert_eq!(folder("\0../etc/OpenCL/vendors\0"), None);
+    }
+
+    #[test]
+    fn a_folder_of_any_name_is_told_from_other_paths() {
+        let others = "\0/src/loader.c\0%s/%s\0/etc/OpenCL/layers\0OCL_ICD_VENDORS\0/%s/x\0";
+        assert_eq!(folder(others), None);
+        assert_eq!(folder(&format!("\0/srv/cl{others}")).unwrap(), "/srv/cl");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn a_folder_is_found_amid_any_bytes(
+            before in prop::collection::vec(any::<u8>(), 0..64),
+            after in prop::collection::vec(any::<u8>(), 0..64),
+            prefix in "(/[a-zé ]{1,8}){0,4}",
+        ) {
+            let path = format!("{prefix}/OpenCL/vendors");
+            let bytes = [&before[..], b"\0", path.as_bytes(), b"\0", &after[..]].concat();
+            prop_assert_eq!(compiled_in_folder(&bytes), Some(path));
+        }
     }
 }
