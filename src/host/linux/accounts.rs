@@ -25,7 +25,6 @@ pub struct Group {
 }
 
 /// Every group of a machine, read once for many look-ups.
-/// A line of `/etc/group`.
 pub struct Groups {
     text: String,
 }
@@ -46,6 +45,11 @@ impl Groups {
         Groups { text }
     }
 
+    /// Each look-up searches this many bytes.
+    pub fn file_size(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn get(&self, id: u32) -> Option<Group> {
         let fields = line_with_id(&self.text, id)?;
         let members = match fields.get(GROUP_MEMBERS) {
@@ -63,7 +67,8 @@ impl Groups {
 fn line_with_id(text: &str, id: u32) -> Option<Vec<&str>> {
     let id = id.to_string();
     let has_id = |line: &&str| line.split(':').nth(ID) == Some(&id);
-    Some(text.lines().find(has_id)?.split(':').collect())
+    let fields = text.lines().find(has_id)?.split(':');
+    Some(fields.take(USER_HOME + 1).collect())
 }
 
 #[cfg(test)]

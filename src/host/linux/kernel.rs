@@ -1,14 +1,14 @@
 //! What the running kernel says of itself and of its GPU drivers.
 
-use std::fs::File;
+use std::fs::Metadata;
 use std::io::{self, Read};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
-use super::root::Root;
-use crate::symptom;
+use super::root::{Root, open_without_waiting};
+use crate::{symptom, text};
 
 /// The modules that drive GPUs, or hand them to a virtual machine.
-const GPU_MODULES: [&str; 10] = [
+const GPU_MODULES: [&str; 12] = [
     "nvidia",
     "nvidia_uvm",
     "nouveau",
@@ -18,6 +18,8 @@ const GPU_MODULES: [&str; 10] = [
     "xe",
     "panfrost",
     "panthor",
+    "msm",
+    "asahi",
     "vfio_pci",
 ];
 /// How many of their messages are kept, counting from the newest.
@@ -25,6 +27,8 @@ const MAX_LOG_LINES: usize = 10;
 const MAX_LOG_BYTES: usize = 8 << 20;
 /// One read of `/dev/kmsg` gives one record, and fails if the record does not fit.
 const MAX_RECORD_BYTES: usize = 8192;
+/// Major 1 and minor 11, as Linux packs them.
+const LOG_DEVICE: u64 = 0x10b;
 
 /// As `uname -r` prints it.
 pub fn release(root: Root) -> Option<String> {
@@ -45,9 +49,13 @@ pub fn suspend_count(root: Root) -> Option<u64> {
 /// Those of `GPU_MODULES` that are loaded.
 pub fn gpu_modules(root: Root) -> io::Result<Vec<String>> {
     let text = root.text("/proc/modules")?;
-    let names = text.lines().filter_map(|line| line.split(' ').next());
-    let of_gpus = names.filter(|name| GPU_MODULES.contains(name));
-    Ok(of_gpus.map(String::from).collect())
+    let mut loaded: Vec<String> = Vec::new();
+    for name in text.lines().filter_map(|line| line.split(' ').next()) {
+        if GPU_MODULES.contains(&name) && !loaded.iter().any(|known| known == name) {
+            loaded.push(name.to_owned());
+        }
+    }
+    Ok(loaded)
 }
 
 /// The version of NVIDIA's module that is loaded, which after an update is not the one installed.
@@ -71,6 +79,7 @@ pub fn gpu_log(root: Root) -> io::Result<Vec<String>> {
             Some((_priority_and_time, message)) => message,
             None => record,
         };
+        let message = text::prefix(message, MAX_RECORD_BYTES);
         if symptom::is_kernel_trouble(message) {
             messages.push(message.to_owned());
         }
@@ -79,11 +88,11 @@ pub fn gpu_log(root: Root) -> io::Result<Vec<String>> {
 }
 
 fn read_log(root: Root) -> io::Result<Vec<u8>> {
-    // Without the flag, a read at the end of the log would wait for the next message.
-    let mut device = File::options()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK)
-        .open(root.locate("/dev/kmsg")?)?;
+    let located = root.locate("/dev/kmsg")?;
+    if !can_hold_log(&located.metadata()?) {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    let mut device = open_without_waiting(&located)?;
     let mut log = Vec::new();
     let mut record = [0; MAX_RECORD_BYTES];
     while log.len() < MAX_LOG_BYTES {
@@ -93,6 +102,11 @@ fn read_log(root: Root) -> io::Result<Vec<u8>> {
         }
     }
     Ok(log)
+}
+
+/// An image may have any device under the log's name, and opening a watchdog starts it.
+fn can_hold_log(file: &Metadata) -> bool {
+    file.is_file() || (file.file_type().is_char_device() && file.rdev() == LOG_DEVICE)
 }
 
 #[cfg(test)]

@@ -30,6 +30,8 @@ const BASE_SYSTEM: [&str; 7] = [
     "libgcc_s.so",
     "ld-linux",
 ];
+/// Real chains of dependencies are about ten long. Each link takes stack, and a search path.
+const MAX_CHAIN: usize = 32;
 
 /// What can be told of the library with this name or path.
 pub fn examine(linker: &Linker, name: &str, depth: Depth) -> Library {
@@ -110,7 +112,7 @@ fn examine_contents(linker: &Linker, path: &Path, depth: Depth, library: &mut Li
     let real_name = library.path.as_ref().unwrap_or(&library.name);
     library.role = role(file_name(real_name), &elf);
     if depth == Depth::Deep && elf.architecture == linker.architecture {
-        library.missing_dependencies = missing_dependencies(linker, path, &elf);
+        library.missing_dependencies = missing_dependencies(linker, &elf);
     }
     library.architecture = Some(elf.architecture);
 }
@@ -118,7 +120,7 @@ fn examine_contents(linker: &Linker, path: &Path, depth: Depth, library: &mut Li
 /// `None` where the file's own symbols do not decide it.
 fn role(file_name: &str, elf: &Elf) -> Option<Role> {
     let functions = elf.opencl_exports.as_ref()?;
-    let exports = |function: &str| functions.iter().any(|name| name == function);
+    let exports = |function: &str| functions.contains(function);
     if exports("clIcdGetPlatformIDsKHR") {
         Some(Role::Driver)
     } else if exports("clGetPlatformIDs") && is_loader_name(file_name) {
@@ -134,13 +136,14 @@ fn role(file_name: &str, elf: &Elf) -> Option<Role> {
 }
 
 /// The libraries that this one needs, directly or through others, and that cannot be found.
-fn missing_dependencies(linker: &Linker, path: &Path, elf: &Elf) -> Vec<String> {
+fn missing_dependencies(linker: &Linker, elf: &Elf) -> Vec<String> {
     let mut walk = DependencyWalk {
         linker,
         seen: HashSet::new(),
         missing: Vec::new(),
+        search_path: Vec::new(),
     };
-    walk.visit(path, elf, &[]);
+    walk.visit(elf, MAX_CHAIN);
     walk.missing
 }
 
@@ -149,14 +152,15 @@ struct DependencyWalk<'a> {
     /// The linker looks for each name once, on behalf of the first library that needs it.
     seen: HashSet<String>,
     missing: Vec<String>,
+    /// The folders of the library in hand, then of those through which it was reached.
+    search_path: Vec<PathBuf>,
 }
 
 impl DependencyWalk<'_> {
-    /// `inherited` is the search path of the libraries through which this one was reached.
-    fn visit(&mut self, path: &Path, elf: &Elf, inherited: &[PathBuf]) {
+    fn visit(&mut self, elf: &Elf, links_left: usize) {
         // The linker passes on only an RPATH. Passing on a RUNPATH too errs towards finding a file.
-        let mut search_path = own_search_path(path, elf);
-        search_path.extend_from_slice(inherited);
+        let own_folders = elf.rpath.iter().chain(&elf.runpath).cloned();
+        self.search_path.splice(..0, own_folders);
 
         // A library's own needs are claimed before those of any library below it.
         let mut unseen = Vec::new();
@@ -166,40 +170,41 @@ impl DependencyWalk<'_> {
             }
         }
         for name in unseen {
-            self.look_for(name, &search_path);
+            match self.look_for(name) {
+                Lookup::Library(needed) if links_left > 0 => self.visit(&needed, links_left - 1),
+                Lookup::Library(_) | Lookup::OtherFile => {}
+                Lookup::Missing => self.note_missing(name),
+            }
         }
+        let own_count = elf.rpath.len() + elf.runpath.len();
+        self.search_path.drain(..own_count);
     }
 
-    fn look_for(&mut self, name: &str, search_path: &[PathBuf]) {
-        let linker = self.linker;
-        for path in linker.candidates(name, search_path) {
-            let elf = linker.read(&path, Exports::Skip);
-            if !linker.suits(elf.as_ref()) {
-                continue;
+    fn look_for(&self, name: &str) -> Lookup {
+        for path in self.linker.candidates(name, &self.search_path) {
+            let elf = self.linker.read(&path, Exports::Skip);
+            if self.linker.suits(elf.as_ref()) {
+                return elf.map_or(Lookup::OtherFile, Lookup::Library);
             }
-            if let Some(elf) = elf {
-                self.visit(&path, &elf, search_path);
-            }
-            return;
         }
-        self.missing.push(name.to_owned());
+        Lookup::Missing
+    }
+
+    fn note_missing(&mut self, name: &str) {
+        if self.linker.root.budget().spend_on_item().is_ok() {
+            self.missing.push(name.to_owned());
+        }
     }
 }
 
-/// A library's RPATH and RUNPATH, with its own folder in place of `$ORIGIN`.
-fn own_search_path(path: &Path, elf: &Elf) -> Vec<PathBuf> {
-    let origin = text_of(path.parent().unwrap_or(path));
-    let mut folders = Vec::new();
-    for folder in &elf.search_path {
-        let expanded = folder
-            .replace("${ORIGIN}", &origin)
-            .replace("$ORIGIN", &origin);
-        folders.push(expanded.into());
-    }
-    folders
+/// Where the linker's search for a name ends.
+enum Lookup {
+    Library(Elf),
+    OtherFile,
+    Missing,
 }
 
-fn is_base_system(library_name: &str) -> bool {
+pub fn is_base_system(library_name: &str) -> bool {
     BASE_SYSTEM
         .iter()
         .any(|base| library_name.starts_with(base))

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::elf::{self, Elf, Exports};
-use super::ld_cache;
+use super::ld_cache::Cache;
 use super::root::Root;
 
 /// Debian's folders for each architecture.
@@ -36,62 +36,78 @@ pub struct Linker<'a> {
     pub architecture: String,
     /// From `LD_LIBRARY_PATH`.
     variable_folders: Vec<PathBuf>,
-    cache: Vec<ld_cache::Entry>,
-    system_folders: Vec<PathBuf>,
-    /// From `ld.so.conf`. The linker knows them only through the cache.
-    configured_folders: Vec<PathBuf>,
-    /// Where `find_elsewhere` looks. Listing them is slow, so it is done at most once.
+    cache: Option<Cache>,
+    // Listing folders is slow, and the cache mostly answers, so each is done at most once.
+    system_folders: OnceCell<Vec<PathBuf>>,
+    /// Where `find_elsewhere` looks.
     folders_out_of_reach: OnceCell<Vec<PathBuf>>,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(root: Root<'a>) -> Linker<'a> {
         let cache_file = root.bytes("/etc/ld.so.cache").unwrap_or_default();
-        let cache = ld_cache::parse(&cache_file);
-        let configured_folders = configured_folders(root);
-
-        let mut system_folders = Vec::new();
-        if cache.is_none() {
-            // An image without a cache is judged by what `ldconfig` would put into one.
-            system_folders.extend_from_slice(&configured_folders);
-        }
-        system_folders.extend(root.glob_all(&MULTIARCH_FOLDERS));
-        system_folders.extend(DEFAULT_FOLDERS.map(PathBuf::from));
-
         Linker {
             root,
             architecture: architecture(root),
             variable_folders: variable_folders(root),
-            cache: cache.unwrap_or_default(),
-            system_folders,
-            configured_folders,
+            cache: Cache::parse(cache_file),
+            system_folders: OnceCell::new(),
             folders_out_of_reach: OnceCell::new(),
         }
     }
 
+    fn system_folders(&self) -> &[PathBuf] {
+        self.system_folders.get_or_init(|| {
+            let mut folders = match self.cache {
+                Some(_) => Vec::new(),
+                // An image without a cache is judged by what `ldconfig` would put into one.
+                None => configured_folders(self.root),
+            };
+            folders.extend(self.root.glob_all(&MULTIARCH_FOLDERS));
+            folders.extend(DEFAULT_FOLDERS.map(PathBuf::from));
+            folders
+        })
+    }
+
+    /// The cache's paths for the names that are wanted.
+    fn cached(&self, is_wanted: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = &Path> {
+        let budget = self.root.budget();
+        let cache = self.cache.as_ref();
+        let paid_for = cache.filter(|cache| budget.spend_on_bytes(cache.entry_count()).is_ok());
+        let libraries = paid_for.into_iter().flat_map(Cache::libraries);
+        libraries.filter_map(move |(name, path)| is_wanted(name).then_some(path))
+    }
+
     /// Every file that the name leads to, in the linker's order. `own_folders` is the search path
     /// of the library that asks.
-    pub fn candidates(&self, name: &str, own_folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
-        let places = self.places(name, own_folders).into_iter();
-        places.filter(|path| self.root.exists(path))
+    pub fn candidates<'s>(
+        &'s self,
+        name: &'s str,
+        own_folders: &'s [PathBuf],
+    ) -> impl Iterator<Item = PathBuf> {
+        let places: Box<dyn Iterator<Item = PathBuf>> = if is_path(name) {
+            Box::new(std::iter::once(name.into()))
+        } else {
+            Box::new(self.places(name, own_folders))
+        };
+        places
+            .take_while(|_| !self.root.budget().has_run_out())
+            .filter(|path| self.root.exists(path))
     }
 
     /// Where the linker looks for a name, whether or not a file is there.
-    fn places(&self, name: &str, own_folders: &[PathBuf]) -> Vec<PathBuf> {
-        if is_path(name) {
-            return vec![name.into()];
-        }
-        let mut places = Vec::new();
-        for folder in self.variable_folders.iter().chain(own_folders) {
-            places.push(folder.join(name));
-        }
-        for entry in self.cache.iter().filter(|entry| entry.name == name) {
-            places.push(entry.path.clone());
-        }
-        for folder in &self.system_folders {
-            places.push(folder.join(name));
-        }
-        places
+    fn places<'s>(
+        &'s self,
+        name: &'s str,
+        own_folders: &'s [PathBuf],
+    ) -> impl Iterator<Item = PathBuf> {
+        let within = move |folder: &PathBuf| folder.join(name);
+        let first = self.variable_folders.iter().chain(own_folders).map(within);
+        let cached = self.cached(move |known| known == name.as_bytes());
+        let last = std::iter::once_with(|| self.system_folders()).flatten();
+        first
+            .chain(cached.map(Path::to_owned))
+            .chain(last.map(within))
     }
 
     /// The file that the linker takes for a name. If all are of another architecture, this is the
@@ -118,16 +134,20 @@ impl<'a> Linker<'a> {
     pub fn find_by_prefix(&self, prefix: &str) -> Vec<PathBuf> {
         let mut folders: Vec<&PathBuf> = self.variable_folders.iter().collect();
         // These hold thousands of files, which the cache lists much faster.
-        if self.cache.is_empty() {
-            folders.extend(&self.system_folders);
+        if self
+            .cache
+            .as_ref()
+            .is_none_or(|cache| cache.entry_count() == 0)
+        {
+            folders.extend(self.system_folders());
         }
         let mut found = Vec::new();
         for folder in folders {
             found.extend(self.root.glob(&format!("{}/{prefix}*", folder.display())));
         }
-        for entry in &self.cache {
-            if entry.name.starts_with(prefix) && self.root.exists(&entry.path) {
-                found.push(entry.path.clone());
+        for path in self.cached(|name| name.starts_with(prefix.as_bytes())) {
+            if self.root.exists(path) {
+                found.push(path.to_owned());
             }
         }
         found
@@ -137,7 +157,7 @@ impl<'a> Linker<'a> {
     pub fn find_elsewhere(&self, file_name: &str) -> Option<PathBuf> {
         let folders = self.folders_out_of_reach.get_or_init(|| {
             let mut folders = self.root.glob_all(&VENDOR_FOLDERS);
-            folders.extend_from_slice(&self.configured_folders);
+            folders.extend(configured_folders(self.root));
             if let Some(conda) = self.root.variable("CONDA_PREFIX") {
                 folders.push(Path::new(&conda).join("lib"));
             }
@@ -149,7 +169,7 @@ impl<'a> Linker<'a> {
 
     /// `None` for a file that cannot be read, or is not in the ELF format.
     pub fn read(&self, path: &Path, exports: Exports) -> Option<Elf> {
-        elf::read(self.root.open(path).ok()?, exports)
+        elf::read(self.root, path, exports)
     }
 
     /// Whether the linker's search ends at a file, given what `read` made of it. It goes on only
@@ -171,9 +191,7 @@ fn is_path(name: &str) -> bool {
 fn architecture(root: Root) -> String {
     if !root.surroundings.is_this_machine() {
         for program in BASE_PROGRAMS {
-            if let Ok(file) = root.open(program)
-                && let Some(elf) = elf::read(file, Exports::Skip)
-            {
+            if let Some(elf) = elf::read(root, Path::new(program), Exports::Skip) {
                 return elf.architecture;
             }
         }
@@ -187,13 +205,14 @@ fn variable_folders(root: Root) -> Vec<PathBuf> {
     folders.map(PathBuf::from).collect()
 }
 
+/// From `ld.so.conf`. The linker knows them only through the cache.
 fn configured_folders(root: Root) -> Vec<PathBuf> {
     let mut files = root.glob("/etc/ld.so.conf.d/*.conf");
     files.push("/etc/ld.so.conf".into());
     let mut folders = Vec::new();
     for file in files {
         for line in root.text(file).unwrap_or_default().lines().map(str::trim) {
-            if line.starts_with('/') {
+            if line.starts_with('/') && root.budget().spend_on_item().is_ok() {
                 folders.push(line.into());
             }
         }

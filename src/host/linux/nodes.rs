@@ -45,6 +45,7 @@ pub fn of_gpus(root: Root) -> io::Result<Vec<Node>> {
 
 /// `None` for a folder, such as `/dev/nvidia-caps`.
 fn describe(root: Root, path: &Path, groups: &Groups, visitor: &Visitor) -> Option<Node> {
+    root.budget().spend_on_item().ok()?;
     let file = root.locate(path).ok()?.metadata().ok()?;
     if file.is_dir() {
         return None;
@@ -57,6 +58,7 @@ fn describe(root: Root, path: &Path, groups: &Groups, visitor: &Visitor) -> Opti
         group: None,
         joined_since_login: false,
     };
+    root.budget().spend_on_bytes(groups.file_size()).ok()?;
     if let Some(group) = groups.get(node.group_id) {
         node.joined_since_login = node.access == Access::Denied
             && visitor.is_listed_in(&group)

@@ -19,6 +19,7 @@ pub fn gpus(root: Root) -> io::Result<Vec<Gpu>> {
     let mut gpus = Vec::new();
     for slot in &slots {
         if holds_gpu(root, slot)? && !is_virtual_function(root, slot) {
+            root.budget().spend_on_item()?;
             let driver = root.link_target(&slot.join("driver"));
             gpus.push(Gpu {
                 address: file_name(slot).unwrap_or_default(),

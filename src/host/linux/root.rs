@@ -6,6 +6,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Component, Path, PathBuf};
 
 /// What a user wants to do with a file: read, write, or enter a folder.
@@ -13,12 +14,19 @@ pub use rustix::fs::Access as Wanted;
 
 use super::permissions;
 use crate::host::Surroundings;
+use crate::host::budget::Budget;
 use crate::report::host::Access;
 
 /// As many as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 /// Whatever a file holds beyond this is not read.
 const MAX_FILE_BYTES: u64 = 16 << 20;
+/// A line of a text is taken apart into words, which need many times its size.
+const MAX_LINE_BYTES: usize = 1 << 20;
+/// More than a pattern matches on any real machine.
+const MAX_MATCHES: usize = 4096;
+/// The kernel's work on a path grows with its length, and is this much dearer than reading.
+const PATH_BYTE_COST: usize = 8;
 
 /// A machine's files and variables, as a program in some surroundings sees them.
 #[derive(Clone, Copy)]
@@ -44,6 +52,10 @@ impl<'a> Root<'a> {
         self.variable(name).is_some()
     }
 
+    pub fn budget(&self) -> &'a Budget {
+        &self.surroundings.budget
+    }
+
     /// The absolute path of an existing file, without links.
     pub fn resolve(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
         if self.surroundings.is_this_machine() {
@@ -56,7 +68,8 @@ impl<'a> Root<'a> {
     /// Follows links one by one, since the kernel would take an absolute one out of the root.
     fn resolve_below_root(&self, path: &Path) -> io::Result<PathBuf> {
         let mut resolved = PathBuf::from("/");
-        let mut pending: Vec<OsString> = steps_of(path).rev().collect();
+        let mut pending = Vec::new();
+        self.add_steps(&self.surroundings.working_folder.join(path), &mut pending)?;
         let mut links_followed = 0;
         while let Some(step) = pending.pop() {
             if step == ".." {
@@ -66,6 +79,7 @@ impl<'a> Root<'a> {
             self.check(&self.seen_from_outside(&resolved), Wanted::EXEC_OK)?;
             resolved.push(step);
             let located = self.seen_from_outside(&resolved);
+            self.spend_on_path(&resolved)?;
             if !located.symlink_metadata()?.is_symlink() {
                 continue;
             }
@@ -80,9 +94,21 @@ impl<'a> Root<'a> {
             } else {
                 resolved.pop();
             }
-            pending.extend(steps_of(&target).rev());
+            self.add_steps(&target, &mut pending)?;
         }
         Ok(resolved)
+    }
+
+    /// Puts a path's steps on a stack, with the first on top.
+    fn add_steps(&self, path: &Path, pending: &mut Vec<OsString>) -> io::Result<()> {
+        self.spend_on_path(path)?;
+        pending.extend(steps_of(path).rev());
+        Ok(())
+    }
+
+    fn spend_on_path(&self, path: &Path) -> io::Result<()> {
+        let cost = path.as_os_str().len() * PATH_BYTE_COST;
+        self.budget().spend_on_bytes(cost)
     }
 
     /// Safe only for a path whose folders are no links.
@@ -141,32 +167,53 @@ impl<'a> Root<'a> {
         let Some(identity) = &self.surroundings.identity else {
             return Ok(rustix::fs::access(located, wanted)?);
         };
-        if permissions::allows(identity, located, wanted)? {
+        // An image may be mounted read-only just for this look at it.
+        if self.surroundings.is_live_process && permissions::is_read_only(located, wanted) {
+            Err(rustix::io::Errno::ROFS.into())
+        } else if permissions::allows(identity, located, wanted)? {
             Ok(())
         } else {
             Err(ErrorKind::PermissionDenied.into())
         }
     }
 
-    /// Only regular files: opening a pipe would wait for ever.
+    /// Only a regular file that the user may read. Opening a pipe would wait for ever, and opening
+    /// a device may set it going.
     pub fn open(&self, path: impl AsRef<Path>) -> io::Result<File> {
         let located = self.locate(path)?;
         if !located.metadata()?.is_file() {
             return Err(io::Error::other("not a regular file"));
         }
-        File::open(located)
+        if self.surroundings.identity.is_some() {
+            self.check(&located, Wanted::READ_OK)?;
+        }
+        open_without_waiting(&located)
     }
 
-    pub fn bytes(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.open(path)?
-            .take(MAX_FILE_BYTES)
-            .read_to_end(&mut bytes)?;
+    /// The start of a file.
+    pub fn bytes_up_to(&self, path: impl AsRef<Path>, limit: u64) -> io::Result<Vec<u8>> {
+        let file = self.open(path)?;
+        let expected = file.metadata()?.len().min(limit);
+        let mut bytes = Vec::with_capacity(expected as usize);
+        file.take(limit).read_to_end(&mut bytes)?;
+        self.budget().spend_on_bytes(bytes.len())?;
         Ok(bytes)
     }
 
+    pub fn bytes(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+        self.bytes_up_to(path, MAX_FILE_BYTES)
+    }
+
+    /// The whole text or none, since what was cut off would seem not to be there.
     pub fn text(&self, path: impl AsRef<Path>) -> io::Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(path)?).into_owned())
+        let bytes = self.bytes_up_to(path, MAX_FILE_BYTES + 1)?;
+        let mut line_start = 0;
+        let mut line_ends = memchr::memchr_iter(b'\n', &bytes).chain([bytes.len()]);
+        let is_too_long = |end| end - std::mem::replace(&mut line_start, end) > MAX_LINE_BYTES;
+        if bytes.len() as u64 > MAX_FILE_BYTES || line_ends.any(is_too_long) {
+            return Err(ErrorKind::FileTooLarge.into());
+        }
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// The paths in a folder, unsorted, which is the order in which loaders see them.
@@ -174,7 +221,9 @@ impl<'a> Root<'a> {
         let folder = folder.as_ref();
         let mut paths = Vec::new();
         for entry in std::fs::read_dir(self.locate(folder)?)? {
-            paths.push(folder.join(entry?.file_name()));
+            let path = folder.join(entry?.file_name());
+            self.spend_on_path(&path)?;
+            paths.push(path);
         }
         Ok(paths)
     }
@@ -186,7 +235,11 @@ impl<'a> Root<'a> {
             let within = found
                 .iter()
                 .flat_map(|folder| self.matches_in(folder, part));
-            found = within.collect();
+            found = within.take(MAX_MATCHES + 1).collect();
+            if found.len() > MAX_MATCHES {
+                self.budget().give_up();
+            }
+            found.retain(|path| self.spend_on_path(path).is_ok());
         }
         found.retain(|path| self.exists(path));
         found.sort();
@@ -215,6 +268,12 @@ impl<'a> Root<'a> {
         }
         vec![folder.join(part)]
     }
+}
+
+/// Some files of `/proc` look regular, and would make a reader wait for news.
+pub fn open_without_waiting(located: &Path) -> io::Result<File> {
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
+    File::options().read(true).custom_flags(flags).open(located)
 }
 
 /// The names and the `..` in a path.

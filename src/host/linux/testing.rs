@@ -20,7 +20,7 @@ impl Image {
         }
     }
 
-    pub fn file(self, path: &str, contents: &str) -> Image {
+    pub fn file(self, path: &str, contents: impl AsRef<[u8]>) -> Image {
         std::fs::write(self.make_room_for(path), contents).unwrap();
         self
     }

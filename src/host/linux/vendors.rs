@@ -3,6 +3,7 @@
 //! ocl-icd and Khronos's loader read the same variables differently, and each is followed here.
 //! What a loader passes over is listed too, with the reason, since that is often the fault.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::root::{Root, Wanted, text_of};
@@ -11,7 +12,7 @@ use crate::report::host::{Access, Folder, Ignored, Library, LoaderFile, Registra
 
 const SYSTEM_LAYERS: &str = "/etc/OpenCL/layers";
 /// How much of an `.icd` file goes into a report.
-const MAX_CONTENT_CHARS: usize = 4096;
+const MAX_CONTENT_BYTES: u64 = 4096;
 
 /// The drivers that are registered, as one loader sees them.
 pub struct Vendors {
@@ -62,14 +63,26 @@ pub fn layers(root: Root) -> Vec<String> {
         .unwrap_or(SYSTEM_LAYERS.into());
     let mut layers = Vec::new();
     for file in root.glob(&format!("{folder}/*.lay")) {
-        if let Ok(library) = root.text(file) {
+        if let Ok(library) = start_of(root, &file) {
             layers.push(library.trim().to_owned());
         }
     }
     let listed = root.variable("OPENCL_LAYERS").unwrap_or_default();
-    layers.extend(listed.split(':').map(String::from));
+    layers.extend(items_of(root, &listed).map(String::from));
     layers.retain(|layer| !layer.is_empty());
     layers
+}
+
+/// As much of a file that names a library as goes into a report.
+fn start_of(root: Root, file: &Path) -> io::Result<String> {
+    let bytes = root.bytes_up_to(file, MAX_CONTENT_BYTES)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The libraries in a variable's list.
+fn items_of<'a>(root: Root<'a>, list: &'a str) -> impl Iterator<Item = &'a str> {
+    let names = list.split(':').filter(|name| !name.is_empty());
+    names.take_while(move |_| root.budget().spend_on_item().is_ok())
 }
 
 /// Where the loader looks unless `OCL_ICD_VENDORS` is set.
@@ -92,7 +105,7 @@ fn listed_in_variable(root: Root, loader: Option<&LoaderFile>) -> Vec<Registrati
     };
     let list = root.variable(FILENAMES_VARIABLE).unwrap_or_default();
     let mut registrations = Vec::new();
-    for name in list.split(':').filter(|name| !name.is_empty()) {
+    for name in items_of(root, &list) {
         registrations.push(Registration {
             ignored,
             ..by_variable(FILENAMES_VARIABLE, name)
@@ -138,14 +151,20 @@ fn in_folder(root: Root, folder: &str) -> Vec<Registration> {
     let mut registrations = Vec::new();
     for path in root.entries(folder).unwrap_or_default() {
         let name = text_of(&path);
-        if name.ends_with(".icd") {
-            registrations.push(by_file(root, &path));
+        let ignored = if name.ends_with(".icd") {
+            None
         } else if is_misnamed(&name) {
-            registrations.push(Registration {
-                ignored: Some(Ignored::WrongSuffix),
-                ..by_file(root, &path)
-            });
+            Some(Ignored::WrongSuffix)
+        } else {
+            continue;
+        };
+        if root.budget().spend_on_item().is_err() {
+            break;
         }
+        registrations.push(Registration {
+            ignored,
+            ..by_file(root, &path)
+        });
     }
     registrations
 }
@@ -174,9 +193,8 @@ fn by_file(root: Root, icd_file: &Path) -> Registration {
     if registration.access != Access::Granted {
         return registration;
     }
-    match root.text(icd_file) {
-        Ok(text) => {
-            let content: String = text.chars().take(MAX_CONTENT_CHARS).collect();
+    match start_of(root, icd_file) {
+        Ok(content) => {
             // Loaders trim nothing: a space or a carriage return is part of the name.
             let first_line = content.split(['\n', '\0']).next().unwrap_or_default();
             registration.library = library_named(first_line);
