@@ -6,7 +6,7 @@ use anyhow::Result;
 use super::settings_to_try;
 use crate::host::{self, Surroundings};
 use crate::opencl::KERNEL_MULTIPLE;
-use crate::probe::{self, Plan, Prober};
+use crate::probe::{self, NoWorker, Plan, Prober};
 use crate::report::host::Host;
 use crate::report::{Driver, Fault, KernelTest, Report, Stage};
 
@@ -32,13 +32,34 @@ struct SideEvidence {
     host: Host,
 }
 
-/// A report with all the evidence that rules can use.
+/// A report with all the evidence that rules can use. Where no worker can take the place of the
+/// process that is judged, it holds only the files, as for an image.
 pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
+    if prober.surroundings.pid.is_some() {
+        // Each driver gets a worker, so their number must be within reason before any starts.
+        host::facts_within_limits(&prober.surroundings, host::Depth::Quick)?;
+    }
+    match (examine_with_drivers(prober, plan), prober.surroundings.pid) {
+        (Err(error), Some(pid)) if error.is::<NoWorker>() => {
+            let mut host = host::facts_within_limits(&prober.surroundings, host::Depth::Deep)?;
+            let reason = format!("the drivers, as process {pid} meets them: {error:#}");
+            host.unchecked.insert(0, reason);
+            Ok(Report {
+                host: Some(host),
+                ..Report::default()
+            })
+        }
+        (examined, _) => examined,
+    }
+}
+
+fn examine_with_drivers(prober: &Prober, plan: &Plan) -> Result<Report> {
     let survey = prober.start_survey(plan)?;
-    let (mut report, side) = std::thread::scope(|scope| {
+    let (surveyed, side) = std::thread::scope(|scope| {
         let side = scope.spawn(|| gather_side_evidence(prober, plan));
-        anyhow::Ok((survey.finish()?, probe::join(side)?))
+        anyhow::Ok((survey.conclude()?, probe::join(side)?))
     })?;
+    let mut report = surveyed.report;
 
     // A driver that admits one process at a time may have refused the loader for the sake of the
     // worker that had it alone.
@@ -53,8 +74,8 @@ pub fn examine(prober: &Prober, plan: &Plan) -> Result<Report> {
     }
 
     // The kernel may have logged the cause of a failure after its log was read.
-    let mut host = if is_surveyed_again || has_failure(&report) {
-        host::facts(&prober.surroundings, host::Depth::Deep)
+    let mut host = if is_surveyed_again || surveyed.lost_a_worker || has_failure(&report) {
+        host::facts_within_limits(&prober.surroundings, host::Depth::Deep)?
     } else {
         side.host
     };
@@ -73,7 +94,7 @@ fn gather_side_evidence(prober: &Prober, plan: &Plan) -> Result<SideEvidence> {
     };
     let reports_alone = prober.each_alone(&listing, &mut drivers)?;
     // After the drivers have started, since NVIDIA's then loads the modules that it needs.
-    let host = host::facts(&prober.surroundings, host::Depth::Deep);
+    let host = host::facts_within_limits(&prober.surroundings, host::Depth::Deep)?;
     Ok(SideEvidence {
         drivers,
         reports_alone,
@@ -123,8 +144,7 @@ fn has_failure(report: &Report) -> bool {
         let ran_well = matches!(device.kernel_test, None | Some(KernelTest::Passed));
         device.answers.error(KERNEL_MULTIPLE).is_some() || !ran_well
     });
-    // A death that no call is blamed for is only a note.
-    kernel_failed || !report.faults.is_empty() || !report.source.notes.is_empty()
+    kernel_failed || !report.faults.is_empty()
 }
 
 /// Where another process is being judged, counts the devices that clscope's own shell has.
@@ -137,13 +157,6 @@ fn compare_with_shell(prober: &Prober, host: &mut Host) -> Result<()> {
         ..prober.clone()
     };
     service.devices_in_shell = Some(in_shell.survey(&Plan::names_only())?.devices().count());
-    if !prober.surroundings.can_run_worker() {
-        host.unchecked.push(
-            "the process's groups: drivers ran with clscope's own, \
-             since only root can take another's"
-                .into(),
-        );
-    }
     Ok(())
 }
 
@@ -151,6 +164,12 @@ fn run_trials(prober: &Prober, report: &mut Report) {
     let mut settings = settings_to_try(report);
     if !host::HAS_VENDORS_FOLDER {
         settings.retain(|setting| setting.drivers.is_none());
+    }
+    if settings.len() > MAX_TRIALS
+        && let Some(host) = &mut report.host
+    {
+        host.unchecked
+            .push(format!("any fix after the first {MAX_TRIALS}"));
     }
     settings.truncate(MAX_TRIALS);
     let jobs = settings.iter().map(|setting| || prober.trial(setting));

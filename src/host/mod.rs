@@ -6,10 +6,16 @@
 //! Each operating system has a module with the same five items: `HAS_VENDORS_FOLDER`,
 //! `LOADER_NAMES`, `facts`, `find_library` and `registered_drivers`.
 
+mod budget;
 #[cfg(unix)]
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+#[cfg(target_os = "linux")]
+mod process;
+mod program;
+#[cfg(all(target_os = "linux", any(test, fuzzing)))]
+pub mod sketch;
 mod surroundings;
 #[cfg(windows)]
 mod windows;
@@ -21,8 +27,14 @@ use macos as system;
 #[cfg(windows)]
 use windows as system;
 
+use budget::Budget;
+#[cfg(target_os = "linux")]
+pub use process::StandIn;
+pub use program::ProgramView;
 pub use surroundings::{LoaderOrder, Surroundings};
 pub use system::{HAS_VENDORS_FOLDER, find_library, registered_drivers};
+
+use anyhow::{Result, ensure};
 
 use crate::calls::Function;
 use crate::report::host::{Host, Registration};
@@ -60,6 +72,35 @@ pub enum Depth {
 /// Everything that can be known of the machine without a driver.
 pub fn facts(surroundings: &Surroundings, depth: Depth) -> Host {
     system::facts(surroundings, depth)
+}
+
+/// The same where the files may be an image's or another process's, and so may be anything.
+pub fn facts_within_limits(surroundings: &Surroundings, depth: Depth) -> Result<Host> {
+    let mut bounded = surroundings.clone();
+    if !surroundings.is_this_machine() {
+        bounded.budget = Budget::limited();
+    }
+    let facts = facts(&bounded, depth);
+    ensure!(
+        !bounded.budget.has_run_out(),
+        "cannot examine {}: it has far more drivers, libraries, devices or links than a real \
+         machine",
+        surroundings.root.display()
+    );
+    Ok(facts)
+}
+
+/// Whether the loader also takes a driver that only exports `clIcdGetPlatformIDsKHR`, and does not
+/// hand it out. ocl-icd does.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn loader_takes_exported_entry(surroundings: &Surroundings) -> bool {
+    #[cfg(unix)]
+    {
+        let linker = linux::linker::Linker::new(linux::root::Root::new(surroundings));
+        linux::loaders::first(&linker).is_some_and(|loader| loader.is_ocl_icd)
+    }
+    #[cfg(not(unix))]
+    false
 }
 
 /// The newest OpenCL version whose functions a loader has.
@@ -108,11 +149,12 @@ fn drivers_of(registrations: Vec<Registration>) -> Vec<Driver> {
 
 /// Forgets the libraries of `OCL_ICD_FILENAMES` that were not listed, if the loader that was opened
 /// does not read that variable. They were never tried, and so did not fail.
-pub fn drop_unread_registrations(report: &mut Report) {
+pub fn drop_unread_registrations(surroundings: &Surroundings, report: &mut Report) {
     let may_be_unread = |driver: &Driver| {
         driver.registration == FILENAMES_VARIABLE && driver.outcome != DriverOutcome::Listed
     };
-    if !report.drivers.iter().any(may_be_unread) {
+    // Another process's path may mean another file here.
+    if !surroundings.is_this_machine() || !report.drivers.iter().any(may_be_unread) {
         return;
     }
     let Some(loader) = report

@@ -7,8 +7,14 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+#[cfg(target_os = "linux")]
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+
+use super::budget::Budget;
+#[cfg(target_os = "linux")]
+use super::process::{Obstacle, StandIn};
 
 /// Variables that loaders and drivers read, by the start of their names.
 const RELEVANT_PREFIXES: [&str; 22] = [
@@ -45,12 +51,22 @@ const RELEVANT_PREFIXES: [&str; 22] = [
 pub struct Surroundings {
     /// The folder that the program sees as `/`.
     pub root: PathBuf,
-    variables: BTreeMap<OsString, OsString>,
+    /// Where relative paths start below that root. On this machine the kernel sees to it.
+    pub(super) working_folder: PathBuf,
+    pub(super) variables: BTreeMap<OsString, OsString>,
     /// Absent for clscope's own.
     pub identity: Option<Identity>,
     /// The running process from which these were taken, if any.
     pub pid: Option<u32>,
+    /// Whether that process runs here, and is not just described by an image's files.
+    pub(super) is_live_process: bool,
+    /// The text of its `/proc/PID/cgroup`. Its own `/proc` may know it by another number.
+    pub(super) control_groups: String,
+    /// How a worker takes its place, or why none can.
+    #[cfg(target_os = "linux")]
+    pub stand_in: Option<Result<Arc<StandIn>, Obstacle>>,
     pub loader_order: LoaderOrder,
+    pub(super) budget: Budget,
 }
 
 /// Which of the loader's names a program tries first. The two may lead to different loaders.
@@ -70,19 +86,18 @@ pub struct Identity {
     pub user: u32,
     /// The effective group.
     pub group: u32,
-    /// The supplementary groups.
+    /// The supplementary groups, sorted.
     pub groups: Vec<u32>,
+    /// The effective capabilities, a bit each.
+    pub capabilities: u64,
 }
 
 impl Surroundings {
     /// Those of clscope itself.
     pub fn own() -> Surroundings {
         Surroundings {
-            root: "/".into(),
             variables: std::env::vars_os().collect(),
-            identity: None,
-            pid: None,
-            loader_order: LoaderOrder::VersionedFirst,
+            ..Surroundings::of_files(Path::new("/"))
         }
     }
 
@@ -91,48 +106,34 @@ impl Surroundings {
         ensure!(cfg!(unix), "--root is not supported on this system");
         std::fs::read_dir(root)
             .with_context(|| format!("cannot read the folder {}", root.display()))?;
-        Ok(Surroundings {
+        Ok(Surroundings::of_files(root))
+    }
+
+    fn of_files(root: &Path) -> Surroundings {
+        Surroundings {
             root: root.into(),
+            working_folder: "/".into(),
             variables: BTreeMap::new(),
             identity: None,
             pid: None,
+            is_live_process: false,
+            control_groups: String::new(),
+            #[cfg(target_os = "linux")]
+            stand_in: None,
             loader_order: LoaderOrder::VersionedFirst,
-        })
+            budget: Budget::default(),
+        }
     }
 
     /// Those of a running process, as the `/proc` of these surroundings describes it.
+    #[cfg(target_os = "linux")]
     pub fn of_process(self, pid: u32) -> Result<Surroundings> {
-        ensure!(
-            cfg!(target_os = "linux"),
-            "--pid is supported on Linux only"
-        );
-        let folder = self.root.join(format!("proc/{pid}"));
-        ensure!(folder.exists(), "there is no process {pid}");
-        let environ = read_process_file(&folder.join("environ"))?;
-        let status = read_process_file(&folder.join("status"))?;
-
-        // A live process may be in a container, and see other files than clscope does.
-        let root = if self.is_this_machine() {
-            folder.join("root")
-        } else {
-            self.root
-        };
-        Ok(Surroundings {
-            root,
-            variables: parse_environ(&environ),
-            identity: Some(Identity::from_status(&status, pid)?),
-            pid: Some(pid),
-            loader_order: self.loader_order,
-        })
+        super::process::surroundings(self, pid)
     }
 
-    /// Whether a worker can run with this user and these groups.
-    pub fn can_run_worker(&self) -> bool {
-        #[cfg(unix)]
-        if let Some(identity) = &self.identity {
-            return rustix::process::geteuid().is_root() || own_groups() == identity.groups;
-        }
-        true
+    #[cfg(not(target_os = "linux"))]
+    pub fn of_process(self, _pid: u32) -> Result<Surroundings> {
+        anyhow::bail!("--pid is supported on Linux only")
     }
 
     /// Whether the files are the ones that clscope itself sees.
@@ -180,62 +181,9 @@ impl Surroundings {
     }
 }
 
-impl Identity {
-    /// Reads the text of `/proc/PID/status`.
-    fn from_status(status: &str, pid: u32) -> Result<Identity> {
-        /// `Uid:` and `Gid:` give the real id, then the effective one.
-        const EFFECTIVE: usize = 1;
-        let effective_id = |field| {
-            let id = status_numbers(status, field).get(EFFECTIVE).copied();
-            id.with_context(|| format!("process {pid} shows no {field}"))
-        };
-        Ok(Identity {
-            user: effective_id("Uid:")?,
-            group: effective_id("Gid:")?,
-            groups: status_numbers(status, "Groups:"),
-        })
-    }
-}
-
 /// The supplementary groups of clscope itself.
 #[cfg(unix)]
 pub(super) fn own_groups() -> Vec<u32> {
     let groups = rustix::process::getgroups().unwrap_or_default();
     groups.iter().map(|group| group.as_raw()).collect()
-}
-
-fn read_process_file(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path)
-        .with_context(|| format!("cannot read {}; run clscope as root", path.display()))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-/// Reads the text of `/proc/PID/environ`.
-fn parse_environ(environ: &str) -> BTreeMap<OsString, OsString> {
-    environ
-        .split('\0')
-        .filter_map(|assignment| assignment.split_once('='))
-        .map(|(name, value)| (name.into(), value.into()))
-        .collect()
-}
-
-/// The numbers on one line of `/proc/PID/status`.
-fn status_numbers(status: &str, field: &str) -> Vec<u32> {
-    let line = status.lines().find_map(|line| line.strip_prefix(field));
-    let words = line.unwrap_or_default().split_whitespace();
-    words.filter_map(|word| word.parse().ok()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_process_is_judged_by_its_effective_ids() {
-        let status = "Name:\tboinc\nUid:\t0\t120\t0\t0\nGid:\t0\t130\t0\t0\nGroups:\t44 109 \n";
-        let identity = Identity::from_status(status, 7).unwrap();
-        assert_eq!((identity.user, identity.group), (120, 130));
-        assert_eq!(identity.groups, [44, 109]);
-        assert!(Identity::from_status("Name:\tboinc\n", 7).is_err());
-    }
 }

@@ -7,10 +7,12 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use super::Task;
+use anyhow::Result;
+
 #[cfg(target_os = "linux")]
 use super::fork;
 use super::protocol::{Orders, Precautions};
+use super::{Task, binary};
 use crate::host::Surroundings;
 use crate::report::Ending;
 
@@ -55,7 +57,7 @@ impl Process {
         task: &T,
         precautions: &Precautions,
         surroundings: &Surroundings,
-    ) -> io::Result<(Process, Pipes<PipeReader>)> {
+    ) -> Result<(Process, Pipes<PipeReader>)> {
         #[cfg(target_os = "linux")]
         if fork::inherits(surroundings) {
             let work = || super::channel::perform(task, precautions.clone());
@@ -68,18 +70,15 @@ impl Process {
             task,
             precautions: precautions.clone(),
         };
-        let mut command = own_binary(surroundings)?;
+        let mut command = Command::new(binary::path()?);
         surroundings.give_variables_to(&mut command);
         command
             .args([WORKER_ARGUMENT, T::NAME, &serde_json::to_string(&orders)?])
             .stdin(writers.messages)
             .stdout(writers.output.try_clone()?)
             .stderr(writers.output);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        #[cfg(windows)]
-        super::job::end_children_with_clscope();
-        Ok((Process::Spawned(command.spawn()?), readers))
+        let child = binary::spawn(command, surroundings)?;
+        Ok((Process::Spawned(child), readers))
     }
 
     /// How it ended, if it has.
@@ -124,42 +123,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
     }
-}
-
-/// A command that runs clscope again, as the user of the surroundings where that is allowed.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn own_binary(surroundings: &Surroundings) -> io::Result<Command> {
-    use std::os::unix::process::CommandExt;
-
-    let identity = match &surroundings.identity {
-        Some(identity) if rustix::process::geteuid().is_root() => identity.clone(),
-        _ => return Ok(Command::new(std::env::current_exe()?)),
-    };
-    // The user changes before the exec, so that their LD_LIBRARY_PATH never loads code as root.
-    let change_user = move || {
-        // SAFETY: the list of groups goes with its length.
-        let has_changed = unsafe {
-            libc::setgroups(identity.groups.len(), identity.groups.as_ptr()) == 0
-                && libc::setgid(identity.group) == 0
-                && libc::setuid(identity.user) == 0
-        };
-        if has_changed {
-            Ok(())
-        } else {
-            Err(io::Error::last_os_error())
-        }
-    };
-    // By this name, the other user needs no access to the folders above the binary.
-    let mut command = Command::new("/proc/self/exe");
-    // SAFETY: the closure allocates nothing, and its calls are allowed between fork and exec.
-    unsafe { command.pre_exec(change_user) };
-    Ok(command)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn own_binary(_: &Surroundings) -> io::Result<Command> {
-    Ok(Command::new(std::env::current_exe()?))
 }
 
 /// Reads an exit status as a crash or an exit.
