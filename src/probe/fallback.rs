@@ -2,10 +2,12 @@
 //! tried alone to find the culprit, and the machine is listed without it.
 
 use std::cmp::Reverse;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::prober::died_while_loading;
+use super::survey::Surveyed;
 use super::{Plan, Prober};
 use crate::host;
 use crate::opencl::names::{CPU, GPU};
@@ -14,20 +16,36 @@ use crate::report::{Driver, DriverOutcome, Loader, Platform, Report, Setting};
 
 const NOTE: &str = "programs that use the loader die or hang on this machine; \
     what is listed was found without the culprit";
+/// A driver's thread gets as long as it took to end the loader's worker, half as long again, and
+/// this much more, up to the limit.
+const LINGER_MARGIN: Duration = Duration::from_millis(100);
+const MAX_LINGER: Duration = Duration::from_secs(10);
 
 /// A driver, and what it showed without the loader.
-struct Alone {
-    driver: Driver,
-    report: Report,
+pub struct Alone {
+    pub driver: Driver,
+    pub report: Report,
+}
+
+/// Surveys each driver of a survey that died, without the others.
+pub fn each_alone(prober: &Prober, plan: &Plan, failed: &Surveyed) -> Result<Vec<Alone>> {
+    let linger = |age: Duration| (age + age / 2 + LINGER_MARGIN).min(MAX_LINGER);
+    let plan = Plan {
+        linger: failed.stray_death_age.map(linger).unwrap_or_default(),
+        ..plan.clone()
+    };
+    let mut drivers = failed.report.drivers.clone();
+    let reports = prober.each_alone(&plan, &mut drivers)?;
+    let pairs = std::iter::zip(drivers, reports);
+    Ok(Vec::from_iter(
+        pairs.map(|(driver, report)| Alone { driver, report }),
+    ))
 }
 
 /// `failed` is the report of the survey that died.
-pub fn without_culprits(prober: &Prober, plan: &Plan, failed: Report) -> Result<Report> {
-    let mut drivers = failed.drivers;
-    let reports = prober.each_alone(plan, &mut drivers)?;
-    let (sound, culprits): (Vec<_>, Vec<_>) = std::iter::zip(drivers, reports)
-        .map(|(driver, report)| Alone { driver, report })
-        .partition(|alone| alone.report.faults.is_empty());
+pub fn without_culprits(prober: &Prober, plan: &Plan, failed: Report, all: Vec<Alone>) -> Report {
+    let is_sound = |alone: &Alone| alone.report.faults.is_empty();
+    let (sound, culprits): (Vec<_>, Vec<_>) = all.into_iter().partition(is_sound);
 
     let mut report = if culprits.is_empty() {
         // The fault is the loader's, a layer's, or that of the drivers together.
@@ -43,7 +61,7 @@ pub fn without_culprits(prober: &Prober, plan: &Plan, failed: Report) -> Result<
         append(&mut report, culprit);
     }
     report.source.notes.push(NOTE.into());
-    Ok(report)
+    report
 }
 
 /// The loader's view of these drivers, with the order and the sections that only it can give.

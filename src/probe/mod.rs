@@ -11,6 +11,7 @@ mod driver;
 mod fallback;
 mod prober;
 mod problem;
+mod second_look;
 mod supervisor;
 mod survey;
 pub mod vendors_folder;
@@ -21,7 +22,7 @@ use anyhow::{Result, bail};
 
 pub use prober::Prober;
 use supervisor::Task;
-pub use supervisor::{WORKER_ARGUMENT, ending_of};
+pub use supervisor::{NoWorker, WORKER_ARGUMENT, ending_of};
 use survey::Survey;
 pub use survey::{DeviceIndex, Plan};
 

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::driver::Lookup;
 use super::supervisor::{Running, Supervisor};
 use super::survey::{Entry, Plan, ReportCollector, Survey, Surveyed};
 use super::vendors_folder::VendorsFolder;
-use super::{fallback, side_by_side};
+use super::{fallback, second_look, side_by_side};
 use crate::host::{self, Surroundings};
 use crate::report::{Driver, DriverOutcome, Report, Setting, Stage, Trial};
 
@@ -27,6 +28,13 @@ pub struct PendingSurvey<'a> {
     prober: &'a Prober<'a>,
     plan: &'a Plan,
     through_loader: Started<'a>,
+}
+
+/// What came of a survey of the machine.
+pub struct Concluded {
+    pub report: Report,
+    /// A worker died on the way, whether or not the report has a fault for it.
+    pub lost_a_worker: bool,
 }
 
 /// A survey, with the collector of its report.
@@ -131,8 +139,17 @@ impl Prober<'_> {
             on_wait: self.on_wait,
         };
         let collector = ReportCollector::new(entry.clone(), drivers);
+        let lookup = if host::loader_takes_exported_entry(&self.surroundings) {
+            Lookup::AskedOrExported
+        } else {
+            Lookup::Asked
+        };
         let plan = plan.clone();
-        let running = supervisor.start(Survey { entry, plan })?;
+        let running = supervisor.start(Survey {
+            entry,
+            plan,
+            lookup,
+        })?;
         Ok(Started { running, collector })
     }
 
@@ -168,24 +185,33 @@ impl Prober<'_> {
         if setting.drivers.is_none() && !setting.variables.values().any(is_fresh_folder) {
             return Ok(None);
         }
-        let folder = VendorsFolder::naming(setting.drivers.as_deref().unwrap_or_default())?;
-        #[cfg(unix)]
-        if let Some(identity) = &self.surroundings.identity {
-            std::os::unix::fs::chown(folder.path(), Some(identity.user), None)?;
-        }
-        Ok(Some(folder))
+        let libraries = setting.drivers.as_deref().unwrap_or_default();
+        VendorsFolder::for_workers(&self.surroundings, libraries).map(Some)
     }
 }
 
 impl PendingSurvey<'_> {
     pub fn finish(self) -> Result<Report> {
-        let mut report = self.through_loader.finish()?.report;
-        if died_while_loading(&report) {
-            report = fallback::without_culprits(self.prober, self.plan, report)?;
-        }
-        host::drop_unread_registrations(&mut report);
+        Ok(self.conclude()?.report)
+    }
+
+    /// The same, for a caller who needs to know of every death.
+    pub fn conclude(self) -> Result<Concluded> {
+        let PendingSurvey { prober, plan, .. } = self;
+        let surveyed = self.through_loader.finish()?;
+        let lost_a_worker = surveyed.lost_a_worker;
+        let mut report = if died_while_loading(&surveyed.report) {
+            let alone = fallback::each_alone(prober, plan, &surveyed)?;
+            fallback::without_culprits(prober, plan, surveyed.report, alone)
+        } else {
+            second_look::with_blame_confirmed(prober, plan, surveyed)?
+        };
+        host::drop_unread_registrations(&prober.surroundings, &mut report);
         report.source.clscope = Some(env!("CARGO_PKG_VERSION").into());
-        Ok(report)
+        Ok(Concluded {
+            report,
+            lost_a_worker,
+        })
     }
 }
 

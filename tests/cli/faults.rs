@@ -300,3 +300,151 @@ fn a_library_that_cannot_be_preloaded_is_in_the_log() {
     let log = machine.run(&["snapshot"]).json()["log"].to_string();
     assert!(log.contains("cannot be preloaded"), "{log}");
 }
+
+/// A driver with no platform, whose own thread crashes once `CUE` holds.
+const CRASHES_IN_ITS_THREAD: &str = r#"
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+static void *crash(void *unused) {
+    do usleep(400000); while (!(CUE));
+    DEATH;
+}
+static int platforms(unsigned room, void *list, unsigned *count) {
+    pthread_t thread;
+    pthread_create(&thread, 0, crash, 0);
+    return -1001;
+}
+void *clGetExtensionFunctionAddress(const char *name) { return platforms; }
+"#;
+
+/// The healthy driver is inside a call when the other's thread dies, and for long after.
+fn beside_a_stray_thread(cue: &str, death: &str) -> Value {
+    let slow = ["clGetDeviceInfo:CL_DEVICE_MAX_COMPUTE_UNITS=slow:1000"];
+    let machine = Machine::new().fake("good", &simple("Healthy"), &slow);
+    let cue = cue.replace("GOOD", &format!("{:?}", machine.path("vendors/good.so")));
+    let flags = [&format!("-DCUE={cue}")[..], &format!("-DDEATH={death}")];
+    let library = machine.compile("stray.so", CRASHES_IN_ITS_THREAD, &flags);
+    let output = machine
+        .file("vendors/stray.icd", library)
+        .run(&["snapshot"]);
+    output.ok().json()
+}
+
+#[test]
+fn a_drivers_thread_is_not_taken_for_anothers_call() {
+    for death in ["*(volatile int *)0 = 1", "_exit(3)"] {
+        let snapshot = beside_a_stray_thread("1", death);
+        let [fault] = &snapshot["faults"].as_array().unwrap()[..] else {
+            panic!("{}", snapshot["faults"]);
+        };
+        assert!(fault["library"].as_str().unwrap().ends_with("stray.so"));
+        assert_healthy_is_whole(&snapshot);
+    }
+}
+
+#[test]
+fn a_thread_that_crashes_only_in_company_is_blamed_on_no_driver() {
+    let in_company = "dlopen(GOOD, RTLD_LAZY | RTLD_NOLOAD)";
+    let snapshot = beside_a_stray_thread(in_company, "*(volatile int *)0 = 1");
+    assert_eq!(snapshot["faults"][0]["call"], "a thread of its own");
+    assert_eq!(snapshot["faults"][0].get("library"), None);
+}
+
+#[test]
+fn a_layers_crash_is_not_the_drivers() {
+    let machine = Machine::new()
+        .real(POCL)
+        .variable("OPENCL_LAYERS", "{}/layer.so");
+    let crashing = SPOILS_ONE_READ.replace("*(float *)into += 1", "*(volatile int *)0 = 1");
+    machine.compile("layer.so", &crashing, &[]);
+    let output = machine.run(&["doctor"]).status(1).prints("icd-crashes");
+    output.never("pocl.icd").never("libpocl");
+}
+
+#[test]
+fn a_platform_that_refuses_every_job_is_not_asked_for_each_again() {
+    const DEVICES: usize = 100;
+    let many = report(&[platform("Many", &vec![gpu("Many", json!({})); DEVICES])]);
+    let faults = ["clBuildProgram=print:attempt", "clCreateKernel=-5"];
+    let snapshot = Machine::new()
+        .fake("many", &many, &faults)
+        .run(&["snapshot"])
+        .json();
+    let attempts = snapshot["log"].to_string().matches("attempt").count();
+    assert_eq!(attempts, DEVICES + 16);
+}
+
+#[test]
+fn the_null_platforms_rows_do_not_depend_on_which_thread_crashed_first() {
+    let faults = ["clCreateContext=slow:200", "clCreateContext=crash"];
+    let machine = Machine::new().fake("bad", &simple("Sick"), &faults);
+    let snapshot = machine.run(&["snapshot"]).json();
+    let contexts = &snapshot["null_platform"].as_array().unwrap()[2..];
+    assert_eq!(contexts.len(), 7);
+    assert!(
+        contexts.iter().all(|row| row.get("code").is_none()),
+        "{contexts:?}"
+    );
+}
+
+#[test]
+fn statuses_are_known_although_the_parent_ignores_sigchld() {
+    let machine = beside_a_healthy_driver(&["clGetDeviceIDs=crash"]);
+    let ignoring = |words: &[&str]| {
+        machine.program("env", &[&["--ignore-signal=CHLD", CLSCOPE], words].concat())
+    };
+    ignoring(&[TIMEOUT])
+        .ok()
+        .warns("crashed with SIGSEGV")
+        .never("hung");
+    for launcher in ["run", "trace"] {
+        let output = ignoring(&[launcher, "--", "env", "--list-signal-handling", "false"]);
+        output.status(1).warns("CHLD");
+    }
+}
+
+/// A layer that answers as ROCm does: with one figure, and with two where there is room.
+const FREE_MEMORY_AS_ROCM: &str = r#"
+static cl_int device_info(cl_device_id device, cl_uint query, size_t room, void *value,
+                          size_t *size) {
+    if (query != 0x4039) return driver->clGetDeviceInfo(device, query, room, value, size);
+    size_t figures[] = {1000, 500}, given = room < sizeof figures ? 1 : 2;
+    if (value) __builtin_memcpy(value, figures, given * sizeof(size_t));
+    if (size) *size = given * sizeof(size_t);
+    return CL_SUCCESS;
+}
+cl_int clGetLayerInfo"#;
+
+#[test]
+fn amds_free_memory_has_both_figures() {
+    let amd = json!({"CL_DEVICE_EXTENSIONS": "cl_amd_device_attribute_query"});
+    let machine = Machine::new()
+        .fake("amd", &report(&[platform("AMD", &[gpu("Card", amd)])]), &[])
+        .variable("OPENCL_LAYERS", "{}/layer.so");
+    let layer = SPOILS_ONE_READ
+        .replace("cl_int clGetLayerInfo", FREE_MEMORY_AS_ROCM)
+        .replace(
+            "clEnqueueReadBuffer = read_buffer",
+            "clGetDeviceInfo = device_info",
+        );
+    machine.compile("layer.so", &layer, &[]);
+    let snapshot = machine.run(&["snapshot"]).json();
+    let free = &device(&snapshot, "AMD")["properties"]["CL_DEVICE_GLOBAL_FREE_MEMORY_AMD"];
+    assert_eq!(free, &json!([1000, 500]));
+}
+
+#[test]
+fn hashcats_numbers_come_from_the_loader_that_hashcat_opens() {
+    let machine = beside_a_healthy_driver(&[]).variable("LD_LIBRARY_PATH", "{}/own");
+    machine.compile(
+        "own/libOpenCL.so",
+        "int clGetPlatformIDs() { return -1001; }",
+        &[],
+    );
+    machine.run(&["info", "--format", "john"]).prints("Healthy");
+    machine
+        .run(&["info", "--format", "hashcat"])
+        .never("Healthy");
+}

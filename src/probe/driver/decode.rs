@@ -16,7 +16,7 @@ const UUID_GROUPS: &[usize] = &[4, 2, 2, 2, 6];
 const LUID_GROUPS: &[usize] = &[2, 6];
 
 /// Asks for the size, bounds it, then asks for the value. `known_size` is for a list whose size
-/// the driver refuses to give.
+/// the driver refuses to give, or understates.
 pub fn ask(api: &Api, subject: InfoTarget, query: &Query, known_size: Option<usize>) -> Answer {
     let expected_size = match known_size {
         None if query.kind.has_fixed_size() => Some(query.kind.width()),
@@ -24,7 +24,8 @@ pub fn ask(api: &Api, subject: InfoTarget, query: &Query, known_size: Option<usi
     };
     let size = match (api.info_size(subject, query.value), expected_size) {
         (Ok(0) | Err(_), Some(expected)) => expected,
-        (Ok(size), _) => size,
+        // ROCm gives the size of one figure of free memory, and both to a buffer with room.
+        (Ok(size), _) => size.max(known_size.unwrap_or(0)),
         (Err(code), None) => return Answer::Error { code, step: None },
     };
     if size > MAX_ANSWER_BYTES {

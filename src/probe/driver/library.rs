@@ -7,6 +7,7 @@ use std::ffi::{CString, c_char};
 use std::path::PathBuf;
 
 use libloading::Library;
+use serde::{Deserialize, Serialize};
 
 use super::api::{Api, Code, Listed};
 use super::handle::Platform;
@@ -56,6 +57,15 @@ impl Loader {
     }
 }
 
+/// Where a loader looks for a driver's `clIcdGetPlatformIDsKHR`.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Lookup {
+    /// It asks the driver for it, as the specification says.
+    Asked,
+    /// Failing that, it takes an exported function of that name.
+    AskedOrExported,
+}
+
 /// A driver that is used directly, in the way that a loader uses it.
 pub struct DriverLibrary {
     exports: Api,
@@ -64,13 +74,20 @@ pub struct DriverLibrary {
 }
 
 impl DriverLibrary {
-    pub fn open(name: &str) -> Result<DriverLibrary, DriverOutcome> {
-        let exports = exported_functions(open(name).map_err(DriverOutcome::LoadFailed)?);
+    pub fn open(name: &str, lookup: Lookup) -> Result<DriverLibrary, DriverOutcome> {
+        let library = open(name).map_err(DriverOutcome::LoadFailed)?;
+        let exports = exported_functions(library);
         // A loader would start loading drivers, and perhaps itself, when asked anything.
         if exports.has(Function::clGetPlatformIDs) && host::is_loader_name(file_name(name)) {
             return Err(DriverOutcome::NotADriver);
         }
-        let list_platforms = exports.extension_function(c"clIcdGetPlatformIDsKHR");
+        let mut list_platforms = exports.extension_function(c"clIcdGetPlatformIDsKHR");
+        if list_platforms == 0
+            && lookup == Lookup::AskedOrExported
+            && exports.has(Function::clGetExtensionFunctionAddress)
+        {
+            list_platforms = symbol(library, "clIcdGetPlatformIDsKHR");
+        }
         if list_platforms == 0 {
             return Err(DriverOutcome::NotADriver);
         }
@@ -86,7 +103,7 @@ impl DriverLibrary {
     /// The driver, if it is one and something in this process has loaded it.
     pub fn already_loaded(name: &str) -> Option<DriverLibrary> {
         already_loaded(name)?;
-        DriverLibrary::open(name).ok()
+        DriverLibrary::open(name, Lookup::AskedOrExported).ok()
     }
 
     pub fn platforms(&self) -> Result<Listed<Platform>, Code> {

@@ -8,15 +8,16 @@ use std::io::{self, BufWriter, Write};
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
 use super::protocol::{CallId, Message, Orders, Precautions};
-use super::{Exit, Task, system};
+use super::{Exit, Task, last_words, system};
 use crate::report::{Callee, DriverCall, Stage};
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
+const IDLE_STEP: Duration = Duration::from_millis(10);
 
 /// The whole life of a worker that got its orders on the command line. Returns only an error.
 pub fn serve<T: Task>(orders: &str) -> io::Result<Infallible> {
@@ -52,18 +53,21 @@ pub struct Channel<E> {
     pipe: Arc<Pipe>,
     precautions: Precautions,
     next_id: AtomicU64,
+    started: Instant,
     event: PhantomData<fn(E)>,
 }
 
 impl<E: Serialize> Channel<E> {
     fn open(precautions: Precautions) -> io::Result<Channel<E>> {
         let file = system::become_worker()?;
+        last_words::prepare(&file);
         let pipe = Arc::new(Pipe(Mutex::new(BufWriter::new(file))));
         Arc::clone(&pipe).start_heartbeat()?;
         Ok(Channel {
             pipe,
             precautions,
             next_id: AtomicU64::new(0),
+            started: Instant::now(),
             event: PhantomData,
         })
     }
@@ -76,7 +80,7 @@ impl<E: Serialize> Channel<E> {
     /// Announces a call and makes it, unless it has proved fatal before.
     pub fn guard<T>(&self, call: DriverCall, make: impl FnOnce() -> T) -> Option<T> {
         let id = self.enter(call)?;
-        let result = make();
+        let result = last_words::during_call(make);
         self.say(Message::Leave(id));
         Some(result)
     }
@@ -90,7 +94,7 @@ impl<E: Serialize> Channel<E> {
         report: impl FnOnce(&T) -> E,
     ) -> Option<T> {
         let id = self.enter(call)?;
-        let result = make();
+        let result = last_words::during_call(make);
         self.pipe.queue(&Message::<E>::Leave(id).to_line());
         self.pipe.queue(&Message::Event(report(&result)).to_line());
         Some(result)
@@ -114,6 +118,19 @@ impl<E: Serialize> Channel<E> {
     /// calls would end the same way.
     pub fn fatal_calls(&self) -> &[DriverCall] {
         &self.precautions.fatal_calls
+    }
+
+    /// The call that an earlier worker's threads were left waiting for. Make it before the others.
+    pub fn suspect(&self) -> Option<&DriverCall> {
+        self.precautions.suspect.as_ref()
+    }
+
+    /// Does nothing until the worker has this age, and does not look hung meanwhile.
+    pub fn idle_until(&self, age: Duration) {
+        while self.started.elapsed() < age {
+            self.say(Message::Idle);
+            std::thread::sleep(IDLE_STEP);
+        }
     }
 
     fn enter(&self, call: DriverCall) -> Option<CallId> {

@@ -7,11 +7,13 @@
 //! Of a call it looks at two things. A fault in `Stage::Loading`, which is the default stage, or
 //! in `Stage::Exit` ends the task with no retry. And a platform with too many faults is given up.
 
+mod binary;
 mod channel;
 #[cfg(target_os = "linux")]
 mod fork;
 #[cfg(windows)]
 mod job;
+mod last_words;
 mod log;
 mod process;
 mod protocol;
@@ -21,16 +23,19 @@ mod system;
 mod tests;
 mod watch;
 
+use std::fmt;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use channel::{Channel, serve};
 pub use process::{WORKER_ARGUMENT, ending_of};
+pub use protocol::Origin;
+pub use retry::outside_any_call;
 use retry::{Blame, Retries, ends_task};
-use watch::Worker;
+use watch::{Ended, Worker};
 
 use crate::host::Surroundings;
 use crate::report::{DriverCall, Ending, Fault};
@@ -62,10 +67,23 @@ pub trait Collector<Event> {
     fn receive(&mut self, event: Event);
 
     /// Takes a call that did not return. The fault names no driver: that is the collector's to add.
-    fn blame(&mut self, fault: Fault);
+    fn blame(&mut self, fault: Fault, origin: Origin);
+
+    /// Hears that a worker died among threads. Which of them had reported by then is chance.
+    fn start_over_serially(&mut self) {}
 
     /// Words for a call that is taking long, for the user who waits.
     fn describe(&self, call: &DriverCall) -> String;
+}
+
+/// The error for a worker that could not be brought as far as any driver, so none is to blame.
+#[derive(Debug)]
+pub struct NoWorker;
+
+impl fmt::Display for NoWorker {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("cannot start a worker process")
+    }
 }
 
 /// The conditions under which workers run.
@@ -94,6 +112,8 @@ pub struct Outcome {
     pub log: Vec<String>,
     /// How a worker died among threads, where the same calls went well one at a time.
     pub only_side_by_side: Option<Ending>,
+    /// The greatest age at which a worker died of something else than its own call, or may have.
+    pub stray_death_age: Option<Duration>,
 }
 
 impl<'a> Supervisor<'a> {
@@ -110,8 +130,7 @@ impl<'a> Supervisor<'a> {
     }
 
     fn start_worker<T: Task>(self, task: &T, retries: &Retries) -> Result<Worker<T::Event>> {
-        Worker::start(task, retries.precautions(), self.surroundings)
-            .context("cannot start a worker process")
+        Worker::start(task, retries.precautions(), self.surroundings).context(NoWorker)
     }
 }
 
@@ -119,25 +138,44 @@ impl<T: Task> Running<'_, T> {
     /// Watches one worker after another, until one finishes the task or none can get further.
     pub fn finish(mut self, collector: &mut impl Collector<T::Event>) -> Result<Outcome> {
         let supervisor = self.supervisor;
-        loop {
-            let ended = self.worker.watch(supervisor, collector);
-            let Some(death) = ended.death else {
-                return Ok(Outcome {
-                    log: ended.log,
-                    only_side_by_side: self.retries.unexplained_ending(),
-                });
+        let mut stray_death_age = None;
+        let (log, only_side_by_side) = loop {
+            let Ended { death, log } = self.worker.watch(supervisor, collector);
+            let Some(death) = death else {
+                break (log, self.retries.unexplained_ending());
             };
-            if let Blame::Certain(fault) = self.retries.judge(death, &ended.log) {
-                let is_final = ends_task(&fault.call);
-                collector.blame(fault);
-                if is_final {
-                    return Ok(Outcome {
-                        log: ended.log,
-                        only_side_by_side: None,
-                    });
+            if death.age.is_none() {
+                return Err(stillborn(&death.ending, &log));
+            }
+            let origin = death.origin;
+            if origin != Origin::TheCall {
+                stray_death_age = stray_death_age.max(death.age);
+            }
+            match self.retries.judge(death, &log) {
+                Blame::Ambiguous => collector.start_over_serially(),
+                Blame::Certain(fault) => {
+                    let is_final = ends_task(&fault.call);
+                    collector.blame(fault, origin);
+                    if is_final {
+                        break (log, None);
+                    }
                 }
             }
             self.worker = supervisor.start_worker(&self.task, &self.retries)?;
-        }
+        };
+        Ok(Outcome {
+            log,
+            only_side_by_side,
+            stray_death_age,
+        })
     }
+}
+
+/// The error for a worker that ended before it said anything. The dynamic linker may have said why.
+fn stillborn(ending: &Ending, log: &[String]) -> anyhow::Error {
+    let error = match log.last() {
+        Some(line) => anyhow!("it {ending}: {line}"),
+        None => anyhow!("it {ending}"),
+    };
+    error.context(NoWorker)
 }

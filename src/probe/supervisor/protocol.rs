@@ -17,6 +17,8 @@ pub struct Orders<T> {
 pub struct Precautions {
     /// Make one call at a time.
     pub serial: bool,
+    /// The call that hung while others went on. It is tried first, so that they need not wait.
+    pub suspect: Option<DriverCall>,
     /// Calls from which an earlier worker did not return.
     pub fatal_calls: Vec<DriverCall>,
     /// Platforms that are asked nothing more.
@@ -33,6 +35,17 @@ impl Precautions {
 /// Pairs a call's start with its end. A worker counts its calls up from 0.
 pub type CallId = u64;
 
+/// The thread in which a worker died.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Origin {
+    /// One that was inside a call.
+    TheCall,
+    /// One that was in none, such as a driver's own.
+    AnotherThread,
+    /// It exited or was killed, or a driver handled the signal itself.
+    Unknown,
+}
+
 /// What a worker says. `E` is the event of its task.
 #[derive(Serialize, Deserialize)]
 pub enum Message<E> {
@@ -45,6 +58,10 @@ pub enum Message<E> {
     /// Those threads have ended.
     OneAtATime,
     Event(E),
+    /// The worker is waiting on purpose.
+    Idle,
+    /// A signal is about to end it.
+    Crashing(Origin),
     /// The task is done, and the worker need not be waited for.
     Done,
     /// The task is done, and the exit status will tell how the drivers' clean-up went.

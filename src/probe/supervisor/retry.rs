@@ -49,6 +49,7 @@ impl Retries {
     pub fn judge(&mut self, death: Death, log: &[String]) -> Blame {
         if is_ambiguous(&death) {
             self.precautions.serial = true;
+            self.precautions.suspect.clone_from(&death.straggler);
             self.unexplained = Some(death);
             return Blame::Ambiguous;
         }
@@ -101,7 +102,7 @@ fn is_ambiguous(death: &Death) -> bool {
 }
 
 /// Stands for the call where a worker died in none. Like the loading, it cannot be left out.
-fn outside_any_call() -> DriverCall {
+pub fn outside_any_call() -> DriverCall {
     DriverCall {
         function: Callee::DriversOwnThread,
         stage: Stage::Loading,

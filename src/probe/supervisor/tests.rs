@@ -79,7 +79,7 @@ impl Collector<u32> for Tally {
         self.numbers.insert(number);
     }
 
-    fn blame(&mut self, fault: Fault) {
+    fn blame(&mut self, fault: Fault, _: Origin) {
         self.faults
             .push(format!("{}: {}", fault.call, fault.ending));
     }
@@ -134,6 +134,8 @@ fn the_deadline_holds_while_other_calls_keep_returning() {
 fn threads_are_allowed_again_only_after_a_straggler_hangs_alone() {
     let hang = |in_flight: &[Step], straggler: Option<Step>| watch::Death {
         ending: Ending::Hung(1.0),
+        origin: Origin::TheCall,
+        age: Some(Duration::ZERO),
         in_flight: in_flight.iter().copied().map(call_of).collect(),
         side_by_side: in_flight.len() > 1,
         straggler: straggler.map(call_of),
@@ -146,6 +148,7 @@ fn threads_are_allowed_again_only_after_a_straggler_hangs_alone() {
             Blame::Ambiguous
         ));
         assert!(retries.precautions().serial);
+        assert_eq!(retries.precautions().suspect, straggler.map(call_of));
 
         let alone = hang(&[Step::Hang], Some(Step::Hang));
         assert!(matches!(retries.judge(alone, &[]), Blame::Certain(_)));

@@ -5,17 +5,20 @@ use std::io::{self, BufRead, BufReader, PipeReader, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
 use serde::de::DeserializeOwned;
 
 use super::log::Log;
 use super::process::{Process, ending_of};
-use super::protocol::{CallId, Message, Precautions};
+use super::protocol::{CallId, Message, Origin, Precautions};
 use super::{Collector, Supervisor, Task};
 use crate::host::Surroundings;
 use crate::report::{DriverCall, Ending};
 
 /// How often a silent worker is looked at, and the user told what is being waited for.
 const TICK: Duration = Duration::from_millis(50);
+/// `--timeout` is for calls. On a busy machine, a worker may need longer than that to start.
+const TIME_TO_START: Duration = Duration::from_secs(10);
 const MAX_MESSAGE_BYTES: u64 = 16 << 20;
 
 /// A worker process, with what it says and what it prints. `E` is the event of its task.
@@ -40,6 +43,9 @@ pub struct Ended {
 /// How a worker failed to finish.
 pub struct Death {
     pub ending: Ending,
+    pub origin: Origin,
+    /// From its first message to its end. Absent where it sent none, and so reached no driver.
+    pub age: Option<Duration>,
     /// The calls that had not returned, the oldest first.
     pub in_flight: Vec<DriverCall>,
     /// The worker was calling drivers from several threads.
@@ -53,7 +59,7 @@ impl<E: DeserializeOwned + Send + 'static> Worker<E> {
         task: &impl Task<Event = E>,
         precautions: &Precautions,
         surroundings: &Surroundings,
-    ) -> io::Result<Worker<E>> {
+    ) -> Result<Worker<E>> {
         let (process, pipes) = Process::start(task, precautions, surroundings)?;
         Ok(Worker {
             process,
@@ -90,12 +96,15 @@ impl<E: DeserializeOwned + Send + 'static> Worker<E> {
             let seen_until = match self.messages.recv_timeout(TICK) {
                 Ok(Received { message, at }) => {
                     activity.last_heard = at;
+                    activity.first_heard.get_or_insert(at);
                     match message {
                         Message::Enter(id, call) => activity.enter(id, call),
                         Message::Leave(id) => activity.leave(id),
                         Message::SideBySide => activity.side_by_side = true,
                         Message::OneAtATime => activity.side_by_side = false,
                         Message::Event(event) => collector.receive(event),
+                        Message::Idle => {}
+                        Message::Crashing(origin) => activity.origin = origin,
                         Message::Unloading => activity.is_unloading = true,
                         Message::Done => return None,
                     }
@@ -112,8 +121,12 @@ impl<E: DeserializeOwned + Send + 'static> Worker<E> {
                     None => Instant::now(),
                 },
             };
-            if !has_exited && activity.stalled_for(seen_until) > supervisor.timeout {
-                return Some(activity.into_hang(seen_until, supervisor.timeout));
+            let timeout = match activity.first_heard {
+                Some(_) => supervisor.timeout,
+                None => supervisor.timeout.max(TIME_TO_START),
+            };
+            if !has_exited && activity.stalled_for(seen_until) > timeout {
+                return Some(activity.into_hang(seen_until, timeout));
             }
             if let Some(oldest) = activity.oldest()
                 && last_told.elapsed() >= TICK
@@ -158,7 +171,9 @@ fn read_line(pipe: &mut impl BufRead) -> Option<Vec<u8>> {
 struct Activity {
     /// Ids count up, so the oldest call comes first.
     in_flight: BTreeMap<CallId, InFlight>,
+    first_heard: Option<Instant>,
     last_heard: Instant,
+    origin: Origin,
     side_by_side: bool,
     is_unloading: bool,
 }
@@ -172,7 +187,9 @@ impl Activity {
     fn new() -> Activity {
         Activity {
             in_flight: BTreeMap::new(),
+            first_heard: None,
             last_heard: Instant::now(),
+            origin: Origin::Unknown,
             side_by_side: false,
             is_unloading: false,
         }
@@ -206,6 +223,7 @@ impl Activity {
         };
         Death {
             straggler,
+            origin: Origin::TheCall,
             ..self.into_death(Ending::Hung(timeout.as_secs_f64()))
         }
     }
@@ -214,6 +232,8 @@ impl Activity {
         let in_flight = self.in_flight.into_values().map(|entry| entry.call);
         Death {
             ending,
+            origin: self.origin,
+            age: self.first_heard.map(|first| first.elapsed()),
             in_flight: in_flight.collect(),
             side_by_side: self.side_by_side,
             straggler: None,

@@ -4,13 +4,14 @@
 //! exception is a wrong result, which nothing excuses.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::event::{Event, NullRow, SentQuery, Target};
 use super::{DeviceIndex, Entry};
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
 use crate::opencl::{self, KERNEL_MULTIPLE, Query};
 use crate::probe::driver::{Code, Count};
-use crate::probe::supervisor::{Collector, Outcome};
+use crate::probe::supervisor::{Collector, Origin, Outcome};
 use crate::report::{
     Answer, Answers, Device, Driver, DriverCall, DriverOutcome, Fault, KernelTest, NullCall,
     Platform, Report, Stage, Unanswered,
@@ -19,6 +20,12 @@ use crate::report::{
 /// The result of a survey.
 pub struct Surveyed {
     pub report: Report,
+    /// One for each of the report's faults.
+    pub origins: Vec<Origin>,
+    /// The greatest age at which a worker died of something else than its own call, or may have.
+    pub stray_death_age: Option<Duration>,
+    /// Also true of a death among threads that no call is blamed for.
+    pub lost_a_worker: bool,
     /// For a driver alone: why it could not be used.
     pub driver_not_opened: Option<DriverOutcome>,
     /// For a driver alone: why it does not load when every function is bound at once.
@@ -29,6 +36,7 @@ pub struct Surveyed {
 pub struct ReportCollector {
     entry: Entry,
     report: Report,
+    origins: Vec<Origin>,
     driver_not_opened: Option<DriverOutcome>,
     unresolved_symbol: Option<String>,
     /// From a platform to its entry in `report.drivers`.
@@ -42,7 +50,7 @@ impl Collector<Event> for ReportCollector {
         let _ = self.apply(event);
     }
 
-    fn blame(&mut self, mut fault: Fault) {
+    fn blame(&mut self, mut fault: Fault, origin: Origin) {
         if let Some((target, query)) = query_lost_in(&fault.call)
             && let Some(answers) = self.answers_mut(target)
             && answers.error(query).is_none()
@@ -54,6 +62,12 @@ impl Collector<Event> for ReportCollector {
         fault.registration = driver.map(|driver| driver.registration.clone());
         fault.library = self.library_behind(&fault.call).map(String::from);
         self.report.faults.push(fault);
+        self.origins.push(origin);
+    }
+
+    fn start_over_serially(&mut self) {
+        // The next worker asks every row again, so the section is the same on every run.
+        self.null_calls.clear();
     }
 
     fn describe(&self, call: &DriverCall) -> String {
@@ -76,6 +90,7 @@ impl ReportCollector {
                 drivers,
                 ..Report::default()
             },
+            origins: Vec::new(),
             driver_not_opened: None,
             unresolved_symbol: None,
             driver_of_platform: BTreeMap::new(),
@@ -87,6 +102,7 @@ impl ReportCollector {
         let mut report = self.report;
         report.null_platform = self.null_calls.into_values().collect();
         report.log = outcome.log;
+        let lost_a_worker = outcome.only_side_by_side.is_some() || !report.faults.is_empty();
         if let Some(ending) = outcome.only_side_by_side {
             report.source.notes.push(format!(
                 "a driver {ending} when devices were probed side by side, and not one at a time"
@@ -94,6 +110,9 @@ impl ReportCollector {
         }
         Surveyed {
             report,
+            origins: self.origins,
+            stray_death_age: outcome.stray_death_age,
+            lost_a_worker,
             driver_not_opened: self.driver_not_opened,
             unresolved_symbol: self.unresolved_symbol,
         }
@@ -263,7 +282,7 @@ fn query_lost_in(call: &DriverCall) -> Option<(Target, &'static Query)> {
     let query = match call.stage {
         Stage::Query | Stage::OfflineDevices => opencl::query(call.detail.as_deref()?)?,
         // A release comes after the answer.
-        Stage::Build if !is_release => KERNEL_MULTIPLE.query(),
+        Stage::Build if !is_release && call.device.is_some() => KERNEL_MULTIPLE.query(),
         _ => return None,
     };
     let platform = call.platform?;

@@ -15,6 +15,7 @@ pub use collector::{ReportCollector, Surveyed};
 use event::Event;
 pub use plan::{DeviceIndex, Plan};
 
+use super::driver::Lookup;
 use super::supervisor::{Channel, Exit, Task};
 
 /// Where to look, and what to ask there.
@@ -22,6 +23,8 @@ use super::supervisor::{Channel, Exit, Task};
 pub struct Survey {
     pub entry: Entry,
     pub plan: Plan,
+    /// How the machine's loader finds a driver's entry, which the worker then does too.
+    pub lookup: Lookup,
 }
 
 /// The library that a survey opens.

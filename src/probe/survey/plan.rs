@@ -1,5 +1,7 @@
 //! How much a survey asks.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::event::SentQuery;
@@ -15,6 +17,8 @@ pub struct Plan {
     pub ignore_gates: bool,
     /// Only these devices. Empty is all.
     pub devices: Vec<DeviceIndex>,
+    /// Make a context in both ways that programs do: for each device, and by type on each platform.
+    pub contexts: bool,
     /// Build the test kernel on each device.
     pub build_kernel: bool,
     /// Also run it, and check its result.
@@ -27,6 +31,8 @@ pub struct Plan {
     pub offline_devices: bool,
     /// Let drivers clean up at exit, and watch them do it.
     pub unload: bool,
+    /// Keep the worker until it has this age, to give drivers' own threads time to crash.
+    pub linger: Duration,
 }
 
 /// A device by its place in the listing, as in `1:0`.
@@ -40,6 +46,17 @@ impl Plan {
     /// Asks what `clinfo -l` prints.
     pub fn names_only() -> Plan {
         Plan::names_and([])
+    }
+
+    /// Makes every kind of call, to find the drivers that would kill a program.
+    pub fn every_call() -> Plan {
+        Plan {
+            contexts: true,
+            build_kernel: true,
+            run_kernel: true,
+            unload: true,
+            ..Plan::default()
+        }
     }
 
     /// Asks for the names, and these queries as well.

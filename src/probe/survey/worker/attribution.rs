@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use super::{Channel, call_to};
-use crate::probe::driver::{self, DriverLibrary, Platform};
+use crate::probe::driver::{self, DriverLibrary, Lookup, Platform};
 use crate::probe::survey::event::Event;
 use crate::report::{Callee, DriverCall, DriverOutcome, Stage};
 
@@ -115,9 +115,9 @@ fn platforms_claimed(channel: &Channel, library: &Registered, listed: &[Platform
 }
 
 /// Learns why the loader left these libraries out, as far as opening them tells.
-pub fn explain_left_out(channel: &Channel, left_out: &[Registered]) {
+pub fn explain_left_out(channel: &Channel, left_out: &[Registered], lookup: Lookup) {
     for library in left_out {
-        let open = || DriverLibrary::open(library.name);
+        let open = || DriverLibrary::open(library.name, lookup);
         let outcome = match channel.guard(library.call_to(Callee::Dlopen), open) {
             Some(Ok(_)) => DriverOutcome::NoPlatform,
             Some(Err(outcome)) => outcome,

@@ -1,19 +1,24 @@
 //! Runs the slow part of a survey, which is everything that needs a context, side by side.
 
+use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::null_platform::{self, ContextCall};
-use super::{Inventory, Session, kernel};
+use super::{Inventory, Session, call_to, kernel};
+use crate::calls::Function;
 use crate::opencl::KERNEL_MULTIPLE;
+use crate::opencl::names::ALL_TYPES;
 use crate::opencl::queries::CL_DEVICE_COMPILER_AVAILABLE;
-use crate::probe::driver::Object;
+use crate::probe::driver::{ContextProperties, Object};
 use crate::probe::survey::DeviceIndex;
-use crate::report::DriverCall;
+use crate::report::{DriverCall, Stage};
 
 const MAX_THREADS: usize = 64;
 /// Compilers recurse deeply, and expect the stack of a main thread.
 const STACK_BYTES: usize = 16 << 20;
+/// A platform that refuses this many jobs a second time does not do so because of other work.
+const MAX_VAIN_RETRIES: usize = 16;
 
 /// Work that can run on a thread of its own.
 enum Job {
@@ -24,6 +29,12 @@ enum Job {
         context_call: Option<ContextCall>,
     },
     NullContext(ContextCall),
+    /// A context that is made only to see the driver survive it: for one of a platform's devices,
+    /// or by type for all.
+    BareContext {
+        platform: usize,
+        device: Option<usize>,
+    },
 }
 
 /// How a job went. Either way, it has reported its result.
@@ -70,24 +81,36 @@ impl Workspace<'_> {
 
 /// Tries the test kernel and makes the NULL-platform calls, as far as the plan has them.
 pub fn exercise(session: Session, inventory: &Inventory) {
-    let jobs = plan_jobs(session, inventory);
+    let mut jobs = plan_jobs(session, inventory);
+    if let Some(suspect) = session.channel.suspect() {
+        jobs.sort_by_key(|job| job.place() != (suspect.platform, suspect.device));
+    }
     let workspace = Workspace {
         session,
         inventory,
         unreleased: Mutex::default(),
     };
-    // A job that was refused beside others is tried again, with the drivers to itself.
-    let one_at_a_time = if jobs.len() > 1 && session.channel.begin_side_by_side() {
-        run_side_by_side(&jobs, &workspace)
+    if jobs.len() > 1 && session.channel.begin_side_by_side() {
+        retry_alone(&run_side_by_side(&jobs, &workspace), &workspace);
     } else {
-        jobs.iter().collect()
-    };
-    for job in one_at_a_time {
-        workspace.release_all();
-        job.run(&workspace);
+        for job in &jobs {
+            job.run_alone(&workspace);
+        }
     }
     if session.plan.unload {
         workspace.release_all();
+    }
+}
+
+/// A job that was refused beside others is tried again, with the drivers to itself.
+fn retry_alone(refused: &[&Job], workspace: &Workspace) {
+    let mut vain_retries = HashMap::new();
+    for job in refused {
+        let (platform, _) = job.place();
+        let in_vain = vain_retries.entry(platform).or_insert(0);
+        if *in_vain < MAX_VAIN_RETRIES && job.run_alone(workspace) == Attempt::Refused {
+            *in_vain += 1;
+        }
     }
 }
 
@@ -99,8 +122,17 @@ fn plan_jobs(session: Session, inventory: &Inventory) -> Vec<Job> {
         Vec::new()
     };
     let mut jobs = Vec::new();
+    let mut bare_contexts = Vec::new();
     for device in inventory.devices() {
+        let bare = |number| Job::BareContext {
+            platform: device.platform,
+            device: number,
+        };
+        if device.device == 0 {
+            bare_contexts.push(bare(None));
+        }
         if !gets_test_kernel(session, inventory, device) {
+            bare_contexts.push(bare(Some(device.device)));
             continue;
         }
         let is_for_device = |call: &ContextCall| call.device() == Some(device);
@@ -111,6 +143,9 @@ fn plan_jobs(session: Session, inventory: &Inventory) -> Vec<Job> {
         });
     }
     jobs.extend(context_calls.into_iter().map(Job::NullContext));
+    if session.plan.contexts {
+        jobs.extend(bare_contexts);
+    }
     jobs
 }
 
@@ -127,6 +162,20 @@ fn gets_test_kernel(session: Session, inventory: &Inventory, device: DeviceIndex
 }
 
 impl Job {
+    /// The platform and the device that its calls name.
+    fn place(&self) -> (Option<usize>, Option<usize>) {
+        match self {
+            Job::TestKernel { device, .. } => (Some(device.platform), Some(device.device)),
+            Job::NullContext(call) => (call.platform(), None),
+            Job::BareContext { platform, device } => (Some(*platform), *device),
+        }
+    }
+
+    fn run_alone(&self, workspace: &Workspace) -> Attempt {
+        workspace.release_all();
+        self.run(workspace)
+    }
+
     fn run(&self, workspace: &Workspace) -> Attempt {
         match self {
             Job::TestKernel {
@@ -138,7 +187,33 @@ impl Job {
                 kernel::test(workspace, *device, context)
             }
             Job::NullContext(call) => call.make(workspace).attempt,
+            Job::BareContext { platform, device } => {
+                make_bare_context(workspace, *platform, *device);
+                Attempt::Settled
+            }
         }
+    }
+}
+
+fn make_bare_context(workspace: &Workspace, platform: usize, device: Option<usize>) {
+    let Session { api, channel, .. } = workspace.session;
+    let found = &workspace.inventory.platforms[platform];
+    let properties = ContextProperties::Platform(found.handle);
+    let function = match device {
+        Some(_) => Function::clCreateContext,
+        None => Function::clCreateContextFromType,
+    };
+    let call = DriverCall {
+        platform: Some(platform),
+        device,
+        ..call_to(function, Stage::Build)
+    };
+    let create = || match device {
+        Some(device) => api.context(properties, found.devices[device].handle),
+        None => api.context_of_type(properties, ALL_TYPES),
+    };
+    if let Some(Ok(context)) = channel.guard(call.clone(), create) {
+        workspace.keep(Object::Context(context), &call);
     }
 }
 

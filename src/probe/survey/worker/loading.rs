@@ -4,7 +4,7 @@ use super::{Channel, call_to};
 use crate::calls::Function;
 use crate::host;
 use crate::opencl::LOADER_QUERIES;
-use crate::probe::driver::{self, Api, Code, DriverLibrary, Listed, Loader, Platform};
+use crate::probe::driver::{self, Api, Code, DriverLibrary, Listed, Loader, Lookup, Platform};
 use crate::probe::survey::event::{Event, SentQuery, Target};
 use crate::report::{Callee, Stage};
 
@@ -44,9 +44,9 @@ pub fn open_loader(channel: &Channel, names: &[String]) -> Option<Opened> {
 }
 
 /// `None` where the library is no driver, or does not load.
-pub fn open_driver(channel: &Channel, name: &str) -> Option<Opened> {
+pub fn open_driver(channel: &Channel, name: &str, lookup: Lookup) -> Option<Opened> {
     let call = call_to(Callee::Dlopen, Stage::Loading);
-    let library = channel.guard(call, || load_driver(channel, name))??;
+    let library = channel.guard(call, || load_driver(channel, name, lookup))??;
 
     let call = call_to(Callee::IcdPlatformIds, Stage::Loading);
     channel.guard(call, || {
@@ -57,10 +57,10 @@ pub fn open_driver(channel: &Channel, name: &str) -> Option<Opened> {
     })
 }
 
-fn load_driver(channel: &Channel, name: &str) -> Option<DriverLibrary> {
+fn load_driver(channel: &Channel, name: &str, lookup: Lookup) -> Option<DriverLibrary> {
     // This comes first: once the library is loaded, opening it again binds nothing.
     let strict_error = driver::strict_load_error(name);
-    match DriverLibrary::open(name) {
+    match DriverLibrary::open(name, lookup) {
         Ok(library) => {
             if let Some(error) = strict_error {
                 channel.send(Event::UnresolvedSymbol(error));

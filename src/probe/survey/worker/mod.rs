@@ -47,9 +47,13 @@ struct FoundDevice {
 pub fn perform(survey: &Survey, channel: &Channel) -> Exit {
     let (opened, registered) = match &survey.entry {
         Entry::Loader { names, drivers } => (loading::open_loader(channel, names), &drivers[..]),
-        Entry::Driver(library) => (loading::open_driver(channel, library), &[][..]),
+        Entry::Driver(library) => (
+            loading::open_driver(channel, library, survey.lookup),
+            &[][..],
+        ),
     };
     let Some(opened) = opened else {
+        channel.idle_until(survey.plan.linger);
         return Exit::Immediate;
     };
     let session = Session {
@@ -62,7 +66,8 @@ pub fn perform(survey: &Survey, channel: &Channel) -> Exit {
     let inventory = queries::ask_all(session, &opened.platforms);
     contexts::exercise(session, &inventory);
     channel.end_side_by_side();
-    attribution::explain_left_out(channel, &left_out);
+    attribution::explain_left_out(channel, &left_out, survey.lookup);
+    channel.idle_until(survey.plan.linger);
     if survey.plan.unload {
         Exit::UnloadDrivers
     } else {

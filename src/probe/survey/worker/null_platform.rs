@@ -217,6 +217,11 @@ impl ContextCall {
         }
     }
 
+    /// The platform that is expected to answer.
+    pub fn platform(&self) -> Option<usize> {
+        self.call().platform
+    }
+
     /// Makes the context, and reports the row.
     pub fn make(&self, workspace: &Workspace) -> Made {
         let channel = workspace.session.channel;

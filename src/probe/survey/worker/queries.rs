@@ -201,7 +201,7 @@ fn prerequisites_first(table: &'static [Query]) -> Vec<&'static Query> {
     queries
 }
 
-/// The bytes in the two lists whose size AMD's driver refuses to give.
+/// The bytes in the two lists whose size AMD's drivers do not give, or not in full.
 fn known_size(query: &Query, known: &Answers) -> Option<usize> {
     /// The total, and the largest block.
     const FREE_MEMORY_FIGURES: usize = 2;
