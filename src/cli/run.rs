@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 
 use super::input::Timeout;
 use super::terminal;
-use crate::host::{self, Surroundings};
+use crate::host::{FILENAMES_VARIABLE, ProgramView};
 use crate::print;
 use crate::probe::Plan;
 use crate::probe::vendors_folder::VendorsFolder;
 use crate::program::process::{Running, ensure_supported, shell_status};
-use crate::program::run::{choose, kept_libraries};
+use crate::program::run::{Changes, Choice, choose};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -19,7 +19,8 @@ Examples:
   clscope run -- john --list=opencl-devices
   clscope run --only nvidia -- hashcat -b")]
 pub struct Arguments {
-    /// Only platforms whose name holds this text, in any case; may be repeated
+    /// Only platforms whose name, .icd file or library holds this text, in any case; may be
+    /// repeated
     #[arg(long, value_name = "TEXT")]
     only: Vec<String>,
     #[command(flatten)]
@@ -31,27 +32,36 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
     ensure_supported("run")?;
-    let mut drivers = host::registered_drivers(&Surroundings::own());
+    let view = ProgramView::of(&arguments.program[0]);
+    let mut drivers = view.drivers();
     let timeout = arguments.timeout.or(outer);
-    let reports = timeout.probing(Surroundings::own(), |prober| {
-        prober.each_alone(&Plan::names_only(), &mut drivers)
+    let reports = timeout.probing(view.surroundings.clone(), |prober| {
+        prober.each_alone(&Plan::every_call(), &mut drivers)
     })?;
 
     let choices = choose(&drivers, &reports, &arguments.only);
-    for line in print::run::choices(&choices) {
+    let changes = Changes::of(&view, &choices);
+    for line in print::run::choices(&choices, &changes) {
         terminal::say(&line);
     }
-    let kept = kept_libraries(&choices);
     ensure!(
-        !kept.is_empty() || arguments.only.is_empty(),
+        choices.iter().any(Choice::is_kept) || arguments.only.is_empty(),
         "no platform with a device matches --only {}; `clscope info -l` gives the names",
         arguments.only.join(", ")
     );
-    if let Some(summary) = print::run::summary(kept.len(), drivers.len()) {
-        terminal::say(summary);
+    if let Some(summary) = print::run::summary(&view, &choices, &changes) {
+        terminal::say(&summary);
     }
 
-    let folder = VendorsFolder::naming(&kept)?;
-    let program = Running::start(&arguments.program, folder.variables(), folder.path())?;
+    let folder = VendorsFolder::holding(changes.icd_files.as_deref().unwrap_or_default())?;
+    let mut variables = Vec::new();
+    if changes.icd_files.is_some() {
+        variables.push(folder.variable());
+    }
+    if let Some(libraries) = &changes.listed_libraries {
+        let list = (!libraries.is_empty()).then(|| libraries.join(":").into());
+        variables.push((FILENAMES_VARIABLE, list));
+    }
+    let program = Running::start(&arguments.program, variables, folder.path())?;
     Ok(shell_status(program.wait()?))
 }

@@ -1,11 +1,15 @@
 //! Chooses the drivers that a program gets to see under `clscope run`.
 //!
 //! Each driver is judged by what it did when it was loaded alone. A loader can hide only whole
-//! drivers, so all platforms of a driver stay if one of them is wanted.
+//! drivers, so all platforms of a driver stay if one of them is wanted. What is not hidden reaches the
+//! program as it would have without clscope, and in the same order.
 
 use std::path::PathBuf;
 
-use crate::report::{Driver, DriverOutcome, Fault, Platform, Report};
+use crate::host::{FILENAMES_VARIABLE, ProgramView};
+use crate::report::host::Registration;
+use crate::report::{Driver, DriverOutcome, Fault, Platform, Report, Stage};
+use crate::text::file_name;
 
 /// What becomes of one registered driver.
 pub struct Choice<'a> {
@@ -19,6 +23,8 @@ pub enum Verdict<'a> {
     Keep {
         /// Its platforms that are empty or not chosen, and stay with it.
         unwanted: Vec<&'a Platform>,
+        /// Its fault at exit, which is borne where no other driver could do the work.
+        tolerated: Option<&'a Fault>,
     },
     Hide(Exclusion<'a>),
 }
@@ -40,8 +46,8 @@ pub enum Exclusion<'a> {
     Duplicate,
 }
 
-/// Judges each driver by its own report. `only` holds parts of platforms' names, and chooses every
-/// platform if it is empty.
+/// Judges each driver by its own report. `only` holds parts of the names of platforms, `.icd` files
+/// or libraries, and chooses every platform if it is empty.
 pub fn choose<'a>(
     drivers: &'a [Driver],
     reports: &'a [Report],
@@ -56,16 +62,75 @@ pub fn choose<'a>(
         let verdict = selection.judge(driver, alone);
         choices.push(Choice { driver, verdict });
     }
+    // A fault at exit comes after the work, so it is better than having no driver.
+    let is_sound = |choice: &Choice| {
+        matches!(
+            choice.verdict,
+            Verdict::Keep {
+                tolerated: None,
+                ..
+            }
+        )
+    };
+    if choices.iter().any(is_sound) {
+        for choice in &mut choices {
+            if let Verdict::Keep {
+                tolerated: Some(fault),
+                ..
+            } = choice.verdict
+            {
+                choice.verdict = Verdict::Hide(Exclusion::Faulted(fault));
+            }
+        }
+    }
     choices
 }
 
-/// The libraries that the program is to see.
-pub fn kept_libraries(choices: &[Choice]) -> Vec<String> {
-    choices
-        .iter()
-        .filter(|choice| matches!(choice.verdict, Verdict::Keep { .. }))
-        .map(|choice| choice.driver.library.clone())
-        .collect()
+/// The least that has to change so that the loader finds only the drivers that are kept.
+pub struct Changes<'a> {
+    /// The texts of the `.icd` files for a folder that takes the place of the loader's.
+    pub icd_files: Option<Vec<String>>,
+    /// What remains of `OCL_ICD_FILENAMES`, if anything leaves it.
+    pub listed_libraries: Option<Vec<&'a str>>,
+    /// The `.icd` files that name no library. Khronos's loader may hang on one.
+    pub blank_files: Vec<&'a str>,
+}
+
+impl Choice<'_> {
+    pub fn is_kept(&self) -> bool {
+        matches!(self.verdict, Verdict::Keep { .. })
+    }
+}
+
+impl<'a> Changes<'a> {
+    /// `choices` are those for the view's drivers.
+    pub fn of(view: &'a ProgramView, choices: &'a [Choice]) -> Changes<'a> {
+        let is_blank = |one: &&Registration| one.content.is_some() && one.library.is_none();
+        let blank = view.registrations.iter().filter(is_blank);
+        let blank_files: Vec<&str> = blank.map(|one| one.source.as_str()).collect();
+
+        let is_listed = |choice: &&Choice| choice.driver.registration == FILENAMES_VARIABLE;
+        let (listed, in_folder): (Vec<_>, Vec<_>) = choices.iter().partition(is_listed);
+        let all_stay = |choices: &[&Choice]| choices.iter().all(|choice| choice.is_kept());
+        let kept = |choices: Vec<&'a Choice>| {
+            let kept = choices.into_iter().filter(|choice| choice.is_kept());
+            kept.map(|choice| choice.driver)
+        };
+        // A file is copied whole, since loaders differ in what they make of a second line.
+        let text_of = |driver: &Driver| {
+            let mut files = view.registrations.iter();
+            let file = files.find(|one| one.source == driver.registration)?;
+            file.content.clone()
+        };
+        let folder_changes = !all_stay(&in_folder) || !blank_files.is_empty();
+        let list_changes = !all_stay(&listed);
+        Changes {
+            icd_files: folder_changes.then(|| kept(in_folder).filter_map(text_of).collect()),
+            listed_libraries: list_changes
+                .then(|| kept(listed).map(|driver| driver.library.as_str()).collect()),
+            blank_files,
+        }
+    }
 }
 
 struct Selection<'a> {
@@ -80,7 +145,7 @@ impl Selection<'_> {
             return Verdict::Hide(exclusion);
         }
         let platforms = &alone.platforms;
-        let is_wanted = |platform| has_device(platform) && self.is_chosen(platform);
+        let is_wanted = |platform| has_device(platform) && self.is_chosen(driver, platform);
         if !platforms.iter().any(is_wanted) {
             return Verdict::Hide(Exclusion::NotChosen(platforms));
         }
@@ -92,14 +157,23 @@ impl Selection<'_> {
         }
         let unwanted = platforms
             .iter()
-            .filter(|platform| platform.is_empty() || !self.is_chosen(platform))
+            .filter(|platform| platform.is_empty() || !self.is_chosen(driver, platform))
             .collect();
-        Verdict::Keep { unwanted }
+        Verdict::Keep {
+            unwanted,
+            tolerated: alone.faults.first(),
+        }
     }
 
-    fn is_chosen(&self, platform: &Platform) -> bool {
-        let title = platform.title().to_lowercase();
-        let matches = |part: &String| title.contains(&part.to_lowercase());
+    fn is_chosen(&self, driver: &Driver, platform: &Platform) -> bool {
+        let mut names = vec![platform.title(), file_name(&driver.library)];
+        if driver.registration.ends_with(".icd") {
+            names.push(file_name(&driver.registration));
+        }
+        let matches = |part: &String| {
+            let part = part.to_lowercase();
+            names.iter().any(|name| name.to_lowercase().contains(&part))
+        };
         self.only.is_empty() || self.only.iter().any(matches)
     }
 }
@@ -111,7 +185,8 @@ fn unusable<'a>(driver: &'a Driver, alone: &'a Report) -> Option<Exclusion<'a>> 
         Some(DriverOutcome::NotADriver) => return Some(Exclusion::NotADriver),
         _ => {}
     }
-    if let Some(fault) = alone.faults.first() {
+    let comes_before_exit = |fault: &&Fault| fault.call.stage != Stage::Exit;
+    if let Some(fault) = alone.faults.iter().find(comes_before_exit) {
         Some(Exclusion::Faulted(fault))
     } else if alone.platforms.is_empty() {
         Some(Exclusion::NoPlatform)

@@ -1,8 +1,11 @@
 //! `run`: which drivers a program gets.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::launch::{mistakes, with_report};
+use crate::stage::LOADER;
 use crate::support::*;
 
 #[test]
@@ -49,4 +52,191 @@ fn run_hides_a_second_registration_and_cannot_hide_half_a_driver() {
         .warns("Hollow stays visible")
         .warns("it is registered twice")
         .never("nothing to hide");
+}
+
+fn platform_names(listing: &Output) -> Vec<String> {
+    let platforms = listing
+        .out
+        .lines()
+        .filter(|line| line.starts_with("Platform"));
+    let names = platforms.map(|line| line.split(": ").nth(1).unwrap().to_owned());
+    names.collect()
+}
+
+#[test]
+fn run_keeps_the_order_of_platforms() {
+    let mut machine = Machine::new();
+    for name in ["A", "B", "C", "D", "E", "F"] {
+        machine = machine.fake(name, &simple(name), &[]);
+    }
+    let order = platform_names(&machine.program("clinfo", &["-l"]));
+    assert_eq!(order.len(), 6);
+    let machine = machine.file("vendors/gone.icd", "libgone.so\n");
+    let listing = machine.run(&["run", "--", "clinfo", "-l"]).warns("hiding");
+    assert_eq!(platform_names(&listing), order);
+}
+
+#[test]
+fn run_sets_nothing_where_it_hides_nothing() {
+    let machine = with_report().variable("OCL_ICD_FILENAMES", "libunread.so");
+    let sorted = |output: Output| BTreeSet::from_iter(output.out.lines().map(String::from));
+    assert_eq!(
+        sorted(machine.run(&["run", "--", "env"]).warns("nothing to hide")),
+        sorted(machine.program("env", &[]))
+    );
+}
+
+#[test]
+fn run_hides_a_driver_that_crashes_in_any_call() {
+    for place in [
+        "clGetDeviceInfo:CL_DEVICE_MAX_CLOCK_FREQUENCY",
+        "clCreateContext",
+        "clCreateContextFromType",
+        "clBuildProgram",
+        "clEnqueueNDRangeKernel",
+        "exit",
+    ] {
+        let machine = with_report().fake("bad", &simple("Bad"), &[&format!("{place}=crash")]);
+        let listing = machine.run(&["run", "--", "clinfo", "-l"]).ok();
+        assert_eq!(
+            platform_names(&listing.warns("SIGSEGV")),
+            ["Good"],
+            "{place}"
+        );
+    }
+}
+
+#[test]
+fn run_makes_a_context_on_a_device_without_a_compiler() {
+    let board = gpu("Board", json!({"CL_DEVICE_COMPILER_AVAILABLE": false}));
+    let bad = report(&[platform("Bad", &[board])]);
+    let machine = with_report().fake("bad", &bad, &["clCreateContext=crash"]);
+    machine
+        .run(&["run", "--", "true"])
+        .warns("SIGSEGV in clCreateContext");
+}
+
+#[test]
+fn run_keeps_the_only_driver_although_it_crashes_at_exit() {
+    let machine = Machine::new().fake("bad", &simple("Bad"), &["exit=crash"]);
+    let output = machine.run(&["run", "--", "true"]).warns("it stays");
+    output.never("hiding").never("nothing to hide");
+}
+
+#[test]
+fn run_hides_a_file_that_names_no_library() {
+    let machine = with_report().file("vendors/blank.icd", "\n");
+    let count = "ls $OCL_ICD_VENDORS | grep -c 'icd$'";
+    let output = machine.run(&["run", "--", "sh", "-c", count]);
+    assert_eq!(output.warns("blank.icd: it names no library").out, "1\n");
+}
+
+#[test]
+fn only_matches_the_names_of_a_drivers_files_and_not_their_folders() {
+    let machine = with_report();
+    let library = machine.install("folder/libzeta", &simple("Other"), &[]);
+    let machine = machine.file("vendors/omega.icd", library);
+    for text in ["ZETA", "omega"] {
+        let listing = machine.run(&["run", "--only", text, "--", "clinfo", "-l"]);
+        assert_eq!(platform_names(&listing), ["Other"]);
+    }
+    machine
+        .run(&["run", "--only", "folder", "--", "true"])
+        .status(2);
+}
+
+/// The fake driver, but it only exports the function that lists its platforms.
+const ONLY_EXPORTS: &str = r#"
+#include <dlfcn.h>
+#include <string.h>
+static void *inner(const char *name) {
+    void *(*find)(const char *) = dlsym(dlopen(INNER, RTLD_NOW), "clGetExtensionFunctionAddress");
+    return find(name);
+}
+void *clGetExtensionFunctionAddress(const char *name) {
+    return strcmp(name, "clIcdGetPlatformIDsKHR") ? inner(name) : 0;
+}
+int clIcdGetPlatformIDsKHR(unsigned room, void *list, unsigned *count) {
+    return ((int (*)(unsigned, void *, unsigned *))inner("clIcdGetPlatformIDsKHR"))(room, list, count);
+}
+"#;
+
+#[test]
+fn run_keeps_a_driver_whose_entry_ocl_icd_takes_from_its_exports() {
+    let machine = Machine::new();
+    let inner = machine.install("inner/shy", &simple("Shy"), &[]);
+    let library = machine.compile("shy.so", ONLY_EXPORTS, &[&format!("-DINNER={inner:?}")]);
+    let machine = machine.file("vendors/shy.icd", library);
+    let listing = machine
+        .run(&["run", "--", "clinfo", "-l"])
+        .warns("nothing to hide");
+    assert_eq!(platform_names(&listing), ["Shy"]);
+}
+
+const LISTER: &str = r#"
+#include <CL/cl.h>
+#include <stdio.h>
+int main(void) {
+    cl_platform_id platforms[8];
+    cl_uint count = 0;
+    char name[64];
+    clGetPlatformIDs(8, platforms, &count);
+    for (cl_uint i = 0; i < count; i++) {
+        clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, 0);
+        printf("Platform: %s\n", name);
+    }
+}
+"#;
+
+/// Has in `own/` a loader that reads a folder of its own, with a sound driver and a broken one.
+fn with_private_loader() -> Machine {
+    // The path has to fit where the usual one stood, and this one leads to the machine's folder.
+    const FOLDER: &[u8; 19] = b"/proc/self/cwd/v\0\0\0";
+    let mut loader = std::fs::read(LOADER).unwrap();
+    let usual = memchr::memmem::find(&loader, b"/etc/OpenCL/vendors").unwrap();
+    loader[usual..][..FOLDER.len()].copy_from_slice(FOLDER);
+    let machine = Machine::new()
+        .file("own/libOpenCL.so.1", loader)
+        .file("v/gone.icd", "libgone.so\n");
+    machine.install("v/private", &simple("Private"), &[]);
+    machine
+}
+
+/// Runs clscope as on a machine where no variable chooses the folder.
+fn run_plainly(machine: &Machine, arguments: &[&str]) -> Output {
+    machine.program(
+        "env",
+        &[&["-u", "OCL_ICD_VENDORS", CLSCOPE], arguments].concat(),
+    )
+}
+
+#[test]
+fn a_loaders_own_folder_is_the_one_that_is_judged() {
+    let machine = with_private_loader().variable("LD_LIBRARY_PATH", "{}/own");
+    run_plainly(&machine, &["doctor", "--no-run"])
+        .prints("/proc/self/cwd/v/gone.icd")
+        .never("icd-not-a-driver");
+    let listing = run_plainly(&machine, &["run", "--", "clinfo", "-l"]);
+    assert_eq!(platform_names(&listing.warns("libgone.so")), ["Private"]);
+}
+
+#[test]
+fn run_follows_a_programs_search_path_to_its_loader() {
+    let machine = with_private_loader();
+    for tags in ["-Wl,--disable-new-dtags", "-Wl,--enable-new-dtags"] {
+        let program = machine.compile("lister", LISTER, &["-Wl,-rpath,$ORIGIN/own", tags]);
+        let script = machine.write("script", format!("#!/usr/bin/env {program}\n"));
+        machine.program("chmod", &["+x", &script]).ok();
+        for program in [&program, &script] {
+            let listing = run_plainly(&machine, &["run", "--", program]);
+            let listing = listing.warns("libgone.so").never("folder of its own");
+            assert_eq!(platform_names(&listing), ["Private"]);
+        }
+    }
+}
+
+#[test]
+fn run_says_so_where_it_cannot_know_the_programs_loader() {
+    let machine = with_private_loader().variable("LD_LIBRARY_PATH", "{}/own");
+    run_plainly(&machine, &["run", "--", "sh", "-c", ":"]).warns("a folder of its own");
 }

@@ -1,0 +1,83 @@
+//! The drivers that a program will be offered, which depend on the loader that it gets.
+//!
+//! That need not be clscope's loader: conda's programs, for one, carry a search path that leads to
+//! a loader with a vendors folder of its own.
+
+#[cfg(unix)]
+mod search;
+
+use std::ffi::OsStr;
+
+use super::{Surroundings, drivers_of};
+use crate::report::Driver;
+use crate::report::host::Registration;
+
+/// OpenCL as one program meets it.
+pub struct ProgramView {
+    /// Those in which a worker finds the same loader and libraries.
+    pub surroundings: Surroundings,
+    /// Where the loader looks for `.icd` files.
+    pub vendors_folder: String,
+    /// What the loader reads, in its order.
+    pub registrations: Vec<Registration>,
+    /// The program's file names its loader. Any other may open one of its own choice.
+    pub is_linked_to_loader: bool,
+}
+
+impl ProgramView {
+    /// `program` is a path, or a name on the `PATH`.
+    #[cfg(unix)]
+    pub fn of(program: &OsStr) -> ProgramView {
+        use super::LOADER_VARIABLE;
+        use super::linux::{linker::Linker, loaders, root::Root, vendors};
+
+        let mut surroundings = Surroundings::own();
+        // Only clscope knows this variable.
+        surroundings.set_variable(LOADER_VARIABLE, None);
+        let found = search::loader_of(program, &Linker::new(Root::new(&surroundings)));
+        surroundings.set_variable(LOADER_VARIABLE, found.loader.map(Into::into));
+
+        let root = Root::new(&surroundings);
+        let mut vendors = vendors::read(root, loaders::first(&Linker::new(root)).as_ref());
+        vendors.registrations.retain(|one| one.ignored.is_none());
+        add_library_folders(&mut surroundings, &found.driver_folders);
+        ProgramView {
+            surroundings,
+            vendors_folder: vendors.folder.path,
+            registrations: vendors.registrations,
+            is_linked_to_loader: found.is_linked,
+        }
+    }
+
+    /// Windows has one loader, and no folder.
+    #[cfg(windows)]
+    pub fn of(_program: &OsStr) -> ProgramView {
+        let surroundings = Surroundings::own();
+        ProgramView {
+            registrations: super::facts(&surroundings, super::Depth::Quick).registrations,
+            surroundings,
+            vendors_folder: String::new(),
+            is_linked_to_loader: false,
+        }
+    }
+
+    /// Each with no outcome yet.
+    pub fn drivers(&self) -> Vec<Driver> {
+        drivers_of(self.registrations.clone())
+    }
+}
+
+#[cfg(unix)]
+fn add_library_folders(surroundings: &mut Surroundings, folders: &[std::path::PathBuf]) {
+    const VARIABLE: &str = "LD_LIBRARY_PATH";
+    let mut list = std::env::var_os(VARIABLE).unwrap_or_default();
+    for folder in folders {
+        if !list.is_empty() {
+            list.push(":");
+        }
+        list.push(folder);
+    }
+    if !folders.is_empty() {
+        surroundings.set_variable(VARIABLE, Some(list));
+    }
+}

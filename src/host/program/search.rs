@@ -1,0 +1,157 @@
+//! Finds a program's loader as the dynamic linker will, from the files alone.
+
+use std::collections::{HashSet, VecDeque};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use crate::host::linux::LOADER_NAMES;
+use crate::host::linux::elf::{Elf, Exports};
+use crate::host::linux::libraries::is_base_system;
+use crate::host::linux::linker::Linker;
+use crate::text::file_name;
+
+/// As many as Linux follows.
+const MAX_INTERPRETERS: usize = 5;
+/// As much of a script's first line as Linux reads.
+const FIRST_LINE_BYTES: u64 = 256;
+/// Wheels give their copy of the loader a name such as `libOpenCL-1a2b3c4d.so.1`.
+const LOADER_PREFIXES: [&str; 2] = ["libOpenCL.so", "libOpenCL-"];
+
+/// What a program's files say of its loader.
+#[derive(Default)]
+pub struct Found {
+    /// Absent where nothing leads away from the usual one.
+    pub loader: Option<PathBuf>,
+    pub is_linked: bool,
+    /// Where else than usual a driver that is registered by its bare name is looked for.
+    pub driver_folders: Vec<PathBuf>,
+}
+
+/// A program or a library, with the folders that those above it hand down.
+struct Object {
+    elf: Elf,
+    inherited: Vec<PathBuf>,
+}
+
+pub fn loader_of(program: &OsStr, linker: &Linker) -> Found {
+    let Some(elf) = executable(program, linker) else {
+        return Found::default();
+    };
+    let program = Object {
+        elf,
+        inherited: Vec::new(),
+    };
+    let mut driver_folders = program.handed_down();
+    // An interpreter's modules are built with the same search path as the interpreter.
+    let is_in_own_folder = |path: &PathBuf| {
+        let mut own = program.elf.rpath.iter().chain(&program.elf.runpath);
+        own.any(|folder| path.parent() == Some(folder))
+    };
+    let by_name = LOADER_NAMES
+        .iter()
+        .find_map(|name| program.find(name, linker));
+    let opened_later = by_name.filter(is_in_own_folder);
+
+    let linked = linked_loader(program, linker);
+    let is_linked = linked.is_some();
+    let loader = linked.or(opened_later);
+    if let Some(loader) = &loader
+        && let Some(elf) = linker.read(loader, Exports::Skip)
+    {
+        driver_folders.extend(elf.rpath.into_iter().chain(elf.runpath));
+    }
+    Found {
+        loader,
+        is_linked,
+        driver_folders,
+    }
+}
+
+/// The program itself or, for a script, its interpreter.
+fn executable(program: &OsStr, linker: &Linker) -> Option<Elf> {
+    let mut name = program.to_owned();
+    for _ in 0..MAX_INTERPRETERS {
+        // `$ORIGIN` is the folder of the file itself, and not of a link to it.
+        let path = which::which(&name).ok()?.canonicalize().ok()?;
+        if let Some(elf) = linker.read(&path, Exports::Skip) {
+            return Some(elf);
+        }
+        let start = linker.root.bytes_up_to(&path, FIRST_LINE_BYTES).ok()?;
+        name = interpreter(&String::from_utf8_lossy(&start))?.into();
+    }
+    None
+}
+
+fn interpreter(script: &str) -> Option<&str> {
+    let line = script.strip_prefix("#!")?.lines().next()?;
+    let mut words = line.split_whitespace();
+    let first = words.next()?;
+    if file_name(first) != "env" {
+        return Some(first);
+    }
+    words.find(|word| !word.starts_with('-') && !word.contains('='))
+}
+
+/// Goes through the program's dependencies level by level, as the linker does.
+fn linked_loader(program: Object, linker: &Linker) -> Option<PathBuf> {
+    let mut seen = HashSet::new();
+    let mut waiting = VecDeque::from([program]);
+    while let Some(object) = waiting.pop_front() {
+        for name in &object.elf.needed {
+            if is_base_system(name) || !seen.insert(name.clone()) {
+                continue;
+            }
+            let Some(path) = object.find(name, linker) else {
+                continue;
+            };
+            let is_loader = |prefix: &&str| file_name(name).starts_with(prefix);
+            if LOADER_PREFIXES.iter().any(is_loader) {
+                return Some(path);
+            }
+            if let Some(elf) = linker.read(&path, Exports::Skip) {
+                let inherited = object.handed_down();
+                waiting.push_back(Object { elf, inherited });
+            }
+        }
+    }
+    None
+}
+
+impl Object {
+    /// A RUNPATH takes the place of an object's own RPATH, and is not handed down.
+    fn handed_down(&self) -> Vec<PathBuf> {
+        let own: &[PathBuf] = if self.elf.runpath.is_empty() {
+            &self.elf.rpath
+        } else {
+            &[]
+        };
+        [own, &self.inherited].concat()
+    }
+
+    fn find(&self, name: &str, linker: &Linker) -> Option<PathBuf> {
+        let mut first_folders = self.handed_down();
+        if !self.elf.runpath.is_empty() {
+            first_folders.clear();
+        }
+        let first = first_folders.iter().map(|folder| folder.join(name));
+        let mut candidates = first
+            .filter(|path| Path::exists(path))
+            .chain(linker.candidates(name, &self.elf.runpath));
+        candidates.find(|path| linker.suits_file(path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scripts_interpreter_is_found_behind_env() {
+        assert_eq!(interpreter("#! /opt/bin/perl -w\nx"), Some("/opt/bin/perl"));
+        assert_eq!(
+            interpreter("#!/usr/bin/env -S A=1 python3 -u"),
+            Some("python3")
+        );
+        assert_eq!(interpreter("echo\n#!/bin/sh"), None);
+    }
+}
