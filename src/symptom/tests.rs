@@ -81,6 +81,8 @@ const PASTED: &[(Symptom, &str)] = &[
     (OtherBackendFailed, "* Device #1: ATTENTION! HIP kernel self-test failed."),
     (OtherBackendFailed, "nvrtcCompileProgram(): NVRTC_ERROR_COMPILATION"),
     (OtherBackendFailed, "hiprtcCompileProgram(): HIPRTC_ERROR_COMPILATION"),
+    (OtherBackendFailed, "* Device #1: Kernel ./add.cl link failed. Error Log:"),
+    (OtherBackendFailed, "hc_mtlCreateLibraryWithSource(): failed"),
     (RejectedByHashcat, "* Device #1: This device does not support base atomics."),
     (RejectedByHashcat, "* Device #1: This device's local mem size is too small."),
     (RejectedByHashcat, "* Device #1: No compiler is available for this device."),
