@@ -1,8 +1,8 @@
 //! The library that clscope puts inside another program. It is both a `driver`, which serves a
 //! report, and a `layer`, which records calls.
 //!
-//! It uses only `std`, since `build.rs` compiles it without Cargo. It must not panic, and it keeps no
-//! descriptor open. It waits only for room in its channel, and where `--sync` or a planted fault
+//! It uses only `std`, since `build.rs` compiles it without Cargo. It must not panic, and it keeps
+//! no descriptor open. It waits only for room in its channel, and where `--sync` or a planted fault
 //! asks it to.
 //!
 //! Raw arguments become typed values in `border`. The other modules that allow `unsafe` are entry
