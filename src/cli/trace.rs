@@ -125,7 +125,7 @@ impl Outputs<'_> {
             warn_if_failed(timeline.close(&print::last_timeline_event(verdict)));
         }
         if logs_to_file || !self.options.json {
-            terminal::say(&text);
+            terminal::say_in_lines(&text);
         }
     }
 }
