@@ -267,6 +267,11 @@ impl Scene {
     /// Records that the loader lists this many devices under a setting: those that the scene has
     /// so far, and then more of Acme's.
     pub fn tried(self, setting: Setting, devices: usize) -> Scene {
+        self.tried_on(ACME, setting, devices)
+    }
+
+    /// The same, with the new devices on a platform of this name.
+    pub fn tried_on(self, platform: &str, setting: Setting, devices: usize) -> Scene {
         let mut platforms = self.report.listing();
         let known = PlatformListing::distinct_devices(&platforms);
         if devices < known {
@@ -274,7 +279,7 @@ impl Scene {
         }
         let added = devices - PlatformListing::distinct_devices(&platforms);
         platforms.push(PlatformListing {
-            platform: ACME.into(),
+            platform: platform.into(),
             devices: vec!["New card".into(); added],
         });
         let trial = Trial {

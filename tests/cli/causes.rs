@@ -521,7 +521,7 @@ fn context_failed() {
 fn cuda_error_leak() {
     let broken = fake(&["clCreateContext=209"]);
     live(broken)
-        .finds_warning("cuda-error-leak")
+        .finds_error("cuda-error-leak")
         .says("NO_BINARY_FOR_GPU");
     let near_miss = fake(&["clCreateContext=-6"]);
     live(near_miss).does_not_find("cuda-error-leak");
@@ -530,7 +530,7 @@ fn cuda_error_leak() {
 #[test]
 fn undefined_error_code() {
     let broken = fake(&["clCreateContext=-777"]);
-    live(broken).finds_warning("undefined-error-code");
+    live(broken).finds_error("undefined-error-code");
     let near_miss = fake(&["clCreateContext=999"]);
     live(near_miss).does_not_find("undefined-error-code");
 }

@@ -2,7 +2,7 @@
 
 use super::{as_root, sudo};
 use crate::doctor::Case;
-use crate::doctor::trials::Trials;
+use crate::doctor::trials::{Goal, Trials};
 use crate::finding::Fix;
 use crate::host::SYSTEM_VENDORS;
 use crate::report::host::{Access, ContainerEngine};
@@ -54,6 +54,7 @@ pub fn register_and_try(
     case: &Case,
     trials: &mut Trials,
     names_and_libraries: &[(&str, &str)],
+    goal: Goal,
 ) -> Vec<Fix> {
     let Some(folder) = loader_folder(case) else {
         // The loader would not see the files, so no trial stands for these commands.
@@ -61,7 +62,7 @@ pub fn register_and_try(
     };
     let libraries: Vec<&str> = names_and_libraries.iter().map(|pair| pair.1).collect();
     let mut fixes = register(case, folder, names_and_libraries);
-    fixes.extend(trials.result_line(&case.adding_drivers(&libraries)));
+    fixes.extend(trials.result_for(&case.adding_drivers(&libraries), goal));
     fixes
 }
 

@@ -9,32 +9,11 @@ mod icd_files;
 pub use icd_files::{disable_driver, loader_folder, register, register_and_try, replace_icd};
 
 use super::Case;
-use super::trials::Trials;
+use super::trials::{Goal, Trials};
 use crate::finding::Fix;
 use crate::report::Setting;
 use crate::report::host::System;
 use crate::text::escape::shell;
-use crate::text::units::counted;
-
-/// Takes a driver out of the loader's sight, in a way that can be undone.
-pub fn disable(source: &str) -> Fix {
-    if source.to_lowercase().ends_with(".icd") {
-        let renamed = shell(&format!("{source}.disabled"));
-        Fix::Command(format!("sudo mv -- {} {renamed}", shell(source)))
-    } else {
-        Fix::Advice(format!("Remove it from {source}."))
-    }
-}
-
-/// The commands that set a setting's variables, and what trying it gave.
-pub fn set_variables(trials: &mut Trials, setting: &Setting) -> Vec<Fix> {
-    let variables = setting.variables.iter();
-    let mut fixes: Vec<Fix> = variables
-        .map(|(name, value)| in_unix_shell(name, value.as_deref()))
-        .collect();
-    fixes.extend(trials.result_line(setting));
-    fixes
-}
 
 /// A command that needs root.
 pub fn as_root(case: &Case, command: &str) -> Fix {
@@ -78,9 +57,9 @@ pub fn show_gpu_log(case: &Case) -> Vec<Fix> {
 }
 
 /// How to set a setting's variables, and what trying it gave.
-pub fn try_variables(case: &Case, trials: &mut Trials, setting: &Setting) -> Vec<Fix> {
+pub fn try_variables(case: &Case, trials: &mut Trials, setting: &Setting, goal: Goal) -> Vec<Fix> {
     let mut fixes = assignments(case, setting);
-    fixes.extend(trials.result_line(setting));
+    fixes.extend(trials.result_for(setting, goal));
     let is_service = case.host().is_some_and(|host| host.service.is_some());
     if is_service {
         fixes.push(Fix::advice(
@@ -142,33 +121,6 @@ fn suggest_run(case: &Case, lead: &str, command: String) -> Vec<Fix> {
     vec![Fix::advice(lead), Fix::Command(command)]
 }
 
-/// Both cures for a driver that is in the way: for one run, and for good.
-pub fn hide_driver(case: &Case, trials: &mut Trials, source: &str) -> Vec<Fix> {
-    let mut fixes = run_with_working_drivers(case, "For one run, without root:");
-    fixes.push(Fix::Advice(match devices_given_by(case, source) {
-        0 => "For good:".into(),
-        count => format!(
-            "For good, if you can do without its {}:",
-            counted(count, "device")
-        ),
-    }));
-    fixes.push(disable_driver(case, source));
-    if case.drivers().iter().any(|driver| driver.source == source) {
-        fixes.extend(trials.result_line(&case.removing_driver(source)));
-    }
-    fixes
-}
-
-/// How many devices the drivers that this source registers list when they are loaded alone.
-fn devices_given_by(case: &Case, source: &str) -> usize {
-    let drivers = case.report.drivers.iter();
-    drivers
-        .filter(|driver| driver.registration == source)
-        .flat_map(|driver| &driver.platforms_alone)
-        .map(|listing| listing.devices.len())
-        .sum()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -189,13 +141,5 @@ mod tests {
         assert!(advice(container.without_sudo()).starts_with("On the host:\n$ sudo dmesg"));
         assert!(!advice(Scene::on(System::Windows)).contains('$'));
         assert_eq!(advice(Scene::on(System::MacOs)), "");
-    }
-
-    #[test]
-    fn hiding_a_driver_names_the_devices_that_go_with_it() {
-        let scene = Scene::linux().working_driver("libacme.so", ACME, [gpu()]);
-        let source = "/etc/OpenCL/vendors/acme.icd";
-        let fixes = scene.advice(|case| hide_driver(case, &mut Trials::of(case.report), source));
-        assert!(fixes.contains("if you can do without its 1 device:\n$ sudo mv"));
     }
 }

@@ -61,7 +61,12 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
             Effect::Helps => {
                 let finding =
                     finding.advise("This release still takes the card when it is told to:");
-                return Some(finding.fix_all(advice::try_variables(case, trials, &cure)));
+                return Some(finding.fix_all(advice::try_variables(
+                    case,
+                    trials,
+                    &cure,
+                    Goal::ADeviceOf(Family::Amd),
+                )));
             }
             Effect::NotTried => {
                 finding = finding.advise(format!(
@@ -128,7 +133,7 @@ mod tests {
     #[test]
     fn the_variable_is_named_only_where_it_can_help() {
         let cure = || Setting::default().set(super::VARIABLE, "1");
-        let helps = under_rocm(0x67df).tried(cure(), 1).fixes_of(&RULE);
+        let helps = under_rocm(0x67df).tried_on(ROCM, cure(), 1).fixes_of(&RULE);
         assert!(helps.contains("$ export ROC_ENABLE_PRE_VEGA=1") && !helps.contains("install"));
         let tahiti_and_kaveri = [under_rocm(0x6798), under_rocm(0x1313)];
         for scene in tahiti_and_kaveri

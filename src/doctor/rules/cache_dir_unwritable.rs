@@ -45,7 +45,12 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         .saw(format!("{}: {why}", cache.path))
         .means("PoCL shows no device, or builds nothing, without a cache folder.")
         .advise("Make that folder writable, or name another:")
-        .fix_all(advice::try_variables(case, trials, &cure));
+        .fix_all(advice::try_variables(
+            case,
+            trials,
+            &cure,
+            Goal::ADeviceOf(Family::Pocl),
+        ));
     Some(finding)
 }
 
@@ -65,7 +70,7 @@ mod tests {
     #[test]
     fn pocl_has_no_device() {
         let cure = Setting::default().set("POCL_CACHE_DIR", Setting::FRESH_FOLDER);
-        let scene = locked_cache().platform(POCL, []).tried(cure, 1);
+        let scene = locked_cache().platform(POCL, []).tried_on(POCL, cure, 1);
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[cache-dir-unwritable]: PoCL cannot write its kernel cache
           seen    ~/.cache/pocl: permission denied

@@ -52,8 +52,8 @@ fn nvidia(case: &Case) -> Option<Finding> {
 fn amd(case: &Case) -> Option<Finding> {
     let mut complaints = case.logged(Symptom::LibraryNotOpened);
     complaints.retain(|line| {
-        line.unopened_library()
-            .is_some_and(|library| library.contains("libamd_comgr"))
+        let mut libraries = line.unopened_libraries();
+        libraries.any(|library| library.contains("libamd_comgr"))
     });
     if complaints.is_empty() || case.shown_gpus(AMD) > 0 {
         return None;

@@ -41,7 +41,7 @@ fn device_filter(
     let finding = Finding::new(severity, format!("{variable} {verb} devices"))
         .saw(format!("{variable}={value}"))
         .advise("If that is not meant:")
-        .fix_all(advice::try_variables(case, trials, &cure));
+        .fix_all(advice::try_variables(case, trials, &cure, Goal::ADevice));
     Some(finding)
 }
 

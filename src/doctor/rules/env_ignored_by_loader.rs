@@ -31,7 +31,12 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         .iter()
         .map(|library| (short_name(library), *library))
         .collect();
-    Some(finding.fix_all(advice::register_and_try(case, trials, &files)))
+    Some(finding.fix_all(advice::register_and_try(
+        case,
+        trials,
+        &files,
+        Goal::ADevice,
+    )))
 }
 
 /// `acme` for `/opt/libacme.so.1`.

@@ -34,7 +34,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     let finding = Finding::new(Error, message)
         .saw(format!("{variable}={}", folder.path))
         .means(format!("The loader reads it in place of {SYSTEM_VENDORS}."))
-        .fix_all(advice::try_variables(case, trials, &cure));
+        .fix_all(advice::try_variables(case, trials, &cure, Goal::ADevice));
     // ocl-icd takes a value that is no folder for a library, which then fails to load.
     let drivers = case.drivers();
     let supposed_libraries = drivers.iter().filter(|driver| driver.source == variable);

@@ -116,7 +116,12 @@ fn missing_symbol(
     let finding = needs(driver, "a symbol that its libraries lack", error).means(meaning);
     let cure = Setting::default().unset("LD_LIBRARY_PATH");
     if case.variable("LD_LIBRARY_PATH").is_some() && trials.effect(&cure) == Effect::Helps {
-        finding.fix_all(advice::try_variables(case, trials, &cure))
+        finding.fix_all(advice::try_variables(
+            case,
+            trials,
+            &cure,
+            Goal::ADeviceOf(driver.family()),
+        ))
     } else {
         finding.advise(
             "Update the driver together with its libraries, and take bundled copies off \

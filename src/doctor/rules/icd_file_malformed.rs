@@ -68,7 +68,10 @@ fn judge(case: &Case, trials: &mut Trials, registration: &Registration) -> Optio
                 &with_proper_suffix(file),
                 library,
             ))
-            .fix_all(trials.result_line(&case.replacing_driver(file, library)))
+            .fix_all(trials.result_for(
+                &case.replacing_driver(file, library),
+                Goal::ADeviceOf(Family::of_library(library)),
+            ))
     };
     Some(finding.concerning(Subject::Driver(name)))
 }

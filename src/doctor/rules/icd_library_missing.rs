@@ -91,7 +91,10 @@ fn describe(case: &Case, trials: &mut Trials, driver: &RegisteredDriver) -> Find
                 driver.source,
                 copy,
             ))
-            .fix_all(trials.result_line(&case.replacing_driver(driver.source, copy))),
+            .fix_all(trials.result_for(
+                &case.replacing_driver(driver.source, copy),
+                Goal::ADeviceOf(driver.family()),
+            )),
         _ => finding
             .advise("If the driver is still wanted, reinstall it.")
             .fix_all(packages::reinstall(case, driver.name))

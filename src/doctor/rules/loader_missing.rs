@@ -40,6 +40,12 @@ fn fixes(case: &Case) -> Vec<Fix> {
     if case.host().is_some() {
         return packages::install(case, Package::Loader);
     }
+    if !case.logged(Symptom::UnusualLinker).is_empty() {
+        return vec![Fix::advice(
+            "Install the system's OpenCL loader. On Android, only the device's maker can provide \
+             one, and a program must declare that it uses it.",
+        )];
+    }
     let mut fixes = packages::install_loader_on_any_linux();
     fixes.push(Fix::advice(packages::ON_WINDOWS));
     fixes
@@ -56,8 +62,8 @@ fn signs_of_absence(case: &Case) -> Vec<String> {
     if case.report.platforms.is_empty() {
         let mut complaints = case.logged(Symptom::LibraryNotOpened);
         complaints.retain(|line| {
-            line.unopened_library()
-                .is_some_and(|library| library.ends_with(LOADER))
+            let mut libraries = line.unopened_libraries();
+            libraries.any(|library| file_name(library) == LOADER)
         });
         evidence.extend(quoted(&complaints));
     }
@@ -102,5 +108,19 @@ mod tests {
             .logged(&not_opened("libOpenCL.so.1"))
             .platform(ACME, [gpu()]);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn android_and_alpine_have_none_of_those_package_managers() {
+        for line in [
+            r#"dlopen failed: library "libOpenCL.so.1" not found"#,
+            "Error loading shared library libOpenCL.so.1: No such file or directory",
+        ] {
+            let fixes = Scene::paste().logged(line).fixes_of(&RULE);
+            assert!(
+                fixes.starts_with("Install") && !fixes.contains('$'),
+                "{fixes}"
+            );
+        }
     }
 }

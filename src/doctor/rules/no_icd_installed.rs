@@ -40,7 +40,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         let cure = Setting::default().unset(VENDORS_VARIABLE);
         Finding::new(Error, message)
             .advise(format!("Use the drivers in {SYSTEM_VENDORS}:"))
-            .fix_all(advice::try_variables(case, trials, &cure))
+            .fix_all(advice::try_variables(case, trials, &cure, Goal::ADevice))
     } else {
         Finding::new(Error, "no OpenCL driver is installed")
     };

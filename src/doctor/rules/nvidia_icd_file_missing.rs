@@ -81,13 +81,22 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         .fix_all(advice::register(case, folder, &[("nvidia", &library.name)]));
     // The trial stands for the file only if the loader will look where it is written.
     let finding = match verdict.folder {
-        Some(_) => finding.fix_all(trials.result_line(&verdict.cure)),
+        Some(_) => finding.fix_all(result_of(case, trials, &verdict.cure)),
         None => finding,
     };
     Some(finding.advise(format!(
         "Without root, put that file and copies of the other .icd files into a folder of your \
          own, and name the folder, with a closing slash, in {VENDORS_VARIABLE}."
     )))
+}
+
+/// Where the loader in use has NVIDIA's platform already, the other must come to list the same.
+fn result_of(case: &Case, trials: &mut Trials, cure: &Setting) -> Option<Fix> {
+    let mut listings = case.report.platforms.iter().zip(case.report.listing());
+    match listings.find(|(platform, _)| Family::of_platform(platform) == Family::Nvidia) {
+        Some((_, listing)) => trials.result_for(cure, Goal::Platform(&listing)),
+        None => trials.result_for(cure, Goal::ADeviceOf(Family::Nvidia)),
+    }
 }
 
 fn is_nvidia(library: &Library) -> bool {
@@ -148,7 +157,7 @@ mod tests {
     #[test]
     fn nothing_names_it() {
         let cure = Setting::only_drivers([NVIDIA_LIBRARY.into()]);
-        let scene = installed().tried(cure, 1);
+        let scene = installed().tried_on(CUDA, cure, 1);
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[nvidia-icd-file-missing]: NVIDIA's OpenCL driver is installed but no .icd file names it
           seen    /usr/lib/libnvidia-opencl.so.1 exists
@@ -183,5 +192,31 @@ mod tests {
     fn a_file_names_it() {
         let scene = installed().registration(NVIDIA_LIBRARY);
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn only_nvidias_platform_counts_as_the_cure() {
+        let cure = || Setting::only_drivers([NVIDIA_LIBRARY.into()]);
+        assert!(
+            !installed()
+                .tried(cure(), 1)
+                .fixes_of(&RULE)
+                .contains("checked")
+        );
+
+        let under_other_loader = Setting {
+            loader: Some(SYSTEM_LOADER.into()),
+            ..cure()
+        };
+        let scene = installed()
+            .registration(NVIDIA_LIBRARY)
+            .with_registration(|registration| registration.source = FILENAMES_VARIABLE.into())
+            .platform(CUDA, [gpu()])
+            .tried(under_other_loader, 1);
+        assert!(
+            scene
+                .fixes_of(&RULE)
+                .contains("checked: this gives 1 device")
+        );
     }
 }

@@ -40,7 +40,7 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
                 .iter()
                 .map(|driver| format!("{} is not in it", driver.source)),
         )
-        .fix_all(advice::try_variables(case, trials, &cure))
+        .fix_all(advice::try_variables(case, trials, &cure, Goal::ADevice))
         .advise(format!(
             "That hides the drivers in the loader's own folder. In a conda environment, \
              conda-forge's package {} adds the system's to them.",

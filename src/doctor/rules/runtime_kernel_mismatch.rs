@@ -48,7 +48,7 @@ fn intel(case: &Case, trials: &mut Trials) -> Option<Finding> {
             driver.name
         ))
         .advise("Update Intel's compute runtime past release 24.05. Until then:")
-        .fix_all(advice::try_variables(case, trials, &stopgap));
+        .fix_all(advice::try_variables(case, trials, &stopgap, Goal::ADevice));
     Some(finding)
 }
 

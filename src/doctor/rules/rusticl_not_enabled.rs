@@ -87,7 +87,12 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
         finding = finding.means("Clover cannot use the GPU, and rusticl is its successor.");
     }
     let finding = finding
-        .fix_all(advice::try_variables(case, trials, &cure))
+        .fix_all(advice::try_variables(
+            case,
+            trials,
+            &cure,
+            Goal::ADeviceOf(Family::Rusticl),
+        ))
         .advise(
             "To keep it, put that line without `export` into \
              ~/.config/environment.d/opencl.conf, or into the service's unit.",
@@ -227,7 +232,7 @@ mod tests {
         let cure = Setting::default().set("RUSTICL_ENABLE", "radeonsi");
         let scene = empty_rusticl()
             .gpu_on_bus(AMD, 0x744c, "amdgpu")
-            .tried(cure, 1);
+            .tried_on("rusticl", cure, 1);
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[rusticl-not-enabled]: rusticl is not enabled for any device
           seen    the platform rusticl has no device

@@ -24,7 +24,12 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     let message = "the Mali GPU's library is installed but no .icd file names it";
     let finding = Finding::new(Error, message)
         .saw(format!("/dev/mali* and {library} exist"))
-        .fix_all(advice::register_and_try(case, trials, &[("mali", library)]));
+        .fix_all(advice::register_and_try(
+            case,
+            trials,
+            &[("mali", library)],
+            Goal::ADeviceOf(Family::Mali),
+        ));
     Some(finding)
 }
 
