@@ -120,7 +120,7 @@ fn pocl_cache_path(root: Root) -> Option<String> {
 
 /// The systemd unit of a process, and how its variables fall short of those of clscope's shell.
 pub fn service(root: Root, pid: u32) -> Service {
-    let control_groups = root.text(format!("/proc/{pid}/cgroup")).unwrap_or_default();
+    let control_groups = &root.surroundings.control_groups;
     let unit = control_groups
         .lines()
         .filter_map(|line| line.rsplit('/').next())

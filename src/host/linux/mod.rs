@@ -45,8 +45,8 @@ const UNVERSIONED_LOADER: &str = "libOpenCL.so";
 /// The drivers that the loader will try to load.
 pub fn registered_drivers(surroundings: &Surroundings) -> Vec<Driver> {
     let root = Root::new(surroundings);
-    let loaders = loaders::in_reach(&Linker::new(root));
-    drivers_of(vendors::read(root, loaders.first()).registrations)
+    let loader = loaders::first(&Linker::new(root));
+    drivers_of(vendors::read(root, loader.as_ref()).registrations)
 }
 
 /// The file that the dynamic linker would open for a library's name.
