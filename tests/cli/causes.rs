@@ -215,9 +215,8 @@ fn vendor_blob_unregistered() {
 
 #[test]
 fn env_ignored_by_loader() {
-    let broken = icd("")
-        .fake("a", &simple("B"), &[])
-        .variable("OCL_ICD_FILENAMES", "{}/elsewhere/driver.so");
+    let broken = fake(&[]).variable("OCL_ICD_FILENAMES", "{}/elsewhere/driver.so");
+    broken.install("elsewhere/driver", &simple("B"), &[]);
     listed(broken)
         .finds_warning("env-ignored-by-loader")
         .says("checked: this gives 2 devices");
