@@ -10,17 +10,18 @@ use crate::opencl::queries::*;
 use crate::opencl::{Query, Version};
 use crate::report::{Device, Loader, Platform, Report};
 use crate::text::escape::terminal;
+use crate::text::prefix;
 
 const LOADER_TAG: &str = "[OCLICD/*] ";
 const COUNT_LABEL_WIDTH: usize = 48;
 
 pub fn print(report: &Report, options: &Options) -> String {
+    let platforms = options.chosen_platforms(report);
     let mut printer = Printer {
         text: String::new(),
         options,
-        tag_width: tag_width(report),
+        tag_width: tag_width(&platforms),
     };
-    let platforms = options.chosen_platforms(report);
     let count = platform_count(report, options);
     printer.count("", Counted::Platforms, count);
     if options.shows_more_than_devices() {
@@ -56,17 +57,19 @@ fn platform_count(report: &Report, options: &Options) -> u64 {
 
 /// What stands for the platform in a tag of the raw layout, such as `[POCL/0]`.
 fn tag_name(number: usize, platform: &Platform) -> String {
+    /// A real suffix has a few letters, and every line repeats it.
+    const MAX_BYTES: usize = 32;
     match platform.answers.verbatim(CL_PLATFORM_ICD_SUFFIX_KHR) {
-        Some(suffix) => terminal(suffix).into_owned(),
+        Some(suffix) => prefix(&terminal(suffix), MAX_BYTES).to_owned(),
         None => format!("P{number}"),
     }
 }
 
-/// The width to which all tags are padded.
-fn tag_width(report: &Report) -> usize {
+/// The width to which all tags are padded. Only the platforms that are printed count.
+fn tag_width(platforms: &[(usize, &Platform)]) -> usize {
     let mut longest_name = 0;
     let mut most_devices = 0;
-    for (number, platform) in report.numbered_platforms() {
+    for &(number, platform) in platforms {
         longest_name = longest_name.max(tag_name(number, platform).len());
         most_devices = most_devices.max(platform.devices().len());
     }
