@@ -1,98 +1,333 @@
-//! Counts the devices of each name, here and in the report that was given to `--expect`.
+//! Holds the devices of each name to those in the report that was given to `--expect`: their
+//! number, and the figures that would make one a lesser device.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::prelude::*;
-use crate::report::Report;
+use crate::report::{Answers, Report};
+use crate::text::{joined, units};
 
 pub const RULE: Rule = Rule {
     about: About {
         id: "expected-device-missing",
-        summary: "A device of the report given to --expect is absent.",
+        summary: "A device of the report given to --expect is absent, or is a lesser one.",
         details: "Devices are matched by name and counted, so one report serves every machine of \
-            a kind. Other differences, such as the driver's version, are for `clscope diff`.",
+            a kind. A device is a lesser one if it has under 85% of the memory, or half where it \
+            shares the host's; if it is no CPU and has fewer compute units; if it has lost fp64, \
+            images or its compiler; or if it is unavailable. Other differences, such as the \
+            clock or the driver's version, are for `clscope diff`.",
     },
     explains: &[],
     check: Check::One(check),
 };
 
-/// Too few devices of one name.
-struct Shortfall {
-    name: String,
-    expected: usize,
-    found: usize,
+/// Something of which a device must have enough.
+struct Measure {
+    /// The least that the device is known to have, and the most.
+    range: fn(&Answers) -> Option<[u64; 2]>,
+    /// The percentage of the expected figure that is enough.
+    enough_percent: fn(&Answers) -> u64,
+    /// Words the figure that was found, beside the one that was expected.
+    describe: fn(u64, u64) -> String,
+}
+
+const MEASURES: [Measure; 6] = [
+    Measure {
+        range: memory,
+        // Error correction takes up to an eighth of a card's memory. What a driver offers of the
+        // host's depends on its release, and on what is free.
+        enough_percent: |device| if shares_host_memory(device) { 50 } else { 85 },
+        describe: |found, expected| {
+            let [found, expected] = [found, expected].map(units::bytes);
+            format!("has {found} of memory, where {expected} is expected")
+        },
+    },
+    Measure {
+        range: |device| Some([device.number(CL_DEVICE_MAX_COMPUTE_UNITS)?; 2]),
+        // A scheduler may confine a program to some of a processor's cores.
+        enough_percent: |device| if is_cpu(device) { 0 } else { 100 },
+        describe: |found, expected| {
+            let found = counted(found as usize, "compute unit");
+            format!("has {found}, where {expected} are expected")
+        },
+    },
+    feature(
+        |device| exactly(device.has_fp64()),
+        |_, _| "has no fp64".into(),
+    ),
+    feature(
+        |device| exactly(device.flag(CL_DEVICE_IMAGE_SUPPORT)),
+        |_, _| "has no images".into(),
+    ),
+    feature(
+        |device| exactly(device.flag(CL_DEVICE_COMPILER_AVAILABLE)),
+        |_, _| "has no compiler".into(),
+    ),
+    feature(
+        |device| exactly(device.flag(CL_DEVICE_AVAILABLE)),
+        |_, _| "is not available".into(),
+    ),
+];
+
+const fn feature(
+    range: fn(&Answers) -> Option<[u64; 2]>,
+    describe: fn(u64, u64) -> String,
+) -> Measure {
+    Measure {
+        range,
+        enough_percent: |_| 100,
+        describe,
+    }
+}
+
+fn exactly(flag: Option<bool>) -> Option<[u64; 2]> {
+    Some([u64::from(flag?); 2])
+}
+
+fn memory(device: &Answers) -> Option<[u64; 2]> {
+    let size = device.number(CL_DEVICE_GLOBAL_MEM_SIZE)?;
+    let rounding = device.rounding(CL_DEVICE_GLOBAL_MEM_SIZE).unwrap_or(0);
+    Some([size, size.saturating_add(rounding)])
+}
+
+fn is_cpu(device: &Answers) -> bool {
+    let kinds = device.number(CL_DEVICE_TYPE);
+    kinds.is_some_and(|kinds| kinds & names::CPU != 0)
+}
+
+fn shares_host_memory(device: &Answers) -> bool {
+    is_cpu(device) || device.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(true)
+}
+
+/// What falls short, as lines of evidence.
+#[derive(Default)]
+struct Shortfalls {
+    missing_count: usize,
+    first_missing: Option<String>,
+    of_counts: Vec<String>,
+    of_figures: Vec<String>,
 }
 
 fn check(case: &Case) -> Option<Finding> {
-    let expected = count_by_name(case.expected?);
-    let present = count_by_name(case.report);
-    let mut shortfalls = Vec::new();
-    for (name, expected) in expected {
-        let found = present.get(&name).copied().unwrap_or(0);
-        if found < expected {
-            shortfalls.push(Shortfall {
-                name,
-                expected,
-                found,
-            });
+    let present = by_name(case.report);
+    let mut short = Shortfalls::default();
+    for (name, expected) in by_name(case.expected?) {
+        let found = present.get(&name).map_or(&[][..], Vec::as_slice);
+        if found.len() < expected.len() {
+            short.missing_count += expected.len() - found.len();
+            short.of_counts.push(too_few(&name, &expected, found));
+            short.first_missing.get_or_insert(name);
+        }
+        for measure in &MEASURES {
+            short.of_figures.extend(lesser(measure, &expected, found));
         }
     }
-    let example = &shortfalls.first()?.name;
-    let missing = shortfalls
-        .iter()
-        .map(|short| short.expected - short.found)
-        .sum();
-    let message = format!(
-        "{} missing, such as {example}",
-        counted(missing, "expected device")
-    );
-    let evidence = shortfalls.iter().map(
-        |Shortfall {
-             name,
-             expected,
-             found,
-         }| format!("{name}: {expected} expected, {found} found"),
-    );
-    let finding = Finding::new(Error, message)
-        .saw_all(first_few(evidence))
-        .advise("Look for a card that failed:")
-        .command("sudo dmesg | grep -iE 'xid|fallen off|amdgpu|i915'");
+    let Some(example) = short.first_missing else {
+        let message = format!(
+            "a device is less than expected: {}",
+            short.of_figures.first()?
+        );
+        let finding = Finding::new(Error, message)
+            .saw_all(first_few(short.of_figures))
+            .means(
+                "It is another model under the same name, or only a part of the card, or a \
+                 setting or the driver holds it back.",
+            )
+            .advise("`clscope diff` shows all that differs between the two reports.");
+        return Some(finding);
+    };
+    let devices = counted(short.missing_count, "expected device");
+    let evidence = first_few(short.of_counts.into_iter().chain(short.of_figures));
+    if case.report.source.cut {
+        let message = format!("{devices} not in this report, which is cut off, such as {example}");
+        let finding = Finding::new(Error, message).saw_all(evidence);
+        return Some(finding.advise("Ask for the whole report."));
+    }
+    let finding = Finding::new(Error, format!("{devices} missing, such as {example}"))
+        .saw_all(evidence)
+        .advise("Look for a card that failed.")
+        .fix_all(advice::show_gpu_log(case));
     Some(finding)
 }
 
-fn count_by_name(report: &Report) -> BTreeMap<String, usize> {
-    let mut counts = BTreeMap::new();
+fn by_name(report: &Report) -> BTreeMap<String, Vec<NumberedDevice<'_>>> {
+    let mut devices = BTreeMap::<_, Vec<_>>::new();
     for device in report.devices() {
         // A paste loses the runs of spaces that some names have.
-        let words: Vec<_> = device.title().split_whitespace().collect();
-        *counts.entry(words.join(" ")).or_default() += 1;
+        let name = joined(device.title().split_whitespace(), " ");
+        devices.entry(name).or_default().push(device);
     }
-    counts
+    devices
+}
+
+/// Names the empty slots, if all the other cards are where the expected report has them.
+fn too_few(name: &str, expected: &[NumberedDevice], found: &[NumberedDevice]) -> String {
+    /// No machine has more of one name, and the limit keeps the search short.
+    const MAX_CARDS: usize = 64;
+    let line = format!("{name}: {} expected, {} found", expected.len(), found.len());
+    let address = |device: &NumberedDevice| device.answers.pci_address();
+    let all_found: Option<Vec<_>> = found.iter().map(address).collect();
+    let all_expected: Option<Vec<_>> = expected.iter().map(address).collect();
+    let (Some(taken), Some(mut slots)) = (all_found, all_expected) else {
+        return line;
+    };
+    if taken.is_empty() || slots.len() > MAX_CARDS {
+        return line;
+    }
+    slots.retain(|slot| !taken.contains(slot));
+    if slots.len() + found.len() != expected.len() {
+        return line;
+    }
+    format!("{line}; none at PCI {}", joined(slots, ", "))
+}
+
+/// The devices that have too little. Twins may have changed places, so the best is held to the
+/// best that is expected, and so on down. If some are missing, they count as having been the best.
+fn lesser(measure: &Measure, expected: &[NumberedDevice], found: &[NumberedDevice]) -> Vec<String> {
+    let range = |device: &NumberedDevice| (measure.range)(&device.answers);
+    let mut wanted: Vec<u64> = expected
+        .iter()
+        .map(|device| range(device).map_or(0, |[least, _]| least))
+        .collect();
+    wanted.sort_by_key(|figure| Reverse(*figure));
+    let missing = expected.len().saturating_sub(found.len());
+
+    let mut ranked: Vec<_> = found
+        .iter()
+        .map(|device| (device, range(device).unwrap_or([u64::MAX; 2])))
+        .collect();
+    ranked.sort_by_key(|(_, [_, most])| Reverse(*most));
+
+    let mut lines = Vec::new();
+    for ((device, [figure, most]), &wanted) in ranked.into_iter().zip(&wanted[missing..]) {
+        let percent = (measure.enough_percent)(&device.answers);
+        if u128::from(most) * 100 < u128::from(wanted) * u128::from(percent) {
+            let address = device.answers.pci_address();
+            let slot = address.map_or(String::new(), |address| format!(" at PCI {address}"));
+            let shortfall = (measure.describe)(figure, wanted);
+            lines.push(format!("{}{slot} {shortfall}", device.label()));
+        }
+    }
+    lines
 }
 
 #[cfg(test)]
 mod tests {
     use super::RULE;
     use crate::doctor::testing::*;
+    use crate::opencl::names::CPU;
+
+    const GIB: u64 = 1 << 30;
 
     fn cards(count: usize) -> Scene {
-        Scene::paste().platform(ACME, vec![gpu(); count])
+        machine(vec![gpu(); count])
+    }
+
+    fn machine(devices: impl Into<Vec<Device>>) -> Scene {
+        Scene::paste().platform(ACME, devices)
+    }
+
+    fn with_memory(gibibytes: u64) -> Device {
+        gpu().with(CL_DEVICE_GLOBAL_MEM_SIZE, gibibytes * GIB)
+    }
+
+    fn on_bus(bus: u64) -> Device {
+        gpu().with(CL_DEVICE_PCI_BUS_INFO_KHR, format!("0000:{bus:02x}:00.0"))
     }
 
     #[test]
     fn one_of_two_is_gone() {
         let scene = cards(1).expecting(cards(2));
-        assert_snapshot!(scene.findings_of(&RULE), @r"
-        error[expected-device-missing]: 1 expected device missing, such as Card
-          seen    Card: 2 expected, 1 found
-          fix     Look for a card that failed:
-                    $ sudo dmesg | grep -iE 'xid|fallen off|amdgpu|i915'
-        ");
+        let text = scene.findings_of(&RULE);
+        assert!(
+            text.contains("1 expected device missing, such as Card"),
+            "{text}"
+        );
+        assert!(
+            text.contains("Card: 2 expected, 1 found") && text.contains("dmesg"),
+            "{text}"
+        );
     }
 
     #[test]
     fn one_more_than_expected_is_no_loss() {
         let scene = cards(3).expecting(cards(2));
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn the_empty_slot_is_named_only_if_the_other_cards_are_in_theirs() {
+        let expected = machine([on_bus(1), on_bus(2)]);
+        let same_layout = machine([on_bus(2)]).expecting(expected.clone());
+        let text = same_layout.findings_of(&RULE);
+        assert!(text.contains("none at PCI 0000:01:00.0"), "{text}");
+        let other_layout = machine([on_bus(7)]).expecting(expected);
+        assert!(!other_layout.findings_of(&RULE).contains("PCI"));
+    }
+
+    #[test]
+    fn a_cut_report_does_not_show_that_a_card_failed() {
+        let scene = cards(1).with_report(|report| report.source.cut = true);
+        let text = scene.expecting(cards(2)).findings_of(&RULE);
+        assert!(
+            text.contains("cut off") && !text.contains("dmesg"),
+            "{text}"
+        );
+    }
+
+    #[test]
+    fn one_of_two_has_shrunk() {
+        let scene = machine([with_memory(140), with_memory(8)])
+            .expecting(machine([with_memory(140), with_memory(140)]));
+        let text = scene.findings_of(&RULE);
+        assert!(text.starts_with("error[expected-device-missing]"), "{text}");
+        assert!(text.contains("0:1 Card has 8 GiB of memory, where 140 GiB is expected"));
+        assert!(!text.contains("0:0"), "{text}");
+    }
+
+    #[test]
+    fn fewer_units_or_a_lost_feature_make_a_lesser_device() {
+        let whole = gpu()
+            .with(CL_DEVICE_MAX_COMPUTE_UNITS, 132u64)
+            .with(CL_DEVICE_AVAILABLE, true);
+        let changed = |query, value| whole.clone().with(query, value);
+        for (device, words) in [
+            (
+                changed(CL_DEVICE_MAX_COMPUTE_UNITS, 60u64),
+                "60 compute units",
+            ),
+            (whole.clone().with(CL_DEVICE_EXTENSIONS, ""), "no fp64"),
+            (
+                whole.clone().with(CL_DEVICE_AVAILABLE, false),
+                "not available",
+            ),
+        ] {
+            let scene = machine([device]).expecting(machine([whole.clone()]));
+            assert!(scene.findings_of(&RULE).contains(words), "{words}");
+        }
+    }
+
+    #[test]
+    fn what_varies_on_a_sound_machine_is_no_loss() {
+        let processor = |memory, cores: u64| {
+            with_memory(memory)
+                .with(CL_DEVICE_TYPE, CPU)
+                .with(CL_DEVICE_MAX_COMPUTE_UNITS, cores)
+        };
+        let name_only = Device::default().with(CL_DEVICE_NAME, "Card");
+        for (found, expected) in [
+            // Error correction was switched on.
+            (vec![with_memory(14)], vec![with_memory(16)]),
+            (vec![processor(40, 4)], vec![processor(64, 32)]),
+            (vec![name_only], vec![with_memory(16)]),
+            (
+                vec![with_memory(8), with_memory(16)],
+                vec![with_memory(16), with_memory(8)],
+            ),
+        ] {
+            let scene = machine(found).expecting(machine(expected));
+            scene.assert_silent(&RULE);
+        }
     }
 }
