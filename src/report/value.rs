@@ -20,7 +20,31 @@ pub enum Value {
     NameVersions(Vec<NameVersion>),
     QueueFamilies(Vec<QueueFamily>),
     /// Anything else, kept as it was.
-    Other(Json),
+    Other(#[schemars(with = "Json")] JsonText),
+}
+
+/// Any JSON, as compact text. As a tree it would take up to a hundred times the room.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(from = "Json", into = "Json")]
+pub struct JsonText(String);
+
+impl JsonText {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<Json> for JsonText {
+    fn from(json: Json) -> JsonText {
+        JsonText(json.to_string())
+    }
+}
+
+impl From<JsonText> for Json {
+    fn from(text: JsonText) -> Json {
+        // Only JSON that is nested too deeply for the parser does not come back.
+        serde_json::from_str(&text.0).unwrap_or(Json::String(text.0))
+    }
 }
 
 /// An extension, a feature, a language or a built-in kernel, with its version.
@@ -54,7 +78,7 @@ impl From<Json> for Value {
             Json::Array(_) => typed_list(&json),
             Json::Null | Json::Object(_) => None,
         };
-        typed.unwrap_or(Value::Other(json))
+        typed.unwrap_or_else(|| Value::Other(json.into()))
     }
 }
 

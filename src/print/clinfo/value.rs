@@ -64,7 +64,7 @@ pub fn text(query: &Query, value: &Value, words: Words) -> String {
             families.iter().map(|family| queue_family(family, words)),
             " ",
         ),
-        Value::Other(json) => json.to_string(),
+        Value::Other(json) => json.as_str().to_owned(),
     }
 }
 
