@@ -39,7 +39,7 @@ fn is_quoted_printable(text: &str) -> bool {
         && text.lines().all(|line| line.len() <= MAX_MAIL_LINE_BYTES)
 }
 
-/// Output inside a JSON string, as Ansible prints it.
+/// Output inside a JSON string, as in the log of a service.
 pub fn from_string_literals(text: &str) -> Cow<'_, str> {
     if !has_escaped_lines(text) {
         return text.into();
@@ -78,7 +78,7 @@ pub fn from_markup(text: &str) -> Cow<'_, str> {
     let tag_that_breaks_the_line = pattern!(concat!(
         r"(?i)(?:<br\s*/?>",
         r"|</?(?:p|div|pre|tr|li|details|summary|blockquote)(?: [^<>\n]*)?>",
-        r"|\[/?(?:code|quote|pre)(?:=[^\]\n]*)?\]",
+        r"|\[/?(?:code|quote|pre)(?:=[^\[\]<\n]*)?\]",
         r")\r?\n?"
     ));
     let inline_tag = pattern!(r"(?i)</?(?:code|span|font|b|i|tt|em|strong|a)(?: [^<>\n]*)?>");

@@ -2,6 +2,7 @@
 //!
 //! Collapsed spaces and lines wrapped between words cannot be undone, and `scan` copes with them.
 
+mod ansible;
 mod encodings;
 mod hard_wraps;
 mod lines;
@@ -14,8 +15,9 @@ use regex::Regex;
 type Repair = fn(&str) -> Cow<str>;
 
 /// Outermost damage first. Wraps are found before margins go, since a margin counts in the width.
-const REPAIRS: [Repair; 7] = [
+const REPAIRS: [Repair; 8] = [
     encodings::from_quoted_printable,
+    ansible::unwrapped,
     encodings::from_string_literals,
     encodings::from_markup,
     encodings::plain_characters,
@@ -71,10 +73,7 @@ mod tests {
 
     #[test]
     fn output_inside_a_json_string_gets_its_lines_back() {
-        assert_eq!(
-            undo(r#""stdout": "a\n\tb\nc""#),
-            "\"stdout\": \na\n\tb\nc\n"
-        );
+        assert_eq!(undo(r#""log": "a\n\tb\nc""#), "\"log\": \na\n\tb\nc\n");
         assert_eq!(undo(r"a\r\n\tb\nc"), "a\n\tb\nc");
     }
 
