@@ -84,6 +84,8 @@ struct Tally {
     lines: usize,
     /// Those of them that the next line seems to continue.
     continued: usize,
+    /// Those of them that seem to end in the middle of something.
+    split: usize,
 }
 
 impl Histogram {
@@ -96,7 +98,8 @@ impl Histogram {
             total += 1;
             let tally = by_length.entry(measure.length(line)).or_default();
             tally.lines += 1;
-            if let Some(first) = first_after_quote_marks(next) {
+            tally.split += usize::from(seems_split(line, next));
+            if let Some(first) = after_quote_marks(next).chars().next() {
                 let begins_no_row =
                     first.is_ascii_lowercase() || first.is_ascii_digit() || first == '(';
                 let lacks_indentation = is_mostly_indented && first != ' ';
@@ -118,6 +121,7 @@ impl Histogram {
         for (&width, tally) in self.by_length.range(MIN_WIDTH..).rev() {
             let full_lines = tally.lines;
             if longer_lines <= MAX_LONGER_LINES.min(full_lines / 3)
+                && tally.split > 0
                 && self.is_peak(width, full_lines)
                 && !self.is_wrapped_between_words(width, full_lines)
             {
@@ -154,12 +158,22 @@ impl Histogram {
     }
 }
 
-fn first_after_quote_marks(line: &str) -> Option<char> {
+fn after_quote_marks(line: &str) -> &str {
     if line.starts_with('>') {
-        line.trim_start_matches(['>', ' ']).chars().next()
+        line.trim_start_matches(['>', ' '])
     } else {
-        line.chars().next()
+        line
     }
+}
+
+/// Lines may also have one length by chance, or because they repeat. Then each closes its
+/// brackets, and the next begins as a row or a sentence does.
+fn seems_split(line: &str, next: &str) -> bool {
+    if line.len() < MIN_WIDTH {
+        return false;
+    }
+    let fresh_start = pattern!(r"^(?:[ \t+`\[#*]|[A-Z][a-z]{2}|[0-9]+[:-]  )");
+    line.rfind('(') > line.rfind(')') || !fresh_start.is_match(after_quote_marks(next))
 }
 
 /// A line may fill the width and still end there. Then it is the next line that shows it.

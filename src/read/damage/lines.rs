@@ -40,7 +40,7 @@ fn is_blank(line: &str) -> bool {
     line.trim_matches([' ', '\t', '>']).is_empty()
 }
 
-/// Removes quote marks, the time stamps of logs, and code fences.
+/// Removes quote marks, the time stamps of logs, `grep`'s line numbers and code fences.
 pub fn without_margins(text: &str) -> Cow<'_, str> {
     let quote_marks = pattern!(r"(?m)^ {0,4}>(?: ?>)* ?");
     let mut text = replace_all(text.into(), quote_marks, "");
@@ -58,6 +58,8 @@ pub fn without_margins(text: &str) -> Cow<'_, str> {
         )\x20"
     );
     let text = replace_all(text, time_stamp, "$line_start");
+    let line_number = pattern!(r"(?m)^[0-9]{1,5}[:-](?<row>  |Number of )");
+    let text = replace_all(text, line_number, "$row");
     let code_fence = pattern!(r"```[a-z]*|(?m:^~~~+[a-z]*$)");
     replace_all(text, code_fence, "\n\n")
 }
