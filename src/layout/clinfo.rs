@@ -4,7 +4,7 @@
 use crate::opencl::errors::{
     DEVICE_NOT_AVAILABLE, DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM,
 };
-use crate::opencl::names::{self, Names, Style};
+use crate::opencl::names::{self, Name, Names, Style};
 use crate::opencl::queries::*;
 use crate::opencl::{Kind, Query, Unit};
 use crate::report::Step;
@@ -140,6 +140,82 @@ pub fn bit_rows(query: &Query) -> Option<&'static Names> {
     match query.kind {
         Kind::Flags(names) if names.style == Style::Rows => Some(names),
         _ => None,
+    }
+}
+
+/// The bits of a bit field that the raw layout shows when they are set. It is every bit for any
+/// other query.
+pub fn bits_shown_raw(query: &Query) -> u64 {
+    /// Release 3.0.25 prints these twice, and never those for local memory.
+    const GLOBAL_ATOMICS: u64 = 0b111;
+    match query.kind {
+        Kind::Flags(bits) if std::ptr::eq(bits, &names::FLOAT_ATOMICS) => GLOBAL_ATOMICS,
+        // Of this field alone, it drops the bits that have no name.
+        Kind::Flags(bits) if std::ptr::eq(bits, &names::DEVICE_ENQUEUE) => named_bits(bits),
+        _ => bits_of_precision(query),
+    }
+}
+
+/// The same for the human layout, where a bit without a name also has no row.
+pub fn bits_shown_human(query: &Query) -> u64 {
+    bits_shown_raw(query) & bit_rows(query).map_or(u64::MAX, named_bits)
+}
+
+fn named_bits(names: &Names) -> u64 {
+    !names.unnamed_in(u64::MAX)
+}
+
+/// For floating point, the bits that the precision can have. It is every bit for any other query.
+pub fn bits_of_precision(query: &Query) -> u64 {
+    /// `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`, which only single precision has.
+    const CORRECT_ROUNDING: u64 = 1 << 7;
+    const OF_ANY_PRECISION: u64 = CORRECT_ROUNDING - 1;
+    if query == CL_DEVICE_SINGLE_FP_CONFIG {
+        OF_ANY_PRECISION | CORRECT_ROUNDING
+    } else if query == CL_DEVICE_HALF_FP_CONFIG || query == CL_DEVICE_DOUBLE_FP_CONFIG {
+        OF_ANY_PRECISION
+    } else {
+        u64::MAX
+    }
+}
+
+const fn name(value: u64, symbol: &'static str, label: &'static str) -> Name {
+    Name {
+        value,
+        symbol,
+        label,
+    }
+}
+
+/// clinfo's own words for the float atomics. In its human layout each is a row with Yes or No.
+#[rustfmt::skip]
+pub static FLOAT_ATOMIC_NAMES: &[Name] = &[
+    name(1 << 0,  "CL_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT", "Global Load/Store"),
+    name(1 << 1,  "CL_GLOBAL_FP_ATOMIC_ADD_EXT",        "Global Add"),
+    name(1 << 2,  "CL_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",    "Global Min/Max"),
+    name(1 << 16, "CL_LOCAL_FP_ATOMIC_LOAD_STORE_EXT",  "Local Load/Store"),
+    name(1 << 17, "CL_LOCAL_FP_ATOMIC_ADD_EXT",         "Local Add"),
+    name(1 << 18, "CL_LOCAL_FP_ATOMIC_MIN_MAX_EXT",     "Local Min/Max"),
+];
+
+/// The words that some release of clinfo has for these bits, and clscope does not.
+pub fn other_names(of: &Names) -> &'static [Name] {
+    #[rustfmt::skip]
+    static SCHEDULING: &[Name] = &[
+        name(1 << 7, "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM", "Compute unit limit"),
+    ];
+    #[rustfmt::skip]
+    static MUTABLE_DISPATCH: &[Name] = &[
+        name(1 << 1, "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR", "Local Offset"),
+    ];
+    if std::ptr::eq(of, &names::FLOAT_ATOMICS) {
+        FLOAT_ATOMIC_NAMES
+    } else if std::ptr::eq(of, &names::SCHEDULING_ARM) {
+        SCHEDULING
+    } else if std::ptr::eq(of, &names::MUTABLE_DISPATCH) {
+        MUTABLE_DISPATCH
+    } else {
+        &[]
     }
 }
 

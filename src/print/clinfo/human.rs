@@ -5,7 +5,8 @@ use std::fmt::Write;
 use super::value::{self, Words, hex, yes_or_no};
 use super::{Gates, Options, Subject};
 use crate::layout::clinfo::{
-    Heading, LOCAL_THREAD_ROW, MergedRow, NOT_APPLICABLE, Shape, bit_rows, merged_row,
+    Heading, LOCAL_THREAD_ROW, MergedRow, NOT_APPLICABLE, Shape, bit_rows, bits_of_precision,
+    merged_row,
 };
 use crate::opencl::names::{self, Names};
 use crate::opencl::queries::*;
@@ -183,7 +184,7 @@ fn write_query(text: &mut String, query: &Query, answers: &Answers) {
     match (answers.get(query), bit_rows(query)) {
         (Some(Value::Number(bits)), Some(names)) => {
             write_row(text, query.label, &bit_field_heading(query, answers));
-            for name in names.set_in(value::shown_bits(query)) {
+            for name in names.set_in(bits_of_precision(query)) {
                 let label = format!("  {}", name.label);
                 write_row(text, &label, yes_or_no(bits & name.value != 0));
             }

@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use super::value::{self, Words};
 use super::{Options, Subject};
-use crate::layout::clinfo::is_grouped;
+use crate::layout::clinfo::{bits_of_precision, is_grouped};
 use crate::opencl::names::{self, Names};
 use crate::opencl::queries::*;
 use crate::opencl::{Kind, Query, Version};
@@ -96,7 +96,7 @@ fn typed(query: &Query, value: &Value) -> Option<String> {
             Kind::Enum(_) => return None,
             Kind::Version => version(*number),
             Kind::Flags(names) => {
-                bit_field(names.json_key, names, *number, value::shown_bits(query))
+                bit_field(names.json_key, names, *number, bits_of_precision(query))
             }
             _ => number.to_string(),
         },

@@ -3,7 +3,9 @@
 
 use chrono::{DateTime, Local};
 
-use crate::layout::clinfo::{KERNEL_STEPS, as_clinfo_spells, asks_size_first, is_grouped};
+use crate::layout::clinfo::{
+    KERNEL_STEPS, as_clinfo_spells, asks_size_first, bits_of_precision, is_grouped,
+};
 use crate::opencl::names::{self, Name, Names, Unknown};
 use crate::opencl::queries::*;
 use crate::opencl::{KERNEL_MULTIPLE, Kind, Query, Scope, Unit, Version};
@@ -74,7 +76,7 @@ fn number(query: &Query, value: u64, words: Words) -> String {
         Kind::Version if is_human => format!("{} ({})", hex(value), Version::unpack(value)),
         Kind::Version => hex(value),
         Kind::Flags(names) => {
-            flags(names, value & shown_bits(query), words).join(words.between_names())
+            flags(names, value & bits_of_precision(query), words).join(words.between_names())
         }
         Kind::Enum(names) => enumerated(names, value, words),
         _ if is_human || query.unit == Unit::Hex => with_unit(value, query.unit),
@@ -180,20 +182,6 @@ pub fn flags(names: &Names, bits: u64, words: Words) -> Vec<String> {
         flags.push(hex(unnamed));
     }
     flags
-}
-
-/// The bits that clinfo shows: for floating point, only those that the precision can have.
-pub fn shown_bits(query: &Query) -> u64 {
-    /// `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`, which only single precision has.
-    const CORRECT_ROUNDING: u64 = 1 << 7;
-    const OF_ANY_PRECISION: u64 = CORRECT_ROUNDING - 1;
-    if query == CL_DEVICE_SINGLE_FP_CONFIG {
-        OF_ANY_PRECISION | CORRECT_ROUNDING
-    } else if query == CL_DEVICE_HALF_FP_CONFIG || query == CL_DEVICE_DOUBLE_FP_CONFIG {
-        OF_ANY_PRECISION
-    } else {
-        u64::MAX
-    }
 }
 
 fn spelling(names: &Names, name: &Name, words: Words) -> String {

@@ -2,9 +2,10 @@
 
 use regex::Captures;
 
+use super::Notation;
 use super::scalars::{group_number, is_word_character, number};
 use crate::layout::amd::{READ_ONLY_CACHE, SCRATCHPAD};
-use crate::layout::clinfo::as_clinfo_spells;
+use crate::layout::clinfo::{as_clinfo_spells, other_names};
 use crate::opencl::names::{self, Names};
 use crate::report::{NameVersion, QueueFamily, Value};
 use crate::text::pattern;
@@ -63,12 +64,18 @@ pub fn enumerated(names: &Names, text: &str) -> Option<u64> {
     named_values(names, text).first().copied()
 }
 
-/// The bits that the text names. An empty text has none, and one that names none is unknown.
+/// The bits that the text names. An empty text has none. They are unknown if it names none, or if
+/// the list goes on with a word that is not known.
 pub fn bit_field(names: &Names, text: &str) -> Option<u64> {
     if text.is_empty() {
         return Some(0);
     }
-    let bits = named_values(names, text);
+    let (bits, rest) = leading_values(names, text);
+    // darktable puts a remark after a device's type.
+    let may_go_on = std::ptr::eq(names, &names::DEVICE_TYPE);
+    if pattern!(r"^ ?[,|] ?\w").is_match(rest) && !may_go_on {
+        return None;
+    }
     bits.into_iter().reduce(|bits, bit| bits | bit)
 }
 
@@ -83,17 +90,23 @@ pub fn groups(names: &Names, text: &str) -> Vec<u64> {
 }
 
 /// The values with which the text starts, each given by its label, its symbol or its number.
-pub fn named_values(names: &Names, mut text: &str) -> Vec<u64> {
+pub fn named_values(names: &Names, text: &str) -> Vec<u64> {
+    let (values, _) = leading_values(names, text);
+    values
+}
+
+/// The same, with the text that follows the last of them.
+fn leading_values<'t>(names: &Names, mut rest: &'t str) -> (Vec<u64>, &'t str) {
     let mut values = Vec::new();
     loop {
-        text = text.trim_start_matches([' ', ',', '|', '"', '[']);
+        let text = rest.trim_start_matches([' ', ',', '|', '"', '[']);
         let Some(item) = known_item(names, text).or_else(|| unknown_item(text)) else {
-            return values;
+            return (values, rest);
         };
         if let Some(value) = item.value {
             values.push(value);
         }
-        text = &text[item.length..];
+        rest = &text[item.length..];
     }
 }
 
@@ -108,23 +121,32 @@ struct Item {
 /// One name may begin another, so the longest wins.
 fn known_item(names: &Names, text: &str) -> Option<Item> {
     let mut longest: Option<Item> = None;
-    for name in names.items {
+    for name in names.items.iter().chain(other_names(names)) {
         let misspelt = [name.label, name.symbol].map(as_clinfo_spells);
         for word in [name.label, name.symbol].into_iter().chain(misspelt) {
-            if let Some(after) = text.strip_prefix(word)
+            if let Some(after) = text.strip_prefix(word).map(after_run_on)
                 && !after.starts_with(is_word_character)
                 && longest
                     .as_ref()
-                    .is_none_or(|item| word.len() >= item.length)
+                    .is_none_or(|item| text.len() - after.len() >= item.length)
             {
                 longest = Some(Item {
-                    length: word.len(),
+                    length: text.len() - after.len(),
                     value: Some(name.value),
                 });
             }
         }
     }
     longest
+}
+
+/// In clinfo 3.0.25, one symbol of the float atomics runs on into those of the next bits.
+fn after_run_on(after_symbol: &str) -> &str {
+    if after_symbol.starts_with("CL_UNKNOWN_FP_ATOMIC_BIT_") {
+        after_symbol.trim_start_matches(is_word_character)
+    } else {
+        after_symbol
+    }
 }
 
 /// A value for which the tool had no name: `0x77`, `by <unknown> (0x77)` or `unknown (bit 9)`.
@@ -143,16 +165,17 @@ fn unknown_item(text: &str) -> Option<Item> {
 }
 
 /// Items such as `cl_khr_icd 0x400000 (1.0.0)`, or `cl_khr_icd:0x400000` in the raw layout.
-pub fn name_versions(text: &str) -> Vec<NameVersion> {
-    // A name of 65 characters or more runs into its version, so the space is optional.
-    let item = pattern!(concat!(
-        r"(?<name>OpenCL C|[^ :]+?)",
-        r"(?: ?(?<human>0x[0-9a-f]+|0) \([0-9]+\.[0-9]+\.[0-9]+\)|:(?<raw>0x[0-9a-f]+|0))"
-    ));
+pub fn name_versions(text: &str, notation: Notation) -> Vec<NameVersion> {
+    let item = match notation {
+        // A name of 65 characters or more runs into its version, so the space is optional.
+        Notation::Human => pattern!(
+            r"(?<name>OpenCL C|[^ :]+?) ?(?<version>0x[0-9a-f]+|0) \([0-9]+\.[0-9]+\.[0-9]+\)"
+        ),
+        Notation::Raw => pattern!(r"(?<name>OpenCL C|[^ :]+):(?<version>0x[0-9a-f]+|0)(?:[ `]|$)"),
+    };
     let mut items = Vec::new();
     for found in item.captures_iter(text) {
-        if let Some(version) = group_number(&found, "human").or_else(|| group_number(&found, "raw"))
-        {
+        if let Some(version) = group_number(&found, "version") {
             let name = found["name"].to_owned();
             items.push(NameVersion { name, version });
         }
@@ -165,7 +188,7 @@ pub fn name_versions(text: &str) -> Vec<NameVersion> {
 pub fn queue_families(text: &str) -> Vec<QueueFamily> {
     let up_to_capabilities = pattern!(concat!(
         r"(?<name>[^ :]+)",
-        r"(?: \((?<count>[0-9]+)\) Queue properties ?(?<properties>.*?) ?Capabilities",
+        r"(?: \((?<count>[0-9]+)\) Queue properties ?(?<properties>[^:]*?) ?Capabilities",
         r"|:(?<raw_count>[0-9]+):(?<raw_properties>[^:]*):)"
     ));
     let heads = up_to_capabilities.captures_iter(text);

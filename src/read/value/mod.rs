@@ -76,7 +76,7 @@ pub fn typed(query: &Query, text: &str, notation: Notation) -> Option<Value> {
             lists::named_values(names, text).into()
         }
         Kind::NameVersions | Kind::QueueFamilies if text.is_empty() => Value::EMPTY_LIST,
-        Kind::NameVersions => list(lists::name_versions(text), Value::NameVersions)?,
+        Kind::NameVersions => list(lists::name_versions(text, notation), Value::NameVersions)?,
         Kind::QueueFamilies => list(lists::queue_families(text), Value::QueueFamilies)?,
         Kind::Strings => strings(text.split_whitespace().map(String::from).collect()),
         Kind::Uuid | Kind::Luid => scalars::uuid(text)?.into(),

@@ -10,6 +10,9 @@ use crate::read::scan::Field;
 use crate::report::{Answer, Step};
 use crate::text::pattern;
 
+/// How much of a driver's chatter may stand between a label and its placeholder.
+const MAX_DISTANCE: usize = 400;
+
 /// A failure that stands in a row.
 pub struct Placeholder {
     /// The query that failed. On a merged row, it may be any of the members.
@@ -38,6 +41,8 @@ pub fn placeholder(row_query: &'static Query, text: &str) -> Option<Placeholder>
     let action = &found["action"];
     let query = match action.split(' ').find_map(opencl::query) {
         Some(named) if named.label == row_query.label => named,
+        // After a listing's last row, it is in another listing.
+        _ if found.get_match().start() > MAX_DISTANCE => return None,
         _ => row_query,
     };
     let answer = match found.name("code") {
