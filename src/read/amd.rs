@@ -19,7 +19,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use super::scan::{self, Labels};
-use super::sections::{NameRole, Sections};
+use super::sections::{Landmark, NameRole, Sections};
 use super::value::{self, Notation};
 use crate::layout::amd::{
     DEVICE_COUNT, DEVICE_ROWS, Form, PLATFORM_COUNT, PLATFORM_ROWS, Row, shown_bits,
@@ -35,6 +35,8 @@ enum Label {
     DeviceCount,
     /// `ERROR: clGetDeviceIDs(-1)`, after which the tool stops.
     FailedCall,
+    /// Only in the listing of Blender or another program, whose other labels are this tool's.
+    OtherListing,
     Platform(&'static Query),
     Device(&'static Row),
 }
@@ -46,6 +48,9 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         (PLATFORM_COUNT, Label::PlatformCount),
         (DEVICE_COUNT, Label::DeviceCount),
         ("ERROR:", Label::FailedCall),
+        ("Device Name:", Label::OtherListing),
+        ("CUDA device capabilities:", Label::OtherListing),
+        ("HIP device capabilities:", Label::OtherListing),
     ]);
     for row in PLATFORM_ROWS {
         labels.add(row.label, Label::Platform(row.query));
@@ -74,12 +79,11 @@ impl Label {
 
 pub fn read(text: &str) -> Option<Report> {
     let fields = LABELS.fields(text);
-    let start = fields
-        .iter()
-        .position(|field| field.label.is_distinctive())?;
     let mut reader = Reader::default();
-    for field in &fields[start..] {
-        if reader.field(field).is_break() {
+    let landmarks = fields.preview().filter_map(|field| landmark(&field));
+    reader.sections.infer_platform_count(landmarks);
+    for field in fields.skip_while(|field| !field.label.is_distinctive()) {
+        if reader.sections.is_full() || reader.field(&field).is_break() {
             break;
         }
     }
@@ -87,9 +91,25 @@ pub fn read(text: &str) -> Option<Report> {
     reader.sections.finish_even_if_excerpt()
 }
 
+fn landmark(field: &Field) -> Option<Landmark> {
+    match *field.label {
+        Label::Platform(query) if query == CL_PLATFORM_NAME => {
+            Some(Landmark::PlatformName(field.text()))
+        }
+        Label::Device(_) => Some(Landmark::DeviceRow),
+        _ => None,
+    }
+}
+
 #[derive(Default)]
 struct Reader {
     sections: Sections,
+    /// The rows are another program's, until a count of platforms opens a report.
+    is_in_other_listing: bool,
+    /// The tool could not list a platform's devices, and stopped.
+    has_given_up: bool,
+    /// The code with which it failed to list the platforms.
+    platforms_error: Option<i32>,
     /// The bit field of the last heading. A bit's own label does not tell, as several have it.
     bit_field: Option<BitField>,
 }
@@ -104,9 +124,14 @@ impl Reader {
     fn field(&mut self, field: &Field) -> ControlFlow<()> {
         let sections = &mut self.sections;
         match *field.label {
-            Label::PlatformCount => sections.platform_count(value::number(&field.block()))?,
+            Label::PlatformCount => {
+                self.is_in_other_listing = false;
+                sections.platform_count(value::number(&field.block()))?;
+            }
+            Label::FailedCall => self.failed_call(&field.all())?,
+            _ if self.is_in_other_listing => {}
+            Label::OtherListing => self.enter_other_listing(),
             Label::DeviceCount => sections.device_count(value::number(&field.block())),
-            Label::FailedCall => self.failed_call(&field.all()),
             Label::Platform(query) if query == CL_PLATFORM_NAME => {
                 let role = match field.next_label {
                     None | Some(Label::Platform(_)) => NameRole::Description,
@@ -126,17 +151,40 @@ impl Reader {
         ControlFlow::Continue(())
     }
 
-    fn failed_call(&mut self, text: &str) {
+    /// If devices were still to come, what has been read was the start of that other listing.
+    fn enter_other_listing(&mut self) {
+        let sections = &mut self.sections;
+        let awaits_devices = sections
+            .report
+            .platforms
+            .last()
+            .is_some_and(|last| last.device_count != Some(0) && last.devices_error.is_none());
+        if awaits_devices && !sections.has_devices() && !self.has_given_up {
+            *sections = Sections::default();
+            if let Some(code) = self.platforms_error {
+                sections.platforms_failed(code);
+            }
+        }
+        self.is_in_other_listing = true;
+    }
+
+    fn failed_call(&mut self, text: &str) -> ControlFlow<()> {
         let call = pattern!(r"^(?<function>cl\w+) ?\((?<code>-?[0-9]+)\)");
         let Some(found) = call.captures(text) else {
-            return;
+            return ControlFlow::Continue(());
         };
         let Ok(code) = found["code"].parse() else {
-            return;
+            return ControlFlow::Continue(());
         };
         match &found["function"] {
-            "clGetPlatformIDs" => self.sections.platforms_failed(code),
-            "clGetDeviceIDs" => self.sections.devices_failed(code),
+            "clGetPlatformIDs" if self.sections.has_platform() => {
+                return self.sections.break_at_second_report();
+            }
+            "clGetPlatformIDs" => {
+                self.platforms_error = Some(code);
+                self.sections.platforms_failed(code);
+            }
+            "clGetDeviceIDs" => self.devices_failed(code),
             function => {
                 let mut steps = KERNEL_STEPS.iter().map(|known| known.step);
                 let step = steps.find(|step| step.function().name() == function);
@@ -147,6 +195,19 @@ impl Reader {
                     device.answers.record(KERNEL_MULTIPLE, error);
                 }
             }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn devices_failed(&mut self, code: i32) {
+        self.has_given_up = true;
+        let sections = &mut self.sections;
+        sections.devices_failed(code);
+        if sections.has_later_platform() {
+            sections.note(format!(
+                "AMD's clinfo stopped at `ERROR: clGetDeviceIDs({code})`, so the devices of the \
+                 later platforms are unknown"
+            ));
         }
     }
 
@@ -168,6 +229,9 @@ impl Reader {
 
     fn device_row(&mut self, row: &Row, field: &Field) {
         let query = row.query;
+        if query == CL_DEVICE_TYPE {
+            self.sections.reach_first_row_of_device();
+        }
         match row.form {
             Form::Handle => {}
             Form::Heading => self.bit_field = Some(BitField { query, bits: 0 }),

@@ -59,6 +59,7 @@ const VENDOR_QUERIES: [&Query; 4] = [
     CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD.query(),
 ];
 
+const ROOT_TAG: &str = "<coprocs>";
 const CPU_ELEMENT: &str = "opencl_cpu_info";
 
 pub fn read(text: &str) -> Option<Report> {
@@ -66,9 +67,13 @@ pub fn read(text: &str) -> Option<Report> {
         return None;
     }
     let text = text.replace(SOFT_BREAK, "");
+    let (text, has_second_report) = first_report(&text);
     let mut reader = Reader::default();
     let tag = pattern!(r"<(?<slash>/)?(?<name>[a-z_]+)>(?<content>[^<]*)");
-    for found in tag.captures_iter(&text) {
+    for found in tag.captures_iter(text) {
+        if reader.sections.is_full() {
+            break;
+        }
         let name = &found["name"];
         let is_start_tag = found.name("slash").is_none();
         // Without an end tag after it, the content may be cut short.
@@ -78,6 +83,10 @@ pub fn read(text: &str) -> Option<Report> {
             if is_start_tag {
                 reader.begin_device(name);
             }
+        } else if name.starts_with("coproc_") {
+            reader.card_count = None;
+        } else if name == "count" && is_start_tag && is_whole {
+            reader.card_count = value::number(&found["content"]);
         } else if is_start_tag && is_whole {
             reader.element(name, &found["content"]);
         }
@@ -87,9 +96,25 @@ pub fn read(text: &str) -> Option<Report> {
         reader.sections.mark_cut();
     }
     if !reader.sections.is_recognised {
-        read_why_empty(&mut reader.sections, &text);
+        read_why_empty(&mut reader.sections, text);
+    }
+    if has_second_report {
+        reader.sections.note_second_report();
     }
     reader.sections.finish()
+}
+
+/// The text before a second `<coprocs>` element, and whether there is one. Several of BOINC's files
+/// have that element, and each lists the same cards.
+fn first_report(text: &str) -> (&str, bool) {
+    // Prose may mention the element before it stands there.
+    let end_of_content = pattern!(r"</(?:coprocs|[a-z_]+_opencl)>");
+    if let Some(content) = end_of_content.find(text)
+        && let Some(distance) = text[content.end()..].find(ROOT_TAG)
+    {
+        return (&text[..content.end() + distance], true);
+    }
+    (text, false)
 }
 
 fn holds_device(element: &str) -> bool {
@@ -97,7 +122,7 @@ fn holds_device(element: &str) -> bool {
 }
 
 fn read_why_empty(sections: &mut Sections, text: &str) {
-    let has_root = text.contains("<coprocs>");
+    let has_root = text.contains(ROOT_TAG);
     if has_root || text.contains("<warning>") {
         read_warnings(sections, &flatten(text));
     }
@@ -115,6 +140,8 @@ struct Reader {
     device: Option<Device>,
     /// What is said of its platform. For a CPU, that begins before the device's element.
     platform: Answers,
+    /// For how many cards the device stands. Only `coproc_info.xml` lists each.
+    card_count: Option<u64>,
 }
 
 impl Reader {
@@ -154,20 +181,16 @@ impl Reader {
         };
         let platform = std::mem::take(&mut self.platform);
         self.sections.is_recognised = true;
-        let mut recent = self
-            .sections
-            .report
-            .platforms
-            .iter_mut()
-            .rev()
-            .take(MAX_SEARCHED);
-        if let Some(known) = recent.find(|known| is_platform_of(known, &platform, &device)) {
-            known.answers.properties.extend(platform.properties);
-            known.devices.get_or_insert_default().push(device);
-        } else {
-            self.sections.begin_platform(None).answers = platform;
-            *self.sections.begin_device() = device;
+        let known = &self.sections.report.platforms;
+        let mut recent = (0..known.len()).rev().take(MAX_SEARCHED);
+        match recent.find(|index| is_platform_of(&known[*index], &platform, &device)) {
+            Some(index) => self.sections.enter_platform(index),
+            None => _ = self.sections.begin_platform(None),
         }
+        let own = self.sections.platform();
+        own.answers.properties.extend(platform.properties);
+        own.device_count = self.card_count.take().max(own.device_count);
+        *self.sections.begin_device() = device;
     }
 }
 
@@ -195,6 +218,7 @@ fn is_platform_of(known: &Platform, described: &Answers, device: &Device) -> boo
     }
     // Intel's two runtimes and Mesa all call themselves a bare "OpenCL 3.0".
     let names_driver = version.is_some_and(|version| version.len() > "OpenCL 3.0".len());
-    let known_vendor = known.devices()[0].answers.text(CL_DEVICE_VENDOR);
+    let first = known.devices().first();
+    let known_vendor = first.and_then(|first| first.answers.text(CL_DEVICE_VENDOR));
     names_driver || known_vendor == device.answers.text(CL_DEVICE_VENDOR)
 }

@@ -36,13 +36,22 @@ pub fn read(text: &str) -> Option<Report> {
 fn tree(text: &str) -> Option<Report> {
     let mut sections = Sections::default();
     let mut awaits_device = false;
+    // hashcat's banner has the same labels, with "OpenCL" before a platform and a star before a
+    // device.
+    let mut is_in_banner = false;
     for field in LABELS.fields(text) {
+        if sections.is_full() {
+            break;
+        }
+        let margin = field.margin.trim_end();
+        if *field.label == Label::Platform {
+            is_in_banner = margin.ends_with("OpenCL");
+        }
+        if is_in_banner || (*field.label == Label::Device && margin.ends_with('*')) {
+            continue;
+        }
         let name = name_in(&field);
         if *field.label == Label::Platform {
-            // "OpenCL Platform #1:" is hashcat's banner.
-            if field.margin.trim_end().ends_with("OpenCL") {
-                return None;
-            }
             if sections.is_recognised && field.label_number() == Some(0) {
                 sections.note_second_report();
                 break;
@@ -105,6 +114,11 @@ fn numbered_lines(text: &str) -> Option<Report> {
                 sections.is_recognised = true;
                 sections.begin_device().answers.set(CL_DEVICE_NAME, name);
             }
+            None if number == 0 && sections.is_recognised => {
+                sections.note_second_report();
+                break;
+            }
+            _ if sections.is_full() => break,
             _ => return None,
         }
         lines_read += 1;

@@ -88,12 +88,12 @@ pub fn read(text: &str) -> Option<Report> {
     let untagged = Tag::pattern().replace_all(text, Tag::blanked);
     let mut tags = Tag::all_in(text);
     let fields = LABELS.fields(&untagged);
-    let (mut before_label, _) = untagged.split_once(fields.first()?.label_text)?;
+    let (mut before_label, _) = untagged.split_once(fields.preview().next()?.label_text)?;
     let mut reader = Reader::default();
-    for field in &fields {
+    for field in fields {
         let marks = before_label.matches(TAG_MARK).count();
         let tag = tags.by_ref().take(marks).last();
-        if reader.field(field, tag).is_break() {
+        if reader.sections.is_full() || reader.field(&field, tag).is_break() {
             break;
         }
         before_label = field.rest;
@@ -107,8 +107,8 @@ struct Reader {
     sections: Sections,
     /// A platform's name stands above its devices. With `--prop` it does not.
     has_headings: bool,
-    /// The platform in the tag of the last device's row.
-    last_platform: Option<String>,
+    /// The tag of the last device's row.
+    last_tag: Option<Tag>,
 }
 
 impl Reader {
@@ -144,19 +144,27 @@ impl Reader {
             (Scope::Device, Some(tag)) => {
                 if !self.has_headings && self.begins_platform(query, &tag) {
                     self.sections.next_platform();
+                } else if self.begins_device(&tag) {
+                    self.sections.reach_first_row_of_device();
                 }
                 self.sections.is_recognised = true;
                 self.sections.device_answer(query, answer);
-                self.last_platform = Some(tag.platform);
+                self.last_tag = Some(tag);
             }
             // Somebody mentions the query.
             (Scope::Device, None) => {}
         }
     }
 
+    fn begins_device(&self, tag: &Tag) -> bool {
+        let last = self.last_tag.as_ref();
+        last.is_some_and(|last| last.device != tag.device)
+    }
+
     /// Without headings, a new platform shows in another suffix, or in a second device 0.
     fn begins_platform(&mut self, query: &Query, tag: &Tag) -> bool {
-        if self.last_platform.as_ref() != Some(&tag.platform) {
+        let last = self.last_tag.as_ref();
+        if last.is_none_or(|last| last.platform != tag.platform) {
             return true;
         }
         let last_device = self.sections.last_device();

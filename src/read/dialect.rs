@@ -3,8 +3,12 @@
 //! A report that does not mention something is evidence only if its tool would have mentioned it.
 //! So code that judges a report asks `knowledge`, and never for the name of a dialect.
 
-use super::{amd, boinc_log, boinc_xml, clinfo_human, clinfo_json, clinfo_list, clinfo_raw};
+use super::{
+    amd, blender, boinc_log, boinc_xml, clinfo_human, clinfo_json, clinfo_list, clinfo_raw,
+};
 use super::{darktable, hashcat, john};
+use crate::layout;
+use crate::opencl::Query;
 use crate::report::Report;
 
 /// One tool's way of listing a machine.
@@ -32,8 +36,15 @@ pub struct Knowledge {
     pub keeps_platform_order: bool,
     /// It lists a device that is no GPU even if the tool would not use it.
     pub lists_every_device_type: bool,
-    /// It shows a bit field's every bit, and not only those of `layout::amd`.
+    /// The tool gives up at a platform without devices, and never reaches the later ones.
+    pub stops_at_empty_platform: bool,
+    /// The bits of a query's number that it would show if they were set. The others are unknown.
+    pub shown_bits: fn(&Query) -> u64,
+    /// It shows a list's every element, and not only those that it has a row for.
+    pub shows_whole_lists: bool,
     pub shows_whole_bit_fields: bool,
+    /// Of a device that is of several kinds, such as CPU and GPU, it names all.
+    pub names_every_device_kind: bool,
 }
 
 /// What a listing can tell, unless its row says otherwise.
@@ -44,20 +55,44 @@ const LISTING: Knowledge = Knowledge {
     lists_empty_platforms: true,
     keeps_platform_order: true,
     lists_every_device_type: true,
+    stops_at_empty_platform: false,
+    shown_bits: |_| u64::MAX,
+    shows_whole_lists: true,
     shows_whole_bit_fields: true,
+    names_every_device_kind: true,
 };
 
 const OWN_PROBE: Knowledge = Knowledge {
     is_first_hand: true,
     ..LISTING
 };
-const CLINFO: Knowledge = Knowledge {
+const COUNTED: Knowledge = Knowledge {
     states_counts: true,
     ..LISTING
 };
+const CLINFO: Knowledge = Knowledge {
+    shown_bits: layout::clinfo::bits_shown_human,
+    ..COUNTED
+};
+const CLINFO_RAW: Knowledge = Knowledge {
+    shown_bits: layout::clinfo::bits_shown_raw,
+    ..COUNTED
+};
 const AMD: Knowledge = Knowledge {
+    stops_at_empty_platform: true,
+    shown_bits: |query| match layout::amd::shown_bits(query) {
+        // With no row for any single bit, the number is shown whole.
+        0 => u64::MAX,
+        bits => bits,
+    },
+    shows_whole_lists: false,
     shows_whole_bit_fields: false,
-    ..CLINFO
+    names_every_device_kind: false,
+    ..COUNTED
+};
+const HASHCAT: Knowledge = Knowledge {
+    names_every_device_kind: false,
+    ..LISTING
 };
 const JOHN: Knowledge = Knowledge {
     lists_empty_platforms: false,
@@ -66,11 +101,13 @@ const JOHN: Knowledge = Knowledge {
 const BOINC: Knowledge = Knowledge {
     lists_platforms: false,
     lists_every_device_type: false,
+    names_every_device_kind: false,
     ..LISTING
 };
 /// darktable prints empty platforms first, whatever their order.
 const DARKTABLE: Knowledge = Knowledge {
     keeps_platform_order: false,
+    names_every_device_kind: false,
     ..LISTING
 };
 
@@ -79,9 +116,10 @@ const DARKTABLE: Knowledge = Knowledge {
 pub static DIALECTS: &[Dialect] = &[
     Dialect { name: "clinfo",      read: clinfo_human::read, knowledge: CLINFO },
     Dialect { name: "clinfo-json", read: clinfo_json::read,  knowledge: LISTING },
-    Dialect { name: "clinfo-raw",  read: clinfo_raw::read,   knowledge: CLINFO },
+    Dialect { name: "clinfo-raw",  read: clinfo_raw::read,   knowledge: CLINFO_RAW },
     Dialect { name: "amd",         read: amd::read,          knowledge: AMD },
-    Dialect { name: "hashcat",     read: hashcat::read,      knowledge: LISTING },
+    Dialect { name: "blender",     read: blender::read,      knowledge: COUNTED },
+    Dialect { name: "hashcat",     read: hashcat::read,      knowledge: HASHCAT },
     Dialect { name: "john",        read: john::read,         knowledge: JOHN },
     Dialect { name: "boinc-xml",   read: boinc_xml::read,    knowledge: BOINC },
     Dialect { name: "boinc-log",   read: boinc_log::read,    knowledge: BOINC },

@@ -2,9 +2,11 @@
 //!
 //! `damage` undoes what pasting did, `scan` finds a dialect's labels whatever the spacing, and each
 //! dialect is one file and one row in `dialect.rs`. A value is kept as it was printed, however
-//! wrong. Reading takes time in proportion to the text, and touches nothing but the text.
+//! wrong. Reading takes time in proportion to the text, and touches nothing but the text. A report
+//! beyond `limits` is refused, and one that stands beside the one that is read gets a note.
 
 mod amd;
+mod blender;
 mod boinc_log;
 mod boinc_xml;
 mod clinfo_human;
@@ -16,27 +18,28 @@ mod darktable;
 mod dialect;
 mod hashcat;
 mod john;
+mod limits;
 mod scan;
 mod sections;
 mod snapshot;
 mod trouble;
 mod value;
 
-use std::cmp::Reverse;
-
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use dialect::DIALECTS;
-pub use dialect::knowledge;
+pub use dialect::{Knowledge, knowledge};
+pub use limits::MAX_BYTES;
+use limits::Tally;
 
-use crate::report::{Answers, Report};
-
-/// The largest input that is read.
-pub const MAX_BYTES: usize = 16 << 20;
+use crate::report::{Answers, Platform, Report};
 
 const WHAT_IS_READ: &str = "clscope reads its own snapshots and the output of clinfo (plain, -l, \
     --raw or --json), AMD's clinfo, hashcat (-I or its start-up banner), john \
-    --list=opencl-devices, BOINC (its log or coproc_info.xml) and darktable-cltest";
+    --list=opencl-devices, BOINC (its log or coproc_info.xml), darktable-cltest and Blender's \
+    system-info.txt";
+
+const SECOND_REPORT: &str = "the text holds more than one report; only the first was read";
 
 /// Reads a file's bytes. The error is worded to follow the file's name.
 pub fn report(bytes: &[u8]) -> Result<Report> {
@@ -44,15 +47,26 @@ pub fn report(bytes: &[u8]) -> Result<Report> {
     if text.trim().is_empty() {
         bail!("it is empty; {WHAT_IS_READ}");
     }
+    // UTF-16 grows by half at most. An invalid byte becomes three, and each repair is a copy.
+    ensure!(
+        text.len() <= MAX_BYTES / 2 * 3,
+        "it is binary; {WHAT_IS_READ}"
+    );
     if let Some(report) = snapshot::clean(&text)? {
         return Ok(report);
     }
-    let repaired = damage::undo(&text);
-    if let Some(report) = snapshot::pasted(&repaired)? {
-        return Ok(report);
+    if let Some(found) = snapshot::in_page(&text)? {
+        return with_surroundings(found.report, &damage::undo(&found.around));
     }
-    let Some(mut report) = in_best_dialect(&repaired) else {
-        if text.contains('\0') {
+    let repaired = damage::undo(&text);
+    let is_binary = text.contains('\0');
+    drop(text);
+    if let Some(found) = snapshot::pasted(&repaired)? {
+        drop(repaired);
+        return with_surroundings(found.report, &found.around);
+    }
+    let Some(mut report) = in_best_dialect(&repaired)? else {
+        if is_binary {
             bail!("it is binary, or UTF-16 without a byte-order mark; {WHAT_IS_READ}");
         }
         bail!("it holds no OpenCL report; {WHAT_IS_READ}");
@@ -66,27 +80,84 @@ pub fn report(bytes: &[u8]) -> Result<Report> {
     Ok(report)
 }
 
-/// The reading that finds most, with a note on each other tool whose devices the text holds.
-fn in_best_dialect(text: &str) -> Option<Report> {
-    let mut readings = Vec::new();
+/// Adds to a snapshot what the text around it tells: that it holds another report, or trouble.
+fn with_surroundings(mut report: Report, around: &str) -> Result<Report> {
+    let notes = &mut report.source.notes;
+    if snapshot::is_in(around) {
+        notes.push(SECOND_REPORT.into());
+    }
     for dialect in DIALECTS {
-        if let Some(report) = (dialect.read)(text) {
-            readings.push((dialect.name, report));
+        if let Some(other) = (dialect.read)(around) {
+            Tally::of(&other).check()?;
+            if Gist::of(&other).is_some() {
+                notes.push(left_unread(dialect.name, "snapshot"));
+            }
         }
     }
-    readings.sort_by_cached_key(|(_, report)| Reverse(facts_in(report)));
+    report.log.extend(trouble::lines(around));
+    Ok(report)
+}
 
-    let mut readings = readings.into_iter();
-    let (dialect, mut best) = readings.next()?;
-    best.source.dialect = Some(dialect.into());
-    for (other, report) in readings {
-        if report.devices().any(|device| device.name().is_some()) {
-            best.source.notes.push(format!(
-                "the text also holds {other} output; only the {dialect} output was read"
-            ));
+/// The reading that finds most, with a note on each other tool whose output the text holds.
+fn in_best_dialect(text: &str) -> Result<Option<Report>> {
+    let mut best: Option<(&str, Report)> = None;
+    let mut present = Vec::new();
+    for dialect in DIALECTS {
+        let Some(report) = (dialect.read)(text) else {
+            continue;
+        };
+        Tally::of(&report).check()?;
+        present.extend(Gist::of(&report).map(|gist| (dialect.name, gist)));
+        if best
+            .as_ref()
+            .is_none_or(|(_, best)| facts_in(&report) > facts_in(best))
+        {
+            best = Some((dialect.name, report));
         }
     }
-    Some(best)
+    let Some((dialect, mut best)) = best else {
+        return Ok(None);
+    };
+    best.source.dialect = Some(dialect.into());
+    for (other, gist) in present {
+        let is_said_already = gist != Gist::Listing && Some(gist) == Gist::of(&best);
+        if other != dialect && !is_said_already {
+            let note = left_unread(other, &format!("{dialect} output"));
+            best.source.notes.push(note);
+        }
+    }
+    Ok(Some(best))
+}
+
+fn left_unread(dialect: &str, what_was_read: &str) -> String {
+    format!("the text also holds {dialect} output; only the {what_was_read} was read")
+}
+
+/// What a reading tells of a machine.
+#[derive(Clone, Copy, PartialEq)]
+enum Gist {
+    NoLoader,
+    NoPlatform,
+    /// It names a device, or a platform that gave none.
+    Listing,
+}
+
+impl Gist {
+    /// `None` for a reading that has only met a label that two tools share.
+    fn of(report: &Report) -> Option<Gist> {
+        let gave_none = |one: &Platform| one.is_empty() || one.devices_error.is_some();
+        if report.devices().any(|device| device.name().is_some())
+            || report.platforms.iter().any(gave_none)
+        {
+            Some(Gist::Listing)
+        } else if report.loader_error().is_some() {
+            Some(Gist::NoLoader)
+        } else if report.platforms.is_empty() && !report.source.cut {
+            Some(Gist::NoPlatform)
+        } else {
+            None
+        }
+    }
 }
 
 /// A platform or a device counts as one, and so does each of its answers.

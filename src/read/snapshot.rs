@@ -9,6 +9,7 @@
 use anyhow::{Result, bail};
 use serde::Deserialize;
 
+use super::limits::{Tally, check_json};
 use super::scan::SOFT_BREAK;
 use super::value::{self, Notation};
 use crate::opencl::{self, Kind, Query};
@@ -21,60 +22,116 @@ struct Header {
     format: u64,
 }
 
-/// Reads a file that is a snapshot and nothing else, or clscope's HTML page, which holds one.
-pub fn clean(text: &str) -> Result<Option<Report>> {
-    let json = json_in_page(text).unwrap_or(text);
+/// A snapshot that is part of a text.
+pub struct Embedded {
+    pub report: Report,
+    /// The text before it and after it.
+    pub around: String,
+}
+
+/// Reads a text that is a snapshot and nothing else.
+pub fn clean(json: &str) -> Result<Option<Report>> {
+    if !json.trim_start().starts_with('{') {
+        return Ok(None);
+    }
+    let header = || serde_json::from_str::<Header>(json).ok();
+    if let Err(too_large) = check_json(json) {
+        // Other JSON may be as large as it likes, since it is not parsed.
+        return header().map_or(Ok(None), |_| Err(too_large));
+    }
     let parsed = serde_json::from_str::<Report>(json);
     let format = match &parsed {
         Ok(report) => report.format,
-        Err(_) => match serde_json::from_str::<Header>(json) {
-            Ok(header) => header.format,
-            Err(_) => return Ok(None),
+        Err(_) => match header() {
+            Some(header) => header.format,
+            None => return Ok(None),
         },
     };
     accept(parsed, format).map(Some)
 }
 
-fn json_in_page(html: &str) -> Option<&str> {
-    let (_, from_json) = html.split_once(r#"id="clscope-snapshot">"#)?;
-    let (json, _) = from_json.split_once("</script>")?;
-    Some(json)
+const SNAPSHOT_IN_PAGE: &str = r#"id="clscope-snapshot">"#;
+
+/// Reads the snapshot that clscope's HTML page holds.
+pub fn in_page(text: &str) -> Result<Option<Embedded>> {
+    let Some((up_to_json, from_json)) = text.split_once(SNAPSHOT_IN_PAGE) else {
+        return Ok(None);
+    };
+    let Some((json, after_json)) = from_json.split_once("</script>") else {
+        return Ok(None);
+    };
+    let Some(report) = clean(json)? else {
+        return Ok(None);
+    };
+    // The page's own tables have clinfo's labels.
+    let (before, _) = up_to_json.rsplit_once("<!DOCTYPE").unwrap_or_default();
+    let (_, after) = after_json.split_once("</html>").unwrap_or_default();
+    let around = format!("{before}\n\n{after}");
+    Ok(Some(Embedded { report, around }))
 }
 
-/// Reads a snapshot with prose around it, or with its lines wrapped.
-pub fn pasted(text: &str) -> Result<Option<Report>> {
+/// Reads a snapshot with other text around it, or with its lines wrapped.
+pub fn pasted(text: &str) -> Result<Option<Embedded>> {
     if !text.contains("format") && !text.contains(SOFT_BREAK) {
         return Ok(None);
     }
     let joined = text.replace(SOFT_BREAK, "");
-    let opening =
-        pattern!(r#"\{\s*"format"\s*:\s*(?<format>[^,\s]{1,24})\s*,\s*"(?:source|platforms)""#);
-    let Some(found) = opening.captures(&joined) else {
+    let Some((start, format)) = opening(&joined) else {
         return Ok(None);
     };
     // Wrapping may have broken a string, in which JSON allows no line break.
-    let json = joined[found.get_match().start()..].replace(['\n', '\t'], " ");
+    let json = joined[start..].replace(['\n', '\t'], " ");
+    check_json(&json)?;
     // Unlike `from_str`, this does not mind text after the value.
-    let parsed = Report::deserialize(&mut serde_json::Deserializer::from_str(&json));
-    let format = found["format"].parse().unwrap_or(FORMAT);
-    accept(parsed, format).map(Some)
+    let mut values = serde_json::Deserializer::from_str(&json).into_iter::<Report>();
+    let report = accept(values.next().expect("an object opens here"), format)?;
+    let after = &joined[start + values.byte_offset()..];
+    let around = format!("{}\n\n{after}", &joined[..start]);
+    Ok(Some(Embedded { report, around }))
+}
+
+/// Whether the text holds a snapshot, be it damaged or cut off.
+pub fn is_in(text: &str) -> bool {
+    opening(text).is_some()
+}
+
+/// Where the first snapshot begins, and its format.
+fn opening(text: &str) -> Option<(usize, u64)> {
+    // A tool that sorts keys puts `drivers` or `faults` first.
+    let opening = pattern!(
+        r#"(?x)\{\s*(?:
+            "format"\s*:\s*(?<format>[^,\s]{1,24})\s*,\s*"(?:source|platforms|host|loader|log)"
+          | "drivers"\s*:\s*\[\s*\{\s*"(?:alone|library)"
+          | "faults"\s*:\s*\[\s*\{\s*"call"
+        )"#
+    );
+    let found = opening.captures(text)?;
+    let format = value::group_number(&found, "format").unwrap_or(FORMAT);
+    Some((found.get_match().start(), format))
 }
 
 /// The format is judged first, since a newer one explains any error in parsing.
 fn accept(parsed: serde_json::Result<Report>, format: u64) -> Result<Report> {
+    judge_format(format)?;
+    let mut report = match parsed {
+        Ok(report) => report,
+        Err(error) if error.is_eof() => bail!("the snapshot is cut off; ask for the whole file"),
+        Err(error) => bail!("the snapshot is damaged: {error}"),
+    };
+    judge_format(report.format)?;
+    report.answers_mut().for_each(normalise);
+    Tally::of(&report).check()?;
+    Ok(report)
+}
+
+fn judge_format(format: u64) -> Result<()> {
     if format > FORMAT {
         bail!("this snapshot has format {format}, and a newer clscope is needed to read it");
     }
     if format == 0 {
         bail!("no snapshot has format 0");
     }
-    let mut report = match parsed {
-        Ok(report) => report,
-        Err(error) if error.is_eof() => bail!("the snapshot is cut off; ask for the whole file"),
-        Err(error) => bail!("the snapshot is damaged: {error}"),
-    };
-    report.answers_mut().for_each(normalise);
-    Ok(report)
+    Ok(())
 }
 
 /// A snapshot that a person wrote may have an alias as a key, or a name such as `GPU` as a value.

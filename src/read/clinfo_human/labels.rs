@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use crate::layout::clinfo::{self as layout, Heading, as_clinfo_spells};
-use crate::opencl::names::Name;
 use crate::opencl::queries::*;
 use crate::opencl::{KERNEL_MULTIPLE, Query, Scope, all_queries};
 use crate::read::scan::{Labels, SOFT_BREAK, flatten, is_foreign};
@@ -24,8 +23,8 @@ pub enum Label {
     Platform(&'static Query),
     Device(&'static Query),
     Loader(&'static Query),
-    /// A Yes or No row under a bit field.
-    Bit(&'static Name),
+    /// A Yes or No row under a bit field, with the value of its bit.
+    Bit(u64),
     /// A call in the NULL section, as a report names it.
     NullCall(String),
     BuildLog,
@@ -90,8 +89,11 @@ fn add_queries(labels: &mut Labels<Label>) {
     }
     for names in DEVICE_QUERIES.iter().filter_map(layout::bit_rows) {
         for name in names.items {
-            labels.add(name.label, Label::Bit(name));
+            labels.add(name.label, Label::Bit(name.value));
         }
+    }
+    for other in layout::FLOAT_ATOMIC_NAMES {
+        labels.add(other.label, Label::Bit(other.value));
     }
 }
 

@@ -17,20 +17,22 @@
 //!     Device Name                                   Acme GT 100
 //! ```
 
+mod depth;
 mod labels;
 mod null_section;
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use super::scan::{self, SOFT_BREAK};
-use super::sections::{NameRole, Sections};
+use super::sections::{Landmark, NameRole, Sections};
 use super::value::{self, Notation, Placeholder};
 use crate::layout::clinfo::{MergedRow, Shape, bit_rows, merged_row};
-use crate::opencl::Query;
-use crate::opencl::names::Name;
 use crate::opencl::queries::*;
+use crate::opencl::{Kind, Query};
 use crate::report::{Answer, Answers, Report, Step};
 use crate::text::{pattern, prefix};
+use depth::{Depth, Depths};
 use labels::{LABELS, Label};
 
 const MAX_BUILD_LOG_BYTES: usize = 4096;
@@ -40,13 +42,34 @@ type Field<'a> = scan::Field<'a, Label>;
 pub fn read(text: &str) -> Option<Report> {
     let fields = LABELS.fields(text);
     let mut reader = Reader::default();
-    for field in &fields {
-        if reader.field(field).is_break() {
+    let landmarks = landmarks(fields.preview());
+    reader.sections.infer_platform_count(landmarks);
+    for field in fields {
+        if reader.sections.is_full() || reader.field(&field).is_break() {
             break;
         }
     }
+    reader.note_doubtful_twins();
     reader.sections.expect_of_each_device(CL_DEVICE_EXTENSIONS);
     reader.sections.finish_even_if_excerpt()
+}
+
+/// The platforms' names and the devices' rows, as far as the NULL section. A text that states its
+/// count needs none.
+fn landmarks<'a>(fields: impl Iterator<Item = Field<'a>>) -> impl Iterator<Item = Landmark> {
+    let mut depths = Depths::default();
+    let ends_search =
+        |field: &Field| matches!(field.label, Label::PlatformCount | Label::NullCall(_));
+    fields
+        .take_while(move |field| !ends_search(field))
+        .filter_map(move |field| match *field.label {
+            Label::Platform(query) if query == CL_PLATFORM_NAME => {
+                let is_nested = depths.of(&field) == Depth::Nested;
+                (!is_nested).then(|| Landmark::PlatformName(field.text()))
+            }
+            Label::Device(_) => Some(Landmark::DeviceRow),
+            _ => None,
+        })
 }
 
 #[derive(Default)]
@@ -56,8 +79,11 @@ struct Reader {
     bit_field: Option<BitField>,
     /// clinfo prints the compiler's output before the row that says that the build failed.
     build_log: Option<String>,
-    /// How far the first name of a platform or a device was indented.
-    name_indent: Option<usize>,
+    depths: Depths,
+    /// A name stood at the depth of the NULL section.
+    has_nested_name: bool,
+    /// A device's name had lost the spaces that show its depth.
+    has_unpadded_name: bool,
 }
 
 /// A bit field, with the bits that have been read so far.
@@ -68,6 +94,7 @@ struct BitField {
 
 impl Reader {
     fn field(&mut self, field: &Field) -> ControlFlow<()> {
+        let is_in_null_section = self.is_in_null_section();
         let sections = &mut self.sections;
         match *field.label {
             Label::PlatformCount => sections.platform_count(value::number(&field.block()))?,
@@ -85,9 +112,13 @@ impl Reader {
                     sections.devices_failed(code);
                 }
             }
+            Label::Platform(query) | Label::Device(query) if is_name(query) => {
+                self.name_row(query, field)?;
+            }
+            Label::Platform(_) | Label::Device(_) if is_in_null_section => {}
             Label::Platform(query) => self.platform_row(query, field),
             Label::Device(query) => self.device_row(query, field),
-            Label::Bit(name) => self.bit_row(name, field),
+            Label::Bit(bit) => self.bit_row(bit, field),
             Label::Loader(query) => {
                 let answers = &mut sections.loader().answers;
                 if let Some(answer) = value::answer(query, field, Notation::Human) {
@@ -108,9 +139,6 @@ impl Reader {
     }
 
     fn platform_row(&mut self, query: &'static Query, field: &Field) {
-        if self.took_for_null_section(query, field) {
-            return;
-        }
         let answer = value::answer(query, field, Notation::Human);
         if query != CL_PLATFORM_NAME {
             self.sections.platform_answer(query, answer);
@@ -126,14 +154,11 @@ impl Reader {
     }
 
     fn device_row(&mut self, query: &'static Query, field: &Field) {
-        if self.took_for_null_section(query, field) {
-            return;
-        }
         if let Some(failure) = Placeholder::in_field(query, field) {
             self.failed_row(failure);
         } else if let Some(row) = merged_row(query) {
             self.merged_row(row, field);
-        } else if bit_rows(query).is_some() {
+        } else if bit_rows(query).is_some() || is_above_bit_rows(query, field) {
             if let Some(Label::Bit(_)) = field.next_label {
                 self.bit_field = Some(BitField { query, bits: 0 });
             }
@@ -143,32 +168,49 @@ impl Reader {
         }
     }
 
-    /// The NULL section names platforms and devices again. Returns whether the row stands in that
-    /// section, in which case it has been dealt with.
-    fn took_for_null_section(&mut self, query: &Query, field: &Field) -> bool {
-        let is_name = query == CL_PLATFORM_NAME || query == CL_DEVICE_NAME;
-        let mut is_nested = false;
-        if is_name && has_original_spacing(field) {
-            self.sections.is_recognised = true;
-            is_nested = self.sections.report.null_platform.is_empty() && self.is_nested(field);
-        }
-        let Some(call) = self.sections.report.null_platform.last_mut() else {
-            return is_nested;
-        };
-        if query == CL_PLATFORM_NAME {
-            call.platform_name = Some(field.text());
-        } else if query == CL_DEVICE_NAME {
-            call.device_names.push(field.text());
-        }
-        true
+    fn is_in_null_section(&self) -> bool {
+        !self.sections.report.null_platform.is_empty()
     }
 
-    /// Whether a name is one level deeper than the first. That shows the NULL section even where
-    /// `grep` has dropped all its other rows.
-    fn is_nested(&mut self, name: &Field) -> bool {
-        const LEVEL: usize = 2;
-        let indent = name.margin.len();
-        indent >= LEVEL && indent == *self.name_indent.get_or_insert(indent) + LEVEL
+    /// The name of a platform or a device. The NULL section gives those again.
+    fn name_row(&mut self, query: &'static Query, field: &Field) -> ControlFlow<()> {
+        self.sections.is_recognised |= has_original_spacing(field);
+        let depth = self.depths.of(field);
+        if depth == Depth::Outer && self.has_nested_name {
+            return self.sections.break_at_second_report();
+        }
+        self.has_nested_name |= depth == Depth::Nested;
+        match self.sections.report.null_platform.last_mut() {
+            Some(call) if query == CL_PLATFORM_NAME => call.platform_name = Some(field.text()),
+            Some(call) => call.device_names.push(field.text()),
+            None if depth == Depth::Nested => {}
+            None if query == CL_PLATFORM_NAME => self.platform_row(query, field),
+            None => {
+                self.has_unpadded_name |= !depth::is_padded(field);
+                self.sections.reach_first_row_of_device();
+                self.device_row(query, field);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Without the spaces, a name that comes again with nothing under it may be a twin card, or the
+    /// same card in the NULL section.
+    fn note_doubtful_twins(&mut self) {
+        if !self.has_unpadded_name || self.is_in_null_section() {
+            return;
+        }
+        let mut names = HashSet::new();
+        let is_doubtful = self.sections.report.devices().any(|numbered| {
+            let device = numbered.device;
+            !names.insert(device.name()) && device.answers.properties.len() == 1
+        });
+        if is_doubtful {
+            self.sections.note(
+                "clinfo names some devices several times, and the text has lost the spaces that \
+                 show which, so there may be fewer devices than are listed",
+            );
+        }
     }
 
     fn failed_row(&mut self, failure: Placeholder) {
@@ -187,7 +229,7 @@ impl Reader {
     }
 
     /// A bit field is stored once another kind of row shows that it is whole.
-    fn bit_row(&mut self, name: &Name, field: &Field) {
+    fn bit_row(&mut self, bit: u64, field: &Field) {
         let Some(BitField { query, mut bits }) = self.bit_field.take() else {
             return;
         };
@@ -195,7 +237,7 @@ impl Reader {
             return;
         };
         if is_set {
-            bits |= name.value;
+            bits |= bit;
         }
         match field.next_label {
             Some(Label::Bit(_)) => self.bit_field = Some(BitField { query, bits }),
@@ -219,8 +261,12 @@ impl Reader {
                     answers.set(CL_DEVICE_ENDIAN_LITTLE, &found["order"] == "Little");
                 }
             }
-            Shape::Version | Shape::Pixels | Shape::VectorWidths => {
+            Shape::Version | Shape::VectorWidths => merged_numbers(answers, row, &text),
+            Shape::Pixels => {
                 merged_numbers(answers, row, &text);
+                if row.members[0] == CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL {
+                    forget_borrowed_yuv_width(answers);
+                }
             }
         }
     }
@@ -233,9 +279,30 @@ fn fatal_error_code(field: &Field) -> Option<i32> {
     found["code"].parse().ok()
 }
 
+fn is_name(query: &Query) -> bool {
+    query == CL_PLATFORM_NAME || query == CL_DEVICE_NAME
+}
+
+/// clinfo gives each float atomic a row, where clscope joins them on one.
+fn is_above_bit_rows(query: &Query, field: &Field) -> bool {
+    matches!(query.kind, Kind::Flags(_))
+        && matches!(field.next_label, Some(Label::Bit(_)))
+        && field.block().is_empty()
+}
+
 /// Whether the row is indented and padded as clinfo printed it.
 fn has_original_spacing(field: &Field) -> bool {
-    field.margin.bytes().all(|byte| byte == b' ') && field.rest.starts_with("    ")
+    field.margin.bytes().all(|byte| byte == b' ') && depth::is_padded(field)
+}
+
+/// clinfo 3 prints the width of a 2D image in place of that of a planar YUV one.
+/// So only a width that differs from that is known to be the driver's answer.
+fn forget_borrowed_yuv_width(answers: &mut Answers) {
+    let plain_width = answers.number(CL_DEVICE_IMAGE2D_MAX_WIDTH);
+    if plain_width.is_none() || plain_width == answers.number(CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL)
+    {
+        answers.forget(CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL);
+    }
 }
 
 /// Older releases leave out the domain.

@@ -13,6 +13,7 @@ mod values;
 
 use std::sync::LazyLock;
 
+use super::limits::{MAX_PLATFORMS, Tally};
 use super::scan::{self, Labels};
 use super::sections::Sections;
 use crate::opencl::queries::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
@@ -58,15 +59,19 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
 
 pub fn read(text: &str) -> Option<Report> {
     let fields = LABELS.fields(text);
-    let has_own_keys = fields.iter().any(|field| {
+    let has_own_keys = fields.preview().any(|field| {
         matches!(
             field.label,
             Label::Devices(ListKind::Online) | Label::Query(_)
         )
     });
+    let has_other_keys = fields.preview().nth(1).is_some();
     let mut reader = Reader::default();
     let mut begins_object = true;
-    for field in &fields {
+    for field in fields.preview() {
+        if reader.is_full() {
+            break;
+        }
         let text = field.all();
         match *field.label {
             Label::Platforms if reader.sections.is_recognised => {
@@ -74,7 +79,8 @@ pub fn read(text: &str) -> Option<Report> {
                 break;
             }
             Label::Platforms => {
-                reader.sections.is_recognised = has_own_keys || lists_no_platform(&text, &fields);
+                reader.sections.is_recognised =
+                    has_own_keys || lists_no_platform(&text, has_other_keys);
                 reader.platform_names(&text);
             }
             Label::Devices(kind) => reader.begin_list(kind, &text),
@@ -87,7 +93,7 @@ pub fn read(text: &str) -> Option<Report> {
                 }
                 // A query outside any object shows that this is not clinfo's JSON.
                 let answers = reader.answers(query.scope)?;
-                if let Some(answer) = values::answer(query, field, &text) {
+                if let Some(answer) = values::answer(query, &field, &text) {
                     answers.record(query, answer);
                 }
                 if query.scope == Scope::Device {
@@ -103,9 +109,9 @@ pub fn read(text: &str) -> Option<Report> {
 
 /// Any JSON may have an empty list called `platforms`. It is clinfo's if it has clinfo's spacing,
 /// or if the text has another of clinfo's keys.
-fn lists_no_platform(text: &str, fields: &[Field]) -> bool {
+fn lists_no_platform(text: &str, has_other_keys: bool) -> bool {
     let empty_list = pattern!(r"^\[ ?\](?: ?\}$|, ?$| ?\} )");
-    text == "[ ] }" || (fields.len() > 1 && empty_list.is_match(text))
+    text == "[ ] }" || (has_other_keys && empty_list.is_match(text))
 }
 
 /// Whether a value is followed by the ends of its device and of the list.
@@ -122,6 +128,10 @@ struct Reader {
     kind: ListKind,
     /// Its closing bracket has not been seen.
     is_list_open: bool,
+    /// What has been read, but for the object that is open.
+    tally: Tally,
+    /// The scope of that object.
+    open_object: Option<Scope>,
 }
 
 /// One platform's devices.
@@ -132,15 +142,41 @@ struct DeviceLists {
 }
 
 impl Reader {
+    /// Whether the report has passed a limit, and will be refused.
+    fn is_full(&self) -> bool {
+        self.tally.is_beyond_limits() || self.lists.len() > MAX_PLATFORMS
+    }
+
+    fn count_open_object(&mut self) {
+        let mut tally = self.tally;
+        match self.open_object.take() {
+            Some(Scope::Platform) => {
+                if let Some(platform) = self.sections.report.platforms.last() {
+                    tally.add_platform(platform);
+                }
+            }
+            Some(Scope::Device) => {
+                if let Some(device) = self.devices().and_then(|devices| devices.last()) {
+                    tally.add_device(device);
+                }
+            }
+            Some(Scope::Loader) | None => {}
+        }
+        self.tally = tally;
+    }
+
     fn platform_names(&mut self, text: &str) {
+        self.count_open_object();
         for name in values::strings(text) {
             let mut platform = Platform::default();
             platform.answers.set(CL_PLATFORM_NAME, name);
+            self.tally.add_platform(&platform);
             self.sections.report.platforms.push(platform);
         }
     }
 
     fn begin_list(&mut self, kind: ListKind, text: &str) {
+        self.count_open_object();
         self.kind = kind;
         self.is_list_open = !text.contains(']');
         // A list that the last entry has already belongs to the next platform.
@@ -151,6 +187,7 @@ impl Reader {
         for name in values::strings(text) {
             let mut device = Device::default();
             device.answers.set(CL_DEVICE_NAME, name);
+            self.tally.add_device(&device);
             devices.push(device);
         }
         let entry = self.lists.last_mut().expect("there is an entry");
@@ -170,6 +207,8 @@ impl Reader {
     }
 
     fn begin_object(&mut self, scope: Scope) {
+        self.count_open_object();
+        self.open_object = Some(scope);
         match scope {
             Scope::Platform => self.sections.report.platforms.push(Platform::default()),
             Scope::Device => {

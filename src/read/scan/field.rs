@@ -1,6 +1,6 @@
 //! One label with the text after it, and how much of that text is the label's value.
 
-use super::{Wrapping, flatten, is_foreign};
+use super::{Wrapping, flatten, is_foreign, is_prompt};
 use crate::text::{pattern, prefix};
 
 /// No tool prints a longer value. The limit keeps a reader's work on one field small.
@@ -55,7 +55,7 @@ impl<L> Field<'_, L> {
     pub fn is_open_ended(&self) -> bool {
         self.is_last()
             && !self.rest.trim_start_matches('\n').contains('\n')
-            && !self.rest.ends_with(['\n', ' '])
+            && (!self.rest.ends_with(['\n', ' ']) || self.rest.trim_matches(' ').is_empty())
     }
 
     /// For free text, such as a name: the label's line, and those that wrapping split from it.
@@ -139,7 +139,7 @@ impl<L> Field<'_, L> {
             return LineRole::Continues;
         }
         if is_foreign(line) {
-            if self.is_last() && !is_list {
+            if (self.is_last() && !is_list) || is_prompt(line) {
                 return LineRole::Ends;
             }
             return LineRole::Interrupts;
@@ -155,15 +155,28 @@ impl<L> Field<'_, L> {
         if !value.has_begun {
             return true;
         }
+        if self.shares_prefix_with(line) {
+            return false;
+        }
         match self.wrapping {
             Wrapping::None => false,
             Wrapping::Collapsed => true,
-            Wrapping::AtWidth(width) => {
+            // The longest line is always full, and after a listing anything may follow.
+            Wrapping::Perhaps(_) if self.is_last() => value.awaits_more(),
+            Wrapping::Perhaps(width) | Wrapping::AtWidth(width) => {
                 let next_word = line.split_whitespace().next().unwrap_or_default();
                 let needed = value.last_line_width + " ".len() + next_word.chars().count();
                 needed + WIDTH_TOLERANCE > width || value.awaits_more()
             }
         }
+    }
+
+    /// Whether the line begins with the same `node1:` or `web |` as the label's, which a script
+    /// puts before every line that it passes on.
+    fn shares_prefix_with(&self, line: &str) -> bool {
+        let script_prefix = pattern!(r"^ *[\w.-]+(?::| +\|)");
+        let own = script_prefix.find(prefix(self.margin, MAX_MARGIN_BYTES));
+        own.is_some_and(|own| line.starts_with(own.as_str()))
     }
 }
 

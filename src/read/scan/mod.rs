@@ -9,6 +9,8 @@ mod foreign;
 mod trie;
 mod wrapping;
 
+use std::ops::Range;
+
 pub use field::Field;
 pub use foreign::{is_foreign, is_prompt};
 
@@ -49,10 +51,59 @@ pub struct Labels<L> {
 /// A place where a label stands in the text.
 struct Hit<'a, L> {
     label: &'a L,
-    start: usize,
-    end: usize,
+    /// These two are as small as they can be, since a text may have a label every four bytes.
+    start: u32,
+    length: u16,
     /// No letter, digit or other label stands before it on its line.
     begins_line: bool,
+}
+
+impl<L> Hit<'_, L> {
+    fn range(&self) -> Range<usize> {
+        let start = self.start as usize;
+        start..start + usize::from(self.length)
+    }
+}
+
+/// The fields of one text.
+pub struct Fields<'a, L> {
+    text: &'a str,
+    hits: Vec<Hit<'a, L>>,
+    wrapping: Wrapping,
+    next_index: usize,
+}
+
+impl<'a, L> Fields<'a, L> {
+    /// Goes through all the fields without using them up, for a reader that must look ahead.
+    pub fn preview(&self) -> impl Iterator<Item = Field<'a, L>> {
+        (0..).map_while(|index| self.field(index))
+    }
+
+    fn field(&self, index: usize) -> Option<Field<'a, L>> {
+        let text = self.text;
+        let hit = self.hits.get(index)?;
+        let previous = self.hits[..index].last();
+        let next = self.hits.get(index + 1);
+        let Range { start, end } = hit.range();
+        let before = &text[previous.map_or(0, |previous| previous.range().end)..start];
+        Some(Field {
+            label: hit.label,
+            margin: before.rsplit('\n').next().unwrap_or_default(),
+            label_text: &text[start..end],
+            rest: &text[end..next.map_or(text.len(), |next| next.range().start)],
+            next_label: next.map(|next| next.label),
+            wrapping: self.wrapping,
+        })
+    }
+}
+
+impl<'a, L> Iterator for Fields<'a, L> {
+    type Item = Field<'a, L>;
+
+    fn next(&mut self) -> Option<Field<'a, L>> {
+        self.next_index += 1;
+        self.field(self.next_index - 1)
+    }
 }
 
 impl<L> Labels<L> {
@@ -79,29 +130,19 @@ impl<L> Labels<L> {
         Labels { fits, ..self }
     }
 
-    /// The fields of the text, in its order.
-    pub fn fields<'a>(&'a self, text: &'a str) -> Vec<Field<'a, L>> {
+    /// The fields of the text, in its order. Each is made when it is asked for, since a text may
+    /// have millions.
+    pub fn fields<'a>(&'a self, text: &'a str) -> Fields<'a, L> {
         let mut hits = self.hits(text);
         if are_lines_intact(&hits) {
             drop_labels_inside_lines(&mut hits, text);
         }
-        let wrapping = Wrapping::of(text, &hits);
-        let mut fields = Vec::with_capacity(hits.len());
-        let mut previous_end = 0;
-        for (index, hit) in hits.iter().enumerate() {
-            let next = hits.get(index + 1);
-            let before = &text[previous_end..hit.start];
-            fields.push(Field {
-                label: hit.label,
-                margin: before.rsplit('\n').next().unwrap_or_default(),
-                label_text: &text[hit.start..hit.end],
-                rest: &text[hit.end..next.map_or(text.len(), |next| next.start)],
-                next_label: next.map(|next| next.label),
-                wrapping,
-            });
-            previous_end = hit.end;
+        Fields {
+            text,
+            wrapping: Wrapping::of(text, &hits),
+            hits,
+            next_index: 0,
         }
-        fields
     }
 
     /// Every label that begins a word, wherever it is in its line.
@@ -113,11 +154,12 @@ impl<L> Labels<L> {
         while let Some(&byte) = bytes.get(at) {
             if begins_word(bytes, at)
                 && let Some((label, end)) = self.trie.longest(text, at, self.fits)
+                && let (Ok(start), Ok(length)) = (u32::try_from(at), u16::try_from(end - at))
             {
                 hits.push(Hit {
                     label,
-                    start: at,
-                    end,
+                    start,
+                    length,
                     begins_line,
                 });
                 at = end;
@@ -143,7 +185,7 @@ impl<L> Labels<L> {
 }
 
 fn begins_word(bytes: &[u8], at: usize) -> bool {
-    at == 0 || is_space(bytes[at - 1]) || matches!(bytes[at - 1], b'{' | b',' | b'[' | b'`')
+    at == 0 || is_space(bytes[at - 1]) || matches!(bytes[at - 1], b'{' | b'}' | b',' | b'[' | b'`')
 }
 
 /// The length of the `<function:line: … >` with which the text starts.
@@ -164,10 +206,10 @@ fn are_lines_intact<L>(hits: &[Hit<L>]) -> bool {
 fn drop_labels_inside_lines<L>(hits: &mut Vec<Hit<L>>, text: &str) {
     let mut follows_whole_value = false;
     hits.retain(|hit| {
-        let before = &text[..hit.start];
-        let after = &text[hit.end..];
+        let before = &text[..hit.range().start];
+        let after = &text[hit.range().end..];
         let is_padded = before.ends_with("  ") && after.starts_with("  ");
-        let is_tag_or_key = text[hit.start..hit.end].starts_with(['[', '"']);
+        let is_tag_or_key = text[hit.range()].starts_with(['[', '"']);
         let is_kept = hit.begins_line || is_padded || is_tag_or_key || follows_whole_value;
         follows_whole_value = is_kept && has_more_after_whole_value(after);
         is_kept

@@ -14,9 +14,8 @@ fn labels() -> Labels<&'static str> {
 /// Each field of the text as `label=value`.
 fn scanned(text: &str, value: fn(&Field<&'static str>) -> String) -> Vec<String> {
     let labels = labels();
-    let fields = labels.fields(text);
-    let written = |field: &Field<&'static str>| format!("{}={}", field.label, value(field));
-    fields.iter().map(written).collect()
+    let written = |field: Field<&'static str>| format!("{}={}", field.label, value(&field));
+    labels.fields(text).map(written).collect()
 }
 
 #[test]
@@ -26,7 +25,9 @@ fn the_longest_label_wins_however_it_is_padded() {
         scanned(text, |field| field.all()),
         ["vendor=A", "device=B", "version=C Names D"]
     );
-    assert_eq!(labels().fields(text)[1].label_number(), Some(12));
+    let labels = labels();
+    let device = labels.fields(text).nth(1).unwrap();
+    assert_eq!(device.label_number(), Some(12));
 }
 
 #[test]

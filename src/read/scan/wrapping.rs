@@ -13,7 +13,9 @@ const USUAL_WIDTHS: RangeInclusive<usize> = 36..=100;
 pub enum Wrapping {
     /// Each line break is the tool's own.
     None,
-    /// Lines may have been wrapped at this width, that of the longest.
+    /// Nothing shows that lines were wrapped, but the longest has this width, at which they may be.
+    Perhaps(usize),
+    /// Lines were wrapped at this width, that of the longest.
     AtWidth(usize),
     /// Lines were wrapped and then had their spaces collapsed, so their lengths tell nothing.
     Collapsed,
@@ -30,16 +32,18 @@ impl Wrapping {
             return Wrapping::None;
         };
         let has_split_list = pattern!(r"\n *cl_[a-z0-9_]+ +cl_").is_match(listing);
-        let is_split = |hit: &Hit<L>| text[hit.start..hit.end].contains('\n');
+        let is_split = |hit: &Hit<L>| text[hit.range()].contains('\n');
         let is_surely_wrapped = has_split_list || hits.iter().any(is_split);
         let is_padded = |hit: &Hit<L>| {
-            let after = &text[hit.end..];
+            let after = &text[hit.range().end..];
             after.starts_with("  ") || after.starts_with('\t')
         };
         if is_surely_wrapped && !hits.iter().any(is_padded) {
             Wrapping::Collapsed
-        } else if is_surely_wrapped || USUAL_WIDTHS.contains(&width) {
+        } else if is_surely_wrapped {
             Wrapping::AtWidth(width)
+        } else if USUAL_WIDTHS.contains(&width) {
+            Wrapping::Perhaps(width)
         } else {
             Wrapping::None
         }
@@ -51,6 +55,7 @@ fn lines_with_labels<'t, L>(text: &'t str, hits: &[Hit<L>]) -> &'t str {
     let (Some(first), Some(last)) = (hits.first(), hits.last()) else {
         return "";
     };
+    let (first, last) = (first.range(), last.range());
     let start = text[..first.start].rfind('\n').map_or(0, |at| at + 1);
     match text[last.end..].find('\n') {
         Some(length) => &text[start..last.end + length],

@@ -1,12 +1,17 @@
 //! Builds a report from a listing that is read top to bottom, and tells when the listing is not
 //! whole. Every dialect's reader builds its report here.
 
+mod ending;
+mod growth;
+
 use std::ops::ControlFlow;
 
+use super::SECOND_REPORT;
+use crate::opencl::Query;
 use crate::opencl::errors::{DEVICE_NOT_FOUND, PLATFORM_NOT_FOUND};
 use crate::opencl::queries::CL_PLATFORM_NAME;
-use crate::opencl::{Key, Query};
 use crate::report::{Answer, Answers, Device, Loader, Platform, Report};
+use growth::Growth;
 
 /// A report in the making, and the section of it that the listing has reached.
 #[derive(Default)]
@@ -18,6 +23,11 @@ pub struct Sections {
     current: Option<usize>,
     /// Those devices are the platform's offline ones.
     is_offline: bool,
+    /// How many platforms are described, where the text shows that without stating it.
+    inferred_platform_count: Option<u64>,
+    /// The tool has said that it got no platform.
+    has_no_platforms: bool,
+    growth: Growth,
 }
 
 /// Why a platform's name is printed, in a listing that describes all platforms before any device.
@@ -29,6 +39,12 @@ pub enum NameRole {
     DeviceHeading,
 }
 
+/// A row by which the parts of such a listing can be told apart.
+pub enum Landmark {
+    PlatformName(String),
+    DeviceRow,
+}
+
 // The report as a whole.
 impl Sections {
     /// Takes the count with which a report opens. It breaks if this opens a second report.
@@ -36,19 +52,32 @@ impl Sections {
         if count.is_none() {
             return ControlFlow::Continue(());
         }
-        if self.report.source.platform_count.is_some() || self.report.devices().next().is_some() {
+        if self.report.source.platform_count.is_some() || self.has_devices() {
             return self.break_at_second_report();
         }
-        // Whatever came before the count was prose.
-        *self = Sections::default();
+        // Whatever came before the count was prose, or an earlier run that failed.
+        if std::mem::take(self).has_no_platforms {
+            self.note(
+                "the text holds more than one report; the first found no platform, and the next \
+                 was read",
+            );
+        }
         self.is_recognised = true;
+        self.has_no_platforms = count == Some(0);
         self.report.source.platform_count = count;
         ControlFlow::Continue(())
     }
 
+    /// Whether devices of this dialect have been read. A label or two that another tool shares
+    /// make none.
+    pub fn has_devices(&self) -> bool {
+        let mut devices = self.report.devices();
+        self.is_full() || devices.any(|device| self.is_recognised || device.name().is_some())
+    }
+
     /// For a reader that stops where a second report begins.
     pub fn note_second_report(&mut self) {
-        self.note("the text holds more than one report; only the first was read");
+        self.note(SECOND_REPORT);
     }
 
     /// The same, for one whose steps tell it when to stop.
@@ -59,7 +88,13 @@ impl Sections {
 
     /// Tells the user something about the text.
     pub fn note(&mut self, note: impl Into<String>) {
-        self.report.source.notes.push(note.into());
+        /// Nobody would read more.
+        const MAX_NOTES: usize = 32;
+        let notes = &mut self.report.source.notes;
+        let note = note.into();
+        if notes.len() < MAX_NOTES && !notes.contains(&note) {
+            notes.push(note);
+        }
     }
 
     /// Records that part of the listing is missing.
@@ -92,6 +127,7 @@ impl Sections {
     /// `clGetPlatformIDs` gave this code. Having no platform is not kept as an error.
     pub fn platforms_failed(&mut self, code: i32) {
         self.is_recognised = true;
+        self.has_no_platforms = true;
         self.report.platforms_error = match code {
             0 | PLATFORM_NOT_FOUND => None,
             _ => Some(code),
@@ -111,8 +147,14 @@ impl Sections {
     pub fn platform(&mut self) -> &mut Platform {
         if self.current.is_none() {
             self.mark_cut();
+            let described = &self.report.platforms;
+            // `grep` leaves such rows. The devices are on these platforms, and not on one more.
+            if described.len() > 1 && described.iter().all(|one| one.name().is_none()) {
+                self.clear_platforms();
+                self.note("the text does not show which platform has which device");
+            }
             if self.report.platforms.len() != 1 {
-                self.report.platforms.push(Platform::default());
+                self.push_platform();
             }
         }
         let index = *self.current.get_or_insert(self.report.platforms.len() - 1);
@@ -121,16 +163,15 @@ impl Sections {
 
     /// Adds a platform whose devices follow at once. `number` is the tool's, counted from 0.
     pub fn begin_platform(&mut self, number: Option<usize>) -> &mut Platform {
-        let index = self.report.platforms.len();
-        self.report.platforms.push(Platform {
-            number: number.filter(|number| *number != index),
-            ..Platform::default()
-        });
+        let index = self.push_platform();
         self.enter_platform(index);
-        &mut self.report.platforms[index]
+        let platform = &mut self.report.platforms[index];
+        platform.number = number.filter(|number| *number != index);
+        platform
     }
 
-    fn enter_platform(&mut self, index: usize) {
+    /// Goes on to the devices of the platform that has this index.
+    pub fn enter_platform(&mut self, index: usize) {
         self.current = Some(index);
         self.is_offline = false;
     }
@@ -143,6 +184,11 @@ impl Sections {
         } else {
             self.begin_platform(None);
         }
+    }
+
+    /// Whether a platform was described that comes after the current one.
+    pub fn has_later_platform(&self) -> bool {
+        self.next_index() < self.report.platforms.len()
     }
 
     fn next_index(&self) -> usize {
@@ -168,15 +214,32 @@ impl Sections {
 
     /// Takes a row that describes a platform. A query that comes again begins the next platform.
     pub fn platform_answer(&mut self, query: &Query, answer: Option<Answer>) {
-        let platforms = &mut self.report.platforms;
-        if platforms
-            .last()
-            .is_none_or(|last| last.answers.mentions(query))
-        {
-            platforms.push(Platform::default());
+        let last = self.report.platforms.last();
+        if last.is_none_or(|last| last.answers.mentions(query)) {
+            self.push_platform();
         }
-        if let (Some(platform), Some(answer)) = (platforms.last_mut(), answer) {
+        if let (Some(platform), Some(answer)) = (self.report.platforms.last_mut(), answer) {
             platform.answers.record(query, answer);
+        }
+    }
+
+    /// Looks at the rows ahead, for a listing that names each platform twice and has lost its
+    /// counts to `grep`. If the second half of the names repeats the first, those are headings.
+    pub fn infer_platform_count(&mut self, rows: impl Iterator<Item = Landmark>) {
+        /// No machine has more platforms, and the limit keeps looking ahead short.
+        const MAX_NAMES: usize = 128;
+        let mut names = Vec::new();
+        let mut names_before_devices = None;
+        for row in rows {
+            match row {
+                Landmark::PlatformName(_) if names.len() == MAX_NAMES => return,
+                Landmark::PlatformName(name) => names.push(name),
+                Landmark::DeviceRow => _ = names_before_devices.get_or_insert(names.len()),
+            }
+        }
+        let (described, headings) = names.split_at(names.len() / 2);
+        if described == headings && names_before_devices.unwrap_or(names.len()) > described.len() {
+            self.inferred_platform_count = Some(described.len() as u64);
         }
     }
 
@@ -210,7 +273,8 @@ impl Sections {
     }
 
     fn are_all_described(&self) -> bool {
-        self.report.source.platform_count == Some(self.report.platforms.len() as u64)
+        let stated = self.report.source.platform_count;
+        stated.or(self.inferred_platform_count) == Some(self.report.platforms.len() as u64)
     }
 
     /// The index of the platform, after the current one, that a heading with this name stands for.
@@ -263,17 +327,24 @@ impl Sections {
     }
 
     pub fn begin_device(&mut self) -> &mut Device {
-        self.devices().push(Device::default());
+        self.push_device();
         self.device()
+    }
+
+    /// For the row that the tool prints first of each device. In an excerpt, what stands before it
+    /// is the end of another device, even if no query comes twice.
+    pub fn reach_first_row_of_device(&mut self) {
+        if self.has_platform() && self.platform().device_count.is_none() {
+            self.push_device();
+        }
     }
 
     /// The device that is being described. It is begun if there is none.
     pub fn device(&mut self) -> &mut Device {
-        let devices = self.devices();
-        if devices.is_empty() {
-            devices.push(Device::default());
+        if self.devices().is_empty() {
+            self.push_device();
         }
-        devices.last_mut().expect("the list is not empty")
+        self.devices().last_mut().expect("the list is not empty")
     }
 
     /// The current platform's last online device. Unlike `device`, it adds nothing.
@@ -299,65 +370,6 @@ impl Sections {
             self.platform().devices.get_or_insert_default()
         }
     }
-}
-
-// The end of the listing.
-impl Sections {
-    /// Marks the report as cut if a device lacks this query, which the tool prints for every
-    /// device, at or near its end.
-    pub fn expect_of_each_device<T>(&mut self, query: Key<T>) {
-        let is_partial = |device: &Device| !is_blank(device) && !device.answers.mentions(query);
-        if self.report.devices().any(|device| is_partial(&device)) {
-            self.mark_cut();
-        }
-    }
-
-    /// The report, if the text was recognised as the dialect's.
-    pub fn finish(self) -> Option<Report> {
-        if !self.is_recognised {
-            return None;
-        }
-        Some(settled(self.report))
-    }
-
-    /// The same for a dialect of which a few rows from the middle are worth reading, though they
-    /// hold nothing to recognise it by.
-    pub fn finish_even_if_excerpt(self) -> Option<Report> {
-        /// Prose that mentions a label or two gives fewer.
-        const MIN_FACTS: usize = 5;
-        let report = settled(self.report);
-        (self.is_recognised || super::facts_in(&report) >= MIN_FACTS).then_some(report)
-    }
-}
-
-/// Keeps a stated count only where fewer are listed, and marks the report if anything is missing.
-fn settled(mut report: Report) -> Report {
-    let listed = report.platforms.len() as u64;
-    let source = &mut report.source;
-    source.platform_count = source.platform_count.filter(|stated| *stated > listed);
-    source.cut |= source.platform_count.is_some();
-    for platform in &mut report.platforms {
-        settle_devices(platform);
-        let lacks_devices = platform.devices.is_none() && platform.devices_error.is_none();
-        let follows_gap = platform.number.is_some();
-        source.cut |= lacks_devices || follows_gap || platform.device_count.is_some();
-    }
-    report
-}
-
-fn settle_devices(platform: &mut Platform) {
-    if let Some(devices) = &mut platform.devices {
-        devices.retain(|device| !is_blank(device));
-    }
-    let listed = platform.devices().len() as u64;
-    if listed == 0 {
-        match platform.device_count {
-            Some(0) => platform.devices = Some(Vec::new()),
-            Some(_) => platform.devices = None,
-            None => {}
-        }
-    }
-    platform.device_count = platform.device_count.filter(|stated| *stated > listed);
 }
 
 /// Whether a device was begun, and nothing of it could be read.
