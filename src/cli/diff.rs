@@ -1,9 +1,9 @@
 //! `clscope diff`: what differs between two reports, or which of many machines are the odd ones.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde_json::json;
 
 use super::{BAD_INPUT, DONE, FOUND, input, terminal};
 use crate::diff::fleet::Fleet;
@@ -38,7 +38,10 @@ pub fn run(arguments: Arguments) -> Result<u8> {
 fn compare_two(before: &Path, after: &Path, as_json: bool) -> Result<u8> {
     let differences = diff::compare(&input::load(before)?, &input::load(after)?);
     if as_json {
-        terminal::show_plain(&pretty_json(&json!({"differences": differences})))?;
+        terminal::show_plain(&pretty_json(&BTreeMap::from([(
+            "differences",
+            &differences,
+        )])))?;
     } else if differences.is_empty() {
         terminal::show("No difference in what both reports know.\n")?;
     } else {
@@ -54,7 +57,7 @@ fn compare_fleet(paths: &[PathBuf], as_json: bool) -> Result<u8> {
         .collect();
     let groups = load_fleet(paths).groups(&names);
     if as_json {
-        terminal::show_plain(&pretty_json(&json!({"groups": groups})))?;
+        terminal::show_plain(&pretty_json(&BTreeMap::from([("groups", &groups)])))?;
     } else {
         terminal::show(&print::diff::groups(&groups))?;
     }
@@ -69,22 +72,30 @@ fn compare_fleet(paths: &[PathBuf], as_json: bool) -> Result<u8> {
     }
 }
 
-/// Reads the reports on all cores.
+/// Reads the reports on all cores. A large one takes much memory while it is read, so those are
+/// read one at a time.
 fn load_fleet(paths: &[PathBuf]) -> Fleet {
+    let (large, small): (Vec<_>, Vec<_>) = (0..paths.len()).partition(|&at| is_large(&paths[at]));
     let thread_count = std::thread::available_parallelism().map_or(1, usize::from);
-    let jobs = (0..thread_count).map(|first| move || load_every_nth(paths, first, thread_count));
-    let mut fleet = Fleet::default();
-    for share in probe::side_by_side(jobs) {
+    let shares = small.chunks(small.len().div_ceil(thread_count).max(1));
+    let mut fleet = load_share(paths, &large);
+    for share in probe::side_by_side(shares.map(|share| move || load_share(paths, share))) {
         fleet.merge(share);
     }
     fleet
 }
 
+fn is_large(path: &Path) -> bool {
+    /// The snapshot of a server with 16 GPUs is smaller.
+    const USUAL_BYTES: u64 = 512 << 10;
+    path.metadata().is_ok_and(|file| file.len() > USUAL_BYTES)
+}
+
 /// A file that cannot be read, as from a host that was down, is named and does not hide the rest.
-fn load_every_nth(paths: &[PathBuf], first: usize, step: usize) -> Fleet {
+fn load_share(paths: &[PathBuf], positions: &[usize]) -> Fleet {
     let mut fleet = Fleet::default();
-    for (position, path) in paths.iter().enumerate().skip(first).step_by(step) {
-        match input::load(path) {
+    for &position in positions {
+        match input::load(&paths[position]) {
             Ok(report) => fleet.add(position, report),
             Err(error) => terminal::say(&format!("{error:#}")),
         }

@@ -1,18 +1,21 @@
 //! Sorts many machines into groups of identical ones, and says how each differs from the largest.
 //!
 //! Reports are first gathered by a fingerprint, and only one of each is kept, so memory grows with
-//! the kinds of machine and not with their number.
+//! the kinds of machine and not with their number. Those are then joined where they differ only in
+//! what they know, or by trifles of memory.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
 
-use super::properties::fingerprint;
-use super::{Difference, compare};
-use crate::report::{Platform, Report};
+use super::precision::Tolerance;
+use super::properties::{fingerprint, rough_fingerprint};
+use super::{Difference, compare_within};
+use crate::opencl::queries::CL_DEVICE_GLOBAL_MEM_SIZE;
+use crate::report::{Answers, Platform, Report};
 
 /// How many groups a report is compared with in full, to find one that it differs from only in what
 /// it knows. The limit keeps the time linear when no two machines are alike.
@@ -45,7 +48,7 @@ struct Alike {
 impl Fleet {
     /// `position` is where the report's name stands in the list that `groups` will be given.
     pub fn add(&mut self, position: usize, report: Report) {
-        let fingerprint = machine_fingerprint(&report);
+        let fingerprint = machine_fingerprint(&report, fingerprint);
         let alike = Alike {
             positions: vec![position],
             sample: report,
@@ -79,7 +82,7 @@ impl Fleet {
             positions.sort_unstable();
             groups.push(Group {
                 reports: positions.iter().map(|&at| names[at].clone()).collect(),
-                differences: compare(&merged[0].sample, &alike.sample),
+                differences: differences(&merged[0].sample, &alike.sample),
             });
         }
         groups
@@ -92,7 +95,43 @@ impl Alike {
     }
 }
 
-/// Joins reports whose fingerprints differ only because one knows more than another.
+fn differences(usual: &Report, other: &Report) -> Vec<Difference> {
+    compare_within(usual, other, Tolerance::Trifles)
+}
+
+/// Where a group stands among the others. Those that differ by trifles are neighbours.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    rough_fingerprint: u64,
+    total_memory: u128,
+    index: usize,
+}
+
+impl Place {
+    fn of(report: &Report, index: usize) -> Place {
+        let sizes = report.devices();
+        let sizes = sizes.filter_map(|device| device.answers.number(CL_DEVICE_GLOBAL_MEM_SIZE));
+        Place {
+            rough_fingerprint: machine_fingerprint(report, rough_fingerprint),
+            total_memory: sizes.map(u128::from).sum(),
+            index,
+        }
+    }
+
+    /// The indices of the groups that one at this place may belong to: the first, and the nearest.
+    fn candidates(self, places: &BTreeSet<Place>) -> BTreeSet<usize> {
+        let below = places.range(..self).rev().take(MERGE_REACH / 2);
+        let above = places.range(self..).take(MERGE_REACH / 2);
+        let nearest = below.chain(above);
+        nearest
+            .filter(|other| other.rough_fingerprint == self.rough_fingerprint)
+            .map(|other| other.index)
+            .chain(0..places.len().min(MERGE_REACH))
+            .collect()
+    }
+}
+
+/// Joins reports whose fingerprints differ only by trifles, or because one knows more.
 fn merge_without_differences(mut kinds: Vec<Alike>) -> Vec<Alike> {
     // The best informed go first, and become the samples. A bare list of names differs from no
     // report, and as a sample it would take in machines that differ from each other.
@@ -105,11 +144,16 @@ fn merge_without_differences(mut kinds: Vec<Alike>) -> Vec<Alike> {
         )
     });
     let mut merged: Vec<Alike> = Vec::new();
+    let mut places = BTreeSet::new();
     for kind in kinds {
-        let mut within_reach = merged.iter_mut().take(MERGE_REACH);
-        match within_reach.find(|group| compare(&group.sample, &kind.sample).is_empty()) {
-            Some(group) => group.positions.extend(kind.positions),
-            None => merged.push(kind),
+        let place = Place::of(&kind.sample, merged.len());
+        let mut candidates = place.candidates(&places).into_iter();
+        match candidates.find(|&at| differences(&merged[at].sample, &kind.sample).is_empty()) {
+            Some(at) => merged[at].positions.extend(kind.positions),
+            None => {
+                places.insert(place);
+                merged.push(kind);
+            }
         }
     }
     merged
@@ -126,10 +170,14 @@ fn properties_known(report: &Report) -> usize {
     }
 }
 
-/// A hash of all that is compared, which the order of platforms and of devices does not change.
-fn machine_fingerprint(report: &Report) -> u64 {
+/// A hash of one platform's, device's or loader's answers.
+type Fingerprint = fn(&Answers) -> u64;
+
+/// A hash of the whole machine, which the order of platforms and of devices does not change.
+fn machine_fingerprint(report: &Report, fingerprint: Fingerprint) -> u64 {
     let mut hasher = DefaultHasher::new();
-    sorted(report.platforms.iter().map(platform_fingerprint)).hash(&mut hasher);
+    let platforms = report.platforms.iter();
+    sorted(platforms.map(|platform| platform_fingerprint(platform, fingerprint))).hash(&mut hasher);
     if let Some(loader) = &report.loader {
         fingerprint(&loader.answers).hash(&mut hasher);
         loader.error.is_some().hash(&mut hasher);
@@ -138,7 +186,7 @@ fn machine_fingerprint(report: &Report) -> u64 {
     hasher.finish()
 }
 
-fn platform_fingerprint(platform: &Platform) -> u64 {
+fn platform_fingerprint(platform: &Platform, fingerprint: Fingerprint) -> u64 {
     let mut hasher = DefaultHasher::new();
     fingerprint(&platform.answers).hash(&mut hasher);
     if let Some(devices) = &platform.devices {

@@ -1,14 +1,17 @@
 //! What differs between two reports, or among the machines of a fleet.
 //!
 //! `pairing` decides which device and platform of one report is which of the other, `properties`
-//! compares each pair, and `absence` decides whether one without a partner is really gone.
+//! compares each pair, `absence` decides whether one without a partner is really gone, and
+//! `identity` whether it can be told from its twins.
 //!
 //! What one side does not know is no difference. Neither is rounding, nor what tells a card from
 //! its twin, such as its UUID.
 
 mod absence;
 pub mod fleet;
+mod identity;
 mod pairing;
+mod precision;
 mod properties;
 
 use std::fmt;
@@ -16,12 +19,13 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::opencl::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES};
-use crate::read::knowledge;
 use crate::report::{NumberedDevice, Platform, Report};
 use absence::{would_list_device, would_list_platform};
+use identity::{Identity, Twins};
 use pairing::{NumberedPlatform, Pair};
+use precision::{Precision, Tolerance};
+use properties::changes;
 pub use properties::{Change, Side};
-use properties::{Detail, changes};
 
 const LOADER_LABEL: &str = "OpenCL loader";
 
@@ -35,6 +39,12 @@ pub struct Difference {
     pub after: Option<String>,
     /// Empty unless both reports have it.
     pub changes: Vec<Change>,
+    /// The PCI address of a device that only one report has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    /// That device has twins, so many with itself, and the reports do not tell which of them it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub one_of: Option<usize>,
 }
 
 /// What kind of thing differs.
@@ -48,13 +58,20 @@ pub enum Subject {
 
 /// The differences of the loader, then of platforms, then of devices.
 pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
+    compare_within(before, after, Tolerance::None)
+}
+
+fn compare_within(before: &Report, after: &Report, tolerance: Tolerance) -> Vec<Difference> {
     let devices = pairing::devices(before, after);
+    let (twins_before, twins_after) = Twins::of_both(&devices);
     let platforms = pairing::platforms(before, after, &devices);
     let comparison = Comparison {
         before,
         after,
         platforms: &platforms,
-        detail: common_detail(before, after),
+        twins_before,
+        twins_after,
+        precision: Precision::of(before, after, tolerance),
     };
 
     let mut differences = vec![comparison.of_loader()];
@@ -67,21 +84,14 @@ pub fn compare(before: &Report, after: &Report) -> Vec<Difference> {
     differences.into_iter().flatten().collect()
 }
 
-/// As much as the less detailed report shows.
-fn common_detail(before: &Report, after: &Report) -> Detail {
-    if knowledge(before).shows_whole_bit_fields && knowledge(after).shows_whole_bit_fields {
-        Detail::Whole
-    } else {
-        Detail::AmdRows
-    }
-}
-
 /// Two reports whose platforms have been paired. Its methods give `None` for no difference.
 struct Comparison<'a> {
     before: &'a Report,
     after: &'a Report,
     platforms: &'a [Pair<NumberedPlatform<'a>>],
-    detail: Detail,
+    twins_before: Twins,
+    twins_after: Twins,
+    precision: Precision,
 }
 
 impl Comparison<'_> {
@@ -96,15 +106,18 @@ impl Comparison<'_> {
             (Some(_), None) => Pair::OnlyAfter(label()),
             (Some(_), Some(_)) => return None,
         };
-        let changes = changes(LOADER_QUERIES, &old.answers, &new.answers, self.detail);
+        let changes = changes(LOADER_QUERIES, &old.answers, &new.answers, self.precision);
         Difference::new(Subject::Loader, labels, changes)
     }
 
     fn of_platform(&self, pair: Pair<NumberedPlatform>) -> Option<Difference> {
         let changes = match pair {
-            Pair::Both(old, new) => {
-                changes(PLATFORM_QUERIES, old.answers(), new.answers(), self.detail)
-            }
+            Pair::Both(old, new) => changes(
+                PLATFORM_QUERIES,
+                old.answers(),
+                new.answers(),
+                self.precision,
+            ),
             Pair::OnlyBefore(old) if would_list_platform(self.after, old.platform) => Vec::new(),
             Pair::OnlyAfter(new) if would_list_platform(self.before, new.platform) => Vec::new(),
             Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,
@@ -122,14 +135,24 @@ impl Comparison<'_> {
         };
         let changes = match pair {
             Pair::Both(old, new) => {
-                changes(DEVICE_QUERIES, &old.answers, &new.answers, self.detail)
+                changes(DEVICE_QUERIES, &old.answers, &new.answers, self.precision)
             }
             Pair::OnlyBefore(old) if is_gone(old) => Vec::new(),
             Pair::OnlyAfter(new) if is_new(new) => Vec::new(),
             Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,
         };
         let labels = pair.map(|device| device.label());
-        Difference::new(Subject::Device, labels, changes)
+        let mut difference = Difference::new(Subject::Device, labels, changes)?;
+        let identity = match pair {
+            Pair::Both(..) => return Some(difference),
+            Pair::OnlyBefore(old) => self.twins_before.identity(&old),
+            Pair::OnlyAfter(new) => self.twins_after.identity(&new),
+        };
+        match identity {
+            Identity::Certain { address } => difference.address = address,
+            Identity::OneOf(count) => difference.one_of = Some(count),
+        }
+        Some(difference)
     }
 
     /// The partner of a platform of the first report.
@@ -163,6 +186,8 @@ impl Difference {
             before,
             after,
             changes,
+            address: None,
+            one_of: None,
         })
     }
 }

@@ -12,6 +12,7 @@ use crate::opencl::Key;
 use crate::opencl::names::DEVICE_KINDS;
 use crate::opencl::queries::*;
 use crate::report::{Answers, Device, NumberedDevice, Platform, Report};
+use crate::text::prefix;
 
 /// One thing as the first report has it, as the second has it, or as both do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,10 +39,17 @@ enum Origin {
 /// What two devices may have in common.
 #[derive(Clone, Copy)]
 enum DeviceClue {
+    /// Some drivers give all their cards one UUID.
+    PlatformNameUuidAndAddress,
     PlatformNameAndUuid,
-    /// Every property that `diff` compares.
+    /// The fingerprint is of every property that `diff` compares.
+    PlatformFingerprintAndAddress,
     PlatformAndFingerprint,
+    /// One name may stand for cards with different amounts of memory.
+    PlatformNameAndMemory,
     PlatformNameAndAddress,
+    /// Without the domain, which not every tool prints.
+    PlatformNameAndShortAddress,
     PlatformAndName,
     Name,
     /// One tool calls an AMD card by its chip, and another by its product name.
@@ -53,10 +61,20 @@ enum DeviceClue {
     OnlyOneOfItsKind,
 }
 
-const DEVICE_CLUES: [DeviceClue; 9] = [
+const SAME_CARD: &[DeviceClue] = &[
+    DeviceClue::PlatformNameUuidAndAddress,
     DeviceClue::PlatformNameAndUuid,
-    DeviceClue::PlatformAndFingerprint,
+    DeviceClue::PlatformFingerprintAndAddress,
+];
+const SAME_SLOT: &[DeviceClue] = &[
     DeviceClue::PlatformNameAndAddress,
+    DeviceClue::PlatformNameAndShortAddress,
+];
+const SAME_MODEL: &[DeviceClue] = &[
+    DeviceClue::PlatformAndFingerprint,
+    DeviceClue::PlatformNameAndMemory,
+];
+const SOMETHING_ALIKE: &[DeviceClue] = &[
     DeviceClue::PlatformAndName,
     DeviceClue::Name,
     DeviceClue::BoardName,
@@ -91,7 +109,14 @@ pub fn devices<'a>(before: &'a Report, after: &'a Report) -> Vec<Pair<NumberedDe
         Origin::Before => device_key(clue, device, &kinds_before),
         Origin::After => device_key(clue, device, &kinds_after),
     };
-    pair_up(before.devices(), after.devices(), &DEVICE_CLUES, key)
+    // Cards that changed places make no other machine. If one is gone, though, its slot tells
+    // which, and its likeness to a twin does not.
+    let clues = if before.devices().count() == after.devices().count() {
+        [SAME_CARD, SAME_MODEL, SAME_SLOT, SOMETHING_ALIKE]
+    } else {
+        [SAME_CARD, SAME_SLOT, SAME_MODEL, SOMETHING_ALIKE]
+    };
+    pair_up(before.devices(), after.devices(), &clues.concat(), key)
 }
 
 /// The platforms of the first report in their order, then those that only the second has.
@@ -158,15 +183,23 @@ fn device_key(
     let answers = &device.answers;
     let platform = || words(&device.platform.answers, CL_PLATFORM_NAME);
     let name = || words(answers, CL_DEVICE_NAME);
-    let address = || Some(answers.pci_address()?.short());
+    let address = || Some(answers.pci_address()?.to_string());
+    let short_address = || Some(answers.pci_address()?.short());
+    let fingerprint = || fingerprint(answers).to_string();
     let parts = match clue {
+        DeviceClue::PlatformNameUuidAndAddress => {
+            vec![platform()?, name()?, uuid(answers)?, address()?]
+        }
         DeviceClue::PlatformNameAndUuid => vec![platform()?, name()?, uuid(answers)?],
-        DeviceClue::PlatformAndFingerprint => vec![platform()?, fingerprint(answers).to_string()],
+        DeviceClue::PlatformFingerprintAndAddress => vec![address()?, platform()?, fingerprint()],
+        DeviceClue::PlatformAndFingerprint => vec![platform()?, fingerprint()],
+        DeviceClue::PlatformNameAndMemory => vec![platform()?, name()?, gibibytes(answers)?],
+        DeviceClue::PlatformNameAndShortAddress => vec![platform()?, name()?, short_address()?],
         DeviceClue::PlatformNameAndAddress => vec![platform()?, name()?, address()?],
         DeviceClue::PlatformAndName => vec![platform()?, name()?],
         DeviceClue::Name => vec![name()?],
         DeviceClue::BoardName => vec![words(answers, CL_DEVICE_BOARD_NAME_AMD).or_else(name)?],
-        DeviceClue::Address => vec![address()?],
+        DeviceClue::Address => vec![short_address()?],
         DeviceClue::PlatformVendorAndKind => {
             let vendor = words(&device.platform.answers, CL_PLATFORM_VENDOR)?;
             vec![vendor, kind(device)?.to_string()]
@@ -199,12 +232,21 @@ fn platform_key(
 }
 
 /// A text, without regard to its spacing.
-fn words(answers: &Answers, query: Key<String>) -> Option<String> {
-    answers.text(query).map(single_spaced)
+pub fn words(answers: &Answers, query: Key<String>) -> Option<String> {
+    /// No name is longer, and a platform's is repeated in the key of each of its devices.
+    const MAX_BYTES: usize = 256;
+    Some(single_spaced(prefix(answers.verbatim(query)?, MAX_BYTES)))
+}
+
+/// The device's memory, to the nearest GiB.
+fn gibibytes(answers: &Answers) -> Option<String> {
+    const GIB: u64 = 1 << 30;
+    let bytes = answers.number(CL_DEVICE_GLOBAL_MEM_SIZE)?;
+    Some((bytes.saturating_add(GIB / 2) / GIB).to_string())
 }
 
 /// A UUID of zeros, as in an anonymous snapshot, identifies nothing.
-fn uuid(answers: &Answers) -> Option<String> {
+pub fn uuid(answers: &Answers) -> Option<String> {
     let uuid = answers.text(CL_DEVICE_UUID_KHR)?;
     let is_blank = uuid.chars().all(|c| c == '0' || c == '-');
     if is_blank {

@@ -8,11 +8,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
 
+use super::precision::{Precision, is_varying_size};
 use super::single_spaced;
-use crate::layout::amd;
-use crate::opencl::names::DEVICE_KINDS;
 use crate::opencl::queries::*;
-use crate::opencl::{Query, Version};
+use crate::opencl::{self, Query, Version};
 use crate::report::{Answers, NameVersion, Value};
 
 const NOT_COMPARED: [&Query; 16] = [
@@ -35,8 +34,6 @@ const NOT_COMPARED: [&Query; 16] = [
     CL_DEVICE_REFERENCE_COUNT.query(),
     CL_DEVICE_REFERENCE_COUNT_EXT.query(),
 ];
-
-const EVERY_BIT: u64 = !0;
 
 /// How one property differs. `property` is the name of its query.
 #[derive(Debug, PartialEq, Serialize)]
@@ -63,25 +60,17 @@ pub enum Side {
     Failed { error: i32 },
 }
 
-/// How much of a bit field or a list both reports show.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
-    Whole,
-    /// Only the bits and the elements for which AMD's clinfo has a row.
-    AmdRows,
-}
-
 /// The changes in these queries, in their order.
 pub fn changes(
     queries: &[Query],
     before: &Answers,
     after: &Answers,
-    detail: Detail,
+    precision: Precision,
 ) -> Vec<Change> {
     let sides = Sides {
         before,
         after,
-        detail,
+        precision,
     };
     queries
         .iter()
@@ -91,9 +80,21 @@ pub fn changes(
 
 /// A hash of all that is compared. Answers with the same one have no `changes`.
 pub fn fingerprint(answers: &Answers) -> u64 {
+    hash_of(answers, |_, _| true)
+}
+
+/// The same without the sizes in which twin cards differ.
+pub fn rough_fingerprint(answers: &Answers) -> u64 {
+    hash_of(answers, |name, value| match (opencl::query(name), value) {
+        (Some(query), Value::Number(size)) => !is_varying_size(query, *size),
+        _ => true,
+    })
+}
+
+fn hash_of(answers: &Answers, includes: fn(&str, &Value) -> bool) -> u64 {
     let mut hasher = DefaultHasher::new();
     for (name, value) in &answers.properties {
-        if is_compared(name) {
+        if is_compared(name) && includes(name, value) {
             (name, value).hash(&mut hasher);
         }
     }
@@ -114,7 +115,7 @@ fn is_compared(query_name: &str) -> bool {
 struct Sides<'a> {
     before: &'a Answers,
     after: &'a Answers,
-    detail: Detail,
+    precision: Precision,
 }
 
 impl Sides<'_> {
@@ -148,9 +149,13 @@ impl Sides<'_> {
     fn is_same_value(&self, query: &Query, old: &Value, new: &Value) -> bool {
         match (old, new) {
             (Value::Text(old), Value::Text(new)) => self.is_same_text(query, old, new),
-            (Value::Number(old), Value::Number(new)) => self.is_same_number(query, *old, *new),
-            (Value::Numbers(old), Value::Numbers(new)) if self.detail == Detail::AmdRows => {
-                old.starts_with(new) || new.starts_with(old)
+            (Value::Number(old), Value::Number(new)) => {
+                let rounding = self.before.rounding(query).max(self.after.rounding(query));
+                self.precision.is_same_number(query, *old, *new, rounding)
+            }
+            (Value::Numbers(old), Value::Numbers(new)) => self.precision.is_same_list(old, new),
+            (Value::QueueFamilies(old), Value::QueueFamilies(new)) => {
+                self.precision.are_same_families(old, new)
             }
             _ => old == new,
         }
@@ -164,30 +169,6 @@ impl Sides<'_> {
         query == CL_DEVICE_NAME
             && (self.after.text(CL_DEVICE_BOARD_NAME_AMD) == Some(old)
                 || self.before.text(CL_DEVICE_BOARD_NAME_AMD) == Some(new))
-    }
-
-    fn is_same_number(&self, query: &Query, old: u64, new: u64) -> bool {
-        let bits = self.compared_bits(query);
-        let distance = (old & bits).abs_diff(new & bits);
-        match self.before.rounding(query).max(self.after.rounding(query)) {
-            Some(coarser_rounding) => distance < coarser_rounding,
-            None => distance == 0,
-        }
-    }
-
-    fn compared_bits(&self, query: &Query) -> u64 {
-        // Most tools leave out whether a device is the default one.
-        if query == CL_DEVICE_TYPE {
-            return DEVICE_KINDS;
-        }
-        if self.detail == Detail::Whole {
-            return EVERY_BIT;
-        }
-        match amd::shown_bits(query) {
-            // With no row for any single bit, the number is shown whole.
-            0 => EVERY_BIT,
-            bits => bits,
-        }
     }
 }
 
@@ -253,16 +234,24 @@ fn with_version(item: &NameVersion) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::diff::precision::Tolerance;
     use crate::opencl::Key;
     use crate::opencl::names::{CPU, GPU};
+    use crate::report::Report;
 
-    fn differ<T: Into<Value>>(query: Key<T>, old: T, new: T, detail: Detail) -> bool {
+    const SNAPSHOT: Option<&str> = None;
+
+    /// The first value is from a snapshot, and the second from this dialect.
+    fn differ<T: Into<Value>>(query: Key<T>, old: T, new: T, dialect: Option<&str>) -> bool {
         let [before, after] = [old, new].map(|value| {
             let mut answers = Answers::default();
             answers.set(query, value);
             answers
         });
-        !changes(DEVICE_QUERIES, &before, &after, detail).is_empty()
+        let mut paste = Report::default();
+        paste.source.dialect = dialect.map(String::from);
+        let precision = Precision::of(&Report::default(), &paste, Tolerance::None);
+        !changes(DEVICE_QUERIES, &before, &after, precision).is_empty()
     }
 
     #[test]
@@ -270,20 +259,39 @@ mod tests {
         const DENORMALS: u64 = 1;
         const SOFT_FLOAT: u64 = 1 << 6;
         let config = CL_DEVICE_SINGLE_FP_CONFIG;
-        assert!(differ(config, 0, SOFT_FLOAT, Detail::Whole));
-        assert!(!differ(config, 0, SOFT_FLOAT, Detail::AmdRows));
-        assert!(differ(config, 0, DENORMALS, Detail::AmdRows));
+        assert!(differ(config, SOFT_FLOAT, 0, SNAPSHOT));
+        assert!(!differ(config, SOFT_FLOAT, 0, Some("amd")));
+        assert!(differ(config, DENORMALS, 0, Some("amd")));
 
         let sizes = CL_DEVICE_MAX_WORK_ITEM_SIZES;
-        assert!(differ(sizes, vec![8; 3], vec![8; 4], Detail::Whole));
-        assert!(!differ(sizes, vec![8; 3], vec![8; 4], Detail::AmdRows));
+        assert!(differ(sizes, vec![8; 4], vec![8; 3], SNAPSHOT));
+        assert!(!differ(sizes, vec![8; 4], vec![8; 3], Some("amd")));
+    }
+
+    #[test]
+    fn a_bit_is_compared_if_each_side_shows_it_or_would() {
+        const CORRECT_ROUNDING: u64 = 1 << 7;
+        let double = CL_DEVICE_DOUBLE_FP_CONFIG;
+        assert!(!differ(double, CORRECT_ROUNDING, 0, Some("clinfo")));
+        assert!(!differ(double, CORRECT_ROUNDING, 0, Some("clinfo-raw")));
+        assert!(differ(double, CORRECT_ROUNDING, 0, Some("clinfo-json")));
+        assert!(differ(double, 0, CORRECT_ROUNDING, Some("clinfo")));
+        let single = CL_DEVICE_SINGLE_FP_CONFIG;
+        assert!(differ(single, CORRECT_ROUNDING, 0, Some("clinfo")));
     }
 
     #[test]
     fn a_cards_slot_and_its_being_the_default_are_no_difference() {
         const DEFAULT: u64 = 1;
-        assert!(!differ(CL_DEVICE_PCI_BUS_ID_NV, 1, 2, Detail::Whole));
-        assert!(!differ(CL_DEVICE_TYPE, GPU, GPU | DEFAULT, Detail::Whole));
-        assert!(differ(CL_DEVICE_TYPE, GPU, CPU, Detail::Whole));
+        assert!(!differ(CL_DEVICE_PCI_BUS_ID_NV, 1, 2, SNAPSHOT));
+        assert!(!differ(CL_DEVICE_TYPE, GPU, GPU | DEFAULT, SNAPSHOT));
+        assert!(differ(CL_DEVICE_TYPE, GPU, CPU, SNAPSHOT));
+    }
+
+    #[test]
+    fn a_tool_that_names_one_kind_says_nothing_of_the_others() {
+        assert!(differ(CL_DEVICE_TYPE, GPU | CPU, CPU, Some("clinfo")));
+        assert!(!differ(CL_DEVICE_TYPE, GPU | CPU, CPU, Some("hashcat")));
+        assert!(differ(CL_DEVICE_TYPE, GPU, CPU, Some("hashcat")));
     }
 }

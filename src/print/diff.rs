@@ -4,9 +4,10 @@ use super::clinfo::value::{self, Words};
 use super::style::{ERROR, FAINT, GOOD, STRONG, paint};
 use crate::diff::fleet::Group;
 use crate::diff::{Change, Difference, Side};
-use crate::opencl::{errors, query};
-use crate::text::escape::terminal;
-use crate::text::units::counted;
+use crate::opencl::{Kind, Query, Unit, errors, query};
+use crate::report::Value;
+use crate::text::escape::{json, terminal};
+use crate::text::units::{self, counted};
 
 /// How many machines of the largest group are named. The others, which the user came for, all are.
 const MAX_USUAL_NAMES: usize = 6;
@@ -66,9 +67,14 @@ fn change_alike(one: &Difference, next: &Difference) -> bool {
 
 fn heading(difference: &Difference) -> String {
     let subject = difference.subject;
+    let which = match (&difference.address, difference.one_of) {
+        (Some(address), _) => format!(" (PCI {address})"),
+        (None, Some(count)) => format!(" (one of {count} alike; the reports do not tell which)"),
+        (None, None) => String::new(),
+    };
     match (&difference.before, &difference.after) {
-        (Some(old), None) => paint(ERROR, &format!("- {subject} {old} is missing")),
-        (None, Some(new)) => paint(GOOD, &format!("+ {subject} {new} is new")),
+        (Some(old), None) => paint(ERROR, &format!("- {subject} {old} is missing{which}")),
+        (None, Some(new)) => paint(GOOD, &format!("+ {subject} {new} is new{which}")),
         (Some(old), Some(new)) if old == new => paint(STRONG, &format!("{subject} {old}")),
         (Some(old), Some(new)) => paint(STRONG, &format!("{subject} {old} → {new}")),
         (None, None) => paint(STRONG, &subject.to_string()),
@@ -82,9 +88,8 @@ fn change_lines(change: &Change) -> Vec<String> {
             before,
             after,
         } => {
-            let before = side_text(property, before);
-            let after = side_text(property, after);
-            vec![format!("{property}: {before} → {after}")]
+            let query = query(property).expect("a change is named after a row of the query table");
+            vec![format!("{property}: {}", both_sides(query, before, after))]
         }
         Change::List {
             property,
@@ -103,14 +108,39 @@ fn change_lines(change: &Change) -> Vec<String> {
     }
 }
 
-/// The value as clinfo would show it, or the error.
-fn side_text(property: &str, side: &Side) -> String {
-    let text = match side {
-        Side::Value(value) => {
-            let query = query(property).expect("a change is named after a row of the query table");
-            value::text(query, value, Words::Human)
+/// `old → new`, in words that tell the two apart.
+fn both_sides(query: &Query, before: &Side, after: &Side) -> String {
+    let (old, new) = (side_text(query, before), side_text(query, after));
+    if old == new {
+        return format!("{} → {}", json(before), json(after));
+    }
+    match small_step(query, before, after) {
+        Some(step) => format!("{old} → {new}, {step}"),
+        None => format!("{old} → {new}"),
+    }
+}
+
+/// `64 KiB less`, for two sizes that are rounded to one figure.
+fn small_step(query: &Query, before: &Side, after: &Side) -> Option<String> {
+    let (Side::Value(Value::Number(old)), Side::Value(Value::Number(new))) = (before, after) else {
+        return None;
+    };
+    let [old_figure, new_figure] = [old, new].map(|size| units::clinfo_suffix(*size as f64));
+    if query.unit != Unit::Memory || old_figure.is_empty() || old_figure != new_figure {
+        return None;
+    }
+    let direction = if new < old { "less" } else { "more" };
+    Some(format!("{} {direction}", units::bytes(old.abs_diff(*new))))
+}
+
+/// The value as clinfo would show it, but with every bit; or the error.
+fn side_text(query: &Query, side: &Side) -> String {
+    let text = match (side, query.kind) {
+        (Side::Value(Value::Number(bits)), Kind::Flags(names)) => {
+            value::flags(names, *bits, Words::Human).join(", ")
         }
-        Side::Failed { error } => format!("fails with {}", errors::describe(*error)),
+        (Side::Value(value), _) => value::text(query, value, Words::Human),
+        (Side::Failed { error }, _) => format!("fails with {}", errors::describe(*error)),
     };
     if text.is_empty() {
         return "(none)".to_owned();

@@ -42,7 +42,6 @@ pub struct Knowledge {
     pub shown_bits: fn(&Query) -> u64,
     /// It shows a list's every element, and not only those that it has a row for.
     pub shows_whole_lists: bool,
-    pub shows_whole_bit_fields: bool,
     /// Of a device that is of several kinds, such as CPU and GPU, it names all.
     pub names_every_device_kind: bool,
 }
@@ -58,7 +57,6 @@ const LISTING: Knowledge = Knowledge {
     stops_at_empty_platform: false,
     shown_bits: |_| u64::MAX,
     shows_whole_lists: true,
-    shows_whole_bit_fields: true,
     names_every_device_kind: true,
 };
 
@@ -86,7 +84,6 @@ const AMD: Knowledge = Knowledge {
         bits => bits,
     },
     shows_whole_lists: false,
-    shows_whole_bit_fields: false,
     names_every_device_kind: false,
     ..COUNTED
 };

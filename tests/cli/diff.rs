@@ -104,3 +104,84 @@ fn a_fleet_names_its_odd_machines() {
         .warns("host3")
         .prints("host9, host10");
 }
+
+/// Twin cards at these PCI addresses.
+fn cards_at(addresses: &[&str]) -> Value {
+    let card = |address| gpu("Big", json!({"CL_DEVICE_PCI_BUS_INFO_KHR": address}));
+    report(&[platform(
+        "Acme",
+        &addresses.iter().map(card).collect::<Vec<_>>(),
+    )])
+}
+
+#[test]
+fn the_missing_card_is_the_one_whose_slot_is_empty() {
+    // Virtual machines give each card a domain of its own.
+    for slots in [
+        ["0000:01:00.0", "0000:02:00.0", "0000:03:00.0"],
+        ["0001:00:00.0", "0002:00:00.0", "0003:00:00.0"],
+    ] {
+        let reports = [cards_at(&slots), cards_at(&slots[1..])];
+        let line = format!("- Device 0:0 Big is missing (PCI {})\n", slots[0]);
+        assert_eq!(diff(&reports, &[]).status(1).out, line);
+        let found = diff(&reports, &["--json"]).json();
+        assert_eq!(found["differences"][0]["address"], slots[0]);
+    }
+}
+
+#[test]
+fn no_slot_is_named_where_any_twin_may_be_the_missing_one() {
+    let here = cards_at(&["0000:01:00.0", "0000:02:00.0"]);
+    diff(&[here, cards_at(&["0000:41:00.0"])], &[])
+        .prints("one of 2 alike")
+        .never("PCI");
+}
+
+fn with_memory(bytes: u64, local_bytes: u64) -> Value {
+    let sizes = json!({
+        "CL_DEVICE_GLOBAL_MEM_SIZE": bytes,
+        "CL_DEVICE_MAX_MEM_ALLOC_SIZE": bytes / 4,
+        "CL_DEVICE_LOCAL_MEM_SIZE": local_bytes,
+    });
+    report(&[platform("Acme", &[gpu("Big", sizes)])])
+}
+
+#[test]
+fn less_than_two_mebibytes_do_not_split_a_fleet() {
+    const MIB: u64 = 1 << 20;
+    // Twelve kinds of machine, each on both sides of a round figure.
+    let mut fleet = Vec::new();
+    for gibibytes in 1..=12 {
+        let round = gibibytes << 30;
+        fleet.extend([round - MIB, round, round + MIB - 1].map(|size| with_memory(size, 1024)));
+    }
+    let groups = diff(&fleet, &["--json"]).json();
+    assert_eq!(groups["groups"].as_array().unwrap().len(), 12);
+
+    let usual = with_memory(8 << 30, 32768);
+    for odd in [
+        with_memory((8 << 30) - 2 * MIB, 32768),
+        with_memory(8 << 30, 49152),
+    ] {
+        diff(&[usual.clone(), usual.clone(), odd], &[])
+            .status(1)
+            .prints("1 machine unlike it: host2");
+    }
+}
+
+#[test]
+fn two_values_that_differ_are_never_printed_alike() {
+    let changed = |property: &str, old: Value, new: Value| {
+        let machine = |value| report(&[platform("A", &[gpu("A", json!({property: value}))])]);
+        diff(&[machine(old), machine(new)], &[]).status(1)
+    };
+    changed(
+        "CL_DEVICE_GLOBAL_MEM_SIZE",
+        json!(8u64 << 30),
+        json!((8u64 << 30) - 65536),
+    )
+    .prints("(8GiB), 64 KiB less");
+    changed("CL_DEVICE_DOUBLE_FP_CONFIG", json!(1), json!(129))
+        .prints("Denormals → Denormals, Correctly-rounded");
+    changed("CL_DRIVER_VERSION", json!(7), json!("7")).prints("7 → \"7\"");
+}
