@@ -7,6 +7,7 @@ use proptest::sample::{Index, select};
 
 use crate::opencl::names::CPU;
 use crate::opencl::queries::*;
+use crate::opencl::{DEVICE_QUERIES, Kind};
 use crate::print::clinfo::{self, Layout, Options};
 use crate::report::{Answer, Answers, Device, NameVersion, Platform, Report, Value};
 use crate::{diff, print};
@@ -15,9 +16,18 @@ const MIB: u64 = 1 << 20;
 
 macro_rules! fixture {
     ($name:literal) => {
-        include_str!(concat!("../../tests/fixtures/", $name))
+        include_str!(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/fixtures/",
+            $name
+        ))
     };
 }
+
+// After the macro, which they use.
+mod ansible;
+mod excerpts;
+mod neighbours;
 
 #[track_caller]
 fn read(text: impl AsRef<[u8]>) -> Report {
@@ -114,6 +124,7 @@ static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
         sample("BOINC's log", fixture!("boinc.log")),
         sample("BOINC's XML", fixture!("coproc_info.xml")),
         sample("darktable", fixture!("darktable.txt")),
+        sample("Blender", fixture!("blender.txt")),
     ]);
     samples
 });
@@ -264,6 +275,101 @@ fn darktables_older_messages_give_devices() {
 }
 
 #[test]
+fn blenders_listing_gives_each_device_once() {
+    let report = read(fixture!("blender.txt"));
+    assert!(!report.source.cut && report.source.notes.is_empty());
+    let names: Vec<String> = report.devices().map(|one| one.full_title()).collect();
+    assert_eq!(
+        names,
+        [
+            "Acme RX 9 Series (gamma)",
+            "Acme RX 7 (delta)",
+            "Other GT 100"
+        ]
+    );
+    assert_eq!(
+        device(&report, 1, 0).number(CL_DEVICE_MAX_COMPUTE_UNITS),
+        Some(8)
+    );
+
+    let (only_cuda, _) = fixture!("blender.txt").split_once("OpenCL").unwrap();
+    assert!(super::report(only_cuda.as_bytes()).is_err());
+}
+
+#[test]
+fn amds_tool_leaves_the_platforms_after_an_empty_one_unknown() {
+    let text = print::amd::print(&machine());
+    let (described, _) = text.split_once("Number of devices").unwrap();
+    let report = read(format!("{described}ERROR: clGetDeviceIDs(-1)\n"));
+    assert!(report.platforms[0].is_empty());
+    assert_eq!(report.platforms[1].devices, None);
+    assert!(super::knowledge(&report).stops_at_empty_platform);
+    assert!(report.source.notes[0].contains("stopped at"));
+}
+
+#[test]
+fn in_boincs_summary_one_device_stands_for_all_its_twins() {
+    let report = read(
+        "<coprocs><coproc_cuda><count>2</count><coproc_opencl><name>Acme</name></coproc_opencl>\
+         </coproc_cuda></coprocs>",
+    );
+    assert_eq!(report.platforms[0].device_count, Some(2));
+    assert!(!report.lists_every_device());
+}
+
+#[test]
+fn float_atomics_are_read_in_clinfos_own_words() {
+    let atomics = |text: String| {
+        device(&read(text), 0, 0).number(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT)
+    };
+    let rows = |second_half: &str| {
+        format!(
+            "Number of devices 1\nDevice Name A\n\
+             Single-precision Floating-point atomic capabilities\n\
+             Global Load/Store No\nGlobal Add Yes\nGlobal Min/Max Yes\n\
+             {second_half} Load/Store No\n{second_half} Add Yes\n{second_half} Min/Max No\n\
+             Image support No\n"
+        )
+    };
+    assert_eq!(atomics(rows("Global")), Some(0b110));
+    assert_eq!(atomics(rows("Local")), Some(0b110 | 1 << 17));
+
+    let raw = |value: &str| {
+        format!(
+            "[A/0] CL_DEVICE_NAME A\n[A/0] CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT {value}\n"
+        )
+    };
+    let run_on =
+        "CL_GLOBAL_FP_ATOMIC_MIN_MAX_EXTCL_UNKNOWN_FP_ATOMIC_BIT_3CL_LOCAL_FP_ATOMIC_ADD_EXT";
+    assert_eq!(
+        atomics(raw(&format!("{run_on} | CL_GLOBAL_FP_ATOMIC_ADD_EXT"))),
+        Some(0b110)
+    );
+    assert_eq!(
+        atomics(raw("CL_GLOBAL_FP_ATOMIC_ADD_EXT | CL_FROM_THE_FUTURE")),
+        None
+    );
+}
+
+#[test]
+fn a_planar_width_that_may_be_the_plain_one_is_unknown() {
+    let width = |size: &str| {
+        let report = read(format!(
+            "Number of devices 1\nDevice Name A\nMax 2D image size 16384x16384 pixels\n\
+             Max planar YUV image size {size} pixels\n"
+        ));
+        let answers = device(&report, 0, 0);
+        assert_eq!(
+            answers.number(CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL),
+            Some(4000)
+        );
+        answers.number(CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL)
+    };
+    assert_eq!(width("16384x4000"), None);
+    assert_eq!(width("8192x4000"), Some(8192));
+}
+
+#[test]
 fn names_split_by_a_wrap_are_mended() {
     let report = read(
         "Number of platforms: 1 Platform Name: A \
@@ -316,18 +422,6 @@ fn a_list_that_cannot_be_read_is_unknown() {
     let snipped =
         "Number of platforms 1\n  Platform Name  A\n  Platform Extensions with Version  [snip]\n";
     assert_eq!(versioned_extensions(snipped), None);
-}
-
-#[test]
-fn only_the_first_of_two_reports_is_read_and_that_is_said() {
-    for Sample { name, text } in printed_samples() {
-        let twice = read(format!("{text}\nand as root:\n{text}"));
-        assert_eq!(twice.platforms, read(text).platforms, "{name}");
-        assert!(
-            twice.source.notes[0].contains("more than one report"),
-            "{name}"
-        );
-    }
 }
 
 fn each_line(text: &str, change: impl Fn(&str) -> String) -> String {
@@ -475,6 +569,26 @@ proptest! {
                 }
             }
         }
+    }
+
+    #[test]
+    fn no_layout_makes_a_difference_of_bits_that_it_cannot_show(bits in any::<u64>()) {
+        let mut written = read(fixture!("every-extension.json"));
+        let answers = &mut written.platforms[0].devices.as_mut().unwrap()[0].answers;
+        for query in DEVICE_QUERIES {
+            if matches!(query.kind, Kind::Flags(_)) && query != CL_DEVICE_TYPE {
+                answers.set_value(query, bits);
+            }
+        }
+        let in_layout = |layout| clinfo::print(&written, &Options { layout, ..Options::default() });
+        // Each case takes one of the layouts, which keeps the test quick.
+        let text = match bits % 4 {
+            0 => in_layout(Layout::Human),
+            1 => in_layout(Layout::Raw),
+            2 => in_layout(Layout::Json),
+            _ => print::amd::print(&written),
+        };
+        prop_assert_eq!(diff::compare(&written, &read(text)), []);
     }
 
     #[test]

@@ -116,6 +116,39 @@ fn every_vendor_extension_and_bit() {
         .never("CL_DEVICE_MAX_WORK_GROUP_SIZES");
 }
 
+#[test]
+fn what_clinfo_prints_of_a_driver_does_not_differ_from_it() {
+    let mut every_bit = every_extension();
+    let device = &mut every_bit["platforms"][0]["devices"][0]["properties"];
+    for (name, value) in device.as_object_mut().unwrap() {
+        let is_bit_field = ["_FP_CONFIG", "_CAPABILITIES", "_PROPERTIES"]
+            .iter()
+            .any(|part| name.contains(part));
+        if is_bit_field && value.is_number() {
+            *value = json!(u32::MAX);
+        }
+    }
+    let machine = Machine::new().fake("all", &every_bit, &[]);
+    for layout in ["--human", "--raw", "--json"] {
+        let listing = machine.program("clinfo", &[layout]).ok().out;
+        let arguments = ["diff", "vendors/all.json", "-"];
+        machine.feed(&arguments, listing).ok();
+    }
+}
+
+#[test]
+fn only_the_chosen_platforms_tag_counts_in_the_padding() {
+    let mut long = report(&[platform("B", &vec![gpu("B", json!({})); 10])]);
+    long["platforms"][0]["properties"]["CL_PLATFORM_ICD_SUFFIX_KHR"] = json!("LONGER");
+    let machine = Machine::new()
+        .fake("a", &simple("A"), &[])
+        .fake("b", &long, &[]);
+    for device in ["0:0", "1:0"] {
+        assert_matches(&machine, &format!("-d {device} --prop CL_DEVICE_NAME"));
+        assert_matches(&machine, &format!("-d {device} --raw"));
+    }
+}
+
 /// The rows of the only platform's devices.
 fn device_rows(output: Output) -> String {
     let (_, rows) = output.out.split_once("Number of devices").unwrap();
