@@ -1,4 +1,4 @@
-//! Commands that change `.icd` files. None writes over a file or deletes one, so each can be undone.
+//! Commands that change `.icd` files. None writes over a file or deletes one: each can be undone.
 
 use super::{as_root, sudo};
 use crate::doctor::Case;

@@ -1,4 +1,4 @@
-//! A machine's package manager: which rows of the table hold for it, and the commands that it takes.
+//! A machine's package manager: which rows of the table hold for it, and its commands.
 
 use std::collections::BTreeMap;
 

@@ -56,7 +56,8 @@ pub fn library_from_outside(case: &Case) -> Option<Vec<Fix>> {
     let host = case.linux()?;
     if host.runs_in(Isolation::Wsl) {
         return Some(vec![Fix::advice(
-            "Install no NVIDIA driver inside WSL: it would hide the libraries that Windows provides.",
+            "Install no NVIDIA driver inside WSL: it would hide the libraries that Windows \
+             provides.",
         )]);
     }
     if !host.is_container() {
@@ -130,7 +131,8 @@ fn has_kernel_driver(installer: &Installer) -> bool {
 fn match_unknown_driver(installer: &Installer, row: Option<&Row>) -> Vec<Fix> {
     let mut fixes = vec![Fix::advice(
         "Take NVIDIA's OpenCL library from where its kernel driver came, in the same version and \
-         flavour: any other replaces that driver. If NVIDIA's own installer was used, run it again.",
+         flavour: any other replaces that driver. If NVIDIA's own installer was used, run it \
+         again.",
     )];
     if let Some(row) = row {
         let name = row.name;

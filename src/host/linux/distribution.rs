@@ -4,7 +4,7 @@ use super::root::Root;
 
 /// The ids of systems whose `/usr` is an image.
 const IMMUTABLE_IDS: [&str; 5] = ["steamos", "chimeraos", "ubuntu-core", "endless", "vanilla"];
-/// Systems that OSTree deploys, such as Silverblue, have the id of their distribution and this file.
+/// Systems that OSTree deploys, such as Silverblue, have their distribution's id and this file.
 const OSTREE_MARK: &str = "/run/ostree-booted";
 
 /// The text of `os-release`. It is empty where there is none.
