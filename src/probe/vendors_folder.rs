@@ -18,12 +18,6 @@ pub struct VendorsFolder {
     owner: Option<std::sync::Arc<crate::host::StandIn>>,
 }
 
-/// Writes `NAME.icd` into the folder, naming the library.
-pub fn register(folder: &Path, name: &str, library: &str) -> Result<()> {
-    let file = folder.join(format!("{name}.icd"));
-    std::fs::write(&file, format!("{library}\n")).with_context(|| cannot_write(&file))
-}
-
 impl VendorsFolder {
     /// A folder that registers these libraries in this order, and no other.
     pub fn naming(libraries: &[String]) -> Result<VendorsFolder> {
