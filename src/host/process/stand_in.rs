@@ -66,6 +66,12 @@ impl StandIn {
             rights: Rights::of(status, &own),
             descriptors: own_descriptors().map_err(Obstacle::refused("open files"))?,
         };
+        // A thread or a child with the process's rights has clscope's memory and open files. The
+        // process could otherwise attach a debugger to it, and so gain clscope's rights.
+        if own.identity.capabilities != 0 {
+            process::set_dumpable_behavior(DumpableBehavior::NotDumpable)
+                .map_err(Obstacle::refused("rights"))?;
+        }
         // A rehearsal, since a worker that fails half-way could not say at which step.
         stand_in.act(|| ())?;
         Ok(stand_in)
@@ -105,8 +111,6 @@ impl StandIn {
 
     /// For a child between fork and exec, so it allocates nothing. The child then leads a session.
     pub fn take_place(&self) -> io::Result<()> {
-        // It is still a copy of clscope, which the process's user must not look into.
-        process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         process::setsid()?;
         self.leave_inheritance()?;
         self.join_devices_group()?;
