@@ -157,7 +157,8 @@ void *clGetExtensionFunctionAddress(const char *name) {
     return strcmp(name, "clIcdGetPlatformIDsKHR") ? inner(name) : 0;
 }
 int clIcdGetPlatformIDsKHR(unsigned room, void *list, unsigned *count) {
-    return ((int (*)(unsigned, void *, unsigned *))inner("clIcdGetPlatformIDsKHR"))(room, list, count);
+    int (*platforms)(unsigned, void *, unsigned *) = inner("clIcdGetPlatformIDsKHR");
+    return platforms(room, list, count);
 }
 "#;
 
@@ -233,6 +234,24 @@ fn run_follows_a_programs_search_path_to_its_loader() {
             assert_eq!(platform_names(&listing), ["Private"]);
         }
     }
+}
+
+#[test]
+fn run_tries_a_driver_with_the_libraries_that_the_program_brings() {
+    let machine = Machine::new().file("vendors/bare.icd", "libbare.so\n");
+    machine.install("own/libbare", &simple("Bare"), &[]);
+    let flags = [
+        "-Wl,-rpath,$ORIGIN/own:$ORIGIN/libc",
+        "-Wl,--disable-new-dtags",
+    ];
+    let program = machine.compile("lister", LISTER, &flags);
+    let listing = machine.run(&["run", "--", &program]);
+    assert_eq!(platform_names(&listing.warns("nothing to hide")), ["Bare"]);
+
+    machine.write("libc/libc.so.6", "for another linker");
+    machine
+        .run(&["run", "--", &program])
+        .warns("nothing to hide");
 }
 
 #[test]

@@ -35,12 +35,13 @@ impl ProgramView {
         // Only clscope knows this variable.
         surroundings.set_variable(LOADER_VARIABLE, None);
         let found = search::loader_of(program, &Linker::new(Root::new(&surroundings)));
-        surroundings.set_variable(LOADER_VARIABLE, found.loader.map(Into::into));
+        surroundings.set_variable(LOADER_VARIABLE, found.loader.clone().map(Into::into));
 
         let root = Root::new(&surroundings);
         let mut vendors = vendors::read(root, loaders::first(&Linker::new(root)).as_ref());
         vendors.registrations.retain(|one| one.ignored.is_none());
-        add_library_folders(&mut surroundings, &found.driver_folders);
+        let drivers = drivers_of(vendors.registrations.clone());
+        add_library_folders(&mut surroundings, &found.folders_for(&drivers));
         ProgramView {
             surroundings,
             vendors_folder: vendors.folder.path,
@@ -68,7 +69,7 @@ impl ProgramView {
 }
 
 #[cfg(unix)]
-fn add_library_folders(surroundings: &mut Surroundings, folders: &[std::path::PathBuf]) {
+fn add_library_folders(surroundings: &mut Surroundings, folders: &[&std::path::PathBuf]) {
     const VARIABLE: &str = "LD_LIBRARY_PATH";
     let mut list = std::env::var_os(VARIABLE).unwrap_or_default();
     for folder in folders {

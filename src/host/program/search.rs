@@ -8,6 +8,7 @@ use crate::host::linux::LOADER_NAMES;
 use crate::host::linux::elf::{Elf, Exports};
 use crate::host::linux::libraries::is_base_system;
 use crate::host::linux::linker::Linker;
+use crate::report::Driver;
 use crate::text::file_name;
 
 /// As many as Linux follows.
@@ -16,6 +17,7 @@ const MAX_INTERPRETERS: usize = 5;
 const FIRST_LINE_BYTES: u64 = 256;
 /// Wheels give their copy of the loader a name such as `libOpenCL-1a2b3c4d.so.1`.
 const LOADER_PREFIXES: [&str; 2] = ["libOpenCL.so", "libOpenCL-"];
+const C_LIBRARY: &str = "libc.so.6";
 
 /// What a program's files say of its loader.
 #[derive(Default)]
@@ -23,7 +25,9 @@ pub struct Found {
     /// Absent where nothing leads away from the usual one.
     pub loader: Option<PathBuf>,
     pub is_linked: bool,
-    /// Where else than usual a driver that is registered by its bare name is looked for.
+    /// The RPATH of the program and of the loader, which serves drivers and all that they need.
+    pub shared_folders: Vec<PathBuf>,
+    /// The loader's RUNPATH, which serves only to find a driver by its bare name.
     pub driver_folders: Vec<PathBuf>,
 }
 
@@ -41,7 +45,8 @@ pub fn loader_of(program: &OsStr, linker: &Linker) -> Found {
         elf,
         inherited: Vec::new(),
     };
-    let mut driver_folders = program.handed_down();
+    let mut shared_folders = program.handed_down();
+    let mut driver_folders = Vec::new();
     // An interpreter's modules are built with the same search path as the interpreter.
     let is_in_own_folder = |path: &PathBuf| {
         let mut own = program.elf.rpath.iter().chain(&program.elf.runpath);
@@ -58,12 +63,29 @@ pub fn loader_of(program: &OsStr, linker: &Linker) -> Found {
     if let Some(loader) = &loader
         && let Some(elf) = linker.read(loader, Exports::Skip)
     {
-        driver_folders.extend(elf.rpath.into_iter().chain(elf.runpath));
+        shared_folders.extend(elf.rpath);
+        driver_folders = elf.runpath;
     }
     Found {
         loader,
         is_linked,
+        shared_folders,
         driver_folders,
+    }
+}
+
+impl Found {
+    /// What to add to a worker's search path, so that it loads these drivers as the program would.
+    pub fn folders_for(&self, drivers: &[Driver]) -> Vec<&PathBuf> {
+        let holds_driver = |folder: &&PathBuf| {
+            let mut bare_names = drivers.iter().filter(|one| !one.library.contains('/'));
+            bare_names.any(|one| folder.join(&one.library).exists())
+        };
+        let with_drivers = self.driver_folders.iter().filter(holds_driver);
+        let folders = self.shared_folders.iter().chain(with_drivers);
+        // A worker could not start with a C library that is meant for another dynamic linker.
+        let lacks_c_library = |folder: &&PathBuf| !folder.join(C_LIBRARY).exists();
+        folders.filter(lacks_c_library).collect()
     }
 }
 
