@@ -48,7 +48,7 @@ fn fewer_than_in_shell(case: &Case, trials: &mut Trials) -> Option<Finding> {
         .map(|(name, value)| format!("only the shell has {name}={value}"));
     let finding = Finding::new(Error, message)
         .saw_all(differences)
-        .saw("the same loader was asked with each one's variables and groups");
+        .saw("each was judged with its own variables, rights and files");
     // A unit that names a group which does not exist fails to start, so none is guessed.
     let finding = match &service.unit {
         Some(unit) => finding
@@ -62,7 +62,7 @@ fn fewer_than_in_shell(case: &Case, trials: &mut Trials) -> Option<Finding> {
             ),
         None => finding.advise(
             "Where the process is started, give it what it lacks: the groups of the GPU's device \
-             nodes, a writable home, or the shell's variables.",
+             nodes, the drivers' files, a writable home, or the shell's variables.",
         ),
     };
     Some(finding.fix_all(lines_for_unit(service, trials)))
@@ -114,7 +114,7 @@ mod tests {
         assert_snapshot!(scene.findings_of(&RULE), @r#"
         error[service-environment]: process 812 sees 0 devices where this shell sees 1
           seen    only the shell has RUSTICL_ENABLE=radeonsi
-                  the same loader was asked with each one's variables and groups
+                  each was judged with its own variables, rights and files
           fix       $ sudo systemctl edit -- boinc-client.service
                   Under [Service], add what it lacks, such as a writable home, or the groups of the GPU's
                   device nodes as SupplementaryGroups.
