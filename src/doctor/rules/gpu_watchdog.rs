@@ -55,8 +55,10 @@ fn lost_results<'a>(case: &Case<'a>) -> Vec<Failure<'a>> {
 
 /// The kernel's log may be days old, so by itself it explains no failure of the test kernel.
 fn subjects(failures: &[Failure]) -> Vec<Subject> {
-    let devices = failures.iter().map(Failure::subject);
-    devices.chain([Subject::LateCall]).collect()
+    if failures.is_empty() {
+        return vec![Subject::LateCall];
+    }
+    failures.iter().map(Failure::subject).collect()
 }
 
 fn xid_of_gpu(case: &Case) -> Option<Finding> {
@@ -66,7 +68,7 @@ fn xid_of_gpu(case: &Case) -> Option<Finding> {
         return None;
     }
     let finding = Finding::new(Warning, "NVIDIA's kernel driver logged an error of a GPU")
-        .concerning_all(subjects(&[]))
+        .concerning(Subject::LateCall)
         .saw_all(quoted(&lines))
         .saw_all(quoted(&case.logged(Symptom::XidOfProgram)))
         .advise(
@@ -88,7 +90,7 @@ fn xid_of_program(case: &Case) -> Option<Finding> {
         severity,
         "NVIDIA's kernel driver has stopped a program's work",
     )
-    .concerning_all(subjects(&[]))
+    .concerning(Subject::LateCall)
     .saw_all(quoted(&lines))
     .means("These errors usually follow a fault in a program's kernel, and not in the GPU.")
     .advise("If the program uses OpenCL, this finds the kernel:")
