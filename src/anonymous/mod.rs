@@ -3,7 +3,7 @@
 //! | Part | What is kept |
 //! |---|---|
 //! | Properties | Those of known queries, with UUIDs blanked |
-//! | A driver's text | All but the paths and addresses in it, which count as free text |
+//! | A driver's text | All but the user's name, and paths and addresses, which count as free text |
 //! | Variables | Those in `VARIABLES`, whose values count as free text |
 //! | Free text | Numbers, libraries' file names, and the words of `vocabulary` |
 //!
@@ -74,9 +74,10 @@ impl Rewriter for Filter {
         let text = blank_identities(text);
         let filter = |found: &Captures| self.free_text(&found[0]);
         let text = paths_and_addresses().replace_all(&text, filter);
+        let text = self.names.remove_unmistakable(&text);
         // It is in the report anyway, so a log may name the device too.
         self.vocabulary.add_drivers_words(&text);
-        text.into_owned()
+        text
     }
 
     fn key(&mut self, keys: Keys, key: &str) -> Option<String> {

@@ -165,7 +165,7 @@ fn a_name_in_a_path_or_an_address_is_in_no_field() {
 }
 
 #[test]
-fn a_bare_name_stays_only_where_a_driver_names_its_device() {
+fn of_bare_names_only_a_hosts_stays_and_only_in_a_drivers_wording() {
     let drivers_own = [
         "CL_DEVICE_NAME.name",
         "null_platform.device_names",
@@ -177,9 +177,11 @@ fn a_bare_name_stays_only_where_a_driver_names_its_device() {
         "platforms_alone.platform",
         "properties.CL_DEVICE_NAME",
     ];
-    // A word that a driver has used may stand in a log, so it is the user's name that is planted.
-    for (_, after) in planted("KIM") {
-        for place in places_of("kim", &after, "", "") {
+    for (_, after) in planted("kim") {
+        assert_eq!(places_of("kim", &after, "", ""), [""; 0]);
+    }
+    for (_, after) in planted("rig7") {
+        for place in places_of("rig7", &after, "", "") {
             assert!(drivers_own.contains(&place.as_str()), "{place}");
         }
     }

@@ -39,6 +39,9 @@ pub struct Names {
     /// Each in any case, with what stands for it. The longest come first, since a host's name may
     /// hold the user's.
     names: Vec<(Regex, &'static str)>,
+    /// Those that no vendor would choose for a product: a user's name as it is spelt, and a host's
+    /// with its domain.
+    unmistakable: Vec<(Regex, &'static str)>,
 }
 
 impl Names {
@@ -60,13 +63,23 @@ impl Names {
             .retain(|(name, _)| name.len() > 1 && !COMMON_NAMES.contains(&&*name.to_lowercase()));
         telling.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
         let mut names = Vec::new();
+        let mut unmistakable = Vec::new();
         for (name, stand_in) in telling {
             let mut in_any_case = RegexBuilder::new(&regex::escape(name));
             if let Ok(pattern) = in_any_case.case_insensitive(true).build() {
                 names.push((pattern, stand_in));
             }
+            if (stand_in == USER || name.contains('.'))
+                && let Ok(pattern) = Regex::new(&regex::escape(name))
+            {
+                unmistakable.push((pattern, stand_in));
+            }
         }
-        Names { own_homes, names }
+        Names {
+            own_homes,
+            names,
+            unmistakable,
+        }
     }
 
     /// The text without home folders, and without the names wherever they stand as whole words.
@@ -78,22 +91,12 @@ impl Names {
                 text = home.replace_all(&text, "${1}~${2}").into_owned();
             }
         }
-        text = without_any_home(&text);
-        for (name, stand_in) in &self.names {
-            let replace = |found: &Captures| {
-                let found = found.get_match();
-                let is_whole_word = !text[..found.start()].ends_with(char::is_alphanumeric)
-                    && !text[found.end()..].starts_with(char::is_alphanumeric);
-                if is_whole_word {
-                    *stand_in
-                } else {
-                    found.as_str()
-                }
-                .to_owned()
-            };
-            text = name.replace_all(&text, replace).into_owned();
-        }
-        text
+        without_words(without_any_home(&text), &self.names)
+    }
+
+    /// The same for a driver's wording, from which only an unmistakable name goes.
+    pub fn remove_unmistakable(&self, text: &str) -> String {
+        without_words(text.to_owned(), &self.unmistakable)
     }
 
     /// Whether one of the names is in the text, be it inside a word.
@@ -121,12 +124,29 @@ impl Rewriter for Names {
 
     fn drivers_text(&mut self, text: &str) -> String {
         let remove = |found: &Captures| self.remove(&found[0]);
-        paths_and_addresses().replace_all(text, remove).into_owned()
+        self.remove_unmistakable(&paths_and_addresses().replace_all(text, remove))
     }
 
     fn key(&mut self, _: Keys, key: &str) -> Option<String> {
         Some(key.to_owned())
     }
+}
+
+/// Replaces each name where it stands as a whole word.
+fn without_words(mut text: String, names: &[(Regex, &'static str)]) -> String {
+    for (name, stand_in) in names {
+        let replace = |found: &Captures| {
+            let found = found.get_match();
+            let is_whole_word = !text[..found.start()].ends_with(char::is_alphanumeric)
+                && !text[found.end()..].starts_with(char::is_alphanumeric);
+            if is_whole_word {
+                return stand_in.to_string();
+            }
+            found.as_str().to_owned()
+        };
+        text = name.replace_all(&text, replace).into_owned();
+    }
+    text
 }
 
 /// Anybody's home folder, in the usual places and below others, as under WSL or on a cluster.
