@@ -11,14 +11,14 @@ use crate::print::width::Width;
 use crate::report::Report;
 use crate::report::privacy::{self, Personal};
 use crate::text::escape;
-use crate::{diff, kernel, print, program, read};
+use crate::{diff, explain, kernel, print, program, read};
 
 /// A bell, a backspace, a carriage return, and the one-character start of an escape sequence.
 const CONTROL_CHARACTERS: [char; 4] = ['\u{7}', '\u{8}', '\r', '\u{9b}'];
 
 pub fn paste(bytes: &[u8]) {
     if let Ok(report) = read::report(bytes) {
-        black_box(doctor::diagnose(&Case::of_report(&report)));
+        assert_inert(&verdict_on(&Case::of_report(&report)));
         serde_json::to_vec(&report).expect("whatever is read can be stored");
     }
 }
@@ -35,10 +35,7 @@ pub fn snapshot(bytes: &[u8]) {
     let stored = read::report(escape::json(&report).as_bytes()).expect("what is stored opens");
 
     for text in texts_for_a_terminal(&report, &stored) {
-        assert!(
-            !text.contains(CONTROL_CHARACTERS),
-            "a control character reaches the terminal: {text:?}"
-        );
+        assert_inert(&text);
     }
     let differences = diff::compare(&report, &stored);
     black_box(print::diff::differences(&differences, ""));
@@ -52,10 +49,8 @@ pub fn snapshot(bytes: &[u8]) {
 fn texts_for_a_terminal(report: &Report, expected: &Report) -> Vec<String> {
     let mut case = Case::of_report(report);
     case.expected = Some(expected);
-    let diagnoses = doctor::diagnose(&case);
-    let coverage = Coverage::of_second_hand(&case, &doctor::flatten(&diagnoses));
     let mut texts = vec![
-        print::diagnosis::diagnoses(&diagnoses, &coverage, Width::Columns(60)),
+        verdict_on(&case),
         print::overview::overview(report),
         print::amd::print(report),
         print::john::print(report),
@@ -70,6 +65,34 @@ fn texts_for_a_terminal(report: &Report, expected: &Report) -> Vec<String> {
         texts.push(print::clinfo::print(report, &options));
     }
     texts
+}
+
+/// The files of an image, as `host::sketch` makes them from bytes.
+#[cfg(target_os = "linux")]
+pub fn image(bytes: &[u8]) {
+    let report = crate::host::sketch::report(bytes);
+    assert_inert(&verdict_on(&Case::of_image(&report)));
+    read::report(escape::json(&report).as_bytes()).expect("what is stored opens");
+}
+
+/// Lines for `explain`.
+pub fn line(text: &str) {
+    if let Ok(explanation) = explain::explain(text, Width::Unknown) {
+        assert_inert(&explanation);
+    }
+}
+
+fn verdict_on(case: &Case) -> String {
+    let diagnoses = doctor::diagnose(case);
+    let coverage = Coverage::of_second_hand(case, &doctor::flatten(&diagnoses));
+    print::diagnosis::diagnoses(&diagnoses, &coverage, Width::Columns(60))
+}
+
+fn assert_inert(text: &str) {
+    assert!(
+        !text.contains(CONTROL_CHARACTERS),
+        "a control character reaches the terminal: {text:?}"
+    );
 }
 
 pub fn ir(text: &str) {
