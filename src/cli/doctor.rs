@@ -139,14 +139,14 @@ fn gather(arguments: &Arguments, surroundings: Surroundings) -> Result<Report> {
     if let Some(path) = &arguments.source.from {
         let mut report = input::load(path)?;
         if arguments.root.is_some() || arguments.pid.is_some() {
-            report.host = Some(host::facts(&surroundings, host::Depth::Deep));
+            report.host = Some(host::facts_within_limits(&surroundings, host::Depth::Deep)?);
             // Those were made in other surroundings.
             report.trials.clear();
         }
         return Ok(report);
     }
     if arguments.root.is_some() {
-        let host = Some(host::facts(&surroundings, host::Depth::Deep));
+        let host = Some(host::facts_within_limits(&surroundings, host::Depth::Deep)?);
         return Ok(Report {
             host,
             ..Report::default()
