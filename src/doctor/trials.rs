@@ -124,8 +124,8 @@ fn may_be_from(family: Family, platform_name: &str) -> bool {
     let mut platform = Platform::default();
     platform.answers.set(CL_PLATFORM_NAME, platform_name);
     match (family, Family::of_platform(&platform)) {
-        // A library of an unknown name may be anybody's.
-        (Family::Other, _) => true,
+        // A library or a platform of an unknown name may be anybody's.
+        (Family::Other, _) | (_, Family::Other) => true,
         // Intel's two runtimes share a platform's name.
         (Family::IntelCpu, Family::IntelGpu) => true,
         (_, by_name) => family == by_name,
