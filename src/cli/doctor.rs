@@ -63,6 +63,7 @@ pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
         !is_unlisted || expected.is_none(),
         "--root lists no devices, so --expect needs --from as well"
     );
+    let has_other_root = surroundings.has_other_root();
     let report = gather(&arguments, surroundings)?;
 
     // No driver is asked from an image, or for a process that no worker can stand in for.
@@ -98,24 +99,22 @@ pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
         let page = print::diagnosis::diagnoses(&diagnoses, &coverage, terminal::width());
         terminal::show(&page)?;
     }
-    warn_of_foreign_commands(&arguments, &case, &findings);
+    if has_other_root {
+        warn_of_foreign_commands(&arguments, &findings);
+    }
     Ok(if has_error { FOUND } else { DONE })
 }
 
 /// A fix for an image or a container names paths that this machine has too. Pasted into this shell,
 /// it would change a driver that works.
-fn warn_of_foreign_commands(arguments: &Arguments, case: &Case, findings: &[&Finding]) {
+fn warn_of_foreign_commands(arguments: &Arguments, findings: &[&Finding]) {
     let mut fixes = findings.iter().flat_map(|finding| &finding.fix);
     if !fixes.any(|fix| matches!(fix, Fix::Command(_))) {
         return;
     }
-    let is_confined = case
-        .host()
-        .is_some_and(|host| host.is_container() || host.is_sandbox());
-    let place = match (&arguments.root, arguments.pid) {
-        (Some(root), _) if root != Path::new("/") => root.display().to_string(),
-        (_, Some(pid)) if is_confined => format!("the container or sandbox of process {pid}"),
-        _ => return,
+    let place = match &arguments.root {
+        Some(root) => root.display().to_string(),
+        None => "that process's container or sandbox".to_owned(),
     };
     terminal::say(&format!(
         "unless a fix says otherwise, its commands are to be run inside {place}, and not here"

@@ -136,6 +136,18 @@ impl Surroundings {
         anyhow::bail!("--pid is supported on Linux only")
     }
 
+    /// Whether the root folder is another than clscope's, as an image's or a container's is.
+    pub fn has_other_root(&self) -> bool {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            let identity = |path: &Path| path.metadata().ok().map(|one| (one.dev(), one.ino()));
+            identity(&self.root) != identity(Path::new("/"))
+        }
+        #[cfg(not(unix))]
+        false
+    }
+
     /// Whether the files are the ones that clscope itself sees.
     pub fn is_this_machine(&self) -> bool {
         self.root == Path::new("/")
