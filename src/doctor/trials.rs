@@ -124,8 +124,10 @@ fn may_be_from(family: Family, platform_name: &str) -> bool {
     let mut platform = Platform::default();
     platform.answers.set(CL_PLATFORM_NAME, platform_name);
     match (family, Family::of_platform(&platform)) {
-        // A library or a platform of an unknown name may be anybody's.
-        (Family::Other, _) | (_, Family::Other) => true,
+        // A library of an unknown name may be anybody's.
+        (Family::Other, _) => true,
+        // Beignet's platform.
+        (Family::IntelGpu, _) if platform_name.starts_with("Intel Gen OCL") => true,
         // Intel's two runtimes share a platform's name.
         (Family::IntelCpu, Family::IntelGpu) => true,
         (_, by_name) => family == by_name,
