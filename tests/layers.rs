@@ -38,7 +38,10 @@ fn source_folder() -> PathBuf {
 
 fn is_test_file(file: &Path) -> bool {
     let name = file.file_name().unwrap().to_string_lossy();
-    name == "tests.rs" || name == "testing.rs" || name.ends_with("_test.rs")
+    let is_in_tests_folder = file
+        .parent()
+        .is_some_and(|folder| folder.ends_with("tests"));
+    is_in_tests_folder || name == "tests.rs" || name == "testing.rs" || name.ends_with("_test.rs")
 }
 
 /// The code of a file, without its comments and without the test module at its end.
