@@ -1,6 +1,6 @@
 //! `clscope doctor`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
