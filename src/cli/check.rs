@@ -14,7 +14,7 @@ use crate::finding::Severity;
 use crate::kernel::clang::Clang;
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::target::{MAX_CLASSES, device_classes};
-use crate::kernel::{Checked, Checker, rules};
+use crate::kernel::{Checked, Checker, DoesNotCompile, rules};
 use crate::print::{kernel_faults, sarif};
 use crate::probe::side_by_side;
 use crate::report::Report;
@@ -148,6 +148,16 @@ fn check_side_by_side(checker: &Checker, files: &[PathBuf]) -> Vec<Result<Checke
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+fn say_why(error: &anyhow::Error) {
+    match error.downcast_ref() {
+        Some(DoesNotCompile { headline, errors }) => {
+            terminal::say(&format!("{headline}:"));
+            terminal::relay(errors);
+        }
+        None => terminal::say(&format!("{error:#}")),
+    }
+}
+
 impl Outcome {
     /// Says on standard error why any file could not be checked.
     fn gather(files: &[PathBuf], results: Vec<Result<Checked>>) -> Outcome {
@@ -163,7 +173,7 @@ impl Outcome {
                     outcome.checked.push(checked);
                 }
                 Err(error) => {
-                    terminal::say(&format!("{error:#}"));
+                    say_why(&error);
                     let failure = format!("{} could not be checked", file.display());
                     outcome.failures.push(failure);
                 }

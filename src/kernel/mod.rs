@@ -22,10 +22,11 @@ pub mod target;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::fmt;
 use std::io;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use analyse::Evaluator;
 use clang::{Clang, Compilation, Input};
@@ -60,6 +61,23 @@ pub struct Checked {
     /// The text of every file that a fault names.
     pub sources: Sources,
 }
+
+/// The error for a source that clang refuses.
+#[derive(Debug)]
+pub struct DoesNotCompile {
+    /// Names the file, and the device if there is a target.
+    pub headline: String,
+    /// Clang's own lines.
+    pub errors: String,
+}
+
+impl fmt::Display for DoesNotCompile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:\n{}", self.headline, self.errors)
+    }
+}
+
+impl std::error::Error for DoesNotCompile {}
 
 impl Checker<'_> {
     /// Fails if the file cannot be read or does not compile.
@@ -98,10 +116,10 @@ impl Checker<'_> {
             Compilation::Ir(ir) => return Ok(ir),
             Compilation::Errors(errors) => errors,
         };
-        if let Some(lack) = &class.missing_fp64 {
-            match self.clang.compile(input, &lack.options_with_fp64)? {
+        if let (Some(device), Some(options)) = (&class.device, &class.options_with_fp64) {
+            match self.clang.compile(input, options)? {
                 Compilation::Ir(ir) => {
-                    if let Some(fault) = missing_fp64::judge(&errors, &lack.device) {
+                    if let Some(fault) = missing_fp64::judge(&errors, device) {
                         faults.push(fault);
                     }
                     return Ok(ir);
@@ -109,7 +127,11 @@ impl Checker<'_> {
                 Compilation::Errors(other_errors) => errors = other_errors,
             }
         }
-        bail!("{} does not compile:\n{errors}", input.file.display())
+        let mut headline = format!("{} does not compile", input.file.display());
+        if let Some(device) = &class.device {
+            headline += &format!(" for {device}");
+        }
+        Err(DoesNotCompile { headline, errors }.into())
     }
 }
 
