@@ -21,6 +21,10 @@ use crate::report::Report;
 use crate::text::escape;
 use crate::text::units::counted;
 
+/// What no run of `check` can find, so that a result without a fault is not taken for a proof.
+const BEYOND_REACH: &str =
+    "Not examined: data races, the sizes of buffers, and indices that the code does not bound.";
+
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -191,12 +195,24 @@ impl Outcome {
         severities.filter(|found| *found == severity).count()
     }
 
+    /// Only `not-checked` gives notes.
+    fn gaps(&self) -> usize {
+        self.count(Severity::Note)
+    }
+
     /// The findings, the summary, and what was not checked.
     fn text(&self, not_checked: &[String]) -> String {
         let mut text: String = self.checked.iter().map(kernel_faults::print).collect();
         text += &format!("{}.\n", self.summary());
+        if self.count(Severity::Error) + self.count(Severity::Warning) == 0 {
+            text += &format!("{BEYOND_REACH}\n");
+        }
         for sentence in not_checked {
             text += &format!("{}.\n", escape::terminal(sentence));
+        }
+        if self.gaps() > 0 {
+            let parts = counted(self.gaps(), "part");
+            text += &format!("The notes above name {parts} that could not be checked.\n");
         }
         text
     }
@@ -211,10 +227,12 @@ impl Outcome {
             counted(self.count(Severity::Error), "error"),
             counted(self.count(Severity::Warning), "warning")
         );
-        // Only `not-checked` gives notes.
-        let gaps = self.count(Severity::Note);
-        if gaps > 0 {
-            summary += &format!("; {} not checked", counted(gaps, "part"));
+        let allowed = self.checked.iter().map(|file| file.allowed).sum();
+        if allowed > 0 {
+            summary += &format!("; {} allowed by a comment", counted(allowed, "finding"));
+        }
+        if self.gaps() > 0 {
+            summary += &format!("; {} not checked", counted(self.gaps(), "part"));
         }
         summary
     }

@@ -56,6 +56,8 @@ pub struct Checker<'a> {
 pub struct Checked {
     /// In the order of the source.
     pub faults: Vec<Diagnostic>,
+    /// How many more were silenced by a comment.
+    pub allowed: usize,
     /// How many the file holds.
     pub kernels: usize,
     /// The text of every file that a fault names.
@@ -147,6 +149,7 @@ impl Checked {
     fn new(file: &Path, text: &str) -> Checked {
         Checked {
             faults: Vec::new(),
+            allowed: 0,
             kernels: 0,
             sources: Sources::new(file, text),
         }
@@ -169,7 +172,7 @@ impl Checked {
                 evaluator.follow_kernel(kernel);
             }
             self.faults.extend(judge.into_diagnostics());
-            self.kernels = kernels.len();
+            self.kernels = self.kernels.max(kernels.len());
         })
     }
 
@@ -181,9 +184,6 @@ impl Checked {
             }
             fault.complete_finding();
         }
-        let sources = &self.sources;
-        self.faults
-            .retain(|fault| !sources.allows(fault.finding.id, &fault.location));
         self.faults.sort_by_cached_key(|fault| {
             let Location { file, line, .. } = &fault.location;
             (file.clone(), *line, Reverse(fault.finding.severity))
@@ -199,6 +199,12 @@ impl Checked {
             };
             seen.insert((file.clone(), *line, fault.finding.id, message))
         });
+
+        let found = self.faults.len();
+        let sources = &self.sources;
+        self.faults
+            .retain(|fault| !sources.allows(fault.finding.id, &fault.location));
+        self.allowed = found - self.faults.len();
     }
 }
 
