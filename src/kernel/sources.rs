@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -23,7 +24,16 @@ pub struct SourceFile {
 pub struct Sources {
     /// The file being checked, as the user spelt it.
     main: PathBuf,
-    texts: HashMap<PathBuf, String>,
+    texts: HashMap<PathBuf, Text>,
+}
+
+/// A file's text, made ready for the questions that each of many findings asks.
+#[derive(Default)]
+struct Text {
+    whole: String,
+    lines: Vec<Range<usize>>,
+    /// For each word that was looked for, whether it is there.
+    searches: HashMap<String, bool>,
 }
 
 pub fn read(path: &Path) -> Result<SourceFile> {
@@ -44,17 +54,44 @@ pub fn read(path: &Path) -> Result<SourceFile> {
     })
 }
 
+impl Text {
+    fn new(whole: String) -> Text {
+        let mut lines = Vec::new();
+        let mut start = 0;
+        for line in whole.split_inclusive('\n') {
+            lines.push(start..start + line.trim_end_matches(['\r', '\n']).len());
+            start += line.len();
+        }
+        Text {
+            whole,
+            lines,
+            searches: HashMap::new(),
+        }
+    }
+}
+
 impl Sources {
     pub(super) fn new(main: &Path, text: &str) -> Sources {
         Sources {
             main: main.to_owned(),
-            texts: HashMap::from([(main.to_owned(), text.to_owned())]),
+            texts: HashMap::from([(main.to_owned(), Text::new(text.to_owned()))]),
         }
     }
 
-    /// The text under a name that `load` gave. Empty if the file could not be read.
-    pub fn text(&self, name: &Path) -> &str {
-        self.texts.get(name).map_or("", String::as_str)
+    /// A line, counted from 1, of a file under the name that `load` gave.
+    pub fn line(&self, name: &Path, number: u32) -> Option<&str> {
+        let text = self.texts.get(name)?;
+        let span = text.lines.get(number.checked_sub(1)? as usize)?;
+        Some(&text.whole[span.clone()])
+    }
+
+    /// Whether a file under the name that `load` gave has this word anywhere.
+    pub(super) fn mentions(&mut self, name: &Path, word: &str) -> bool {
+        let Some(text) = self.texts.get_mut(name) else {
+            return false;
+        };
+        let search = text.searches.entry(word.to_owned());
+        *search.or_insert_with(|| text.whole.contains(word))
     }
 
     /// Reads a file that clang named, unless that was done before, and returns the user's name for
@@ -62,7 +99,9 @@ impl Sources {
     pub(super) fn load(&mut self, file: &Path) -> PathBuf {
         let name = self.name_of(file);
         if !self.texts.contains_key(&name) {
-            let text = read(&name).map(|file| file.text).unwrap_or_default();
+            // `#line` can name anything, and opening a pipe or a device may wait for ever.
+            let file = name.is_file().then(|| read(&name).ok()).flatten();
+            let text = file.map(|file| Text::new(file.text)).unwrap_or_default();
             self.texts.insert(name.clone(), text);
         }
         name
@@ -84,10 +123,7 @@ impl Sources {
 
     /// Whether `// clscope: allow(ID)` ends the line, or stands alone on the one before.
     pub(super) fn allows(&self, id: &str, location: &Location) -> bool {
-        let line = |number: u32| {
-            let index = number.checked_sub(1)? as usize;
-            self.text(&location.file).lines().nth(index)
-        };
+        let line = |number| self.line(&location.file, number);
         let own = line(location.line).unwrap_or_default();
         let before = line(location.line.saturating_sub(1)).unwrap_or_default();
         let is_comment = before.trim_start().starts_with(['/', '*']);

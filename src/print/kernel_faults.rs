@@ -1,6 +1,7 @@
 //! `check`'s findings, as a compiler shows them: the source line, underlined, with notes and help.
 //! Everything that comes from the source is escaped for the terminal.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -9,7 +10,13 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use crate::finding::Severity;
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::{Checked, Location, Sources};
-use crate::text::escape;
+use crate::text::{escape, prefix};
+
+/// Underlines that lie further apart get an excerpt each, so that the cost of a finding does not
+/// grow with its file.
+const MAX_GAP_LINES: u32 = 50;
+/// For the same reason, the rest of a longer line is not shown.
+const MAX_LINE_BYTES: usize = 1000;
 
 /// A line to underline, and the words under it.
 struct Underline<'d> {
@@ -40,9 +47,10 @@ fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
 
     let underlines = underlines(diagnostic);
     let mut files: Vec<_> = underlines.iter().map(|line| &line.location.file).collect();
-    files.dedup();
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(*file));
     for file in files {
-        group = group.element(excerpt(file, sources.text(file), &underlines));
+        group = group.elements(excerpts(file, sources, &underlines));
     }
     if let Some(chain) = diagnostic.call_chain() {
         group = group.element(Level::NOTE.message(escaped(&chain)));
@@ -71,39 +79,55 @@ fn underlines(diagnostic: &Diagnostic) -> Vec<Underline<'_>> {
 }
 
 /// The underlined lines of one file, or only its name if it has none of them.
-fn excerpt(file: &Path, text: &str, underlines: &[Underline]) -> Element<'static> {
-    // Escaping moves bytes, so it comes before the spans are measured.
+fn excerpts(file: &Path, sources: &Sources, underlines: &[Underline]) -> Vec<Element<'static>> {
+    let mut shown: Vec<&Underline> = underlines.iter().collect();
+    shown.retain(|underline| {
+        let location = underline.location;
+        location.file == file && sources.line(file, location.line).is_some()
+    });
+    if shown.is_empty() {
+        return vec![Origin::path(escaped(&file.to_string_lossy())).into()];
+    }
+    shown.sort_by_key(|underline| underline.location.line);
+    let mut runs: Vec<_> = shown
+        .chunk_by(|above, below| below.location.line - above.location.line <= MAX_GAP_LINES)
+        .collect();
+    // The first excerpt gives the finding its place.
+    runs.sort_by_key(|run| !run.iter().any(|it| it.kind == AnnotationKind::Primary));
+    runs.iter().map(|run| excerpt(file, sources, run)).collect()
+}
+
+/// `underlines` are in the order of their lines, and there is at least one.
+fn excerpt(file: &Path, sources: &Sources, underlines: &[&Underline]) -> Element<'static> {
+    let first = underlines[0].location.line;
+    let last = underlines[underlines.len() - 1].location.line;
     let mut source = String::new();
-    for line in text.lines() {
-        source += &escape::terminal_lines(line);
+    let mut spans = Vec::new();
+    for number in first..=last {
+        let line = sources.line(file, number).unwrap_or_default();
+        // Escaping moves bytes, so it comes before the span is measured.
+        let line = escape::terminal_lines(prefix(line, MAX_LINE_BYTES));
+        let code = code_on_line(&line);
+        spans.push(source.len() + code.start..source.len() + code.end);
+        source += &line;
         source.push('\n');
     }
-    let mut annotations = Vec::new();
-    for underline in underlines {
-        if underline.location.file == file
-            && let Some(span) = code_on_line(&source, underline.location.line)
-        {
-            annotations.push(underline.kind.span(span).label(escaped(underline.label)));
-        }
-    }
-    let path = escaped(&file.to_string_lossy());
-    if annotations.is_empty() {
-        return Origin::path(path).into();
-    }
-    let snippet = Snippet::source(source).path(path);
-    snippet.annotations(annotations).into()
+    let annotations = underlines.iter().map(|underline| {
+        let span = spans[(underline.location.line - first) as usize].clone();
+        underline.kind.span(span).label(escaped(underline.label))
+    });
+    Snippet::source(source)
+        .path(escaped(&file.to_string_lossy()))
+        .line_start(first as usize)
+        .annotations(annotations)
+        .into()
 }
 
 /// The bytes of a line, without its indentation or a closing comment.
-fn code_on_line(source: &str, number: u32) -> Option<Range<usize>> {
-    let lines_before = number.checked_sub(1)? as usize;
-    let mut lines = source.split_inclusive('\n');
-    let start: usize = lines.by_ref().take(lines_before).map(str::len).sum();
-    let line = lines.next()?;
+fn code_on_line(line: &str) -> Range<usize> {
     let code = line.split_once("//").map_or(line, |(code, _)| code);
     let code = code.trim_end();
-    let indentation = code.len() - code.trim_start().len();
-    Some(start + indentation..start + code.len())
+    code.len() - code.trim_start().len()..code.len()
 }
 
 fn escaped(text: &str) -> String {

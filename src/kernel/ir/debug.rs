@@ -1,8 +1,8 @@
 //! Debug metadata, which says where things are in the source. It stays text until a finding needs
 //! it.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::cursor::Cursor;
@@ -11,7 +11,10 @@ use super::cursor::Cursor;
 pub type Node = u32;
 
 /// Stands for the node of something that has none.
-pub const NO_NODE: Node = 0;
+pub const NO_NODE: Node = Node::MAX;
+
+/// How many typedefs and qualifiers are followed to the type behind them.
+const MAX_TYPE_LINKS: usize = 32;
 
 /// A place in the source.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,10 +32,25 @@ pub struct Member {
     pub location: Location,
 }
 
+/// A typedef with `__attribute__((aligned))`, which may ask for less than its type's alignment.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct AlignedTypedef {
+    /// In bytes.
+    pub align: i64,
+    /// In bytes. Absent for a struct or an array, whose parts of any size inherit the alignment.
+    pub size: Option<i64>,
+}
+
+/// The name of a member, and its offset and size in bits.
+type MemberKey = (String, i64, i64);
+
 /// The text of a module's metadata nodes.
 #[derive(Default)]
 pub struct DebugInfo<'a> {
     nodes: HashMap<Node, &'a str>,
+    /// The first node of each member. Like the typedefs, they are gathered when first needed.
+    members: OnceCell<HashMap<MemberKey, Node>>,
+    aligned_typedefs: OnceCell<BTreeSet<AlignedTypedef>>,
 }
 
 /// The node, unless it is `NO_NODE`.
@@ -63,23 +81,58 @@ impl<'a> DebugInfo<'a> {
     /// The member with this offset and size in bytes. Clang names a member's address after it,
     /// with a number added to make the name unique, so the longest name that fits is taken.
     pub fn member(&self, address_name: &str, offset: i64, size: i64) -> Option<Member> {
-        let mut candidates = Vec::new();
+        let members = self.members.get_or_init(|| self.gather_members());
+        let mut name = address_name;
+        loop {
+            if let Some(node) = members.get(&(name.to_owned(), offset * 8, size * 8)) {
+                let location = self.location_of_text(self.nodes[node])?;
+                let name = name.to_owned();
+                return Some(Member { name, location });
+            }
+            name = name.strip_suffix(|last: char| last.is_ascii_digit())?;
+        }
+    }
+
+    fn gather_members(&self) -> HashMap<MemberKey, Node> {
+        let mut members = HashMap::new();
         for (&node, &text) in &self.nodes {
-            let has_layout = text.contains("DW_TAG_member")
-                && number_field(text, "offset").unwrap_or(0) == offset * 8
-                && number_field(text, "size") == Some(size * 8);
-            if has_layout
+            if text.contains("DW_TAG_member")
                 && let Some(name) = text_field(text, "name")
-                && address_name.starts_with(&name)
+                && let Some(size) = number_field(text, "size")
             {
-                candidates.push((name, node));
+                let offset = number_field(text, "offset").unwrap_or(0);
+                let first = members.entry((name, offset, size)).or_insert(node);
+                *first = node.min(*first);
             }
         }
-        let (name, node) = candidates
-            .into_iter()
-            .min_by_key(|(name, node)| (Reverse(name.len()), *node))?;
-        let location = self.location_of_text(self.nodes[&node])?;
-        Some(Member { name, location })
+        members
+    }
+
+    pub fn aligned_typedefs(&self) -> &BTreeSet<AlignedTypedef> {
+        self.aligned_typedefs.get_or_init(|| {
+            let texts = self.nodes.values();
+            let typedefs = texts.filter(|text| text.contains("DW_TAG_typedef"));
+            let aligned = typedefs.filter_map(|text| {
+                Some(AlignedTypedef {
+                    align: number_field(text, "align")? / 8,
+                    size: self.size_of_scalar_or_vector(text),
+                })
+            });
+            aligned.collect()
+        })
+    }
+
+    /// In bytes, of the type behind any typedefs and qualifiers.
+    fn size_of_scalar_or_vector(&self, mut text: &'a str) -> Option<i64> {
+        for _ in 0..MAX_TYPE_LINKS {
+            if let Some(bits) = number_field(text, "size") {
+                let is_aggregate =
+                    text.contains("DICompositeType") && !text.contains("DIFlagVector");
+                return (!is_aggregate).then_some(bits / 8);
+            }
+            text = self.follow(text, "baseType")?;
+        }
+        None
     }
 
     /// The integers of a node such as `!{i32 64, i32 1, i32 1}`.

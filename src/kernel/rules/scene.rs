@@ -45,10 +45,18 @@ impl<'s, 'a> Scene<'s, 'a> {
         diagnostic
     }
 
-    /// The text of the file in which the event lies.
-    pub fn source_text(&mut self) -> &str {
+    /// Whether the file in which the event lies has this word anywhere.
+    pub fn source_mentions(&mut self, word: &str) -> bool {
         let name = self.sources.load(&self.location().file);
-        self.sources.text(&name)
+        self.sources.mentions(&name, word)
+    }
+
+    /// The event's line, split at its column.
+    pub fn source_line(&mut self) -> Option<(&str, &str)> {
+        let Location { file, line, column } = self.location();
+        let name = self.sources.load(&file);
+        let line = self.sources.line(&name, line)?;
+        line.split_at_checked(column.checked_sub(1)? as usize)
     }
 
     fn location(&self) -> Location {

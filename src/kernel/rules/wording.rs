@@ -76,13 +76,13 @@ impl<'w> AccessWords<'w> {
     /// `uint16` and `uint8` are often written for C's `uint16_t` and `uint8_t`.
     fn mistaken_vector(&self) -> Option<String> {
         let vector = self.vector.as_ref()?;
-        let (count, bits, narrow) = match vector.signed_name.as_str() {
-            "int16" => ("sixteen", 16, "short"),
-            "int8" => ("eight", 8, "char"),
+        let (count, width, narrow) = match vector.signed_name.as_str() {
+            "int16" => ("sixteen", "a 16-bit", "short"),
+            "int8" => ("eight", "an 8-bit", "char"),
             _ => return None,
         };
         Some(format!(
-            "`{}` is {count} `{}`s, {} bytes, not a {bits}-bit integer: was `{}` meant?",
+            "`{}` is {count} `{}`s, {} bytes, not {width} integer: was `{}` meant?",
             vector.name(),
             vector.with_sign("int"),
             self.access.transfer.size,
@@ -102,7 +102,7 @@ impl VectorType {
         }
         let signed_name = ty.name()?;
         let is_unsigned =
-            ty.element().is_integer() && scene.source_text().contains(&format!("u{signed_name}"));
+            ty.element().is_integer() && scene.source_mentions(&format!("u{signed_name}"));
         Some(VectorType {
             signed_name,
             is_unsigned,
@@ -130,7 +130,7 @@ mod tests {
             let source = format!("__kernel void k(void) {{ char a[1]; *({ty} *)a = 0; }}");
             printed(&source, None)
         };
-        let advice = "`int8` is eight `int`s, 32 bytes, not a 8-bit integer: was `char` meant?";
+        let advice = "`int8` is eight `int`s, 32 bytes, not an 8-bit integer: was `char` meant?";
         assert!(store_as("int8").contains(advice));
         assert!(store_as("uint8").contains("`uint8` is eight `uint`s"));
         assert!(store_as("uint8").contains("was `uchar` meant?"));
