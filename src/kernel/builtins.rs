@@ -3,7 +3,7 @@
 //! It turns a name into what the function is, once, when a call is parsed. Engines act on the
 //! `Builtin`, and use the name only to pass it on in events.
 
-use super::event::Direction;
+use super::event::{Direction, Group};
 
 const MAX_VECTOR_LENGTH: i64 = 16;
 
@@ -12,6 +12,8 @@ pub struct External<'a> {
     /// As the source spells it.
     pub name: &'a str,
     pub builtin: Builtin<'a>,
+    /// The work-items that must all make the call if one does.
+    pub needs_whole: Option<Group>,
     /// Whether every compiler supplies it. Any other is the user's, and lives in another file.
     pub is_standard: bool,
 }
@@ -19,9 +21,10 @@ pub struct External<'a> {
 /// What a built-in does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Builtin<'a> {
-    Barrier,
     /// Gives an id or a size in the dimension that its argument names.
     Dimensional(LaunchQuery<'a>),
+    /// Gives an id within or of a sub-group.
+    SubGroupId(LaunchQuery<'a>),
     /// Gives an id that differs within a group and belongs to no one dimension.
     FlatId,
     /// `vloadN(offset, base)` or `vstoreN(value, offset, base)`, whose offset counts vectors.
@@ -30,12 +33,13 @@ pub enum Builtin<'a> {
     /// one.
     CopyOrFill,
     /// `(to, from, elements)`: a copy that the whole group makes together.
-    AsyncCopy {
-        element_size: i64,
+    AsyncCopy { element_size: i64 },
+    /// Works on the value of so many bytes that its first argument points to.
+    Atomic {
+        operation: AtomicOperation,
+        size: i64,
     },
-    /// Works on the value that its first argument points to, and returns one of that type.
-    Atomic,
-    /// Gives each work-item its own result from the whole group's arguments.
+    /// Gives each work-item its own result from the arguments of a group or a sub-group.
     GroupScan,
     /// Gives all work-items the same result: a reduction, a broadcast or a vote.
     GroupAgreement,
@@ -47,6 +51,16 @@ pub enum Builtin<'a> {
     Opaque,
 }
 
+/// What an atomic function does to its object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AtomicOperation {
+    Load,
+    /// Writes it, and may return what it held.
+    Update,
+    /// Also writes the value that its second argument points to.
+    CompareExchange,
+}
+
 /// What a work-item function tells of the launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LaunchQuery<'a> {
@@ -56,6 +70,8 @@ pub enum LaunchQuery<'a> {
     LocalSize,
     EnqueuedLocalSize,
     GlobalSize,
+    SubGroupId,
+    SubGroupLocalId,
     /// Another figure that is fixed for the launch, such as `get_num_groups`, under its name.
     Other(&'a str),
 }
@@ -102,10 +118,38 @@ impl<'a> External<'a> {
             || name.starts_with("llvm.")
             || name.starts_with("__")
             || name == "printf";
+        if !is_standard {
+            return External {
+                name,
+                builtin: Builtin::Opaque,
+                needs_whole: None,
+                is_standard,
+            };
+        }
         External {
             name,
             builtin: look_up(name, parameters),
+            needs_whole: group_needed_by(name),
             is_standard,
+        }
+    }
+}
+
+/// Sub-groups also have functions that are made for some of their work-items: the shuffles, the
+/// ballots, and those named `non_uniform` or `clustered`.
+fn group_needed_by(name: &str) -> Option<Group> {
+    // Clang puts underscores before the functions on pipes.
+    let name = name.trim_start_matches('_');
+    match name {
+        "barrier" | "wait_group_events" => Some(Group::WorkGroup),
+        _ if name.starts_with("work_group_") => Some(Group::WorkGroup),
+        _ if name.starts_with("async_work_group_") => Some(Group::WorkGroup),
+        _ => {
+            let operation = name.strip_prefix("sub_group_")?;
+            let families = ["reduce_", "scan_", "reserve_", "commit_"];
+            let is_collective = matches!(operation, "barrier" | "all" | "any" | "broadcast")
+                || families.iter().any(|family| operation.starts_with(family));
+            is_collective.then_some(Group::SubGroup)
         }
     }
 }
@@ -118,8 +162,6 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
         is_signed: parameters.starts_with(['c', 'a', 's', 'i', 'l']),
     };
     match name {
-        "barrier" | "work_group_barrier" => Builtin::Barrier,
-
         "get_local_id" => Builtin::Dimensional(LaunchQuery::LocalId),
         "get_global_id" => Builtin::Dimensional(LaunchQuery::GlobalId),
         "get_group_id" => Builtin::Dimensional(LaunchQuery::GroupId),
@@ -127,7 +169,9 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
         "get_enqueued_local_size" => Builtin::Dimensional(LaunchQuery::EnqueuedLocalSize),
         "get_global_size" => Builtin::Dimensional(LaunchQuery::GlobalSize),
         "get_local_linear_id" | "get_global_linear_id" => Builtin::FlatId,
-        "get_sub_group_id" | "get_sub_group_local_id" => Builtin::FlatId,
+        "get_sub_group_id" => Builtin::SubGroupId(LaunchQuery::SubGroupId),
+        "get_sub_group_local_id" => Builtin::SubGroupId(LaunchQuery::SubGroupLocalId),
+        "sub_group_elect" => Builtin::GroupScan,
 
         "min" => integer(IntegerFunction::Min),
         "max" => integer(IntegerFunction::Max),
@@ -142,9 +186,8 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
         _ if name.starts_with("vstore") => vector_access(Direction::Write, name),
         _ if name.starts_with("llvm.mem") => Builtin::CopyOrFill,
         _ if name.starts_with("async_work_group_") => async_copy(parameters),
-        // `atomic_compare_exchange_*` returns a truth value, which says nothing of its operand.
-        _ if name.starts_with("atom") && !name.contains("compare") => Builtin::Atomic,
-        _ if name.starts_with("work_group_") && name.contains("scan") => Builtin::GroupScan,
+        _ if name.starts_with("atom") => atomic(name, parameters),
+        _ if name.contains("_group_") && name.contains("_scan_") => Builtin::GroupScan,
         _ if name.starts_with("work_group_") => Builtin::GroupAgreement,
         _ => Builtin::Opaque,
     }
@@ -174,20 +217,37 @@ fn vector_access(direction: Direction, name: &str) -> Builtin<'static> {
     })
 }
 
-/// With opaque pointers, only the mangled name says what is copied. Its parameters begin as in
-/// `PU3AS3Dv4_f`: a pointer, into address space 3, to a `float4`.
 fn async_copy(parameters: &str) -> Builtin<'static> {
-    let pointee = parameters
-        .strip_prefix("PU3AS")
-        .and_then(|rest| rest.strip_prefix(|space: char| space.is_ascii_digit()));
-    let element_size = match pointee {
-        Some(pointee) => mangled_size(pointee),
-        None => Some(1),
-    };
-    match element_size {
+    match size_of_first_pointee(parameters) {
         Some(element_size) => Builtin::AsyncCopy { element_size },
         None => Builtin::Opaque,
     }
+}
+
+fn atomic(name: &str, parameters: &str) -> Builtin<'static> {
+    // A fence has no object.
+    let Some(size) = size_of_first_pointee(parameters) else {
+        return Builtin::Opaque;
+    };
+    let operation = if name.starts_with("atomic_load") {
+        AtomicOperation::Load
+    } else if name.starts_with("atomic_compare_exchange") {
+        AtomicOperation::CompareExchange
+    } else {
+        AtomicOperation::Update
+    };
+    Builtin::Atomic { operation, size }
+}
+
+/// With opaque pointers, only the mangled name says what is pointed to. `PU3AS3VU7_Atomici` is a
+/// pointer, into address space 3, to a volatile, atomic `int`.
+fn size_of_first_pointee(parameters: &str) -> Option<i64> {
+    let mut pointee = parameters.strip_prefix('P')?;
+    if let Some(space) = pointee.strip_prefix("U3AS") {
+        pointee = space.strip_prefix(|number: char| number.is_ascii_digit())?;
+    }
+    let pointee = pointee.trim_start_matches(['V', 'K']);
+    mangled_size(pointee.trim_start_matches("U7_Atomic"))
 }
 
 /// The size of the scalar or vector type with which the mangled text begins.
@@ -237,6 +297,26 @@ mod tests {
             let symbol = format!("_Z21async_work_group_copyPU3AS3{pointee}PU3AS1KS_m9ocl_event");
             assert_eq!(builtin(&symbol), Builtin::AsyncCopy { element_size });
         }
+    }
+
+    #[test]
+    fn an_atomic_has_the_size_of_its_object() {
+        use AtomicOperation::*;
+
+        for (symbol, operation, size) in [
+            ("_Z11atomic_loadPU3AS4VU7_Atomicl", Load, 8),
+            ("_Z17atomic_flag_clearPU3AS1VU7_Atomici", Update, 4),
+            ("_Z8atom_addPU3AS3Vmm", Update, 8),
+            (
+                "_Z28atomic_compare_exchange_weakPU3AS1VU7_AtomicfPff",
+                CompareExchange,
+                4,
+            ),
+        ] {
+            assert_eq!(builtin(symbol), Builtin::Atomic { operation, size });
+        }
+        let fence = "_Z22atomic_work_item_fencej12memory_order12memory_scope";
+        assert_eq!(builtin(fence), Builtin::Opaque);
     }
 
     #[test]

@@ -18,7 +18,7 @@ pub trait Observer {
 /// Something that happens in a kernel.
 pub enum Event<'e> {
     Access(Access<'e>),
-    Barrier(Attendance),
+    Barrier(Barrier<'e>),
     /// Part of the kernel was left out, so the lack of other events says nothing about it.
     NotFollowed(Gap<'e>),
 }
@@ -122,6 +122,10 @@ pub trait Offsets {
 
     /// An offset from the start of the object that surely occurs and is no multiple of `align`.
     fn not_multiple_of(&self, align: i64) -> Option<i64>;
+
+    /// Whether the kernel has looked at the address itself, and may have made sure in that way
+    /// that it is a multiple of `align`.
+    fn may_be_tested_for(&self, align: i64) -> bool;
 }
 
 /// What offsets are counted from.
@@ -146,6 +150,21 @@ pub enum Certainty {
     Possible,
 }
 
+/// A call that all the work-items of a group must make if one does: `barrier` itself, a reduction,
+/// a group's copy and so on.
+pub struct Barrier<'e> {
+    pub function: &'e str,
+    pub group: Group,
+    pub attendance: Attendance,
+}
+
+/// Work-items that act together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Group {
+    WorkGroup,
+    SubGroup,
+}
+
 /// Which work-items of a group come to a barrier.
 pub enum Attendance {
     /// All, as far as the engine can tell.
@@ -157,7 +176,7 @@ pub enum Attendance {
     },
 }
 
-/// How many work-items of a group are at one place.
+/// How many work-items of a work-group are at one place.
 pub struct Headcount {
     pub present: usize,
     pub group: usize,
@@ -182,9 +201,12 @@ pub enum Gap<'e> {
     LoopsTooDeep {
         limit: usize,
     },
+    /// Only some work-items make a call that needs whole sub-groups, which they may form.
+    SubGroupsUnknown {
+        callee: &'e str,
+    },
     /// Its position is the kernel's declaration.
     OutOfSteps {
         kernel: &'e str,
-        limit: u64,
     },
 }

@@ -52,8 +52,10 @@ impl Observer for Log {
                     beyond_four.map(|witness| witness.offset)
                 )
             }
-            Event::Barrier(Attendance::Whole) => "barrier for all".into(),
-            Event::Barrier(Attendance::Split { .. }) => "barrier for some".into(),
+            Event::Barrier(barrier) => match barrier.attendance {
+                Attendance::Whole => "barrier for all".into(),
+                Attendance::Split { .. } => "barrier for some".into(),
+            },
             Event::NotFollowed(Gap::CallWithoutBody { callee }) => format!("no body: {callee}"),
             Event::NotFollowed(_) => "another gap".into(),
         };
@@ -132,6 +134,87 @@ b:
 }
 ";
     assert!(has_note(&check_ir(ir), "not understood"));
+}
+
+#[test]
+fn the_first_global_has_its_name_and_its_declaration() {
+    let source = "__kernel void k(void) { __local int tile[2]; tile[2] = 0; }";
+    let checked = check(source, None);
+    let finding = &checked.faults[0].finding;
+    assert!(finding.message.contains("of `tile`"), "{}", finding.message);
+    assert!(
+        finding
+            .evidence
+            .concat()
+            .contains("`tile` is declared here")
+    );
+}
+
+/// A kernel that repeats a line, with its number for each `#`, and then has a fault of each kind.
+fn long_kernel((opening, line, closing): (&str, &str, &str), count: usize) -> String {
+    let lines = (0..count).map(|number| line.replace('#', &number.to_string()) + "\n");
+    format!(
+        "__kernel void k(__global int *p) {{
+            int a[2];
+            {opening} {} {closing}
+            a[2] = 0;
+            if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE);
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }}",
+        lines.collect::<String>()
+    )
+}
+
+#[test]
+fn a_kernel_five_times_as_long_takes_about_five_times_the_steps_and_is_checked_to_its_end() {
+    for shape in [
+        ("", "if (p[#]) return;", ""),
+        ("", "int v# = p[#]; if (v# > 3) return;", ""),
+        ("", "int v# = p[#]; if (p[get_local_id(0)]) p[0] = v#;", ""),
+        ("", "int b#[2]; b#[0] = #; if (p[#]) b#[1] = 0;", ""),
+        ("", "if (p[get_local_id(0)] == #) p[0] = #; else", ";"),
+        (
+            "switch (p[0]) {",
+            "case #: { int v = p[#]; p[1] = v; break; }",
+            "}",
+        ),
+        ("while (p[0]) {", "if (p[#]) break;", "}"),
+    ] {
+        let steps_for = |count| {
+            let ir = compile(&long_kernel(shape, count));
+            let ids: Vec<_> = check_ir(&ir)
+                .faults
+                .iter()
+                .map(|it| it.finding.id)
+                .collect();
+            assert_eq!(ids, ["out-of-bounds", "divergent-barrier"], "{shape:?}");
+            let module = Module::index(&ir);
+            let (mut code, mut log) = (CodeCache::default(), Log(Vec::new()));
+            let mut evaluator = Evaluator::new(&module, &mut code, &mut log);
+            evaluator.follow_kernel(module.kernels()[0]);
+            evaluator.steps()
+        };
+        let (short, long) = (steps_for(100), steps_for(500));
+        assert!(long < 8 * short, "{shape:?}: {short} and {long} steps");
+    }
+}
+
+#[test]
+fn a_guard_among_many_still_counts() {
+    let returns = "if (p[0]) return;\n".repeat(50);
+    let source = format!(
+        "__kernel void k(__global int *p, int n) {{
+            int a[16], masked = n & 31;
+            {returns}
+            if (n > 15 || get_local_id(0) > 3) return;
+            {returns}
+            a[masked] = 0;
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }}"
+    );
+    let checked = check(&source, None);
+    let ids: Vec<_> = checked.faults.iter().map(|it| it.finding.id).collect();
+    assert_eq!(ids, ["divergent-barrier"]);
 }
 
 /// Where to cut, how many bytes to take out, and what to put in.

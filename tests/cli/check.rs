@@ -1,6 +1,7 @@
 //! `clscope check`, with each supported clang and with awkward input.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
@@ -13,6 +14,8 @@ __kernel void k(__global int *io) {
     io[0] = a[INDEX];
 }
 ";
+
+const CLANGS: [&str; 4] = ["clang-14", "clang-15", "clang-19", "clang-22"];
 
 const IDS: [&str; 7] = [
     "out-of-bounds",
@@ -52,15 +55,18 @@ fn reported_in(output: &Value) -> Findings {
 
 /// In each file of `tests/kernels`, the marked lines get their findings and no other line gets any.
 fn assert_marked_lines_are_found(clang: &str) {
-    let without_doubles = gpu("A", json!({"CL_DEVICE_EXTENSIONS": "cl_khr_icd"}));
+    let without_doubles = gpu("A", json!({"CL_DEVICE_EXTENSIONS": "cl_khr_subgroups"}));
     let target = report(&[platform("A", &[without_doubles])]);
     let machine = Machine::new().file("t.json", target.to_string());
     let command = ["check", "--json", "--clang", clang, "--target", "t.json"];
     for entry in std::fs::read_dir(project_file("tests/kernels")).unwrap() {
         let file = entry.unwrap().path().display().to_string();
-        let marked = marked_in(&read(&file));
+        let source = read(&file);
+        let mut lines = source.lines();
+        let options = lines.find_map(|line| line.strip_prefix("// Options: "));
+        let marked = marked_in(&source);
         assert!(!marked.is_empty(), "{file} marks no line");
-        let output = machine.run(&[&command[..], &[&file]].concat());
+        let output = machine.run(&[&command[..], &[&file, "--"], options.as_slice()].concat());
         let reported = reported_in(&output.json());
         assert!(
             reported == marked,
@@ -150,6 +156,169 @@ fn build_options_of_other_compilers_are_passed_over() {
         .ok()
         .prints("0 errors")
         .prints("they need --target");
+}
+
+#[test]
+fn every_standard_build_option_is_taken() {
+    let options = "-cl-single-precision-constant -cl-denorms-are-zero -cl-opt-disable \
+        -cl-fp32-correctly-rounded-divide-sqrt -cl-strict-aliasing -cl-uniform-work-group-size \
+        -cl-no-subgroup-ifp -cl-mad-enable -cl-no-signed-zeros -cl-no-signed-zeroes \
+        -cl-unsafe-math-optimizations -cl-finite-math-only -cl-fast-relaxed-math -w -Werror \
+        -cl-kernel-arg-info -g -create-library -enable-link-options -cl-std=CL3.1 -D INDEX=2";
+    let machine = Machine::new().file("a.cl", FAULTY);
+    for clang in CLANGS {
+        let mut command = vec!["check", "--clang", clang, "a.cl", "--"];
+        command.extend(options.split(' '));
+        machine.run(&command).status(1).prints("1 error");
+    }
+}
+
+/// Asserts that the preprocessor finds the condition true. `device` is how the target differs from
+/// `gpu`, or null for no target.
+#[track_caller]
+fn assert_holds(condition: &str, clang: &str, device: Value, language: &str) {
+    let source = format!("#if !({condition})\n#error\n#endif\n__kernel void k(void) {{}}");
+    let machine = Machine::new().file("a.cl", source);
+    let mut command = vec!["check", "--clang", clang, "a.cl"];
+    if !device.is_null() {
+        let target = report(&[platform("A", &[gpu("A", device)])]);
+        machine.write("t.json", target.to_string());
+        command.extend(["--target", "t.json"]);
+    }
+    command.extend(["--", language]);
+    machine.run(&command).ok();
+}
+
+#[test]
+fn the_macros_that_a_driver_defines_are_defined() {
+    let (old, new) = ("-cl-std=CL1.2", "-cl-std=CL2.0");
+    assert_holds("__OPENCL_VERSION__ == 120", "clang-19", Value::Null, old);
+    assert_holds("__OPENCL_VERSION__ == 200", "clang-19", Value::Null, new);
+    let own = "-D__OPENCL_VERSION__=110";
+    assert_holds("__OPENCL_VERSION__ == 110", "clang-19", Value::Null, own);
+    let unusual = json!({
+        "CL_DEVICE_VERSION": "OpenCL 3.0 Acme",
+        "CL_DEVICE_PROFILE": "EMBEDDED_PROFILE",
+        "CL_DEVICE_IMAGE_SUPPORT": false,
+        "CL_DEVICE_ENDIAN_LITTLE": false,
+        "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE": 70000,
+    });
+    let condition = "__OPENCL_VERSION__ == 300 && __EMBEDDED_PROFILE__ && !__IMAGE_SUPPORT__ \
+        && !__ENDIAN_LITTLE__ && CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE == 70000";
+    assert_holds(condition, "clang-19", unusual, new);
+}
+
+fn with_features(names: &[&str]) -> Value {
+    let feature = |name| json!({"name": format!("__opencl_c_{name}"), "version": 0xc0_0000});
+    json!({
+        "CL_DEVICE_VERSION": "OpenCL 3.0 Acme",
+        "CL_DEVICE_OPENCL_C_FEATURES": names.iter().map(feature).collect::<Value>(),
+    })
+}
+
+#[test]
+fn a_target_has_its_own_optional_features_and_no_others() {
+    let few = "__opencl_c_fp64 && __opencl_c_atomic_scope_device && !__opencl_c_images \
+        && !__opencl_c_work_group_collective_functions && !__opencl_c_generic_address_space \
+        && !__opencl_c_atomic_order_seq_cst && !__opencl_c_subgroups";
+    let collectives = "work_group_collective_functions";
+    let has_collectives = format!("__opencl_c_{collectives}");
+    let language = "-cl-std=CL3.0";
+    for clang in CLANGS {
+        assert_holds(
+            few,
+            clang,
+            with_features(&["fp64", "atomic_scope_device"]),
+            language,
+        );
+        assert_holds(
+            &has_collectives,
+            clang,
+            with_features(&[collectives]),
+            language,
+        );
+        assert_holds(&has_collectives, clang, Value::Null, language);
+    }
+
+    let target = report(&[platform("A", &[gpu("Card", with_features(&["fp64"]))])]);
+    Machine::new()
+        .file("t.json", target.to_string())
+        .file(
+            "a.cl",
+            "__kernel void k(void) { work_group_reduce_add(1); }",
+        )
+        .run(&["check", "a.cl", "--target", "t.json", "--", language])
+        .status(2)
+        .warns("a.cl does not compile for 0:0 Card")
+        .warns("work_group_reduce_add");
+}
+
+#[test]
+fn the_last_line_says_what_was_left_out() {
+    let machine = Machine::new()
+        .file("t.json", simple("A").to_string())
+        .file("clean.cl", FAULTY.replace("INDEX", "1"))
+        .file("broken.cl", FAULTY)
+        .file("gap.cl", "void f(void); __kernel void k(void) { f(); }");
+    for (arguments, expected) in [
+        ("clean.cl", "were skipped: they need --target."),
+        (
+            "clean.cl --target t.json",
+            "indices that the code does not bound.",
+        ),
+        (
+            "gap.cl --target t.json",
+            "1 part that could not be checked.",
+        ),
+        (
+            "clean.cl broken.cl --target t.json",
+            "broken.cl could not be checked.",
+        ),
+    ] {
+        let command: Vec<_> = ["check"].into_iter().chain(arguments.split(' ')).collect();
+        let printed = machine.run(&command).out;
+        assert!(printed.trim_end().ends_with(expected), "{printed}");
+    }
+}
+
+#[test]
+fn a_finding_that_a_comment_allows_is_counted() {
+    let source = FAULTY.replace("INDEX];", "2]; // clscope: allow(out-of-bounds)");
+    Machine::new()
+        .file("a.cl", source)
+        .run(&["check", "a.cl"])
+        .ok()
+        .prints("0 warnings; 1 finding allowed by a comment.");
+}
+
+#[test]
+fn a_finding_in_a_file_that_is_a_pipe_is_shown_without_its_line() {
+    let source = format!("#line 1 \"pipe.h\"\n{FAULTY}");
+    let machine = Machine::new().file("a.cl", source);
+    machine.program("mkfifo", &["pipe.h"]).ok();
+    let command = ["check", "a.cl", "--", "-DINDEX=2"];
+    machine.run(&command).status(1).prints("pipe.h");
+}
+
+#[test]
+fn clang_ends_with_clscope_even_behind_a_wrapper() {
+    for signal in ["-TERM", "-KILL"] {
+        let machine = Machine::new().file("a.cl", "#include \"pipe.h\"");
+        machine.program("mkfifo", &["pipe.h"]).ok();
+        let wrapper = machine.write("wrapper", "#!/bin/sh\nclang-19 \"$@\"\nexit\n");
+        std::fs::set_permissions(&wrapper, std::fs::Permissions::from_mode(0o755)).unwrap();
+        let mut command = machine.command(CLSCOPE);
+        command.args(["check", "--clang", &wrapper, "a.cl"]);
+        let mut clscope = command.spawn().unwrap();
+        eventually("clscope, the wrapper and clang run", || {
+            machine.processes().len() == 3
+        });
+
+        let kill = format!("kill {signal} {}", clscope.id());
+        machine.program("sh", &["-c", &kill]).ok();
+        clscope.wait().unwrap();
+        eventually("all have ended", || machine.processes().is_empty());
+    }
 }
 
 #[test]

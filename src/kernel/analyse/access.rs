@@ -1,6 +1,7 @@
 //! Loads and stores through pointers: the event that each gives, and its effect on the state.
 
 use super::Evaluator;
+use super::contents::Contents;
 use super::memory::Cell;
 use super::offsets::SymbolicOffsets;
 use super::pointer::Pointer;
@@ -22,7 +23,12 @@ impl<'a> Evaluator<'_, 'a> {
         let Value::Pointer(pointer) = address else {
             return;
         };
+        if self.is_rehearsing {
+            return;
+        }
         let object = &self.objects[pointer.object];
+        self.launch
+            .note_access(state, pointer, &object.description, transfer.size);
         let access = Access {
             transfer,
             object: &object.description,
@@ -32,6 +38,7 @@ impl<'a> Evaluator<'_, 'a> {
                 state,
                 pointer,
                 object,
+                launch: &self.launch,
             },
         };
         let stack = &self.stack;
@@ -56,21 +63,25 @@ impl<'a> Evaluator<'_, 'a> {
         let object = &self.objects[pointer.object];
         let size = from.ty.size;
         let known = state.recall(pointer, object, size);
-        let value = read_as(state, known.unwrap_or(unknown), &from.ty);
+        let is_new = known.is_none();
+        let contents = known.unwrap_or_else(|| Contents::from(unknown));
 
         // A private integer gets a symbol, so that a branch on one load narrows the next.
         let is_whole_integer =
             from.ty.is_integer() && pointer.room(&object.description) == Some(size);
-        if matches!(value, Value::Unknown(_)) && object.is_private() && is_whole_integer {
-            let value = Value::Number(state.as_number(&value, from.ty.bits()));
+        if !object.is_private() || !is_whole_integer {
+            return read_as(state, contents.value(), &from.ty);
+        }
+        let value = contents.integer(state, from.ty.bits());
+        if is_new && pointer.offset.constant().is_some() {
             let cell = Cell {
                 size,
-                value: value.clone(),
+                contents,
+                is_written: false,
             };
             state.remember(pointer, cell);
-            return value;
         }
-        value
+        read_as(state, value, &from.ty)
     }
 
     /// `address` is the value of the operand's address.
@@ -84,8 +95,7 @@ impl<'a> Evaluator<'_, 'a> {
     ) {
         self.emit_access(state, address, dereference(to, Direction::Write), node);
         if let Some(pointer) = self.begin_write(state, address) {
-            let size = to.ty.size;
-            state.remember(pointer, Cell { size, value });
+            state.remember(pointer, Cell::written(to.ty.size, value));
         }
     }
 
@@ -110,16 +120,14 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> Option<&'v Pointer<'a>> {
         let Value::Pointer(pointer) = address else {
             // It may point anywhere.
-            self.written.extend(state.memory.keys());
+            self.written.may_be_anywhere = true;
             state.memory.clear();
             return None;
         };
         if !self.objects[pointer.object].is_private() {
             return None;
         }
-        if self.written.last() != Some(&pointer.object) {
-            self.written.push(pointer.object);
-        }
+        self.written.objects.insert(pointer.object);
         Some(pointer)
     }
 }

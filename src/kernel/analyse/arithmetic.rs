@@ -6,22 +6,17 @@ use super::launch::DIMENSIONS;
 use super::number::{Exact, Number, Term, gcd, unsigned, wrapped};
 use super::range::{Bound, FAR, Range};
 use super::state::{INT_BITS, State, Value};
-use super::symbol::{Origin, Roots, Taint};
+use super::symbol::{Origin, Taint};
 use crate::kernel::ir::{Cast, Conversion, Operator};
 
 /// A longer sum is replaced by one symbol.
 const MAX_TERMS: usize = 4;
 /// A shift right that leaves no more bits than this picks out a field, as a mask does.
 const FIELD_BITS: u32 = 12;
+/// The same for a signed value. A wider rest is more often the whole part of a fixed-point number.
+const SIGNED_FIELD_BITS: u32 = 6;
 /// A shift left that keeps no more bits than this is meant to drop the others, not to multiply.
 const TOP_BITS: i64 = 8;
-
-/// Which of two values `min` or `max` takes.
-#[derive(Clone, Copy)]
-pub enum Extreme {
-    Min,
-    Max,
-}
 
 impl<'a> State<'a> {
     pub fn arithmetic(
@@ -67,7 +62,12 @@ impl<'a> State<'a> {
         let number = |value| self.as_number(value, bits);
         match (operator, b.constant()) {
             (Operator::Add, _) => Some(self.simplified(number(a).plus_multiple(1, &number(b)))),
-            (Operator::Subtract, _) => Some(self.simplified(number(a).minus(&number(b)))),
+            (Operator::Subtract, _) => {
+                let (a, b) = (number(a), number(b));
+                let distance = self.address_distance(&a, &b);
+                Some(distance.unwrap_or_else(|| self.simplified(a.minus(&b))))
+            }
+            (Operator::ShiftLeft, None) => self.doubled(a.constant()?, &number(b), bits),
             (Operator::Multiply, None) => Some(self.product(&number(a), &number(b))),
             (Operator::Divide { .. }, None) => group_number(&number(a), &number(b)),
             (Operator::Xor, _) | (_, None) => None,
@@ -104,6 +104,17 @@ impl<'a> State<'a> {
         Number::derived(Range::ANY, taint).times(divisor(a).wrapping_mul(divisor(b)))
     }
 
+    /// `constant << times`, if the code keeps that from overflowing.
+    fn doubled(&self, constant: i64, times: &Number, bits: u32) -> Option<Number> {
+        let range = self.range(times);
+        let spare_bits = i64::from(bits.min(INT_BITS) - 1) - i64::from(constant.checked_ilog2()?);
+        if range.low.value < 0 || range.high.value >= spare_bits {
+            return None;
+        }
+        let result = range.map(|times| constant << times);
+        Some(Number::derived(result, self.number_taint(times)))
+    }
+
     fn with_constant(
         &self,
         operator: Operator,
@@ -137,10 +148,18 @@ impl<'a> State<'a> {
     fn shifted_right(&self, number: &Number, shift: u32, is_signed: bool, bits: u32) -> Number {
         let range = self.range(number);
         let may_have_top_bit = range.low.value < 0 || range.high.value >> (bits - 1) > 0;
+        let bits_left = bits - shift;
+        if is_signed && bits_left <= SIGNED_FIELD_BITS && range.high.is_far() {
+            let half = 1 << (bits_left - 1);
+            let result = Range {
+                low: Bound::unreached(if range.low.value < 0 { -half } else { 0 }),
+                high: Bound::reached(half - 1),
+            };
+            return Number::derived(result, self.number_taint(number));
+        }
         if is_signed || bits < INT_BITS || !may_have_top_bit {
             return self.quotient(number, 1 << shift);
         }
-        let bits_left = bits - shift;
         let result = if bits_left <= FIELD_BITS && range.high.is_far() {
             Range::reached(0, (1 << bits_left) - 1)
         } else {
@@ -165,6 +184,9 @@ impl<'a> State<'a> {
 
     /// The modulus is positive.
     fn remainder(&self, number: &Number, modulus: i64, is_signed: bool) -> Number {
+        if let Some(low_bits) = self.address_remainder(number, modulus) {
+            return low_bits;
+        }
         let range = self.range(number);
         let may_be_negative = range.low.value < 0;
         if !may_be_negative && range.high.value < modulus {
@@ -191,8 +213,11 @@ impl<'a> State<'a> {
 
     /// `number & mask`, as a division that drops the low bits and a remainder that drops the high.
     fn masked(&self, number: &Number, mask: i64) -> Option<Number> {
-        if mask == 0 || mask == i64::MIN {
-            return Some(0.into());
+        match mask {
+            0 => return Some(0.into()),
+            // The sign bit alone is no positive divisor.
+            i64::MIN => return None,
+            _ => {}
         }
         let lowest_bit = 1 << mask.trailing_zeros();
         let shifted = match lowest_bit {
@@ -220,10 +245,7 @@ impl<'a> State<'a> {
     pub fn cast(&self, cast: Cast, value: &Value<'a>) -> Value<'a> {
         match (cast.conversion, value) {
             (Conversion::Reinterpret, _) => value.clone(),
-            // A test of an address's low bits may bear on any offset, so it gets every root.
-            (Conversion::PointerToInteger, _) => {
-                Value::Unknown(self.taint(value) | Taint::uniform(Roots::ALL))
-            }
+            (Conversion::PointerToInteger, _) => self.address_as_integer(value),
             (Conversion::ZeroExtend | Conversion::Truncate, Value::Test(_)) => value.clone(),
             (_, Value::Number(number)) if number.is_exact() => {
                 Value::Number(number.exact.map(|value| cast_exactly(cast, value)).into())
@@ -243,39 +265,18 @@ impl<'a> State<'a> {
             _ => cast.from_bits,
         };
         let sign_bits = u32::from(cast.conversion == Conversion::SignExtend);
-        narrow_bits >= INT_BITS || self.fits(number, narrow_bits - sign_bits)
+        if narrow_bits >= INT_BITS || self.fits(number, narrow_bits - sign_bits) {
+            return true;
+        }
+        // A narrow value with no upper bound is a loop's counter, which is taken not to wrap.
+        let Range { low, high } = self.range(number);
+        cast.conversion != Conversion::Truncate && low.value >= 0 && high.is_far()
     }
 
     /// Whether the number is sure to lie in the range of an unsigned integer of this width.
     fn fits(&self, number: &Number, bits: u32) -> bool {
         let range = self.range(number);
         range.low.value >= 0 && range.high.value < 1 << bits
-    }
-
-    /// `min(a, b)` or `max(a, b)`.
-    pub fn extreme(
-        &self,
-        extreme: Extreme,
-        a: &Number,
-        b: &Number,
-        is_signed: bool,
-        bits: u32,
-    ) -> Number {
-        if a.is_exact() && b.is_exact() {
-            let pick = |a, b| extreme_exactly(extreme, a, b, is_signed, bits);
-            return a.exact.zip(&b.exact, pick).into();
-        }
-        let range = |number: &Number| match self.range(number) {
-            range if range.low.value < 0 && !is_signed => Range::within(0, FAR),
-            range => range,
-        };
-        // `max(a, b)` is `-min(-a, -b)`.
-        let sign = match extreme {
-            Extreme::Min => 1,
-            Extreme::Max => -1,
-        };
-        let result = range_of_min(range(a).scaled(sign), range(b).scaled(sign)).scaled(sign);
-        Number::derived(result, self.number_taint(a) | self.number_taint(b))
     }
 }
 
@@ -307,36 +308,6 @@ fn cast_exactly(cast: Cast, value: i64) -> i64 {
         Conversion::ZeroExtend => unsigned(value, cast.from_bits) as i64,
         Conversion::SignExtend if cast.from_bits == 1 => -value,
         _ => wrapped(value, cast.to_bits),
-    }
-}
-
-fn extreme_exactly(extreme: Extreme, a: i64, b: i64, is_signed: bool, bits: u32) -> i64 {
-    let order = if is_signed {
-        a.cmp(&b)
-    } else {
-        unsigned(a, bits).cmp(&unsigned(b, bits))
-    };
-    let takes_a = match extreme {
-        Extreme::Min => order.is_le(),
-        Extreme::Max => order.is_ge(),
-    };
-    if takes_a { a } else { b }
-}
-
-fn range_of_min(a: Range, b: Range) -> Range {
-    let (limit, other) = if a.high.value <= b.high.value {
-        (a, b)
-    } else {
-        (b, a)
-    };
-    // A limit is reached if it is a constant, or if the other value is known to get that far.
-    let is_reached = limit.high.is_reached && (limit.is_single() || other.high.is_reached);
-    Range {
-        low: a.low.lower(b.low),
-        high: Bound {
-            value: limit.high.value,
-            is_reached,
-        },
     }
 }
 

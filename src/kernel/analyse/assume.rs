@@ -1,5 +1,6 @@
 //! What each side of a branch may assume: fewer lanes, narrower ranges, and a guard.
 
+use super::address::AlignmentTest;
 use super::compare::{NormalForm, Test};
 use super::guard::{Branch, Doubt, Guard, MAX_NARROWED};
 use super::merge::join;
@@ -60,6 +61,7 @@ impl<'a> State<'a> {
         };
         let is_open = self.allows(&opposite);
         guard.doubt = self.doubt(&test, is_repeating);
+        guard.alignment = AlignmentTest::of(&test);
         let form = test.normal_form();
         if self.assume(&test, &form).ok()? == Fit::Faithful {
             note_narrowed(&mut guard, &form.excess);
@@ -84,18 +86,17 @@ impl<'a> State<'a> {
         }
         let mut merged = None;
         for (outcome, value) in [(true, if_true), (false, if_false)] {
-            let holding_value = State {
-                slots: vec![value.clone()],
+            let mut holding_value = State {
                 guards: self.guards.clone(),
                 ..self.ranges_and_lanes()
             };
+            holding_value.set_result(value.clone());
             let guard = Guard::new(SELECT, outcome.into());
             if let Some(side) = holding_value.given(condition, outcome, guard, false) {
                 join(&mut merged, side);
             }
         }
-        let result = merged.and_then(|mut state| state.slots.pop());
-        result.unwrap_or_else(|| if_true.clone())
+        merged.map_or_else(|| if_true.clone(), |state| state.result())
     }
 
     /// A cheap copy, to try an assumption on.

@@ -1,17 +1,17 @@
 //! What each kind of built-in does to abstract values. `kernel::builtins` says which is which.
 
 use super::Evaluator;
-use super::arithmetic::Extreme;
+use super::extreme::Extreme;
 use super::launch::DIMENSIONS;
 use super::number::Number;
 use super::state::{INT_BITS, State, Value};
 use crate::kernel::builtins::{
-    Builtin, External, IntegerFunction, LaunchQuery, VectorAccess, VectorLayout,
+    AtomicOperation, Builtin, External, IntegerFunction, LaunchQuery, VectorAccess, VectorLayout,
 };
 use crate::kernel::event::{Direction, Event, Gap, Syntax, Transfer};
 use crate::kernel::ir::debug::Node;
 use crate::kernel::ir::types::MAX_SIZE;
-use crate::kernel::ir::{Call, Operator};
+use crate::kernel::ir::{Call, Cast, Conversion, Operator};
 
 const HALF_SIZE: i64 = 2;
 
@@ -37,6 +37,9 @@ impl<'a> Evaluator<'_, 'a> {
             let gap = Gap::CallWithoutBody { callee: name };
             self.emit(Event::NotFollowed(gap), node);
         }
+        if let Some(group) = callee.needs_whole {
+            self.attend(state, name, group, node);
+        }
         let invocation = Invocation {
             name,
             call,
@@ -58,13 +61,11 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> Option<Value<'a>> {
         let returns_integer = invocation.call.returns.is_integer();
         match builtin {
-            Builtin::Barrier => {
-                self.barriers_met += 1;
-                self.emit(Event::Barrier(state.attendance()), invocation.node);
-                None
-            }
             Builtin::Dimensional(query) if returns_integer => {
                 self.launch_query(query, invocation.arguments)
+            }
+            Builtin::SubGroupId(query) if returns_integer => {
+                Some(Value::Number(self.launch.answer(query, 0)))
             }
             Builtin::FlatId if returns_integer => Some(Value::fresh(true)),
             Builtin::VectorAccess(access) => self.vector_access(state, access, invocation),
@@ -73,7 +74,7 @@ impl<'a> Evaluator<'_, 'a> {
                 let syntax = Syntax::Builtin(invocation.name);
                 self.copy(state, element_size, syntax, invocation)
             }
-            Builtin::Atomic => self.atomic(state, invocation),
+            Builtin::Atomic { operation, size } => self.atomic(state, operation, size, invocation),
             Builtin::GroupScan => Some(Value::fresh(true)),
             Builtin::GroupAgreement => Some(Value::fresh(false)),
             Builtin::Integer {
@@ -177,27 +178,39 @@ impl<'a> Evaluator<'_, 'a> {
         Some(Value::UNKNOWN)
     }
 
-    /// Each work-item gets its own result, even from the same address.
-    fn atomic(&mut self, state: &State<'a>, invocation: &Invocation<'_, 'a>) -> Option<Value<'a>> {
-        // Only the result tells the size of the operand, and `atomic_store` has none.
-        let size = invocation.call.returns.size;
-        if size == 0 {
-            return None;
-        }
-        if let Some(address) = invocation.arguments.first() {
-            let transfer = Transfer {
-                direction: Direction::Write,
-                size,
-                align: size,
-                syntax: Syntax::Builtin(invocation.name),
-            };
+    fn atomic(
+        &mut self,
+        state: &mut State<'a>,
+        operation: AtomicOperation,
+        size: i64,
+        invocation: &Invocation<'_, 'a>,
+    ) -> Option<Value<'a>> {
+        let (direction, pointers) = match operation {
+            AtomicOperation::Load => (Direction::Read, 1),
+            AtomicOperation::Update => (Direction::Write, 1),
+            AtomicOperation::CompareExchange => (Direction::Write, 2),
+        };
+        let transfer = Transfer {
+            direction,
+            size,
+            align: size,
+            syntax: Syntax::Builtin(invocation.name),
+        };
+        let addresses = invocation.arguments.get(..pointers)?;
+        for address in addresses {
             self.emit_access(state, address, transfer, invocation.node);
         }
-        Some(Value::fresh(true))
+        if let Some(expected) = addresses.get(1) {
+            self.clobber(state, expected, Some(size));
+        }
+        // A load is like any other. An update gives each work-item its own result, even from the
+        // same address.
+        let varies = direction == Direction::Write || state.taint(&addresses[0]).varies;
+        Some(Value::fresh(varies))
     }
 }
 
-/// `None` for the overloads on floats, vectors and narrow integers.
+/// `None` for the overloads on floats and vectors.
 fn integer_function<'a>(
     state: &State<'a>,
     function: IntegerFunction,
@@ -206,13 +219,45 @@ fn integer_function<'a>(
 ) -> Option<Value<'a>> {
     let bits = invocation.call.returns.bits();
     let mut arguments = invocation.call.arguments.iter();
-    if bits < INT_BITS || !arguments.all(|argument| argument.ty.is_integer()) {
+    if !arguments.all(|argument| argument.ty.is_integer()) {
         return None;
     }
+    if bits >= INT_BITS {
+        return on_integers(state, function, invocation.arguments, is_signed, bits);
+    }
+    // On a `char` or a `short`, it is the same function as on the `int` that holds the value.
+    let cast = |conversion, from_bits, to_bits, value: &Value<'a>| {
+        let cast = Cast {
+            conversion,
+            from_bits,
+            to_bits,
+        };
+        state.cast(cast, value)
+    };
+    let extension = if is_signed {
+        Conversion::SignExtend
+    } else {
+        Conversion::ZeroExtend
+    };
+    let arguments = invocation.arguments.iter();
+    let wide: Vec<_> = arguments
+        .map(|value| cast(extension, bits, INT_BITS, value))
+        .collect();
+    let result = on_integers(state, function, &wide, is_signed, INT_BITS)?;
+    Some(cast(Conversion::Truncate, INT_BITS, bits, &result))
+}
+
+fn on_integers<'a>(
+    state: &State<'a>,
+    function: IntegerFunction,
+    arguments: &[Value<'a>],
+    is_signed: bool,
+    bits: u32,
+) -> Option<Value<'a>> {
     let number = |value: &Value| state.as_number(value, bits);
     let min = |a: Number, b: Number| state.extreme(Extreme::Min, &a, &b, is_signed, bits);
     let max = |a: Number, b: Number| state.extreme(Extreme::Max, &a, &b, is_signed, bits);
-    Some(match (function, invocation.arguments) {
+    Some(match (function, arguments) {
         (IntegerFunction::Min, [a, b]) => Value::Number(min(number(a), number(b))),
         (IntegerFunction::Max, [a, b]) => Value::Number(max(number(a), number(b))),
         (IntegerFunction::Clamp, [value, low, high]) => {

@@ -6,7 +6,7 @@ use std::mem;
 use super::memory::{Object, ObjectId, ObjectKey};
 use super::pointer::Pointer;
 use super::state::{State, Value};
-use super::summary::Signature;
+use super::summary::{Signature, Summary, Writes};
 use super::{Evaluator, Frame};
 use crate::kernel::code::Code;
 use crate::kernel::event::{Activation, Event, Gap};
@@ -71,37 +71,59 @@ impl<'a> Evaluator<'_, 'a> {
         let Some(code) = self.code_of(function) else {
             return Some(self.pass_over(state, &arguments));
         };
-        let signature = Signature::of(function, &arguments, state);
-        if let Some(written) = self.summaries.get(&signature) {
-            for object in written {
-                state.memory.remove(object);
+        // Most functions are cheap, and are spared the making of a signature.
+        if self.costly_functions.contains(&function) {
+            let signature = self.signature(function, &arguments, state);
+            if let Some(summary) = self.summaries.get(&signature)
+                && (self.is_rehearsing || !summary.is_of_rehearsal)
+            {
+                summary.written.apply_to(state);
+                self.written.add(&summary.written);
+                return Some(state.unknown_from(&arguments));
             }
-            self.written.extend(written);
-            return Some(state.unknown_from(&arguments));
         }
 
+        let state_before = state.clone();
         let steps_before = self.steps;
         let barriers_before = self.barriers_met;
         let callers_writes = mem::take(&mut self.written);
-        let callers_slots = mem::take(&mut state.slots);
+        let callers_variables = mem::take(&mut self.variables);
         let activation = Activation {
             function,
             called_at: debug::present(node),
         };
-        let returned = self.enter(activation, &code, arguments, mem::take(state));
+        let returned = self.enter(activation, &code, &arguments, mem::take(state));
+        let own_variables = mem::replace(&mut self.variables, callers_variables);
         let written = self.resume_writes(callers_writes);
+
         *state = returned?;
-        let result = mem::replace(&mut state.slots, callers_slots).pop();
-        state.memory.retain(|object, _| self.is_alive(*object));
+        let result = state.result();
+        state.slots = state_before.slots.clone();
+        for variable in own_variables {
+            state.memory.remove(variable);
+        }
         state
             .guards
             .retain(|guard| guard.branch.depth <= self.depth());
 
         // Who attends a barrier depends on the caller's guards, which no signature holds.
-        if self.barriers_met == barriers_before && self.is_costly(self.steps - steps_before) {
-            self.summaries.insert(signature, written);
+        let can_stand_for_others = self.barriers_met == barriers_before && !self.is_out_of_steps();
+        if can_stand_for_others && self.is_costly(self.steps - steps_before) {
+            let signature = self.signature(function, &arguments, &state_before);
+            let summary = Summary {
+                written,
+                is_of_rehearsal: self.is_rehearsing,
+            };
+            self.summaries.insert(signature, summary);
+            self.costly_functions.insert(function);
         }
-        result
+        Some(result)
+    }
+
+    fn signature(&mut self, function: FunctionId, arguments: &[Value], state: &State) -> Signature {
+        let signature = Signature::of(function, arguments, state, &self.launch);
+        self.steps += signature.size() as u64;
+        signature
     }
 
     fn reason_not_to_enter(&self, function: FunctionId) -> Option<Gap<'a>> {
@@ -116,12 +138,10 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     /// After a call, adds what it wrote to what its caller had, and returns the former.
-    fn resume_writes(&mut self, callers_writes: Vec<ObjectId>) -> Vec<ObjectId> {
+    fn resume_writes(&mut self, callers_writes: Writes) -> Writes {
         let mut written = mem::replace(&mut self.written, callers_writes);
-        written.retain(|object| self.is_alive(*object));
-        written.sort_unstable();
-        written.dedup();
-        self.written.extend(&written);
+        written.objects.retain(|object| self.is_alive(*object));
+        self.written.add(&written);
         written
     }
 
@@ -141,7 +161,7 @@ impl<'a> Evaluator<'_, 'a> {
         &mut self,
         activation: Activation,
         code: &Code<'a>,
-        arguments: Vec<Value<'a>>,
+        arguments: &[Value<'a>],
         mut state: State<'a>,
     ) -> Option<State<'a>> {
         self.stack.push(activation);
@@ -154,14 +174,19 @@ impl<'a> Evaluator<'_, 'a> {
             waiting: vec![None; code.body.blocks.len()],
             returned: None,
             is_repeating: false,
+            counting: None,
         };
-        for (parameter, mut argument) in code.body.parameters.iter().zip(arguments) {
+        for (parameter, mut argument) in code.body.parameters.iter().zip(arguments.iter().cloned())
+        {
             if parameter.is_by_value && activation.called_at.is_some() {
                 argument = self.copy_argument(&frame, &mut state, parameter.register, &argument);
             }
             frame.registers[parameter.register] = argument;
         }
-        state.slots = vec![Value::UNKNOWN; code.flow.slots.count()];
+        state.slots.clear();
+        for &slot in &code.flow.slots.maybe_unassigned {
+            state.assign(slot, Value::UNKNOWN);
+        }
         frame.waiting[ENTRY_BLOCK] = Some(state);
         self.run_region(&mut frame, &code.flow.order, None);
         self.stack.pop();
@@ -185,7 +210,8 @@ impl<'a> Evaluator<'_, 'a> {
         });
         if let Value::Pointer(from) = original {
             self.objects[copy].owner = owner;
-            state.memory.remove(&copy);
+            self.variables.push(copy);
+            state.memory.remove(copy);
             let source = &self.objects[from.object];
             state.copy(&Pointer::to(copy), from, source, i64::MAX);
         }

@@ -4,13 +4,17 @@
 //! the number of blocks and not with the number of paths.
 
 use super::guard::{Branch, Guard};
+use super::loops::LoopTest;
 use super::merge::join;
 use super::state::{State, Value};
 use super::{Evaluator, Frame};
+use crate::kernel::code::Code;
 use crate::kernel::ir::{BlockId, Comparison, Operand, Operation, Predicate, Switch, Terminator};
 
-/// Merging two states costs one step for each so many values.
-const MERGED_VALUES_PER_STEP: u64 = 8;
+/// What it costs to merge one value or guard in which two states differ.
+const STEPS_PER_DIFFERENCE: u64 = 2;
+/// Looking for the next block to run costs one step for each so many blocks.
+const BLOCKS_PER_STEP: u64 = 16;
 
 /// The ways out of a block that can be taken, each with the state on it.
 type Exits<'a> = Vec<(BlockId, State<'a>)>;
@@ -24,6 +28,7 @@ impl<'a> Evaluator<'_, 'a> {
         header: Option<BlockId>,
     ) {
         let flow = &frame.code.flow;
+        self.steps += blocks.len() as u64 / BLOCKS_PER_STEP;
         for &block in blocks {
             if frame.waiting[block].is_none() || self.is_out_of_steps() {
                 continue;
@@ -71,6 +76,7 @@ impl<'a> Evaluator<'_, 'a> {
                 node: block.terminator_node,
             },
             is_repeating: frame.is_repeating,
+            loop_test: LoopTest::ending(id, frame),
         };
         match &block.terminator {
             Terminator::Jump(target) => vec![(*target, state)],
@@ -84,11 +90,13 @@ impl<'a> Evaluator<'_, 'a> {
             }
             Terminator::Switch(switch) => {
                 let value = self.operand(frame, &state, &switch.value);
+                self.steps += switch.cases.len() as u64;
                 fork.switch(state, &value, switch)
             }
             Terminator::Return(value) => {
-                state.slots = vec![self.operand(frame, &state, value)];
-                join(&mut frame.returned, state);
+                let result = self.operand(frame, &state, value);
+                state.set_result(result);
+                self.steps += STEPS_PER_DIFFERENCE * join(&mut frame.returned, state);
                 Exits::new()
             }
             Terminator::Unreachable => Exits::new(),
@@ -103,6 +111,7 @@ impl<'a> Evaluator<'_, 'a> {
         to: BlockId,
         mut state: State<'a>,
     ) {
+        drop_variables_before_return(frame.code, to, &mut state);
         // Phis stand first in their block.
         for instruction in &frame.code.body.blocks[to].instructions {
             let Operation::Phi(sources) = &instruction.operation else {
@@ -111,14 +120,35 @@ impl<'a> Evaluator<'_, 'a> {
             let Some(slot) = frame.code.flow.slots.of_register(instruction.result) else {
                 break;
             };
-            let source = sources.iter().find(|source| source.from == from);
-            let value = source.map_or(&Operand::Unknown, |source| &source.value);
-            state.slots[slot] = self.operand(frame, &state, value);
+            let source = sources.binary_search_by_key(&from, |source| source.from);
+            let operand = source.map_or(&Operand::Unknown, |index| &sources[index].value);
+            let value = self.operand(frame, &state, operand);
+            state.assign(slot, value);
         }
-        if frame.waiting[to].is_some() {
-            self.steps += (state.slots.len() + state.memory.len()) as u64 / MERGED_VALUES_PER_STEP;
-        }
-        join(&mut frame.waiting[to], state);
+        self.steps += 1 + STEPS_PER_DIFFERENCE * join(&mut frame.waiting[to], state);
+    }
+}
+
+/// All of a function's `return`s lead to one block, which only loads the result. Merging the other
+/// variables there would cost their number for each `return`.
+fn drop_variables_before_return(code: &Code, target: BlockId, state: &mut State) {
+    let block = &code.body.blocks[target];
+    if !matches!(block.terminator, Terminator::Return(_)) {
+        return;
+    }
+    let needed = match &block.instructions[..] {
+        [] => None,
+        [only] => match &only.operation {
+            Operation::Load(from) => code.flow.slots.at_address(&from.address),
+            _ => return,
+        },
+        _ => return,
+    };
+    let variables = std::mem::take(&mut state.slots);
+    if let Some(slot) = needed
+        && let Some(contents) = variables.get(slot)
+    {
+        state.slots.insert(slot, contents.clone());
     }
 }
 
@@ -126,6 +156,7 @@ impl<'a> Evaluator<'_, 'a> {
 struct Fork {
     branch: Branch,
     is_repeating: bool,
+    loop_test: Option<LoopTest>,
 }
 
 impl Fork {
@@ -186,6 +217,11 @@ impl Fork {
         outcome: bool,
     ) -> Option<State<'a>> {
         let guard = Guard::new(self.branch, arm);
+        if let (Some(loop_test), Value::Test(test)) = (self.loop_test, condition)
+            && loop_test.goes_on_if == outcome
+        {
+            return loop_test.another_trip(state, test, guard);
+        }
         state.given(condition, outcome, guard, self.is_repeating)
     }
 }

@@ -4,14 +4,21 @@
 //! missing at a barrier, and how far to trust the ranges that were known before it.
 
 use super::Depth;
+use super::address::AlignmentTest;
 use super::state::State;
 use super::symbol::{Roots, Symbol, SymbolId, Taint};
-use crate::kernel::event::{Attendance, Headcount};
+use crate::kernel::flow::MeetingPoint;
 use crate::kernel::ir::BlockId;
 use crate::kernel::ir::debug::Node;
 
 /// The most symbols that a condition may have for their narrowed ranges to express it.
 pub const MAX_NARROWED: usize = 2;
+
+/// Nearly every step looks at all guards, and each early return adds one. So beyond this number,
+/// some are folded into one, which claims less than they did.
+const MAX_GUARDS: usize = 32;
+/// The oldest guards are never folded: they hold a kernel's checks of its ids and its outer loops.
+const KEPT_GUARDS: usize = 12;
 
 /// One way out of a branch.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +35,8 @@ pub struct Guard {
     pub doubt: Option<Doubt>,
     /// It is the test of a loop that makes as many trips as data says.
     pub counts_to_data: bool,
+    /// Present if the condition only asks whether an address is aligned.
+    pub alignment: Option<AlignmentTest>,
 }
 
 /// The end of a block, in one active call.
@@ -36,13 +45,13 @@ pub struct Branch {
     pub depth: Depth,
     pub block: BlockId,
     /// Where its paths meet again. `None` is the function's end.
-    pub meeting_point: Option<BlockId>,
+    pub meeting_point: Option<MeetingPoint>,
     pub node: Node,
 }
 
 /// A path that is open only for some values of an input says little, since its author may know that
 /// they never occur. This says which offsets on it are not to be believed.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Doubt {
     /// Those into a caller's memory: this may be a helper's case for a larger buffer.
     CallersMemory,
@@ -63,6 +72,7 @@ impl Guard {
             narrowed: [None; MAX_NARROWED],
             doubt: None,
             counts_to_data: false,
+            alignment: None,
         }
     }
 
@@ -77,6 +87,32 @@ impl Guard {
     /// Whether the outcome is known for each work-item, and only differs between them.
     pub fn is_decided_by_lanes(&self) -> bool {
         self.taint.roots == Roots::LANES
+    }
+
+    pub fn looks_at_address(&self) -> bool {
+        self.taint.roots.overlap(Roots::ADDRESS)
+    }
+
+    /// Whether the two have the same bearing on barriers and offsets, so that it does no harm if
+    /// one stays in force as long as the other.
+    fn is_like(&self, other: &Guard) -> bool {
+        let kind = |guard: &Guard| (guard.branch.depth, guard.taint.varies, guard.doubt);
+        kind(self) == kind(other)
+    }
+
+    /// One guard for both. It narrows nothing, so it loosens whatever either condition involves.
+    fn folded_with(self, other: Guard) -> Guard {
+        let rank = |guard: &Guard| guard.branch.meeting_point.map(|point| point.rank_from_end);
+        let outer = std::cmp::min_by_key(self, other, rank);
+        Guard {
+            arm: None,
+            taint: self.taint | other.taint,
+            loosens_before: self.loosens_before.max(other.loosens_before),
+            narrowed: [None; MAX_NARROWED],
+            counts_to_data: self.counts_to_data || other.counts_to_data,
+            alignment: None,
+            ..outer
+        }
     }
 }
 
@@ -97,27 +133,33 @@ impl State<'_> {
             guard.doubt = guard.doubt.or(earlier.doubt);
         }
         self.guards.push(guard);
+        self.fold_guards();
+    }
+
+    /// Keeps the guards few. There are few kinds of them, so two alike are soon found.
+    pub fn fold_guards(&mut self) {
+        let mut index = KEPT_GUARDS;
+        while self.guards.len() > MAX_GUARDS && index < self.guards.len() {
+            let guard = self.guards[index];
+            let mut earlier = self.guards[KEPT_GUARDS..index].iter();
+            if let Some(found) = earlier.position(|earlier| earlier.is_like(&guard)) {
+                let like = &mut self.guards[KEPT_GUARDS + found];
+                *like = like.folded_with(guard);
+                self.guards.remove(index);
+            } else {
+                index += 1;
+            }
+        }
     }
 
     /// Ends the guards of the branches whose paths meet at this block.
     pub fn end_guards_at(&mut self, depth: Depth, block: BlockId) {
-        let meets_here =
-            |branch: Branch| branch.depth == depth && branch.meeting_point == Some(block);
-        self.guards.retain(|guard| !meets_here(guard.branch));
-    }
-
-    /// Whether all the work-items of a group are here.
-    pub fn attendance(&self) -> Attendance {
-        let Some(divider) = self.guards.iter().rfind(|guard| guard.taint.varies) else {
-            return Attendance::Whole;
+        let meets_here = |branch: Branch| {
+            branch.depth == depth
+                && branch
+                    .meeting_point
+                    .is_some_and(|point| point.block == block)
         };
-        let headcount = self.active.as_ref().map(|active| Headcount {
-            present: active.iter().filter(|is_here| **is_here).count(),
-            group: active.len(),
-        });
-        Attendance::Split {
-            parted_at: divider.branch.node,
-            headcount,
-        }
+        self.guards.retain(|guard| !meets_here(guard.branch));
     }
 }

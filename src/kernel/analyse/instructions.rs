@@ -1,6 +1,7 @@
 //! The value of each operand, and what each instruction does to the state.
 
 use super::access::read_as;
+use super::address::ADDRESS_TAINT;
 use super::memory::{Object, ObjectKey};
 use super::state::{State, Value};
 use super::{Evaluator, Frame};
@@ -32,7 +33,7 @@ impl<'a> Evaluator<'_, 'a> {
             Operation::Store { value, to } => {
                 let value = self.operand(frame, state, value);
                 if let Some(slot) = slots.at_address(&to.address) {
-                    state.slots[slot] = value;
+                    state.assign(slot, value);
                 } else {
                     let address = self.operand(frame, state, &to.address);
                     self.store(state, to, &address, value, node);
@@ -66,7 +67,7 @@ impl<'a> Evaluator<'_, 'a> {
                 let values = self.operands(frame, state, operands);
                 state.select(&values[0], &values[1], &values[2])
             }
-            Operation::Phi(_) => state.slots[slots.of_register(result)?].clone(),
+            Operation::Phi(_) => state.slot(slots.of_register(result)?),
             Operation::Call(call) => self.call(frame, state, call, node)?,
             Operation::Other(operands) => {
                 state.unknown_from(&self.operands(frame, state, operands))
@@ -85,6 +86,7 @@ impl<'a> Evaluator<'_, 'a> {
             Operand::Integer(value) => Value::Number((*value).into()),
             Operand::Address(address) => self.address(frame, state, address),
             Operand::Global(index) => self.global(*index),
+            Operand::FromAddress => Value::Unknown(ADDRESS_TAINT),
             Operand::Unknown => Value::UNKNOWN,
         }
     }
@@ -152,14 +154,15 @@ impl<'a> Evaluator<'_, 'a> {
         });
         // An earlier call of the function may have been at another depth.
         self.objects[object].owner = owner;
+        self.variables.push(object);
         Value::pointer_to(object)
     }
 }
 
-fn load_variable<'a>(state: &mut State<'a>, slot: Slot, ty: &Type) -> Value<'a> {
-    // From here on, every use of the variable is the same unknown.
-    if ty.is_integer() && matches!(state.slots[slot], Value::Unknown(_)) {
-        state.slots[slot] = Value::Number(state.as_number(&state.slots[slot], ty.bits()));
-    }
-    read_as(state, state.slots[slot].clone(), ty)
+fn load_variable<'a>(state: &State<'a>, slot: Slot, ty: &Type) -> Value<'a> {
+    let value = match state.slots.get(slot) {
+        Some(contents) if ty.is_integer() => contents.integer(state, ty.bits()),
+        _ => state.slot(slot),
+    };
+    read_as(state, value, ty)
 }

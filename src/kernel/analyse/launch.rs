@@ -1,11 +1,14 @@
 //! What the work-item functions give, when the launch is not known.
 
-use std::collections::HashMap;
+use std::rc::Rc;
 
-use super::number::{Exact, Number};
+use super::number::{Exact, Number, Term};
+use super::pointer::Pointer;
 use super::range::{FAR, Range};
-use super::symbol::{Origin, Roots, Taint};
+use super::state::State;
+use super::symbol::{Origin, Roots, Symbol, Taint};
 use crate::kernel::builtins::LaunchQuery;
+use crate::kernel::event::MemoryObject;
 use crate::kernel::ir::GroupSize;
 
 /// The dimensions that a launch can have.
@@ -18,15 +21,33 @@ const MAX_LANES: u64 = 1024;
 pub struct Launch<'a> {
     /// Present if each work-item of a group is followed exactly, as a lane.
     group_size: Option<GroupSize>,
-    /// By query and dimension, so that asking twice gives the same symbol.
-    answers: HashMap<(LaunchQuery<'a>, usize), Number>,
+    /// So that asking twice gives the same symbol.
+    answers: Vec<Answer<'a>>,
+    /// For an id, the highest value with which it stays inside every array that it has indexed.
+    ceilings: Vec<(Origin, i64)>,
+}
+
+/// What a query gives in one dimension.
+struct Answer<'a> {
+    query: LaunchQuery<'a>,
+    dimension: usize,
+    number: Number,
+}
+
+/// What a path knows of the launch.
+#[derive(PartialEq, Eq, Hash)]
+pub struct LaunchOutline {
+    group_size: Option<[u64; DIMENSIONS]>,
+    lanes: Option<Rc<[bool]>>,
+    /// The ids and sizes that branches have narrowed.
+    narrowed: Vec<(Origin, Range)>,
 }
 
 impl<'a> Launch<'a> {
     pub fn new(required: Option<GroupSize>) -> Launch<'a> {
         Launch {
             group_size: required.filter(|size| (1..=MAX_LANES).contains(&size.work_items())),
-            answers: HashMap::new(),
+            ..Launch::default()
         }
     }
 
@@ -37,15 +58,87 @@ impl<'a> Launch<'a> {
 
     /// The dimension must be less than `DIMENSIONS`.
     pub fn answer(&mut self, query: LaunchQuery<'a>, dimension: usize) -> Number {
-        if let Some(known) = self.answers.get(&(query, dimension)) {
+        if let Some(known) = self.earlier_answer(query, dimension) {
             return known.clone();
         }
         let answer = match self.group_size {
             Some(size) => self.in_groups_of(size, query, dimension),
             None => in_any_groups(query, dimension),
         };
-        self.answers.insert((query, dimension), answer.clone());
+        self.answers.push(Answer {
+            query,
+            dimension,
+            number: answer.clone(),
+        });
         answer
+    }
+
+    fn earlier_answer(&self, query: LaunchQuery, dimension: usize) -> Option<&Number> {
+        let mut answers = self.answers.iter();
+        let found =
+            answers.find(|answer| answer.query == query && answer.dimension == dimension)?;
+        Some(&found.number)
+    }
+
+    /// The symbol that the kernel got for a query, if it has asked.
+    pub fn symbol(&self, query: LaunchQuery, dimension: usize) -> Option<&Symbol> {
+        self.earlier_answer(query, dimension)?.as_symbol()
+    }
+
+    fn symbols(&self) -> impl Iterator<Item = &Symbol> {
+        self.answers
+            .iter()
+            .filter_map(|answer| answer.number.as_symbol())
+    }
+
+    pub fn outline(&self, state: &State) -> LaunchOutline {
+        let narrowed = self.symbols().filter_map(|symbol| {
+            let range = state.narrowed_range(symbol);
+            (range != symbol.range).then_some((symbol.origin, range))
+        });
+        LaunchOutline {
+            group_size: self.group_size.map(|size| size.0),
+            lanes: state.active.clone(),
+            narrowed: narrowed.collect(),
+        }
+    }
+
+    /// An array that every id indexes, unchecked, shows how large a launch the kernel is meant for.
+    pub fn note_access(&mut self, state: &State, at: &Pointer, object: &MemoryObject, size: i64) {
+        let is_unchecked_id = |Term { factor, symbol }: &&Term| {
+            *factor > 0
+                && symbol.origin.is_work_item_id()
+                && state.narrowed_range(symbol).low.value == 0
+                && state.narrowed_range(symbol).high.is_far()
+        };
+        for Term { factor, symbol } in at.offset.terms.iter().filter(is_unchecked_id) {
+            let Some(spare_bytes) = state.room_after_least(at, object, size, symbol) else {
+                continue;
+            };
+            let highest = spare_bytes / factor;
+            match self
+                .ceilings
+                .iter_mut()
+                .find(|(id, _)| *id == symbol.origin)
+            {
+                Some((_, ceiling)) => *ceiling = highest.min(*ceiling),
+                None => self.ceilings.push((symbol.origin, highest)),
+            }
+        }
+    }
+
+    /// Whether the path is taken only in launches that are too large for such an array. Generic
+    /// code has branches for them, which are dead in a launch that works.
+    pub fn is_too_large_for_arrays(&self, state: &State) -> bool {
+        self.symbols().any(|symbol| {
+            let least = state.narrowed_range(symbol).low.value;
+            let (id, id_that_occurs) = match symbol.origin {
+                Origin::LocalSize(dimension) => (Origin::LocalId(dimension), least - 1),
+                id => (id, least),
+            };
+            let mut ceilings = self.ceilings.iter();
+            ceilings.any(|(limited, ceiling)| *limited == id && id_that_occurs > *ceiling)
+        })
     }
 
     fn in_groups_of(&mut self, size: GroupSize, query: LaunchQuery, dimension: usize) -> Number {
@@ -66,7 +159,7 @@ impl<'a> Launch<'a> {
                 let groups = Number::symbol(Origin::Input, Range::within(1, FAR), Taint::NONE);
                 groups.times(side as i64)
             }
-            LaunchQuery::GroupId | LaunchQuery::Other(_) => in_any_groups(query, dimension),
+            _ => in_any_groups(query, dimension),
         }
     }
 }
@@ -84,11 +177,16 @@ fn in_any_groups(query: LaunchQuery, dimension: usize) -> Number {
             let of_group = Taint::uniform(Roots::of_group_id(dimension));
             Number::symbol(Origin::GroupId, Range::FROM_ZERO, of_group)
         }
-        LaunchQuery::LocalSize => {
+        LaunchQuery::SubGroupId | LaunchQuery::SubGroupLocalId => Number::symbol(
+            Origin::SubGroupId,
+            Range::FROM_ZERO,
+            Taint::varying(Roots::NONE),
+        ),
+        LaunchQuery::LocalSize | LaunchQuery::EnqueuedLocalSize => {
             let origin = Origin::LocalSize(dimension);
             Number::symbol(origin, Range::within(1, FAR), Taint::NONE)
         }
-        LaunchQuery::EnqueuedLocalSize | LaunchQuery::GlobalSize | LaunchQuery::Other(_) => {
+        LaunchQuery::GlobalSize | LaunchQuery::Other(_) => {
             Number::symbol(Origin::Input, Range::within(0, FAR), Taint::NONE)
         }
     }

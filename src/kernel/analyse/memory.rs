@@ -7,6 +7,7 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use super::Depth;
+use super::contents::Contents;
 use super::number::Number;
 use super::pointer::Pointer;
 use super::state::{State, Value};
@@ -28,7 +29,9 @@ pub type Cells<'a> = BTreeMap<i64, Cell<'a>>;
 #[derive(Clone)]
 pub struct Cell<'a> {
     pub size: i64,
-    pub value: Value<'a>,
+    pub contents: Contents<'a>,
+    /// Otherwise it was only read, and is kept so that the next read gives the same unknown.
+    pub is_written: bool,
 }
 
 /// A variable or a buffer.
@@ -52,6 +55,16 @@ pub enum ObjectKey {
 pub struct Objects<'a> {
     all: Vec<Object<'a>>,
     ids: HashMap<ObjectKey, ObjectId>,
+}
+
+impl<'a> Cell<'a> {
+    pub fn written(size: i64, value: Value<'a>) -> Cell<'a> {
+        Cell {
+            size,
+            contents: value.into(),
+            is_written: true,
+        }
+    }
 }
 
 impl<'a> Objects<'a> {
@@ -129,15 +142,15 @@ impl<'a> Object<'a> {
 
 impl<'a> State<'a> {
     /// What a load of so many bytes gives, if that is known.
-    pub fn recall(&self, pointer: &Pointer, object: &Object, size: i64) -> Option<Value<'a>> {
+    pub fn recall(&self, pointer: &Pointer, object: &Object, size: i64) -> Option<Contents<'a>> {
         if let Some(table) = &object.table
             && let Some(number) = self.look_up(table, &pointer.offset, size)
         {
-            return Some(Value::Number(number));
+            return Some(Value::Number(number).into());
         }
-        let cells = self.memory.get(&pointer.object)?;
+        let cells = self.memory.get(pointer.object)?;
         let cell = cells.get(&pointer.offset.constant()?)?;
-        (cell.size == size).then(|| cell.value.clone())
+        (cell.size == size).then(|| cell.contents.clone())
     }
 
     /// The element that each lane reads, if all that are here read a whole one.
@@ -166,13 +179,22 @@ impl<'a> State<'a> {
         let Some(offset) = pointer.offset.constant() else {
             return;
         };
-        if cell.value == Value::UNKNOWN {
+        if cell.is_written && cell.contents.value() == Value::UNKNOWN {
             return;
         }
-        let cells = self.memory.entry(pointer.object).or_default();
-        if cells.len() < MAX_CELLS {
-            Rc::make_mut(cells).insert(offset, cell);
+        let has_room = |cells: &Rc<Cells>| cells.len() < MAX_CELLS;
+        if self.memory.get(pointer.object).is_none_or(has_room) {
+            self.change_cells(pointer.object, |cells| drop(cells.insert(offset, cell)));
         }
+    }
+
+    /// Cells are shared between states, so they are copied before they change.
+    fn change_cells(&mut self, object: ObjectId, change: impl FnOnce(&mut Cells<'a>)) {
+        let mut cells = self.memory.get(object).cloned().unwrap_or_default();
+        // Without this map's own reference, cells that no other state has need no copy.
+        self.memory.remove(object);
+        change(Rc::make_mut(&mut cells));
+        self.memory.insert(object, cells);
     }
 
     /// Drops what a write through the pointer may change. `size` is absent if it is not known.
@@ -181,11 +203,12 @@ impl<'a> State<'a> {
         let overlaps = |offset: i64, cell: &Cell| {
             offset < bytes.end && offset.saturating_add(cell.size) > bytes.start
         };
-        // Cells are shared between states, so they are copied only if they must change.
-        if let Some(cells) = self.memory.get_mut(&pointer.object)
+        if let Some(cells) = self.memory.get(pointer.object)
             && cells.iter().any(|(offset, cell)| overlaps(*offset, cell))
         {
-            Rc::make_mut(cells).retain(|offset, cell| !overlaps(*offset, cell));
+            self.change_cells(pointer.object, |cells| {
+                cells.retain(|offset, cell| !overlaps(*offset, cell));
+            });
         }
     }
 
@@ -212,9 +235,13 @@ impl<'a> State<'a> {
         let Some(start) = from.offset.constant() else {
             return;
         };
-        let stored = self.memory.get(&from.object).cloned().unwrap_or_default();
+        let stored = self.memory.get(from.object).cloned().unwrap_or_default();
         let stored = stored.iter().map(|(offset, cell)| (*offset, cell.clone()));
-        let known = source.table.iter().flat_map(cells_of_table).chain(stored);
+        let of_table = source
+            .table
+            .iter()
+            .flat_map(|table| cells_of_table(table, start));
+        let known = of_table.chain(stored);
         let copied = known.filter(|(offset, cell)| {
             *offset >= start && offset.saturating_sub(start).saturating_add(cell.size) <= size
         });
@@ -224,11 +251,13 @@ impl<'a> State<'a> {
     }
 }
 
-/// Each element with its offset.
-fn cells_of_table<'a>(table: &ConstantTable) -> impl Iterator<Item = (i64, Cell<'a>)> {
+/// As many elements as can be remembered, from this offset on, each with its own offset.
+fn cells_of_table<'a>(table: &ConstantTable, start: i64) -> impl Iterator<Item = (i64, Cell<'a>)> {
     let size = table.element_size;
-    (0..).zip(&table.elements).map(move |(index, element)| {
+    let skipped = usize::try_from(start / size).unwrap_or(0);
+    let elements = table.elements.iter().enumerate().skip(skipped);
+    elements.take(MAX_CELLS).map(move |(index, element)| {
         let value = Value::Number((*element).into());
-        (index * size, Cell { size, value })
+        (index as i64 * size, Cell::written(size, value))
     })
 }

@@ -1,43 +1,49 @@
 //! Joins what is known on two paths into what is known where they meet.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::contents::Contents;
 use super::guard::{Doubt, Guard};
-use super::memory::{Cell, Cells, ObjectId};
+use super::memory::{Cell, Cells};
 use super::number::{Exact, Number, gcd};
 use super::pointer::Pointer;
 use super::state::{State, Value};
 use super::symbol::Taint;
 
-/// Adds a path to those that wait at one place.
-pub fn join<'a>(waiting: &mut Option<State<'a>>, arriving: State<'a>) {
-    match waiting {
-        Some(known) => known.merge(arriving),
-        None => *waiting = Some(arriving),
-    }
+/// Adds a path to those that wait at one place. Returns how many things had to be compared.
+pub fn join<'a>(waiting: &mut Option<State<'a>>, arriving: State<'a>) -> u64 {
+    let Some(known) = waiting else {
+        *waiting = Some(arriving);
+        return 0;
+    };
+    known.merge(arriving)
 }
 
 impl<'a> State<'a> {
-    /// Makes this the state after either path.
-    fn merge(&mut self, other: State<'a>) {
+    /// Makes this the state after either path. Only what both paths know is kept.
+    fn merge(&mut self, other: State<'a>) -> u64 {
+        let common_guards = common_start(&self.guards, &other.guards);
+        let mut work = (self.guards.len() + other.guards.len() - 2 * common_guards) as u64;
+
         let paths = Paths::new(self, &other);
-        let slots = paths.slots();
-        let memory = paths.memory();
+        let slots = self
+            .slots
+            .intersection(&other.slots, &mut work, |a, b| paths.contents(a, b));
+        let memory = self
+            .memory
+            .intersection(&other.memory, &mut work, |a, b| paths.cells(a, b));
+        self.ranges = self
+            .ranges
+            .intersection(&other.ranges, &mut work, |a, b| a.hull(*b));
         self.slots = slots;
         self.memory = memory;
 
-        self.ranges.retain(|id, range| {
-            let Some(theirs) = other.ranges.get(id) else {
-                return false;
-            };
-            *range = range.hull(*theirs);
-            true
-        });
-        for guard in other.guards {
-            self.merge_guard(guard);
+        for guard in &other.guards[common_guards..] {
+            self.merge_guard(*guard);
         }
+        self.fold_guards();
         self.active = lanes_of_either(self.active.as_deref(), other.active.as_deref());
+        work
     }
 
     fn merge_guard(&mut self, theirs: Guard) {
@@ -47,6 +53,7 @@ impl<'a> State<'a> {
             Some(own) if *own == theirs => {}
             Some(own) => {
                 own.arm = None;
+                own.alignment = None;
                 own.taint = own.taint | theirs.taint;
                 own.loosens_before = own.loosens_before.max(theirs.loosens_before);
             }
@@ -66,11 +73,17 @@ fn lanes_of_either(first: Option<&[bool]>, second: Option<&[bool]>) -> Option<Rc
     either.contains(&false).then_some(either)
 }
 
+/// How many guards two paths took together, before they parted.
+fn common_start(first: &[Guard], second: &[Guard]) -> usize {
+    first.iter().zip(second).take_while(|(a, b)| a == b).count()
+}
+
 /// The taint of the guards that the first state has and the second lacks.
 fn taint_of_own_guards(own: &State, other: &State) -> Taint {
     let mut taint = Taint::NONE;
-    for guard in &own.guards {
-        if !other.guards.contains(guard) {
+    let common = common_start(&own.guards, &other.guards);
+    for guard in &own.guards[common..] {
+        if !other.guards[common..].contains(guard) {
             taint = taint | guard.taint;
         }
     }
@@ -103,19 +116,11 @@ impl<'s, 'a> Paths<'s, 'a> {
         }
     }
 
-    fn slots(&self) -> Vec<Value<'a>> {
-        let pairs = self.first.slots.iter().zip(&self.second.slots);
-        pairs.map(|(a, b)| self.value(a, b)).collect()
-    }
-
-    /// Only what both paths know of memory is kept.
-    fn memory(&self) -> BTreeMap<ObjectId, Rc<Cells<'a>>> {
-        let objects = self.first.memory.iter();
-        let known_to_both = objects.filter_map(|(object, own)| {
-            let theirs = self.second.memory.get(object)?;
-            Some((*object, self.cells(own, theirs)))
-        });
-        known_to_both.collect()
+    fn contents(&self, a: &Contents<'a>, b: &Contents<'a>) -> Contents<'a> {
+        if a.is_same(b) {
+            return a.clone();
+        }
+        self.value(&a.value(), &b.value()).into()
     }
 
     fn cells(&self, a: &Rc<Cells<'a>>, b: &Rc<Cells<'a>>) -> Rc<Cells<'a>> {
@@ -125,8 +130,17 @@ impl<'s, 'a> Paths<'s, 'a> {
         let known_to_both = a.iter().filter_map(|(offset, own)| {
             let size = own.size;
             let theirs = b.get(offset).filter(|theirs| theirs.size == size)?;
-            let value = self.value(&own.value, &theirs.value);
-            Some((*offset, Cell { size, value }))
+            let is_written = own.is_written || theirs.is_written;
+            // Two paths that have each read an unknown have not made it differ.
+            if !is_written && !own.contents.is_same(&theirs.contents) {
+                return None;
+            }
+            let cell = Cell {
+                size,
+                contents: self.contents(&own.contents, &theirs.contents),
+                is_written,
+            };
+            Some((*offset, cell))
         });
         Rc::new(known_to_both.collect())
     }

@@ -19,6 +19,9 @@
 //! for a while, and then one trip with a symbolic counter stands for the rest. A call is followed
 //! with its caller's arguments.
 //!
+//! States share what they have in common and hold few guards, so a step costs about the same in a
+//! long kernel as in a short one. Work that can still grow is counted in steps, which are limited.
+//!
 //! # What it can prove
 //!
 //! - That an offset occurs, where constants, counted loops or ids lead to it. Where only a mask, a
@@ -32,16 +35,20 @@
 //! correct. It knows neither the size of a kernel's buffers nor what they hold, and so nothing of
 //! an index that the code does not bound. It takes symbols not to overflow. It keeps no relation
 //! between two symbols, except that they may share an origin. It does not follow a pointer that was
-//! stored outside private memory or turned into an integer, and has no notion of two work-items'
+//! stored outside private memory or made from an integer, and has no notion of two work-items'
 //! order in time, so it sees no data race.
 
 mod access;
+mod address;
 mod arithmetic;
 mod assume;
+mod attendance;
 mod builtins;
 mod calls;
 mod compare;
+mod contents;
 mod control;
+mod extreme;
 mod guard;
 mod instructions;
 mod launch;
@@ -52,17 +59,19 @@ mod number;
 mod offsets;
 mod pointer;
 mod range;
+mod shared_map;
 mod state;
 mod summary;
 mod symbol;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use launch::Launch;
+use loops::Counting;
 use memory::{Object, ObjectId, ObjectKey, Objects};
 use state::{State, Value};
-use summary::Signature;
+use summary::{Signature, Summary, Writes};
 
 use super::code::{Code, CodeCache};
 use super::event::{Activation, Event, Gap, Observer, Position};
@@ -71,6 +80,9 @@ use super::ir::{FunctionId, Module, Parameter};
 
 /// The most steps spent on one kernel. A step is about one instruction's work.
 const MAX_STEPS: u64 = 20_000_000;
+/// Many kernels can call one long helper, so a module has a limit too, which grows with its IR.
+const MODULE_STEPS: u64 = 2 * MAX_STEPS;
+const MODULE_STEPS_PER_BYTE: u64 = 4;
 /// An instruction costs one more step for each so many lanes.
 const LANES_PER_STEP: u64 = 64;
 
@@ -83,15 +95,23 @@ pub struct Evaluator<'e, 'a> {
     code: &'e mut CodeCache<'a>,
     observer: &'e mut dyn Observer,
     objects: Objects<'a>,
-    /// For each costly call that has been followed, the objects of its callers that it writes.
-    summaries: HashMap<Signature, Vec<ObjectId>>,
+    /// For each costly call that has been followed.
+    summaries: HashMap<Signature, Summary>,
+    /// Those that have a summary.
+    costly_functions: HashSet<FunctionId>,
     launch: Launch<'a>,
     stack: Vec<Activation>,
     /// The private objects that the current call has written.
-    written: Vec<ObjectId>,
+    written: Writes,
+    /// The current call's own objects, which end with it.
+    variables: Vec<ObjectId>,
     barriers_met: u64,
+    /// A trip is being run only to learn its guards, so its accesses are not told.
+    is_rehearsing: bool,
     /// Spent on the current kernel.
     steps: u64,
+    /// What the current kernel and those after it may spend.
+    steps_left_to_module: u64,
     steps_per_instruction: u64,
 }
 
@@ -102,10 +122,12 @@ struct Frame<'c, 'a> {
     registers: Vec<Value<'a>>,
     /// For each block, the merged state of the paths that have come to it and not yet run it.
     waiting: Vec<Option<State<'a>>>,
-    /// The merged state of the paths that have returned. Its only slot holds the result.
+    /// The merged state of the paths that have returned. It holds only the result.
     returned: Option<State<'a>>,
     /// A loop around the current block is being unrolled, and is past its first trip.
     is_repeating: bool,
+    /// The innermost loop around the current block that is past its unrolling.
+    counting: Option<Counting>,
 }
 
 impl<'e, 'a> Evaluator<'e, 'a> {
@@ -121,11 +143,15 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             observer,
             objects: Objects::default(),
             summaries: HashMap::new(),
+            costly_functions: HashSet::new(),
             launch: Launch::default(),
             stack: Vec::new(),
-            written: Vec::new(),
+            written: Writes::default(),
+            variables: Vec::new(),
             barriers_met: 0,
+            is_rehearsing: false,
             steps: 0,
+            steps_left_to_module: MODULE_STEPS + MODULE_STEPS_PER_BYTE * module.length as u64,
             steps_per_instruction: 1,
         }
     }
@@ -136,7 +162,10 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             return;
         };
         self.launch = Launch::new(self.module.required_group_size(kernel));
+        self.steps_left_to_module = self.steps_left_to_module.saturating_sub(self.steps);
         self.steps = 0;
+        self.written = Writes::default();
+        self.variables.clear();
         self.steps_per_instruction = 1 + self.launch.lanes().unwrap_or(0) / LANES_PER_STEP;
 
         let mut arguments = Vec::new();
@@ -147,13 +176,12 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             function: kernel,
             called_at: None,
         };
-        self.enter(activation, &code, arguments, State::default());
+        self.enter(activation, &code, &arguments, State::default());
 
         if self.is_out_of_steps() {
             let function = &self.module.functions[kernel];
             let gap = Gap::OutOfSteps {
                 kernel: function.name,
-                limit: MAX_STEPS,
             };
             self.emit(Event::NotFollowed(gap), function.node());
         }
@@ -200,7 +228,13 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         self.stack.len()
     }
 
+    /// What the last kernel took.
+    #[cfg(test)]
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
     fn is_out_of_steps(&self) -> bool {
-        self.steps > MAX_STEPS
+        self.steps >= MAX_STEPS.min(self.steps_left_to_module)
     }
 }

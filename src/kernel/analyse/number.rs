@@ -32,8 +32,7 @@ pub enum Exact {
 impl Number {
     /// A new unknown.
     pub fn symbol(origin: Origin, range: Range, taint: Taint) -> Number {
-        let symbol = Rc::new(Symbol::new(origin, range, taint));
-        Number::from_terms(vec![Term { factor: 1, symbol }])
+        Symbol::new(origin, range, taint).into()
     }
 
     /// The result of an operation, of which only the range is known.
@@ -53,6 +52,14 @@ impl Number {
     pub fn constant(&self) -> Option<i64> {
         match self.exact {
             Exact::Same(value) if self.is_exact() => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The symbol that it is, with nothing added.
+    pub fn as_symbol(&self) -> Option<&Symbol> {
+        match (&self.exact, &self.terms[..]) {
+            (Exact::Same(0), [Term { factor: 1, symbol }]) => Some(symbol),
             _ => None,
         }
     }
@@ -109,6 +116,13 @@ impl Number {
 impl From<i64> for Number {
     fn from(value: i64) -> Number {
         Exact::Same(value).into()
+    }
+}
+
+impl From<Symbol> for Number {
+    fn from(symbol: Symbol) -> Number {
+        let symbol = Rc::new(symbol);
+        Number::from_terms(vec![Term { factor: 1, symbol }])
     }
 }
 

@@ -2,6 +2,7 @@
 //! code shows that it can occur, and no guard on the path casts doubt on it.
 
 use super::guard::{Doubt, Guard};
+use super::launch::Launch;
 use super::memory::Object;
 use super::number::{Number, Term};
 use super::pointer::Pointer;
@@ -15,6 +16,7 @@ pub struct SymbolicOffsets<'s, 'a> {
     pub state: &'s State<'a>,
     pub pointer: &'s Pointer<'a>,
     pub object: &'s Object<'a>,
+    pub launch: &'s Launch<'a>,
 }
 
 /// How a range of offsets leaves those that are allowed.
@@ -66,6 +68,10 @@ impl Offsets for SymbolicOffsets<'_, '_> {
             Some(first.wrapping_add(*factor))
         }
     }
+
+    fn may_be_tested_for(&self, align: i64) -> bool {
+        self.state.may_have_aligned(self.pointer, align)
+    }
 }
 
 impl SymbolicOffsets<'_, '_> {
@@ -77,7 +83,7 @@ impl SymbolicOffsets<'_, '_> {
             && offset.origins().any(|origin| origin == Origin::Counter);
         let excursion = Excursion::of(self.state.range(offset), last, has_unsure_counter)?;
         let is_doubted = |guard| self.is_doubted_by(guard, offset, &excursion);
-        if guards.iter().any(is_doubted) {
+        if guards.iter().any(is_doubted) || self.launch.is_too_large_for_arrays(self.state) {
             return None;
         }
 

@@ -3,6 +3,7 @@
 use super::memory::ObjectId;
 use super::number::Number;
 use super::state::{State, Value};
+use super::symbol::Symbol;
 use crate::kernel::event::{MemoryObject, Part, Role};
 use crate::kernel::ir::types::{Field, Shape, Type};
 use crate::kernel::ir::{Address, Operand};
@@ -88,7 +89,12 @@ impl<'a> State<'a> {
                     // The last field of a struct in a buffer may stand for as many elements as were
                     // allocated.
                     let is_flexible = object.size.is_none() && number + 1 == fields.len();
-                    self.step_into_field(&mut pointer, field, address.name, is_flexible);
+                    // Before opaque pointers, a constant cast of a struct's address is written as
+                    // the address of its first field.
+                    let may_be_cast = address.name.is_empty() && number == 0;
+                    if !may_be_cast {
+                        self.step_into_field(&mut pointer, field, address.name, is_flexible);
+                    }
                     pointer.is_packed |= ty.align < field.ty.align;
                     ty = &field.ty;
                 }
@@ -135,6 +141,28 @@ impl<'a> State<'a> {
             offset_in_struct: field.offset,
         };
         pointer.open_window(field.ty.size, role);
+    }
+
+    /// For an access of `size` bytes at the pointer's least offset, how many bytes follow it in the
+    /// window or the object that `index` moves it through. `None` if it is not known to fit.
+    pub fn room_after_least(
+        &self,
+        pointer: &Pointer,
+        object: &MemoryObject,
+        size: i64,
+        index: &Symbol,
+    ) -> Option<i64> {
+        let moves = |number: &Number| number.terms.iter().any(|term| *term.symbol == *index);
+        let (offset, room) = match &pointer.window {
+            Some(window) if !moves(&window.start) => {
+                (&pointer.offset.minus(&window.start), window.part.size)
+            }
+            _ => (&pointer.offset, object.size?),
+        };
+        let least = self.range(offset).low.value;
+        (0..=room - size)
+            .contains(&least)
+            .then(|| room - size - least)
     }
 
     /// Whether so many bytes at the pointer are known to pass the end of its window.

@@ -1,18 +1,23 @@
 //! What is known at one point of a kernel, and what that says of a value's range and taint.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::compare::Test;
+use super::contents::Contents;
 use super::guard::Guard;
 use super::memory::{Cells, ObjectId};
 use super::number::{Exact, Number, Term};
 use super::pointer::Pointer;
 use super::range::{FAR, Range};
-use super::symbol::{Origin, Roots, Symbol, SymbolId, Taint};
+use super::shared_map::SharedMap;
+use super::symbol::{Origin, Roots, Symbol, Taint};
+use crate::kernel::flow::Slot;
 
 /// Integers narrower than this commonly wrap, so their type's range is kept in mind.
 pub const INT_BITS: u32 = 32;
+
+/// Where a state keeps the one value that it carries out of a function or a `select`.
+const RESULT: Slot = 0;
 
 /// What is known of the contents of a register, a variable or a piece of memory.
 #[derive(Clone, PartialEq)]
@@ -27,11 +32,11 @@ pub enum Value<'a> {
 #[derive(Clone, Default)]
 pub struct State<'a> {
     /// The current function's variables and phis. See `flow::Slots`.
-    pub slots: Vec<Value<'a>>,
-    /// What private objects are known to hold.
-    pub memory: BTreeMap<ObjectId, Rc<Cells<'a>>>,
-    /// The ranges that branches have narrowed.
-    pub ranges: BTreeMap<SymbolId, Range>,
+    pub slots: SharedMap<Contents<'a>>,
+    /// What private objects are known to hold, by `ObjectId`.
+    pub memory: SharedMap<Rc<Cells<'a>>>,
+    /// The ranges that branches have narrowed, by `SymbolId`.
+    pub ranges: SharedMap<Range>,
     /// From the oldest to the newest.
     pub guards: Vec<Guard>,
     /// For each lane, whether it is here. `None` is all of them.
@@ -81,6 +86,24 @@ impl Spread {
 }
 
 impl<'a> State<'a> {
+    pub fn slot(&self, slot: Slot) -> Value<'a> {
+        self.slots.get(slot).map_or(Value::UNKNOWN, Contents::value)
+    }
+
+    pub fn assign(&mut self, slot: Slot, value: Value<'a>) {
+        self.slots.insert(slot, value.into());
+    }
+
+    /// Drops the variables, and keeps only this value in their place.
+    pub fn set_result(&mut self, value: Value<'a>) {
+        self.slots.clear();
+        self.assign(RESULT, value);
+    }
+
+    pub fn result(&self) -> Value<'a> {
+        self.slot(RESULT)
+    }
+
     pub fn is_active(&self, lane: usize) -> bool {
         self.active.as_ref().is_none_or(|active| active[lane])
     }
@@ -114,12 +137,28 @@ impl<'a> State<'a> {
 
     /// A symbol's range as branches have narrowed it. Guards may still keep it from its bounds.
     pub fn narrowed_range(&self, symbol: &Symbol) -> Range {
-        self.ranges.get(&symbol.id).copied().unwrap_or(symbol.range)
+        self.ranges.get(symbol.id).copied().unwrap_or(symbol.range)
     }
 
     /// Whether some guard may keep the symbol from its bounds, in a way that its range omits.
     pub fn is_loosened(&self, symbol: &Symbol) -> bool {
         self.guards.iter().any(|guard| guard.loosens(symbol))
+            || (symbol.origin == Origin::Counter && self.has_asked_about_limit_of(symbol))
+    }
+
+    /// In `for (i = 0; i < min(n, 16); i++) if (n <= 8) …`, the `if` holds the counter down too.
+    fn has_asked_about_limit_of(&self, counter: &Symbol) -> bool {
+        let own = counter.taint.roots;
+        let mut limits = Roots::NONE;
+        for guard in &self.guards {
+            let roots = guard.taint.roots;
+            if roots.overlap(own) {
+                limits = limits | roots.without(own);
+            } else if roots.overlap(limits) {
+                return true;
+            }
+        }
+        false
     }
 
     /// A bound of the sum is reached only if all its parts can be at theirs at once.
@@ -164,7 +203,7 @@ impl<'a> State<'a> {
         for Term { symbol, .. } in &number.terms {
             // Under `if (id == 0)`, the work-items that are here agree on `id`.
             if symbol.taint.varies {
-                let narrowed = self.ranges.get(&symbol.id);
+                let narrowed = self.ranges.get(symbol.id);
                 taint.varies |= !narrowed.is_some_and(|range| range.is_single());
             }
             taint.roots = taint.roots | symbol.taint.roots;

@@ -1,18 +1,45 @@
 //! Tells when a call is so like an earlier one that following it again would show nothing new.
 
+use std::collections::BTreeSet;
+
+use super::guard::{Doubt, Guard};
+use super::launch::{Launch, LaunchOutline};
 use super::memory::ObjectId;
 use super::number::Number;
 use super::range::Range;
 use super::state::{State, Value};
 use crate::kernel::ir::FunctionId;
 
-/// A call, reduced to what bears on the offsets inside it. What its pointers lead to is left out.
+/// The most objects whose contents go into a signature.
+const MAX_OBJECTS: usize = 16;
+
+/// A call, reduced to what bears on the offsets inside it.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Signature {
     function: FunctionId,
     /// `None` for an argument of which nothing useful is known.
     arguments: Vec<Option<Outline>>,
-    is_in_doubt: bool,
+    /// What is known of the memory that the arguments lead to, each value with its place.
+    memory: Vec<(ObjectId, i64, Outline)>,
+    /// The function can ask for its ids itself.
+    launch: LaunchOutline,
+    doubts: BTreeSet<Doubt>,
+    has_looked_at_address: bool,
+}
+
+/// What stands in for a call that has been followed before.
+pub struct Summary {
+    pub written: Writes,
+    /// The observer was not told of its accesses, so it stands in only during a rehearsal.
+    pub is_of_rehearsal: bool,
+}
+
+/// The private objects that a call may change.
+#[derive(Default)]
+pub struct Writes {
+    pub objects: BTreeSet<ObjectId>,
+    /// It has written through a pointer whose object is not known.
+    pub may_be_anywhere: bool,
 }
 
 /// An argument, without the identity of its symbols.
@@ -36,17 +63,85 @@ struct Progression {
 }
 
 impl Signature {
-    pub fn of(function: FunctionId, arguments: &[Value], state: &State) -> Signature {
+    pub fn of(
+        function: FunctionId,
+        arguments: &[Value],
+        state: &State,
+        launch: &Launch,
+    ) -> Signature {
         let outlines = arguments.iter().map(|value| Outline::of(value, state));
+        let arguments: Vec<_> = outlines.collect();
         Signature {
             function,
-            arguments: outlines.collect(),
-            is_in_doubt: state.guards.iter().any(|guard| guard.doubt.is_some()),
+            memory: memory_behind(&arguments, state),
+            arguments,
+            launch: launch.outline(state),
+            doubts: state
+                .guards
+                .iter()
+                .filter_map(|guard| guard.doubt)
+                .collect(),
+            has_looked_at_address: state.guards.iter().any(Guard::looks_at_address),
+        }
+    }
+
+    /// How many values it holds.
+    pub fn size(&self) -> usize {
+        self.arguments.len() + self.memory.len()
+    }
+}
+
+/// Follows the pointers among the arguments, and those that it finds in their objects.
+fn memory_behind(arguments: &[Option<Outline>], state: &State) -> Vec<(ObjectId, i64, Outline)> {
+    let mut pending: Vec<_> = arguments
+        .iter()
+        .flatten()
+        .filter_map(Outline::object)
+        .collect();
+    let mut seen = Vec::new();
+    let mut memory = Vec::new();
+    while let Some(object) = pending.pop()
+        && seen.len() < MAX_OBJECTS
+    {
+        let Some(cells) = state.memory.get(object).filter(|_| !seen.contains(&object)) else {
+            continue;
+        };
+        seen.push(object);
+        for (offset, cell) in cells.iter() {
+            if let Some(outline) = Outline::of(&cell.contents.value(), state) {
+                pending.extend(outline.object());
+                memory.push((object, *offset, outline));
+            }
+        }
+    }
+    memory
+}
+
+impl Writes {
+    pub fn add(&mut self, other: &Writes) {
+        self.objects.extend(&other.objects);
+        self.may_be_anywhere |= other.may_be_anywhere;
+    }
+
+    /// Stands in for the call that made them.
+    pub fn apply_to(&self, state: &mut State) {
+        if self.may_be_anywhere {
+            state.memory.clear();
+        }
+        for object in &self.objects {
+            state.memory.remove(*object);
         }
     }
 }
 
 impl Outline {
+    fn object(&self) -> Option<ObjectId> {
+        match self {
+            Outline::Pointer { object, .. } => Some(*object),
+            Outline::Number(_) => None,
+        }
+    }
+
     fn of(value: &Value, state: &State) -> Option<Outline> {
         match value {
             Value::Number(number) => Progression::of(number, state).map(Outline::Number),

@@ -3,10 +3,11 @@
 use std::cell::Cell;
 use std::ops::BitOr;
 
+use super::address::AddressBits;
 use super::range::Range;
 
 /// Symbols are numbered in the order of their making, from 1.
-pub type SymbolId = u64;
+pub type SymbolId = usize;
 
 /// One unknown integer.
 #[derive(Debug)]
@@ -16,10 +17,12 @@ pub struct Symbol {
     pub range: Range,
     pub taint: Taint,
     pub origin: Origin,
+    /// Present if it is an address, or the low bits of one.
+    pub address: Option<AddressBits>,
 }
 
 /// What a symbol stands for. The numbers are dimensions.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     /// An argument, or data from memory.
     Input,
@@ -31,6 +34,8 @@ pub enum Origin {
     GlobalId(usize),
     GroupId,
     LocalSize(usize),
+    /// The id of a sub-group, or within one.
+    SubGroupId,
 }
 
 /// What a value depends on.
@@ -73,6 +78,7 @@ impl Symbol {
             range,
             taint,
             origin,
+            address: None,
         }
     }
 }
@@ -123,6 +129,9 @@ impl Roots {
     /// The root of everything that is computed from the exact ids of the lanes.
     pub const LANES: Roots = Roots(1);
 
+    /// Only what is computed from an address has this root.
+    pub const ADDRESS: Roots = Roots(1 << 7);
+
     const FIRST_WORK_ITEM_BIT: usize = 1;
     const FIRST_GROUP_BIT: usize = 4;
     const FIRST_SHARED_BIT: u64 = 8;
@@ -138,7 +147,11 @@ impl Roots {
 
     fn of_symbol(id: SymbolId) -> Roots {
         let shared_bits = u64::from(u64::BITS) - Roots::FIRST_SHARED_BIT;
-        Roots(1 << (Roots::FIRST_SHARED_BIT + id % shared_bits))
+        Roots(1 << (Roots::FIRST_SHARED_BIT + id as u64 % shared_bits))
+    }
+
+    pub fn without(self, other: Roots) -> Roots {
+        Roots(self.0 & !other.0)
     }
 
     pub fn overlap(self, other: Roots) -> bool {

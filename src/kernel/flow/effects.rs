@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::slots::{Slot, Slots};
-use crate::kernel::ir::{BlockId, Body, Conversion, Instruction, Operand, Operation, Operator};
+use crate::kernel::ir::{
+    BlockId, Body, Conversion, Instruction, Operand, Operation, Operator, Predicate,
+};
 
 /// How many instructions before a store are searched for the making of its value.
 const LOOK_BACK: usize = 12;
-/// A narrower integer may well wrap within a loop, so it is not taken to advance.
+/// A narrower integer may well wrap within a loop, so it is taken to advance only if the loop's own
+/// condition counts it up to a limit.
 const MIN_COUNTER_BITS: u32 = 32;
 
 /// All that a loop may change.
@@ -24,9 +27,12 @@ pub struct Step {
     pub factor: i64,
     /// A variable that the loop leaves alone, by which the factor is multiplied.
     pub times: Option<Slot>,
+    /// The variable is a `char` or a `short`.
+    pub is_narrow: bool,
 }
 
 impl Effects {
+    /// `blocks` begins with the header.
     pub(super) fn of(
         body: &Body,
         slots: &Slots,
@@ -34,6 +40,7 @@ impl Effects {
         runs_once_a_trip: impl Fn(BlockId) -> bool,
     ) -> Effects {
         let mut effects = Effects::default();
+        let counted_up = variable_below_limit(&body.blocks[blocks[0]].instructions, slots);
         for &block in blocks {
             let instructions = &body.blocks[block].instructions;
             for (index, instruction) in instructions.iter().enumerate() {
@@ -44,7 +51,16 @@ impl Effects {
                             continue;
                         };
                         let recent = &instructions[index.saturating_sub(LOOK_BACK)..index];
-                        let mut step = Recent { recent, slots }.step(slot, value);
+                        let mut min_bits = MIN_COUNTER_BITS;
+                        if counted_up == Some(slot) {
+                            min_bits = min_bits.min(to.ty.bits());
+                        }
+                        let mut step = Recent {
+                            recent,
+                            slots,
+                            min_bits,
+                        }
+                        .step(slot, value);
                         if step.is_some()
                             && (effects.assigned.contains_key(&slot) || !runs_once_a_trip(block))
                         {
@@ -64,6 +80,30 @@ impl Effects {
         effects
     }
 
+    /// Whether the block ends with a comparison of a variable that has a step, as `i == 7` and
+    /// `++count > limit` do.
+    pub(super) fn compares_counter(&self, instructions: &[Instruction], slots: &Slots) -> bool {
+        let Some((last, before)) = instructions.split_last() else {
+            return false;
+        };
+        let Operation::Compare { operands, .. } = &last.operation else {
+            return false;
+        };
+        let recent = Recent {
+            recent: &before[before.len().saturating_sub(LOOK_BACK)..],
+            slots,
+            min_bits: u8::BITS,
+        };
+        let has_step = |slot| self.assigned.get(&slot).is_some_and(Option::is_some);
+        let is_counter = |value| recent.variable_loaded_as(value).is_some_and(has_step);
+        operands
+            .iter()
+            .any(|operand| match recent.source_of(operand) {
+                Some(Operation::Arithmetic { operands, .. }) => operands.iter().any(is_counter),
+                _ => is_counter(operand),
+            })
+    }
+
     /// `i += stride` is no fixed step if the loop assigns `stride` as well.
     fn drop_changing_steps(&mut self) {
         let changing: HashSet<Slot> = self.assigned.keys().copied().collect();
@@ -76,10 +116,34 @@ impl Effects {
     }
 }
 
-/// The instructions just before a store.
+/// The `i` of a block that ends with `i < limit` or `i <= limit`.
+fn variable_below_limit(instructions: &[Instruction], slots: &Slots) -> Option<Slot> {
+    let (last, recent) = instructions.split_last()?;
+    let Operation::Compare {
+        comparison,
+        operands: [left, _],
+    } = &last.operation
+    else {
+        return None;
+    };
+    if !matches!(comparison.predicate, Predicate::Less | Predicate::AtMost) {
+        return None;
+    }
+    let min_bits = u8::BITS;
+    Recent {
+        recent,
+        slots,
+        min_bits,
+    }
+    .variable_loaded_as(left)
+}
+
+/// The instructions just before a store or a comparison.
 struct Recent<'r, 'a> {
     recent: &'r [Instruction<'a>],
     slots: &'r Slots,
+    /// Narrower arithmetic and casts are not seen through.
+    min_bits: u32,
 }
 
 impl<'a> Recent<'_, 'a> {
@@ -89,8 +153,8 @@ impl<'a> Recent<'_, 'a> {
             Operation::Arithmetic {
                 operator,
                 operands: [before, amount],
-                bits: MIN_COUNTER_BITS..,
-            } => match operator {
+                bits,
+            } if *bits >= self.min_bits => match operator {
                 Operator::Add => (before, amount, 1),
                 Operator::Subtract => (before, amount, -1),
                 _ => return None,
@@ -103,15 +167,18 @@ impl<'a> Recent<'_, 'a> {
         if self.variable_loaded_as(before)? != variable {
             return None;
         }
-        Some(match amount {
-            Operand::Integer(amount) => Step {
-                factor: factor.checked_mul(*amount)?,
-                times: None,
-            },
-            _ => Step {
-                factor,
-                times: Some(self.variable_loaded_as(amount)?),
-            },
+        let is_narrow = self.min_bits < MIN_COUNTER_BITS;
+        let (factor, times) = match amount {
+            Operand::Integer(amount) => (factor.checked_mul(*amount)?, None),
+            _ => (factor, Some(self.variable_loaded_as(amount)?)),
+        };
+        if is_narrow && (factor <= 0 || times.is_some()) {
+            return None;
+        }
+        Some(Step {
+            factor,
+            times,
+            is_narrow,
         })
     }
 
@@ -122,11 +189,11 @@ impl<'a> Recent<'_, 'a> {
         }
     }
 
-    /// The operation that makes the value, seen through one cast between wide integers.
+    /// The operation that makes the value, seen through one cast between integers.
     fn source_of(&self, value: &Operand) -> Option<&Operation<'a>> {
         match self.definition_of(value)? {
             Operation::Cast { cast, operand }
-                if cast.from_bits.min(cast.to_bits) >= MIN_COUNTER_BITS
+                if cast.from_bits.min(cast.to_bits) >= self.min_bits
                     && cast.conversion != Conversion::PointerToInteger =>
             {
                 self.definition_of(operand)

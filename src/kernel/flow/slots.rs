@@ -4,7 +4,10 @@
 //! is done with its address, no pointer can reach it, and it needs only a numbered slot. A phi gets
 //! a slot too, which is set on the way into its block.
 
-use crate::kernel::ir::{Body, Operand, Operation, Register};
+use std::collections::{BTreeSet, HashMap};
+
+use super::graph::Dominators;
+use crate::kernel::ir::{BlockId, Body, Operand, Operation, Register};
 
 /// The number of a slot, counted from 0 in each function.
 pub type Slot = usize;
@@ -12,7 +15,9 @@ pub type Slot = usize;
 /// The slots of one function.
 pub struct Slots {
     by_register: Vec<Option<(Slot, Holder)>>,
-    count: usize,
+    /// The variables that may be read where some path has not assigned them. Any other is of no
+    /// interest until it is assigned, nor after a path that has not assigned it joins in.
+    pub maybe_unassigned: BTreeSet<Slot>,
 }
 
 /// What a slot stands for.
@@ -23,7 +28,7 @@ enum Holder {
 }
 
 impl Slots {
-    pub(super) fn of(body: &Body) -> Slots {
+    pub(super) fn of(body: &Body, order: &[BlockId], dominators: &Dominators) -> Slots {
         let mut holders = vec![None; body.register_names.len()];
         for instruction in body.instructions() {
             holders[instruction.result] = match &instruction.operation {
@@ -46,11 +51,34 @@ impl Slots {
                 count += 1;
             }
         }
-        Slots { by_register, count }
+        let mut slots = Slots {
+            by_register,
+            maybe_unassigned: BTreeSet::new(),
+        };
+        slots.find_unassigned(body, order, dominators);
+        slots
     }
 
-    pub fn count(&self) -> usize {
-        self.count
+    /// A variable is sure to be assigned where its first store dominates the load.
+    fn find_unassigned(&mut self, body: &Body, order: &[BlockId], dominators: &Dominators) {
+        let mut first_stores = HashMap::new();
+        for &block in order {
+            for instruction in &body.blocks[block].instructions {
+                if let Operation::Store { to, .. } = &instruction.operation
+                    && let Some(slot) = self.at_address(&to.address)
+                {
+                    first_stores.entry(slot).or_insert(block);
+                }
+                if let Operation::Load(from) = &instruction.operation
+                    && let Some(slot) = self.at_address(&from.address)
+                {
+                    let first_store = first_stores.get(&slot);
+                    if !first_store.is_some_and(|store| dominators.dominates(*store, block)) {
+                        self.maybe_unassigned.insert(slot);
+                    }
+                }
+            }
+        }
     }
 
     /// The slot of the `alloca` or the phi that defines this register.

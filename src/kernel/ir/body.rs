@@ -1,6 +1,6 @@
 //! A function's blocks and instructions, as plain data. Every index in a `Body` is valid.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::debug::Node;
@@ -25,7 +25,9 @@ pub struct Body<'a> {
     /// The source variable whose address a register holds.
     pub variables: HashMap<Register, Node>,
     /// The globals that it names.
-    pub globals: Vec<GlobalIndex>,
+    pub globals: BTreeSet<GlobalIndex>,
+    /// The functions with a body that it calls.
+    pub callees: BTreeSet<FunctionId>,
 }
 
 /// A parameter of a function.
@@ -59,6 +61,8 @@ pub enum Operand<'a> {
     Global(GlobalIndex),
     /// A constant address inside a global.
     Address(Box<Address<'a>>),
+    /// An integer that is computed from the address of a global.
+    FromAddress,
     /// A constant that is not kept, such as a float or a vector.
     Unknown,
 }
@@ -90,6 +94,7 @@ pub enum Operation<'a> {
     },
     /// The condition, the value if it holds, and the value if not.
     Select([Operand<'a>; 3]),
+    /// Sorted by block.
     Phi(Vec<Incoming<'a>>),
     Call(Call<'a>),
     /// Floating point and vectors, of which only the inputs are kept.
@@ -226,6 +231,14 @@ impl<'a> Body<'a> {
     /// The instructions of all blocks.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction<'a>> {
         self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+}
+
+impl Block<'_> {
+    /// Phis stand first in their block.
+    pub fn begins_with_phi(&self) -> bool {
+        let first = self.instructions.first();
+        first.is_some_and(|first| matches!(first.operation, Operation::Phi(_)))
     }
 }
 

@@ -36,8 +36,8 @@ pub struct Module<'a> {
     pub debug: DebugInfo<'a>,
     /// The functions that have a body.
     pub functions: Vec<Function<'a>>,
-    /// Some typedef states an alignment, which may be less than its type's.
-    pub has_aligned_typedef: bool,
+    /// The length of its text, in bytes.
+    pub length: usize,
     types: TypeTable<'a>,
     globals: Vec<GlobalLine<'a>>,
     /// By name, with its `@`.
@@ -88,7 +88,7 @@ impl<'a> Module<'a> {
         let mut module = Module {
             debug: DebugInfo::default(),
             functions: Vec::new(),
-            has_aligned_typedef: has_aligned_typedef(ir),
+            length: ir.len(),
             types: TypeTable::new(),
             globals: Vec::new(),
             global_indices: HashMap::new(),
@@ -192,12 +192,6 @@ impl<'a> Module<'a> {
 fn defined_symbol(line: &str) -> Option<&str> {
     let header = line.strip_prefix("define ")?;
     Some(Cursor(&header[header.find('@')?..]).next())
-}
-
-fn has_aligned_typedef(ir: &str) -> bool {
-    memmem::find_iter(ir.as_bytes(), "DW_TAG_typedef")
-        .filter_map(|start| ir[start..].lines().next())
-        .any(|typedef| typedef.contains(" align: "))
 }
 
 impl Function<'_> {

@@ -1,9 +1,9 @@
-//! A barrier that only some work-items of a group reach.
+//! A barrier, or another call that needs a whole group, that only some work-items reach.
 
 use super::scene::Scene;
 use crate::finding::{About, Severity};
 use crate::kernel::diagnostic::Diagnostic;
-use crate::kernel::event::{Attendance, Headcount};
+use crate::kernel::event::{Attendance, Barrier, Group, Headcount};
 
 pub const ABOUT: About = About {
     id: "divergent-barrier",
@@ -11,14 +11,16 @@ pub const ABOUT: About = About {
     details: "All must reach the same barrier the same number of times, or the kernel hangs or \
         computes garbage. It happens under a branch, an early return or a loop bound that depends \
         on a local or global id, or on data read by one. Conditions on arguments and group ids \
-        are the same for the whole group.",
+        are the same for the whole group. The same holds for the work_group_ functions, the \
+        asynchronous copies and wait_group_events, and within a sub-group for its barrier, votes, \
+        broadcast, reductions and scans.",
 };
 
-pub fn judge(attendance: &Attendance, scene: &Scene) -> Option<Diagnostic> {
+pub fn judge(barrier: &Barrier, scene: &Scene) -> Option<Diagnostic> {
     let Attendance::Split {
         parted_at,
         headcount,
-    } = attendance
+    } = &barrier.attendance
     else {
         return None;
     };
@@ -28,16 +30,25 @@ pub fn judge(attendance: &Attendance, scene: &Scene) -> Option<Diagnostic> {
         }
         None => "some work-items may wait here for others that never come".into(),
     };
-    let message = "not every work-item of a group reaches this barrier";
+    let group = match barrier.group {
+        Group::WorkGroup => "group",
+        Group::SubGroup => "sub-group",
+    };
+    let call = if barrier.function.ends_with("barrier") {
+        "barrier".to_owned()
+    } else {
+        format!("call of `{}`", barrier.function.trim_start_matches('_'))
+    };
+    let message = format!("not every work-item of a {group} reaches this {call}");
     let branch = scene.module.debug.location(*parted_at);
     let diagnostic = scene
         .diagnostic(&ABOUT, Severity::Error, message)
         .label(label)
         .remark(branch, "work-items part here")
-        .advise(
-            "let every work-item reach the barrier, and put the condition around the work before \
-             and after it",
-        );
+        .advise(format!(
+            "let every work-item reach the {call}, and put the condition around the work before \
+             and after it"
+        ));
     Some(diagnostic)
 }
 
@@ -68,6 +79,16 @@ mod tests {
           |
           = help: let every work-item reach the barrier, and put the condition around the work before and after it
         ");
+    }
+
+    #[test]
+    fn another_call_that_needs_the_group_is_named() {
+        let source = "__kernel void k(void) {
+            event_t copied;
+            if (get_local_id(0) == 0) wait_group_events(1, &copied);
+        }";
+        let message = "not every work-item of a group reaches this call of `wait_group_events`";
+        assert!(printed(source, None).contains(message));
     }
 
     #[test]

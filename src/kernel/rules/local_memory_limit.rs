@@ -8,7 +8,7 @@ use crate::finding::{About, Severity};
 use crate::kernel::code::CodeCache;
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::event::Gap;
-use crate::kernel::ir::{Call, Callee, FunctionId, Global, GlobalIndex, Module, Operation};
+use crate::kernel::ir::{FunctionId, Global, GlobalIndex, Module};
 use crate::opencl::queries::CL_DEVICE_LOCAL_MEM_SIZE;
 use crate::report::{Answers, NumberedDevice, Report};
 
@@ -19,6 +19,9 @@ pub const ABOUT: About = About {
         CL_DEVICE_LOCAL_MEM_SIZE is reported. __local arguments take more room at run time. It \
         needs --target.",
 };
+
+/// The most variables that are pointed to besides the one that crosses the limit.
+const MAX_SHOWN: usize = 32;
 
 /// A device's local memory, in bytes.
 struct Limit<'r> {
@@ -47,7 +50,7 @@ pub fn judge<'a>(
         .filter_map(|index| module.global(index))
         .filter(Global::is_local)
         .collect();
-    variables.sort_by_key(|variable| module.debug.location(variable.node).map(|at| at.line));
+    variables.sort_by_cached_key(|variable| module.debug.location(variable.node).map(|at| at.line));
 
     let mut total = 0;
     let mut running_totals = Vec::new();
@@ -69,7 +72,7 @@ pub fn judge<'a>(
     );
     let location = locate(module, variables[crossing].node, Some(kernel));
     let mut diagnostic = Diagnostic::new(&ABOUT, Severity::Error, message, location).label(label);
-    for earlier in &variables[..crossing] {
+    for earlier in variables[..crossing].iter().take(MAX_SHOWN) {
         let declaration = module.debug.location(earlier.node);
         diagnostic = diagnostic.remark(declaration, format!("{} bytes", earlier.ty.size));
     }
@@ -111,11 +114,8 @@ fn used_globals<'a>(
             }
         };
         globals.extend(&function.body.globals);
-        for instruction in function.body.instructions() {
-            if let Operation::Call(Call { callee, .. }) = &instruction.operation
-                && let Callee::Defined(callee) = *callee
-                && seen.insert(callee)
-            {
+        for &callee in &function.body.callees {
+            if seen.insert(callee) {
                 pending.push(callee);
             }
         }

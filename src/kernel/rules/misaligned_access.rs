@@ -5,7 +5,8 @@ use super::wording::AccessWords;
 use crate::finding::{About, Severity};
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::event::{Access, Direction, Syntax, Transfer};
-use crate::kernel::ir::Module;
+use crate::kernel::ir::types::Type;
+use crate::text::{pattern, prefix};
 
 pub const ABOUT: About = About {
     id: "misaligned-access",
@@ -16,9 +17,12 @@ pub const ABOUT: About = About {
         and is a warning. vloadN and vstoreN need only an element's alignment.",
 };
 
+/// How much of an expression is searched for its cast.
+const MAX_CAST_BYTES: usize = 200;
+
 pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
-    let align = required_alignment(access, scene.module);
-    if align <= 1 {
+    let align = required_alignment(access, scene);
+    if align <= 1 || access.offsets.may_be_tested_for(align) {
         return None;
     }
     if let Some(offset) = access.offsets.not_multiple_of(align) {
@@ -32,13 +36,41 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
 
 /// Clang lowers an access to the alignment that it can prove, but other compilers trust the type.
 /// So the type counts, unless the source may have asked for less.
-fn required_alignment(access: &Access, module: &Module) -> i64 {
+fn required_alignment(access: &Access, scene: &mut Scene) -> i64 {
     let stated = access.transfer.align;
-    let may_be_lowered = access.is_packed || module.has_aligned_typedef;
-    match access.transfer.syntax {
-        Syntax::Dereference(ty) if !may_be_lowered && !ty.is_aggregate() => stated.max(ty.align),
-        _ => stated,
+    let Syntax::Dereference(ty) = access.transfer.syntax else {
+        return stated;
+    };
+    if stated >= ty.align || ty.is_aggregate() || access.is_packed {
+        return stated;
     }
+    // The IR does not name an access's typedef, so one that would give this alignment excuses it.
+    let mut typedefs = scene.module.debug.aligned_typedefs().iter();
+    let may_be_through_typedef = typedefs
+        .any(|typedef| typedef.align <= stated && typedef.size.is_none_or(|size| size == ty.size));
+    if may_be_through_typedef && !is_cast_to_plain_type(access.transfer.direction, ty, scene) {
+        return stated;
+    }
+    ty.align
+}
+
+/// Whether the source spells the access as `*(float4 *)…` or `((float4 *)…)[…]`, with no typedef.
+fn is_cast_to_plain_type(direction: Direction, ty: &Type, scene: &mut Scene) -> bool {
+    let Some((before, after)) = scene.source_line() else {
+        return false;
+    };
+    // A load's column is at the start of its expression, and a store's at its `=`.
+    let expression = match direction {
+        Direction::Read => prefix(after, MAX_CAST_BYTES),
+        Direction::Write => {
+            let mut ends = before.rmatch_indices([';', '{', '}']);
+            let statement_start = ends.next().map_or(0, |(end, _)| end + 1);
+            prefix(&before[statement_start..], MAX_CAST_BYTES)
+        }
+    };
+    let cast = pattern!(r"^\s*[*(][\s(]*(?:\w+\s+)*?u?(\w+)\s*(?:const\s*)?\*\s*\)");
+    let cast_type = cast.captures(expression).map(|found| found[1].to_owned());
+    cast_type.is_some() && cast_type == ty.name()
 }
 
 fn wrong_offset(access: &Access, offset: i64, align: i64, scene: &mut Scene) -> Diagnostic {

@@ -130,9 +130,9 @@ impl Observer for Judge<'_, '_> {
                     misaligned_access::judge(&access, scene)
                 });
             }
-            Event::Barrier(attendance) => {
+            Event::Barrier(barrier) => {
                 self.apply(&divergent_barrier::ABOUT, position, |scene| {
-                    divergent_barrier::judge(&attendance, scene)
+                    divergent_barrier::judge(&barrier, scene)
                 });
             }
             Event::NotFollowed(gap) => self.gaps.add(&gap, position.node),

@@ -14,9 +14,9 @@ use crate::text::prefix;
 pub const ABOUT: About = About {
     id: "not-checked",
     summary: "Part of the source could not be checked.",
-    details: "The checker met a call with no body, recursion, IR that it does not understand or \
-        its limit of steps, or the file holds no kernel. That part is not known to be faulty, and \
-        not known to be clean.",
+    details: "The checker met a call with no body, recursion, IR that it does not understand, a \
+        sub-group function that only some work-items call, or its limit of steps, or the file \
+        holds no kernel. That part is not known to be faulty, and not known to be clean.",
 };
 
 /// The most bytes that are quoted of a line of IR.
@@ -63,9 +63,15 @@ fn describe(gap: &Gap) -> String {
         }
         Gap::RecursiveCall { callee } => format!("the call of `{callee}`: it is recursive"),
         Gap::CallsTooDeep { callee } => format!("the call of `{callee}`: calls nest too deeply"),
-        Gap::LoopsTooDeep { limit } => format!("loops nested over {limit} deep"),
-        Gap::OutOfSteps { kernel, limit } => {
-            format!("the rest of `{kernel}`: the limit of {limit} steps was reached")
+        Gap::LoopsTooDeep { limit } => {
+            format!("loops nested over {limit} deep, and what only they lead to")
+        }
+        Gap::SubGroupsUnknown { callee } => format!(
+            "whether whole sub-groups call `{callee}`: only some work-items do, and the device \
+             decides which of them form a sub-group"
+        ),
+        Gap::OutOfSteps { kernel } => {
+            format!("the rest of `{kernel}`: the limit of steps for a kernel or a file was reached")
         }
     }
 }

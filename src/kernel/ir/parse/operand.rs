@@ -57,7 +57,8 @@ impl<'a> Parser<'_, 'a> {
                     return Some(Operand::Unknown);
                 }
                 "getelementptr" | "bitcast" | "addrspacecast" | "ptrtoint" | "inttoptr"
-                | "splat" | "add" | "sub" | "and" | "icmp" | "trunc" | "zext" | "select" => {
+                | "splat" | "add" | "sub" | "and" | "icmp" | "trunc" | "zext" | "select"
+                | "sext" | "or" | "xor" | "mul" | "urem" | "srem" | "shl" | "lshr" => {
                     self.nesting += 1;
                     let value = self.constant_expression(token, cursor);
                     self.nesting -= 1;
@@ -120,7 +121,11 @@ impl<'a> Parser<'_, 'a> {
                 Some(value)
             }
             _ => {
+                let start = *cursor;
                 cursor.close_bracket()?;
+                if opcode == "ptrtoint" || cursor.taken_since(start).contains("ptrtoint") {
+                    return Some(Operand::FromAddress);
+                }
                 Some(Operand::Unknown)
             }
         }
@@ -131,7 +136,7 @@ impl<'a> Parser<'_, 'a> {
         let Some(&index) = self.module.global_indices.get(symbol) else {
             return Operand::Unknown;
         };
-        self.body.globals.push(index);
+        self.body.globals.insert(index);
         Operand::Global(index)
     }
 }

@@ -126,6 +126,7 @@ impl<'a> Parser<'_, 'a> {
             cursor.eat(",");
             sources.push(Incoming { from, value });
         }
+        sources.sort_by_key(|source| source.from);
         Some(sources)
     }
 
@@ -146,7 +147,10 @@ impl<'a> Parser<'_, 'a> {
             arguments.push(Argument { value, ty, align });
         }
         let callee = match self.module.function_ids.get(symbol) {
-            Some(function) => Callee::Defined(*function),
+            Some(&function) => {
+                self.body.callees.insert(function);
+                Callee::Defined(function)
+            }
             None => Callee::External(External::identify(name)),
         };
         Some(Call {
