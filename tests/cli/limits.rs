@@ -33,7 +33,7 @@ fn listing(heading: &str, count: usize, item: impl Fn(usize) -> String) -> Strin
 fn every_dialect_stops_at_the_limit_of_devices() {
     // Without the limit, these take 60 MB or more.
     const COUNT: usize = 60_000;
-    let dialects: [(&str, &str); 9] = [
+    let dialects: [(&str, &str); 11] = [
         ("Number of platforms 1\n", "Device Name B\n"),
         ("[A/*] CL_PLATFORM_NAME A\n", "[A/0] CL_DEVICE_NAME B\n"),
         ("Platform #0: A\n", " +-- Device #0: B\n"),
@@ -48,6 +48,11 @@ fn every_dialect_stops_at_the_limit_of_devices() {
         ),
         ("OpenCL Platform ID #1\n", "Device ID #1\nName: B\n"),
         ("Platform #0 name: A\n", "Device #0 name: B\n"),
+        (
+            "Number of platforms: 1\nPlatform #0\n",
+            "Device: #0\nDevice Name: B\n",
+        ),
+        ("", "DEVICE: 0: 'B'\n"),
         ("", "<a_opencl><name>B</name></a_opencl>"),
     ];
     for (heading, device) in dialects {
@@ -57,6 +62,8 @@ fn every_dialect_stops_at_the_limit_of_devices() {
             "8192 devices",
         );
     }
+    let in_boincs_log = |number| format!("OpenCL: GPU {number}: B (driver version\n");
+    assert_refused(listing("", COUNT, in_boincs_log), 48, "8192 devices");
 }
 
 #[test]

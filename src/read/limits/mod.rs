@@ -18,7 +18,7 @@ pub const MAX_BYTES: usize = 16 << 20;
 
 pub const MAX_PLATFORMS: usize = 4096;
 /// On all platforms together.
-pub const MAX_DEVICES: usize = 8192;
+const MAX_DEVICES: usize = 8192;
 /// A device has 300 to 700.
 const MAX_VALUES: usize = 600_000;
 
