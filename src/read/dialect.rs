@@ -36,8 +36,6 @@ pub struct Knowledge {
     pub keeps_platform_order: bool,
     /// It lists a device that is no GPU even if the tool would not use it.
     pub lists_every_device_type: bool,
-    /// The tool gives up at a platform without devices, and never reaches the later ones.
-    pub stops_at_empty_platform: bool,
     /// The bits of a query's number that it would show if they were set. The others are unknown.
     pub shown_bits: fn(&Query) -> u64,
     /// It shows a list's every element, and not only those that it has a row for.
@@ -54,7 +52,6 @@ const LISTING: Knowledge = Knowledge {
     lists_empty_platforms: true,
     keeps_platform_order: true,
     lists_every_device_type: true,
-    stops_at_empty_platform: false,
     shown_bits: |_| u64::MAX,
     shows_whole_lists: true,
     names_every_device_kind: true,
@@ -77,7 +74,6 @@ const CLINFO_RAW: Knowledge = Knowledge {
     ..COUNTED
 };
 const AMD: Knowledge = Knowledge {
-    stops_at_empty_platform: true,
     shown_bits: |query| match layout::amd::shown_bits(query) {
         // With no row for any single bit, the number is shown whole.
         0 => u64::MAX,

@@ -134,7 +134,6 @@ fn amds_tool_leaves_the_platforms_after_an_empty_one_unknown() {
     let report = read(format!("{described}ERROR: clGetDeviceIDs(-1)\n"));
     assert!(report.platforms[0].is_empty());
     assert_eq!(report.platforms[1].devices, None);
-    assert!(crate::read::knowledge(&report).stops_at_empty_platform);
     assert!(report.source.notes[0].contains("stopped at"));
 }
 
