@@ -50,7 +50,7 @@ fn write_result(mut output: impl Write, text: &str) -> Result<()> {
 pub fn say(message: &str) {
     write_error(&format!(
         "clscope: {}",
-        escape::terminal_lines(message.trim_end())
+        escape::terminal(message.trim_end())
     ));
 }
 

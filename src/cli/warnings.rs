@@ -4,7 +4,6 @@
 use super::terminal;
 use crate::opencl::{KERNEL_MULTIPLE, errors, query};
 use crate::report::{Answers, Driver, DriverOutcome, Platform, Report};
-use crate::text::escape;
 
 /// Passes on what drivers printed, then gives each trouble a line.
 pub fn warn_of_drivers(report: &Report) {
@@ -12,7 +11,7 @@ pub fn warn_of_drivers(report: &Report) {
         terminal::relay(line);
     }
     for line in troubles(report).iter().chain(&report.source.notes) {
-        terminal::say(&escape::terminal(line));
+        terminal::say(line);
     }
 }
 
