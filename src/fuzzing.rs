@@ -39,7 +39,7 @@ pub fn snapshot(bytes: &[u8]) {
     }
     let differences = diff::compare(&report, &stored);
     black_box(print::diff::differences(&differences, ""));
-    black_box(print::html::page(&stored, &Findings::of(&stored)));
+    black_box(print::html::print(&stored, &Findings::of(&stored)));
     black_box(kernel::target::device_classes(Some(&stored)));
     let nameless = privacy::remove_names(stored, &Personal::default());
     black_box(anonymous(nameless, &Personal::default()));

@@ -113,7 +113,7 @@ impl Format {
             Format::John => numbers(print::john::print, print::john::CAVEAT),
             Format::Hashcat => numbers(print::hashcat::print, print::hashcat::CAVEAT),
             Format::Markdown => OtherLayout::Document(print::markdown::print),
-            Format::Html => OtherLayout::Document(print::html::page),
+            Format::Html => OtherLayout::Document(print::html::print),
         })
     }
 }

@@ -54,12 +54,7 @@ struct Column<'a> {
     answers: &'a Answers,
 }
 
-#[cfg(test)]
-pub fn print(report: &Report) -> String {
-    page(report, &Findings::of(report))
-}
-
-pub fn page(report: &Report, findings: &Findings) -> String {
+pub fn print(report: &Report, findings: &Findings) -> String {
     let page = Page {
         findings,
         notes: notes(report).iter().map(|note| inert(note)).collect(),

@@ -164,7 +164,7 @@ fn every_printed_layout_reads_back_without_a_difference() {
     samples.extend([
         sample("clinfo -l --raw", clinfo_list(Layout::Raw)),
         sample("clinfo -l --json", clinfo_list(Layout::Json)),
-        sample("html", print::html::print(&machine())),
+        sample("html", page()),
     ]);
     for Sample { name, text } in samples {
         let found = read(&text);
@@ -356,4 +356,10 @@ proptest! {
             prop_assert_eq!(read(stored).platforms, report.platforms);
         }
     }
+}
+
+/// The machine as a page of HTML.
+fn page() -> String {
+    let report = machine();
+    print::html::print(&report, &print::document::Findings::of(&report))
 }

@@ -65,7 +65,7 @@ fn twin_cards_in_one_of_boincs_blocks_stay_two() {
 
 #[test]
 fn a_report_beside_a_page_is_mentioned_and_the_pages_tables_are_not() {
-    let page = print::html::print(&machine());
+    let page = page();
     assert_eq!(read(&page).source.notes, [""; 0]);
     let list = clinfo_list(Layout::Human);
     for text in [format!("{list}{page}"), format!("{page}{list}")] {
