@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Build and launch nothing, for a busy machine
     #[arg(long)]
     no_run: bool,
-    /// Also fail on a device that this report has and the machine lacks
+    /// Also fail on a device that this report has and the machine lacks, or has with less
     #[arg(long, value_name = "REPORT")]
     expect: Option<PathBuf>,
     /// Judge with this process's environment, rights and files

@@ -239,15 +239,14 @@ mod tests {
     #[test]
     fn one_of_two_is_gone() {
         let scene = cards(1).expecting(cards(2));
-        let text = scene.findings_of(&RULE);
-        assert!(
-            text.contains("1 expected device missing, such as Card"),
-            "{text}"
-        );
-        assert!(
-            text.contains("Card: 2 expected, 1 found") && text.contains("dmesg"),
-            "{text}"
-        );
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        error[expected-device-missing]: 1 expected device missing, such as Card
+          seen    Card: 2 expected, 1 found
+          fix     Look for a card that failed.
+                  On Linux:
+                    $ sudo dmesg | grep -iE 'nvrm|amdgpu|kfd|radeon|fglrx|i915|\bxe\b'
+                  On Windows, see what Device Manager says of each adapter.
+        ");
     }
 
     #[test]
