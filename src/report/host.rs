@@ -167,6 +167,9 @@ pub struct Registration {
     /// Why the loader does not look at it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ignored: Option<Ignored>,
+    /// How many earlier versions of the file lie beside it, disabled.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disabled_copies: u32,
 }
 
 /// Why a loader does not look at a registration.
@@ -327,6 +330,14 @@ pub enum ContentFault {
 }
 
 impl Registration {
+    /// The name under which the file is put aside: `a.icd.disabled`, then `a.icd.disabled-2`.
+    pub fn disabled_name(&self) -> String {
+        match self.disabled_copies {
+            0 => format!("{}.disabled", self.source),
+            earlier => format!("{}.disabled-{}", self.source, u64::from(earlier) + 1),
+        }
+    }
+
     /// What is wrong with the file's text.
     pub fn content_fault(&self) -> Option<ContentFault> {
         let content = self.content.as_deref()?;

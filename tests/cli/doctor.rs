@@ -460,3 +460,12 @@ fn the_documents_that_people_post_carry_the_findings() {
     }
     assert!(!machine.run(&["info", "--format=html"]).out.contains("<b>"));
 }
+
+#[test]
+fn a_file_is_put_aside_under_a_name_that_is_free() {
+    let machine = Machine::new()
+        .file("vendors/a.icd", "libgone.so\n")
+        .file("vendors/a.icd.disabled", "first")
+        .file("vendors/a.icd.disabled-2", "second");
+    listed(machine).prints("a.icd.disabled-3");
+}

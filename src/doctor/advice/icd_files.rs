@@ -16,8 +16,16 @@ pub fn disable_driver(case: &Case, source: &str) -> Fix {
     if is_read_only(case) {
         return change_at_build(&format!("Leave out {source}"));
     }
-    let renamed = shell(&format!("{source}.disabled"));
-    as_root(case, &format!("mv -- {} {renamed}", shell(source)))
+    let mut registrations = case.host().into_iter().flat_map(|host| &host.registrations);
+    let (mv, renamed) = match registrations.find(|known| known.source == source) {
+        Some(registration) => ("mv", registration.disabled_name()),
+        // Nobody has seen whether that name is free.
+        None => ("mv -i", format!("{source}.disabled")),
+    };
+    as_root(
+        case,
+        &format!("{mv} -- {} {}", shell(source), shell(&renamed)),
+    )
 }
 
 /// Puts one file aside, and writes another that names the library. The two may have one name.

@@ -70,23 +70,31 @@ fn judge(case: &Case, path: &str, access: &Access, kind: Kind) -> Option<Finding
     let quoted_path = shell(path);
     // It shows the modes of the folders above too, any of which may be the obstacle.
     let show_modes = Fix::Command(format!("namei -l -- {quoted_path}"));
-    let (why, fix) = match access {
+    let (why, fixes) = match access {
         Access::Denied => {
             let chmod = proper_mode(path, kind)
                 .map(|mode| advice::as_root(case, &format!("chmod {mode} -- {quoted_path}")));
-            ("permission denied", chmod.unwrap_or(show_modes))
+            let fixes = match chmod {
+                Some(chmod) => {
+                    let above =
+                        Fix::advice("If it stays, a folder above it is closed. This shows which:");
+                    vec![chmod, above, show_modes]
+                }
+                None => vec![show_modes],
+            };
+            ("permission denied", fixes)
         }
         Access::DanglingLink => (
             "it is a link to nothing",
-            advice::disable_driver(case, path),
+            vec![advice::disable_driver(case, path)],
         ),
-        Access::Failed(error) => (error.as_str(), show_modes),
+        Access::Failed(error) => (error.as_str(), vec![show_modes]),
         Access::Granted | Access::Missing => return None,
     };
     let finding = Finding::new(Warning, format!("{path} cannot be read"))
         .saw(format!("{path}: {why}"))
         .means("The loader skips it in silence, and what it holds was not checked.")
-        .fix(fix);
+        .fix_all(fixes);
     Some(finding)
 }
 

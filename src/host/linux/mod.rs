@@ -33,7 +33,7 @@ use root::{Root, text_of};
 
 use super::{Depth, Surroundings, drivers_of};
 use crate::report::Driver;
-use crate::report::host::{Host, System};
+use crate::report::host::{Host, Registration, System};
 use crate::report::privacy::Personal;
 
 /// Whether the loader can be pointed at a folder of `.icd` files.
@@ -64,6 +64,7 @@ pub(super) fn facts(surroundings: &Surroundings, depth: Depth) -> Host {
     let known_loader = loaders.first().filter(|loader| !loader.reads.is_empty());
     let mut vendors = vendors::read(root, known_loader);
     for registration in &mut vendors.registrations {
+        count_disabled_copies(root, registration);
         if let Some(library) = &mut registration.library {
             *library = libraries::examine(&linker, &library.name, depth);
         }
@@ -117,6 +118,14 @@ pub(super) fn facts(surroundings: &Surroundings, depth: Depth) -> Host {
     }
 }
 
+/// So that advice puts the file aside under a name that is free.
+fn count_disabled_copies(root: Root, registration: &mut Registration) {
+    const MAX_COPIES: u32 = 100;
+    while registration.disabled_copies < MAX_COPIES && root.exists(registration.disabled_name()) {
+        registration.disabled_copies += 1;
+    }
+}
+
 /// What could not be read, and why.
 #[derive(Default)]
 struct Unchecked {
@@ -127,7 +136,10 @@ impl Unchecked {
     /// Passes on what was read, or notes why `what` could not be.
     fn if_failed<T>(&mut self, what: &str, reading: io::Result<T>) -> Option<T> {
         if let Err(error) = &reading {
-            self.reasons.push(format!("{what}: {}", error.kind()));
+            self.reasons.push(match error.kind() {
+                io::ErrorKind::NotFound => format!("{what}: it does not exist"),
+                other => format!("{what}: {other}"),
+            });
         }
         reading.ok()
     }
