@@ -55,11 +55,6 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// The line that follows a fix that is meant to give a device, if it was tried.
-    pub fn result_line(&mut self, setting: &Setting) -> Option<Fix> {
-        self.result_for(setting, Goal::ADevice)
-    }
-
     /// The line that follows a fix, if it was tried.
     pub fn result_for(&mut self, setting: &Setting, goal: Goal) -> Option<Fix> {
         let trial = self.outcome(setting)?;

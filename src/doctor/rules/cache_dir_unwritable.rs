@@ -43,15 +43,25 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     let finding = Finding::new(severity, "PoCL cannot write its kernel cache")
         .concerning_all(case.subjects_of(Family::Pocl))
         .saw(format!("{}: {why}", cache.path))
-        .means("PoCL shows no device, or builds nothing, without a cache folder.")
-        .advise("Make that folder writable, or name another:")
-        .fix_all(advice::try_variables(
-            case,
-            trials,
-            &cure,
-            Goal::ADeviceOf(Family::Pocl),
-        ));
-    Some(finding)
+        .means("PoCL shows no device, or builds nothing, without a cache folder.");
+    let is_service = case.host().is_some_and(|host| host.service.is_some());
+    let finding = if is_service {
+        // A folder that this shell made would not be that user's.
+        finding.advise(
+            "Where the process is started, set POCL_CACHE_DIR to a folder that its user owns. In a \
+             unit, these two lines do that: `CacheDirectory=pocl` and \
+             `Environment=POCL_CACHE_DIR=%C/pocl`.",
+        )
+    } else {
+        finding
+            .advise("Make that folder writable, or name another:")
+            .fix_all(advice::assignments(case, &cure))
+    };
+    // A trial builds nothing, so it cannot show that a failed build is cured.
+    if !has_no_device {
+        return Some(finding);
+    }
+    Some(finding.fix_all(trials.result_for(&cure, Goal::ADeviceOf(Family::Pocl))))
 }
 
 #[cfg(test)]
@@ -79,6 +89,23 @@ mod tests {
                     $ export POCL_CACHE_DIR=$(mktemp -d)
                   checked: this gives 1 device
         ");
+    }
+
+    #[test]
+    fn a_failed_build_is_not_judged_by_a_listing() {
+        let cure = Setting::default().set("POCL_CACHE_DIR", Setting::FRESH_FOLDER);
+        let scene = locked_cache().platform(POCL, [gpu().failing_to_build("")]);
+        let fixes = scene.tried(cure, 1).fixes_of(&RULE);
+        assert!(fixes.trim_end().ends_with("$(mktemp -d)"), "{fixes}");
+    }
+
+    #[test]
+    fn a_service_gets_no_folder_of_this_shells() {
+        let scene = locked_cache()
+            .platform(POCL, [])
+            .with_host(|host| host.service = Some(Service::default()));
+        let fixes = scene.fixes_of(&RULE);
+        assert!(fixes.contains("its user owns") && !fixes.contains("mktemp"));
     }
 
     #[test]

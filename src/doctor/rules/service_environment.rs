@@ -88,7 +88,7 @@ fn lines_for_unit(service: &Service, trials: &mut Trials) -> Vec<Fix> {
             Fix::advice("In a unit, these lines set the shell's variables:"),
         );
     }
-    lines.extend(trials.result_line(&cure));
+    lines.extend(trials.result_for(&cure, Goal::ADevice));
     lines
 }
 
