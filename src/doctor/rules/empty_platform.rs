@@ -36,34 +36,49 @@ fn check(case: &Case, trials: &mut Trials) -> Vec<Finding> {
 
 fn judge(case: &Case, trials: &mut Trials, number: usize, platform: &Platform) -> Finding {
     let headline = format!("platform {number}, {}, has no device", platform.title());
-    if let Some(finding) = in_the_way(case, number, &headline) {
-        let finding = finding.fix_all(hide(case, trials, platform));
-        // A program that complains of a later call got past it.
-        let got_past = case.logged(Symptom::DeviceNotFound).is_empty()
-            && LATER_FAILURES
-                .iter()
-                .any(|symptom| !case.logged(*symptom).is_empty());
-        return if got_past {
+    let is_missed = should_have_device(case, Family::of_platform(platform));
+    match in_the_way(case, number, &headline) {
+        // Its driver is the one that is wanted, so it is to be mended and not removed.
+        Some(finding) if is_missed => {
             finding
-        } else {
-            finding.met_first()
-        };
+                .fix_all(find_the_device(case))
+                .fix_all(advice::run_with_working_drivers(
+                    case,
+                    "To use the other devices meanwhile:",
+                ))
+        }
+        Some(finding) if has_program_got_past(case) => {
+            finding.fix_all(hide(case, trials, platform))
+        }
+        Some(finding) => finding.met_first().fix_all(hide(case, trials, platform)),
+        None if is_missed => {
+            let severity = if case.has_no_device() { Error } else { Warning };
+            Finding::new(severity, headline)
+                .saw("clGetDeviceIDs finds none")
+                .means("The driver loads, and finds no hardware that it supports and may open.")
+                .fix_all(find_the_device(case))
+        }
+        None => {
+            let message = format!("{headline}, which is harmless unless you expected one there");
+            Finding::new(Note, message)
+        }
     }
-    if !should_have_device(case, Family::of_platform(platform)) {
-        let message = format!("{headline}, which is harmless unless you expected one there");
-        return Finding::new(Note, message);
-    }
-    let severity = if case.has_no_device() { Error } else { Warning };
-    let finding = Finding::new(severity, headline)
-        .saw("clGetDeviceIDs finds none")
-        .means("The driver loads, and finds no hardware that it supports and may open.");
+}
+
+fn find_the_device(case: &Case) -> Vec<Fix> {
     if case.host().is_some() {
-        finding.fix_all(packages::install_suitable_driver(case))
-    } else {
-        finding.advise(
-            "On that machine, `clscope doctor` checks permissions, variables and the GPU's age.",
-        )
+        return packages::install_suitable_driver(case);
     }
+    vec![Fix::advice(
+        "On that machine, `clscope doctor` checks permissions, variables, the kernel's module and \
+         the GPU's age.",
+    )]
+}
+
+/// Whether a program complains of a later call, and not of a missing device.
+fn has_program_got_past(case: &Case) -> bool {
+    let is_logged = |symptom: Symptom| !case.logged(symptom).is_empty();
+    !is_logged(Symptom::DeviceNotFound) && LATER_FAILURES.into_iter().any(is_logged)
 }
 
 /// The finding, if the platform keeps programs from another.
@@ -116,7 +131,20 @@ fn in_the_way(case: &Case, number: usize, headline: &str) -> Option<Finding> {
 fn should_have_device(case: &Case, family: Family) -> bool {
     // PoCL's device is the processor.
     let has_hardware = family == Family::Pocl || case.has_unserved_gpu_for(family);
-    has_hardware || (case.has_no_device() && !case.is_bystander(family))
+    // A paste does not show the bus. Mesa comes unasked, but a vendor's driver was installed for a
+    // GPU, and the listing has none.
+    let is_vendors = !family.is_mesa() && !family.vendors().is_empty();
+    let has_only_cpus = || case.lists_every_device() && case.report.devices().all(is_cpu);
+    let is_wanted = case.host().is_none() && is_vendors && has_only_cpus();
+    has_hardware || is_wanted || (case.has_no_device() && !case.is_bystander(family))
+}
+
+/// A list of names does not give the type, but PoCL's devices are the processor.
+fn is_cpu(device: NumberedDevice) -> bool {
+    match device.answers.number(CL_DEVICE_TYPE) {
+        Some(kinds) => kinds & names::CPU != 0,
+        None => Family::of_platform(device.platform) == Family::Pocl,
+    }
 }
 
 /// How to take the platform out of sight, without taking another with it.
@@ -136,7 +164,9 @@ fn hide(case: &Case, trials: &mut Trials, platform: &Platform) -> Vec<Fix> {
     };
     let Some(source) = source else {
         let mut fixes = advice::run_with_working_drivers(case, "For one run, without root:");
-        fixes.push(Fix::advice("For good, uninstall that platform's driver."));
+        fixes.push(Fix::advice(
+            "For good, if the machine has no device for that platform, uninstall its driver.",
+        ));
         return fixes;
     };
     let goal = Goal::WithoutPlatform(&platform.listing());
@@ -225,6 +255,23 @@ mod tests {
             let text = scene.findings_of(&RULE);
             assert!(
                 text.starts_with("warning") && !text.contains(" mv "),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_driver_of_the_missing_gpu_is_not_taken_away() {
+        let processor = gpu().with(CL_DEVICE_TYPE, crate::opencl::names::CPU);
+        let pasted = Scene::paste().platform(CUDA, []);
+        let live = Scene::linux()
+            .gpu_on_bus(AMD, 0x744c, "amdgpu")
+            .working_driver("libamdocl64.so", ROCM, []);
+        for scene in [pasted, live] {
+            let text = scene.platform(POCL, [processor.clone()]).findings_of(&RULE);
+            assert!(text.starts_with("warning"), "{text}");
+            assert!(
+                !text.contains("uninstall") && !text.contains(" mv "),
                 "{text}"
             );
         }
