@@ -1,6 +1,6 @@
 //! `clscope doctor`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -47,7 +47,7 @@ pub struct Arguments {
 
 /// What `--json` prints.
 #[derive(Serialize)]
-struct Verdict<'a> {
+struct Json<'a> {
     findings: &'a [&'a Finding],
     #[serde(flatten)]
     coverage: &'a Coverage,
@@ -55,7 +55,7 @@ struct Verdict<'a> {
 
 pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
     arguments.source = arguments.source.or(outer);
-    let expected = arguments.expect.as_deref().map(input::load).transpose()?;
+    let expected = arguments.expect.as_deref().map(load_expected).transpose()?;
     let surroundings = surroundings(&arguments)?;
     let is_second_hand = arguments.source.from.is_some();
     let is_unlisted = arguments.root.is_some() && !is_second_hand;
@@ -90,11 +90,11 @@ pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
         .iter()
         .any(|finding| finding.severity == Severity::Error);
     if arguments.json {
-        let verdict = Verdict {
+        let json = Json {
             findings: &findings,
             coverage: &coverage,
         };
-        terminal::show_plain(&escape::pretty_json(&verdict))?;
+        terminal::show_plain(&escape::pretty_json(&json))?;
     } else {
         let page = print::diagnosis::diagnoses(&diagnoses, &coverage, terminal::width());
         terminal::show(&page)?;
@@ -103,6 +103,17 @@ pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
         warn_of_foreign_commands(&arguments, &findings);
     }
     Ok(if has_error { FOUND } else { DONE })
+}
+
+/// With a report of no device, `--expect` would pass every machine.
+fn load_expected(path: &Path) -> Result<Report> {
+    let report = input::load(path)?;
+    ensure!(
+        report.devices().next().is_some(),
+        "{}: it lists no device, so --expect has nothing to look for",
+        input::name_of(path)
+    );
+    Ok(report)
 }
 
 /// A fix for an image or a container names paths that this machine has too. Pasted into this shell,

@@ -469,3 +469,12 @@ fn a_file_is_put_aside_under_a_name_that_is_free() {
         .file("vendors/a.icd.disabled-2", "second");
     listed(machine).prints("a.icd.disabled-3");
 }
+
+#[test]
+fn a_report_of_no_device_is_no_expectation() {
+    fake(&[])
+        .file("none.json", report(&[]).to_string())
+        .run(&["doctor", "--no-run", "--expect", "none.json"])
+        .status(2)
+        .warns("none.json: it lists no device");
+}
