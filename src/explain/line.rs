@@ -43,14 +43,17 @@ fn topics_of_line(line: &str, index: &Index) -> Vec<Topic> {
 }
 
 /// The numbers in a line that may be error codes. A positive one counts only after a word such as
-/// `error` or the name of a call, and not where it is an exit status or one of several.
+/// `error` or the name of a call. None counts as an exit status, a fraction or one of several.
 fn codes_within(line: &str) -> impl Iterator<Item = i32> {
     let code = pattern!(
         r"(?x)
-          (?: ^ | [^\w.-] ) (?<negative> -[0-9]+ ) \b
-        | (?i: \b (?: exit (?:ed)? (?:\ with)? | http ) [\ a-z]{0,12} [\ :=(]+ [0-9]+ )
-        | (?: (?i: error | code | status | returned | failed ) | \b cl[A-Z]\w+ (?:\(\))? )
-          [\ :=(\#]+ (?<positive> [0-9]+ ) \b (?<no_code> \ of\ [0-9] | [/.:][0-9] | \ times )?"
+          (?i: \b (?: exit (?:ed)? | return\ ?code\ ?= | http ) [\ a-z_]{0,17} [\ :=(]* -?[0-9]+ )
+        | (?:
+            (?: ^ | [^\w.-] ) (?<negative> -[0-9]+ )
+          | (?: (?i: error | code | status | returned | failed ) | \b cl[A-Z]\w+ (?:\(\))? )
+            [\ :=(\#]+ (?<positive> [0-9]+ )
+          )
+          \b (?<no_code> \ of\ [0-9] | [/.:][0-9] | \ times )?"
     );
     code.captures_iter(line).filter_map(|found| {
         let number = found.name("negative").or(found.name("positive"))?;
@@ -123,6 +126,9 @@ mod tests {
             "clang 3 failed: 1",
             "clinfo exited with code 100",
             "clFinish failed 3 times",
+            "process exited with code -11",
+            "CompletedProcess(returncode=-6)",
+            "the offset is -5.5",
         ] {
             assert_eq!(titles(line), "", "{line}");
         }

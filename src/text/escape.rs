@@ -69,7 +69,10 @@ pub fn prose(line: &str) -> Cow<'_, str> {
     // Whatever is not seen on the screen may stand before and after the mark.
     let own_start = pattern!(r"^[^\w!-~]*(\$[^\w!-~]|(?:checked|tried|clscope):)");
     match own_start.captures(line).and_then(|found| found.get(1)) {
-        Some(mark) => format!("\\{}", &line[mark.start()..]).into(),
+        Some(mark) => {
+            let (before, from_mark) = line.split_at(mark.start());
+            format!("{before}\\{from_mark}").into()
+        }
         None => line.into(),
     }
 }
@@ -133,7 +136,12 @@ mod tests {
             "checked: 1",
             "clscope: x",
         ] {
-            assert!(prose(line).starts_with('\\'), "{line:?}");
+            let escaped = prose(line);
+            assert!(
+                escaped.contains("\\$") || escaped.starts_with('\\'),
+                "{line:?}"
+            );
+            assert_eq!(escaped.replace('\\', ""), line);
         }
         for line in ["$HOME is unset", "it costs 5 $ a day", "clscope doctor"] {
             assert_eq!(prose(line), line);
