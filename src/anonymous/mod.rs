@@ -5,7 +5,7 @@
 //! | Properties | Those of known queries, with UUIDs blanked |
 //! | A driver's text | All but the user's name, and paths and addresses, which count as free text |
 //! | Variables | Those in `VARIABLES`, whose values count as free text |
-//! | Free text | Numbers, libraries' file names, and the words of `vocabulary` |
+//! | Free text | Short numbers, and the words and names of software that `vocabulary` allows |
 //!
 //! Every other word becomes `NAME1`, `NAME2` and so on, the same one each time. So two paths that
 //! were equal stay equal, and `doctor` finds in the result what it found in the original.
@@ -21,9 +21,9 @@ use crate::opencl::queries::{CL_DEVICE_LUID_KHR, CL_DEVICE_UUID_KHR, CL_DRIVER_U
 use crate::opencl::{Key, query};
 use crate::report::Report;
 use crate::report::privacy::walk::{self, Keys, Rewriter};
-use crate::report::privacy::{Names, Personal, paths_and_addresses};
+use crate::report::privacy::{Names, OTHER_WORD, Personal, paths_and_addresses};
 use crate::text::pattern;
-use vocabulary::{Setting, VARIABLES, Vocabulary};
+use vocabulary::{Place, VARIABLES, Vocabulary};
 
 const BLANK_UUID: &str = "00000000-0000-0000-0000-000000000000";
 const BLANK_LUID: &str = "0000-000000000000";
@@ -34,7 +34,6 @@ const IDENTITIES: [(Key<String>, &str); 3] = [
     (CL_DEVICE_LUID_KHR, BLANK_LUID),
 ];
 
-const STAND_IN: &str = "NAME";
 /// Beyond this many, words share one stand-in, so that a large log needs no large table.
 const MAX_STAND_INS: usize = 10_000;
 
@@ -75,9 +74,14 @@ impl Rewriter for Filter {
         let filter = |found: &Captures| self.free_text(&found[0]);
         let text = paths_and_addresses().replace_all(&text, filter);
         let text = self.names.remove_unmistakable(&text);
+        let filter = |found: &Captures| match &found[0] {
+            word if is_surely_address(word) => self.stand_in(word),
+            word => word.to_owned(),
+        };
+        let text = pattern!(r"[[:xdigit:]][[:xdigit:].:-]{6,}").replace_all(&text, filter);
         // It is in the report anyway, so a log may name the device too.
         self.vocabulary.add_drivers_words(&text);
-        text
+        text.into_owned()
     }
 
     fn key(&mut self, keys: Keys, key: &str) -> Option<String> {
@@ -93,34 +97,36 @@ impl Filter {
     /// A word, a path, or a list of paths.
     fn token(&mut self, token: &str) -> String {
         // One slash between two words, as in `Driver/library`, is prose.
-        let setting = if pattern!(r"[\\@]|\B/|/.*/").is_match(token) {
-            Setting::Path
+        let place = if pattern!(r"[\\@]|\B/|/.*/").is_match(token) {
+            Place::Path
         } else {
-            Setting::Prose
+            Place::Prose
         };
-        let filter = |found: &Captures| self.part(&found[0], setting);
-        let part = pattern!(r"[^/\\@]+");
+        let filter = |found: &Captures| self.part(&found[0], place);
+        let part = pattern!(r"[^/\\@]+[/\\]?");
         part.replace_all(token, filter).into_owned()
     }
 
-    /// What stands between two slashes.
-    fn part(&mut self, part: &str, setting: Setting) -> String {
-        if is_address(part) {
-            return self.stand_in(part);
+    /// What stands between two slashes, with the second if it is a folder's name.
+    fn part(&mut self, part: &str, place: Place) -> String {
+        let bare = part.trim_end_matches(['/', '\\']);
+        if is_address(bare) {
+            return self.stand_in(bare) + &part[bare.len()..];
         }
+        // A colon parts the items of a list. A folder, with its slash, passes for no file's name.
         let filter = |found: &Captures| {
             let name = &found[0];
-            if vocabulary::is_softwares_name(name) && !self.names.are_in(name) {
+            if self.vocabulary.is_softwares_name(name) && !self.names.are_in(name) {
                 return name.to_owned();
             }
-            self.words(name, setting)
+            self.words(name, place)
         };
         pattern!("[^:]+").replace_all(part, filter).into_owned()
     }
 
-    fn words(&mut self, text: &str, setting: Setting) -> String {
+    fn words(&mut self, text: &str, place: Place) -> String {
         let filter = |found: &Captures| match &found[0] {
-            word if self.vocabulary.allows(word, setting) => word.to_owned(),
+            word if self.vocabulary.allows(word, place) => word.to_owned(),
             word => self.stand_in(word),
         };
         // Whatever is neither ASCII punctuation nor a control character may be part of a name.
@@ -134,23 +140,37 @@ impl Filter {
             self.stand_ins.entry(word.to_owned()).or_insert(next);
         }
         match self.stand_ins.get(word) {
-            Some(number) => format!("{STAND_IN}{number}"),
-            None => STAND_IN.to_owned(),
+            Some(number) => format!("{OTHER_WORD}{number}"),
+            None => OTHER_WORD.to_owned(),
         }
     }
 }
 
-/// An IP or a hardware address, whose parts would each pass for a number.
+/// Whether it holds an IP or a hardware address, whose parts would each pass for a number.
 fn is_address(text: &str) -> bool {
-    let numbers = pattern!(r"(?i)[0-9]+(?:\.[0-9]+)+|[0-9a-f]*(?::[0-9a-f]*){2,}");
-    let hardware = pattern!(r"(?i)\b(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}\b");
+    // Clouds name a host after its address, with hyphens.
+    let numbers =
+        pattern!(r"(?i)[0-9]+(?:\.[0-9]+)+|[0-9]+(?:-[0-9]+){3}|[0-9a-f]*(?::[0-9a-f]*){2,}");
     let is_ip = |found: regex::Match| {
         // `llvm::` holds the address `::`, and `libOpenCL.so.1.0.0.0` a version.
         found.as_str().contains(|c: char| c.is_ascii_digit())
             && !text[..found.start()].ends_with(".so.")
-            && found.as_str().parse::<IpAddr>().is_ok()
+            && found.as_str().replace('-', ".").parse::<IpAddr>().is_ok()
     };
-    hardware.is_match(text) || numbers.find_iter(text).any(is_ip)
+    has_hardware_address(text) || numbers.find_iter(text).any(is_ip)
+}
+
+/// The same for a driver's text, where four numbers are a version unless a private network has them.
+fn is_surely_address(word: &str) -> bool {
+    match word.parse() {
+        Ok(IpAddr::V4(address)) => address.is_private(),
+        Ok(IpAddr::V6(_)) => true,
+        Err(_) => has_hardware_address(word),
+    }
+}
+
+fn has_hardware_address(text: &str) -> bool {
+    pattern!(r"(?i)\b(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}\b").is_match(text)
 }
 
 /// Blanks UUIDs and serial numbers, whose parts would each pass for a number.

@@ -35,6 +35,12 @@ fn unknown_words_go_and_equal_ones_stay_equal() {
             "no connection to NAME1 or NAME2",
         ),
         ("at 02:1a:3b:4c:5d:6e", "at NAME1"),
+        ("on ip-10-1-2-3 //10.1.2.3/lib", "on NAME1 //NAME2/lib"),
+        ("/data/libby.so/libz.so:/lib", "/data/NAME1.so/libz.so:/lib"),
+        (
+            "symbol _ZN6orchid3fooEv in ann.icd",
+            "symbol _NAME1 in NAME2.icd",
+        ),
         (
             "max failed to load libkimtools.so",
             "USER failed to load NAME1.so",
@@ -55,11 +61,23 @@ fn what_a_diagnosis_needs_stays() {
         "/usr/lib/x86_64-linux-gnu/libstdc++.so.6: version `GLIBCXX_3.4.30' not found",
         r"C:\Windows\System32\DriverStore\FileRepository\nvopencl64.dll",
         "amdgpu 0000:0a:00.0: amdgpu: ring gfx timeout, signaled seq=71, emitted seq=73",
+        "/etc/OpenCL/vendors/amdocl64_60200_66.icd amdocl-orca64.icd nvidia-legacy-390xx.icd",
         "clCreateContext(): CL_OUT_OF_HOST_MEMORY",
         "error: unknown target CPU 'gfx1201'",
     ] {
         assert_eq!(filtered(line), line);
     }
+}
+
+#[test]
+fn a_drivers_text_loses_its_addresses_and_keeps_its_versions() {
+    let name = |text: &str| json!({"format": 1, "platforms": [{"properties": {"CL_PLATFORM_NAME": text}}]});
+    let before = name("Far 6.4.0.25 at 192.168.3.4 (02:1a:3b:4c:5d:6e), PCI 0000:01:00.0");
+    let after = anonymous(serde_json::from_value(before).unwrap(), &kim());
+    assert_eq!(
+        after.platforms[0].title(),
+        "Far 6.4.0.25 at NAME1 (NAME2), PCI 0000:01:00.0"
+    );
 }
 
 /// Builds, from the schema, a report with a text in every field that can hold one.

@@ -35,7 +35,7 @@ const PROSE_WORDS: &str = include_str!("prose.txt");
 
 /// Where a word stands.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Setting {
+pub enum Place {
     Path,
     Prose,
 }
@@ -70,7 +70,7 @@ impl Vocabulary {
         self.prose.extend(words_of(text).take(room));
     }
 
-    pub fn allows(&self, word: &str, setting: Setting) -> bool {
+    pub fn allows(&self, word: &str, place: Place) -> bool {
         let word = word.to_lowercase();
         let is_anywhere = pattern!(
             r"(?x) ^(?:
@@ -84,19 +84,23 @@ impl Vocabulary {
         let is_figure = pattern!(r"^(?:[0-9]{1,8}(?:[kmg]i?b|mhz|mcu)?|0x[0-9a-f]{1,16})$");
         is_anywhere.is_match(&word)
             || self.technical.contains(&word)
-            || (setting == Setting::Prose
-                && (is_figure.is_match(&word) || self.prose.contains(&word)))
+            || (place == Place::Prose && (is_figure.is_match(&word) || self.prose.contains(&word)))
     }
-}
 
-/// A library's file, which is what a report is mostly about, or a symbol of C++.
-pub fn is_softwares_name(name: &str) -> bool {
-    let shape = pattern!(
-        r"(?x) ^(?: lib [A-Za-z0-9_+.-]+ \. (?: so (?:\.[0-9]+)* | dylib )
-                  | [A-Za-z0-9_+-]+ \. (?i:dll)
-                  | _Z [A-Za-z0-9_]+ )$"
-    );
-    shape.is_match(name)
+    /// A library's file, which is what a report is mostly about; an `.icd` file that is named after
+    /// a driver and its release; or a symbol of the C++ library or of LLVM.
+    pub fn is_softwares_name(&self, name: &str) -> bool {
+        if let Some(stem) = name.strip_suffix(".icd") {
+            let mut words = pattern!(r"[^0-9[:punct:]]+").find_iter(stem);
+            return words.all(|word| self.technical.contains(&word.as_str().to_lowercase()));
+        }
+        let shape = pattern!(
+            r"(?x) ^(?: lib [A-Za-z0-9_+.-]+ \. (?: so (?:\.[0-9]+)* | dylib )
+                      | [A-Za-z0-9_+-]+ \. (?i:dll)
+                      | _Z [A-Z]* (?: St | 4llvm | 5clang ) [A-Za-z0-9_]+ )$"
+        );
+        shape.is_match(name)
+    }
 }
 
 fn words_of(text: &str) -> impl Iterator<Item = String> {

@@ -24,7 +24,8 @@ use causation::Folded;
 pub use rules::RULES;
 use trials::Trials;
 
-use crate::finding::{About, Finding};
+use crate::finding::{About, Finding, Fix};
+use crate::report::privacy::has_stand_in;
 use crate::report::{Report, Setting};
 
 /// One kind of trouble, and how to recognise it.
@@ -101,7 +102,18 @@ impl Rule {
         };
         for finding in &mut findings {
             finding.id = self.about.id;
+            warn_of_stand_ins(finding);
         }
         findings
+    }
+}
+
+/// A snapshot leaves names out, and a command that is built on one names a file that is not there.
+fn warn_of_stand_ins(finding: &mut Finding) {
+    let has_one = |fix: &Fix| matches!(fix, Fix::Command(command) if has_stand_in(command));
+    if finding.fix.iter().any(has_one) {
+        let warning = "In these paths USER, HOST, NAME1 and so on stand for words that the report \
+            leaves out. Put the real ones back, or run `clscope doctor` on that machine.";
+        finding.fix.insert(0, Fix::advice(warning));
     }
 }

@@ -103,7 +103,7 @@ fn an_anonymous_snapshot_keeps_no_planted_name_and_all_its_findings() {
         snapshot["host"]["environment"]["LD_LIBRARY_PATH"],
         "/mnt/c/Users/USER/lib:/data/USER:/data/HOST"
     );
-    let found_there = roots(&pasted(snapshot));
+    let found_there = roots(&pasted(snapshot).prints("stand for words that the report"));
     assert_eq!(found_there, ["icd-file-malformed"]);
     assert_eq!(found_there, roots(&listed(machine)));
 }

@@ -11,6 +11,13 @@ use walk::{Keys, Rewriter};
 
 pub const USER: &str = "USER";
 pub const HOST: &str = "HOST";
+/// With a number, stands for any other word that an anonymous report leaves out.
+pub const OTHER_WORD: &str = "NAME";
+
+/// Whether a path in this command has lost a word, and so does not exist as it is written.
+pub fn has_stand_in(command: &str) -> bool {
+    pattern!(r"/\S*(?:NAME[0-9]|USER|HOST)").is_match(command)
+}
 
 /// Names that identify nobody, and that also mean something in paths and logs.
 #[rustfmt::skip]
@@ -28,7 +35,7 @@ pub struct Personal {
     pub hosts: Vec<String>,
 }
 
-/// Turns home folders into `~`, and user and host names into `USER` and `HOST`.
+/// Turns the user's home folder into `~`, and user and host names into `USER` and `HOST`.
 pub fn remove_names(report: Report, personal: &Personal) -> Report {
     walk::rewrite(report, &mut Names::new(personal))
 }
@@ -91,12 +98,35 @@ impl Names {
                 text = home.replace_all(&text, "${1}~${2}").into_owned();
             }
         }
-        without_words(without_any_home(&text), &self.names)
+        without_words(self.without_other_homes(&text), &self.names)
     }
 
     /// The same for a driver's wording, from which only an unmistakable name goes.
     pub fn remove_unmistakable(&self, text: &str) -> String {
         without_words(text.to_owned(), &self.unmistakable)
+    }
+
+    /// Anybody's home folder, in the usual places and below others, as under WSL or on a cluster.
+    fn without_other_homes(&self, text: &str) -> String {
+        let home = pattern!(
+            r#"(?x)
+            (?<start> ^ | [\s:;='"(,] | -[IL] )?          # What comes before a whole path.
+            (?<parent> (?:/var)?/homes?[0-9]*/ | (?i: (?:[a-z]:)? [\\/]+ Users [\\/]+ ) )
+            [^/\\\s:;'"]+ (?: (?:\ [^/\\\s:;'"]+){1,2} (?<end> \\ ) )?  # Also `Ann Lee\`.
+            "#
+        );
+        let replace = |found: &Captures| {
+            let end = found.name("end").map_or("", |end| end.as_str());
+            match found.name("start") {
+                // In a stranger's report, it is taken for the reporter's own.
+                Some(start) if self.own_homes.is_empty() => format!("{}~{end}", start.as_str()),
+                start => {
+                    let start = start.map_or("", |start| start.as_str());
+                    format!("{start}{}{USER}{end}", &found["parent"])
+                }
+            }
+        };
+        home.replace_all(text, replace).into_owned()
     }
 
     /// Whether one of the names is in the text, be it inside a word.
@@ -149,25 +179,6 @@ fn without_words(mut text: String, names: &[(Regex, &'static str)]) -> String {
     text
 }
 
-/// Anybody's home folder, in the usual places and below others, as under WSL or on a cluster.
-fn without_any_home(text: &str) -> String {
-    let home = pattern!(
-        r#"(?x)
-        (?<start> ^ | [\s:;='"(,] | -[IL] )?                   # What comes before a whole path.
-        (?<parent> (?:/var)?/homes?[0-9]*/ | (?i: (?:[a-z]:)? [\\/]+ Users [\\/]+ ) )
-        [^/\\\s:;'"]+ (?: (?:\ [^/\\\s:;'"]+){1,2} (?<end> \\ ) )?   # Windows allows spaces.
-        "#
-    );
-    let replace = |found: &Captures| {
-        let end = found.name("end").map_or("", |end| end.as_str());
-        match found.name("start") {
-            Some(start) => format!("{}~{end}", start.as_str()),
-            None => format!("{}{USER}{end}", &found["parent"]),
-        }
-    };
-    home.replace_all(text, replace).into_owned()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -180,10 +191,10 @@ mod tests {
             hosts: vec!["rig7".into(), "kim-laptop".into()],
         });
         for (before, after) in [
-            ("/srv/people/kim/a:/home/lee/b", "~/a:~/b"),
+            ("/srv/people/kim/a:/home/lee/b", "~/a:/home/USER/b"),
             ("/srv/people/kim:/srv/people/kim", "~:~"),
-            (r"C:\Users\Lee\x.dll", r"~\x.dll"),
-            (r"at C:\Users\Ann Lee\x.dll", r"at ~\x.dll"),
+            (r"C:\Users\Lee\x.dll", r"C:\Users\USER\x.dll"),
+            (r"at C:\Users\Ann Lee\x.dll", r"at C:\Users\USER\x.dll"),
             ("/mnt/d/Users/Ann/lib", "/mnt/d/Users/USER/lib"),
             ("/gpfs/home2/lee/lib", "/gpfs/home2/USER/lib"),
             ("kim@rig7 /tmp/kim-1", "USER@HOST /tmp/USER-1"),
