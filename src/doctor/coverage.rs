@@ -6,9 +6,9 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::Case;
 use super::case::RegisteredDriver;
 use super::evidence::first_few;
+use super::{Case, Diagnosis};
 use crate::finding::{Finding, Severity};
 use crate::opencl::{KERNEL_MULTIPLE, errors};
 use crate::report::host::Host;
@@ -33,6 +33,39 @@ pub struct Gap {
     pub what: String,
     /// Why, or what it comprises.
     details: Option<String>,
+}
+
+/// What findings and their coverage add up to.
+pub enum Verdict {
+    /// The numbers of root causes.
+    Problems {
+        errors: usize,
+        warnings: usize,
+    },
+    /// There is none, but there are signs of a failure.
+    Unexplained,
+    /// There is none, but something was not examined.
+    Partial,
+    Clean,
+}
+
+impl Verdict {
+    pub fn of(diagnoses: &[Diagnosis], coverage: &Coverage) -> Verdict {
+        let count = |severity| {
+            let roots = diagnoses.iter().map(|diagnosis| &diagnosis.root);
+            roots.filter(|root| root.severity == severity).count()
+        };
+        let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+        if errors + warnings > 0 {
+            Verdict::Problems { errors, warnings }
+        } else if !coverage.unexplained.is_empty() {
+            Verdict::Unexplained
+        } else if !coverage.not_checked.is_empty() {
+            Verdict::Partial
+        } else {
+            Verdict::Clean
+        }
+    }
 }
 
 const SNAPSHOT: &str = "the file from `clscope snapshot --anonymous -o opencl.json`, run as the \
@@ -128,8 +161,8 @@ impl Coverage {
         }
         if not_run > 0 {
             let devices = counted(not_run, "device");
-            let what = format!("running a kernel, on {devices}");
-            self.not_checked.push(Gap::from_sentence(&what));
+            self.not_checked
+                .push(Gap::new(format!("running a kernel, on {devices}")));
         }
     }
 
@@ -159,7 +192,7 @@ impl Coverage {
     fn add_losses(&mut self, report: &Report) {
         if report.source.cut {
             let what = "whatever the cut-off part of the report held";
-            self.not_checked.push(Gap::from_sentence(what));
+            self.not_checked.push(Gap::new(what));
         } else if !report.lists_every_device() {
             self.skipped("some platforms' devices", "the report does not list them");
         }
@@ -219,6 +252,13 @@ fn failed_context(call: &NullCall) -> Option<String> {
 }
 
 impl Gap {
+    fn new(what: impl Into<String>) -> Gap {
+        Gap {
+            what: what.into(),
+            details: None,
+        }
+    }
+
     /// From `what` or `what: why`, as a snapshot stores it.
     fn from_sentence(sentence: &str) -> Gap {
         let (what, details) = match sentence.split_once(": ") {

@@ -3,7 +3,7 @@
 use super::style::{self, FAINT, GOOD, NUMBER, STRONG, paint};
 use super::width::Width;
 use crate::doctor::Diagnosis;
-use crate::doctor::coverage::Coverage;
+use crate::doctor::coverage::{Coverage, Verdict};
 use crate::finding::{Finding, Fix, Severity};
 use crate::text::escape::terminal;
 use crate::text::joined;
@@ -25,10 +25,11 @@ pub fn diagnoses(all: &[Diagnosis], coverage: &Coverage, width: Width) -> String
     limits += &list("Ask the reporter for:", &coverage.ask, width);
     let tested = list("Tested:", &coverage.tested, width);
 
+    let sentence = verdict(all, coverage);
     match Verdict::of(all, coverage) {
-        Verdict::Problems(counts) => format!("{text}{counts}\n{limits}"),
-        Verdict::Clean => format!("{text}{}\n{tested}{limits}", paint(GOOD, NO_PROBLEM)),
-        Verdict::Incomplete(sentence) => {
+        Verdict::Problems { .. } => format!("{text}{sentence}\n{limits}"),
+        Verdict::Clean => format!("{text}{}\n{tested}{limits}", paint(GOOD, &sentence)),
+        Verdict::Partial | Verdict::Unexplained => {
             let lines = width.line(&sentence, 0);
             let last_line = joined(lines.iter().map(|line| paint(STRONG, line)), "\n");
             format!("{text}{tested}{limits}{last_line}\n")
@@ -36,50 +37,26 @@ pub fn diagnoses(all: &[Diagnosis], coverage: &Coverage, width: Width) -> String
     }
 }
 
-const NO_PROBLEM: &str = "No problem found.";
-
-/// What the findings add up to.
-pub enum Verdict {
-    /// With their numbers, in words.
-    Problems(String),
-    /// There is none, and nothing was skipped or left unexplained.
-    Clean,
-    /// There is none. The sentence says what may hide one.
-    Incomplete(String),
-}
-
-impl Verdict {
-    pub fn of(all: &[Diagnosis], coverage: &Coverage) -> Verdict {
-        let count = |severity| {
-            let roots = all.iter().map(|diagnosis| &diagnosis.root);
-            roots.filter(|root| root.severity == severity).count()
-        };
-        if count(Severity::Note) < all.len() {
-            let errors = counted(count(Severity::Error), "error");
-            let warnings = counted(count(Severity::Warning), "warning");
-            return Verdict::Problems(format!("{errors}, {warnings}."));
+/// What the findings add up to and, if there is no problem among them, what may hide one. It is not
+/// escaped yet.
+pub fn verdict(all: &[Diagnosis], coverage: &Coverage) -> String {
+    let start = match Verdict::of(all, coverage) {
+        Verdict::Problems { errors, warnings } => {
+            return format!(
+                "{}, {}.",
+                counted(errors, "error"),
+                counted(warnings, "warning")
+            );
         }
-        let mut sentence = String::from(if coverage.unexplained.is_empty() {
-            "No fault was seen."
-        } else {
-            "Something failed, and its cause was not found."
-        });
-        if !coverage.not_checked.is_empty() {
-            let gaps = coverage.not_checked.iter().map(|gap| &gap.what);
-            sentence += &format!(" Not examined: {}.", joined(gaps, "; "));
-        } else if coverage.unexplained.is_empty() {
-            return Verdict::Clean;
-        }
-        Verdict::Incomplete(sentence)
+        Verdict::Clean => "No problem found.",
+        Verdict::Partial => "No fault was seen.",
+        Verdict::Unexplained => "Something failed, and its cause was not found.",
+    };
+    if coverage.not_checked.is_empty() {
+        return start.to_owned();
     }
-
-    /// Not yet escaped.
-    pub fn sentence(&self) -> &str {
-        match self {
-            Verdict::Problems(sentence) | Verdict::Incomplete(sentence) => sentence,
-            Verdict::Clean => NO_PROBLEM,
-        }
-    }
+    let gaps = coverage.not_checked.iter().map(|gap| &gap.what);
+    format!("{start} Not examined: {}.", joined(gaps, "; "))
 }
 
 /// One finding in full, and its consequences by their headlines.

@@ -1,7 +1,7 @@
 //! What `doctor` makes of a report, as Markdown and HTML show it. People post these documents, so
 //! a broken machine must not look sound in one. Nothing here is escaped yet.
 
-use super::diagnosis::{Verdict, tag};
+use super::diagnosis::{tag, verdict};
 use crate::doctor::coverage::Coverage;
 use crate::doctor::{self, Case, Diagnosis};
 use crate::finding::{Fix, Severity};
@@ -41,7 +41,7 @@ impl Findings {
                 .filter(is_problem)
                 .map(Problem::of)
                 .collect(),
-            verdict: Verdict::of(&diagnoses, &coverage).sentence().to_owned(),
+            verdict: verdict(&diagnoses, &coverage),
             unexplained: coverage.unexplained,
         }
     }
