@@ -209,7 +209,7 @@ mod tests {
           fix     For one run, without root:
                     $ clscope run -- PROGRAM
                   For good:
-                    $ sudo mv -- /etc/OpenCL/vendors/mesa.icd /etc/OpenCL/vendors/mesa.icd.disabled
+                    $ sudo mv -i -- /etc/OpenCL/vendors/mesa.icd /etc/OpenCL/vendors/mesa.icd.disabled
         ");
     }
 
@@ -293,7 +293,7 @@ mod tests {
           fix     For one run, without root:
                     $ clscope run -- PROGRAM
                   For good:
-                    $ sudo mv -- /etc/OpenCL/vendors/mesa.icd /etc/OpenCL/vendors/mesa.icd.disabled
+                    $ sudo mv -i -- /etc/OpenCL/vendors/mesa.icd /etc/OpenCL/vendors/mesa.icd.disabled
         ");
     }
 

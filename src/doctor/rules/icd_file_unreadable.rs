@@ -121,6 +121,8 @@ mod tests {
           seen    /etc/OpenCL/vendors/acme.icd: permission denied
           means   The loader skips it in silence, and what it holds was not checked.
           fix       $ sudo chmod 644 -- /etc/OpenCL/vendors/acme.icd
+                  If it stays, a folder above it is closed. This shows which:
+                    $ namei -l -- /etc/OpenCL/vendors/acme.icd
         ");
     }
 
