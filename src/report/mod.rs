@@ -86,6 +86,9 @@ pub struct Source {
     /// Part of the text is missing.
     #[serde(skip_serializing_if = "is_default")]
     pub cut: bool,
+    /// The query of the last platform or device within whose value the text may have been cut off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ends_in: Option<String>,
     /// The number of platforms claimed, where it is not the number listed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub platform_count: Option<u64>,
