@@ -277,10 +277,13 @@ mod tests {
         let mut receiver = Receiver::new(channel);
         let mut next = [0; SENDERS];
         std::thread::scope(|scope| {
-            for sender in 0..SENDERS {
-                scope.spawn(move || (0..COUNT).all(|n| channel.send(&message(sender, n))));
-            }
-            while next != [COUNT; SENDERS] {
+            let send_all = move |sender| (0..COUNT).all(|n| channel.send(&message(sender, n)));
+            let senders: Vec<_> = (0..SENDERS)
+                .map(|sender| scope.spawn(move || send_all(sender)))
+                .collect();
+            let mut is_last_round = false;
+            while !is_last_round {
+                is_last_round = senders.iter().all(|sender| sender.is_finished());
                 let mut bytes = &received(&mut receiver)[..];
                 while let Some(sender) = bytes.first().map(|byte| *byte as usize) {
                     bytes = bytes
@@ -290,7 +293,9 @@ mod tests {
                 }
                 std::thread::sleep(NAP);
             }
+            assert!(senders.into_iter().all(|sender| sender.join().unwrap()));
         });
+        assert_eq!(next, [COUNT; SENDERS]);
     }
 
     #[test]
