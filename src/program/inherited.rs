@@ -9,7 +9,6 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use libc::{SIG_DFL, SIG_IGN, SIGCHLD, SIGPIPE, SIGXFSZ, c_int};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// The signals that Rust or clscope handles in a way of its own before the program starts.
 const SIGNALS: [c_int; 3] = [SIGPIPE, SIGXFSZ, SIGCHLD];
@@ -46,17 +45,13 @@ fn is_ignored(signal: c_int) -> bool {
     }
 }
 
-fn set_ignored(signal: c_int, is_ignored: bool) {
+pub fn set_ignored(signal: c_int, is_ignored: bool) {
     // SAFETY: neither disposition runs any code.
     unsafe { libc::signal(signal, if is_ignored { SIG_IGN } else { SIG_DFL }) };
 }
 
 /// Makes the command begin with the signals and the closed streams that clscope began with.
 pub fn hand_down(command: &mut Command) {
-    // While this is ignored, the system discards the program's status.
-    if is_ignored(SIGCHLD) {
-        set_ignored(SIGCHLD, false);
-    }
     let Some(&inheritance) = INHERITANCE.get() else {
         return;
     };
@@ -74,25 +69,4 @@ pub fn hand_down(command: &mut Command) {
     };
     // SAFETY: between fork and exec, it calls only `signal` and `close`, which are allowed there.
     unsafe { command.pre_exec(restore) };
-}
-
-/// The most bytes that a file may be given, if there is such a limit.
-pub fn size_limit() -> Option<u64> {
-    getrlimit(Resource::Fsize).current
-}
-
-/// Runs `write` with the limit on a file's size as high as it may be set, since that limit is meant
-/// for the program. From then on, a write beyond the limit fails and does not end clscope.
-pub fn with_size_limit_lifted<T>(write: impl FnOnce() -> T) -> T {
-    set_ignored(SIGXFSZ, true);
-    let limit = getrlimit(Resource::Fsize);
-    let lifted = Rlimit {
-        current: limit.maximum,
-        ..limit
-    };
-    // A process may always move its limit below the maximum.
-    let _ = setrlimit(Resource::Fsize, lifted);
-    let written = write();
-    let _ = setrlimit(Resource::Fsize, limit);
-    written
 }

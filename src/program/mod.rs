@@ -7,10 +7,13 @@
 mod inherited;
 pub mod layer;
 pub mod ledger;
+mod platform_order;
 pub mod process;
 pub mod replay;
 pub mod run;
 mod shim;
+#[cfg_attr(not(target_os = "linux"), path = "size_limit_elsewhere.rs")]
+mod size_limit;
 pub mod trace;
 
 #[cfg(all(test, target_os = "linux"))]

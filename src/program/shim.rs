@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::inherited;
+use super::size_limit::size_limit;
 use crate::files::write_atomically;
 
 static LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/shim.bin"));
@@ -30,7 +30,7 @@ pub fn path_in(folder: &Path, name: &str) -> Result<PathBuf> {
 
 /// Writes the library to a path from `path_in`.
 pub fn unpack(file: &Path) -> Result<()> {
-    if let Some(limit) = inherited::size_limit() {
+    if let Some(limit) = size_limit() {
         ensure!(
             limit >= LIBRARY.len() as u64,
             "cannot unpack clscope's library of {} bytes, since `ulimit -f` limits a file to \

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::LAYERS_VARIABLE;
 use crate::host::{self, Surroundings};
+use crate::program::platform_order::{self, SORT_VARIABLE};
 use crate::program::process::{Variable, prepended};
 use crate::report::host::LoaderFile;
 
@@ -13,8 +14,6 @@ use crate::report::host::LoaderFile;
 const LINKED_NAME: &str = "libOpenCL.so.1";
 /// The name that hashcat, BOINC and darktable open first, and that may lead to another file.
 const OPENED_NAME: &str = "libOpenCL.so";
-
-const SORT_VARIABLE: &str = "OCL_ICD_PLATFORM_SORT";
 
 /// A loader that a program may get, and that knows no layers.
 pub struct UnfitLoader {
@@ -58,7 +57,7 @@ pub fn replace_unfit(folder: &Path) -> Result<(Vec<UnfitLoader>, Vec<Variable>)>
         // ocl-icd sorts the platforms, which the loaders that it stands in for may not have done.
         let mut usual = by_name.iter().filter_map(|(_, loader)| *loader);
         if !usual.any(|loader| loader.reads(SORT_VARIABLE)) {
-            variables.push((SORT_VARIABLE, Some("none".into())));
+            variables.push(platform_order::unsorted());
         }
     }
     Ok((unfit, variables))

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::inherited::with_size_limit_lifted;
 use super::process::{Running, Variable, prepended};
+use super::size_limit::with_size_limit_lifted;
 use crate::record::SYNC_VARIABLE;
 pub use call::{OpenCalls, RecordedCall};
 pub use loaders::UnfitLoader;

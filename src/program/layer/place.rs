@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::files::cannot_write;
-use crate::program::{inherited, shim};
+use crate::program::shim;
+use crate::program::size_limit::size_limit;
 use crate::record::channel::Channel;
 use crate::record::{CHANNEL_FILE, REFUSALS_FILE, mapping};
 
@@ -103,9 +104,7 @@ const OPEN_TO_ALL: u32 = 0o666;
 
 /// Every block is written here. A program that stored into a hole on a full disk would get SIGBUS.
 fn make_channel(folder: &Path) -> io::Result<Channel<'static>> {
-    let room = inherited::size_limit()
-        .unwrap_or(u64::MAX)
-        .min(free_space(folder) / 4);
+    let room = size_limit().unwrap_or(u64::MAX).min(free_space(folder) / 4);
     let bytes = room.clamp(LEAST_CHANNEL_BYTES, CHANNEL_BYTES);
 
     let path = folder.join(CHANNEL_FILE);

@@ -11,8 +11,9 @@ use std::process::ExitStatus;
 
 use anyhow::Result;
 
-use super::inherited::with_size_limit_lifted;
+use super::platform_order;
 use super::process::Running;
+use super::size_limit::with_size_limit_lifted;
 use crate::calls::Function;
 use crate::calls::constants::{CL_BUILD_PROGRAM_FAILURE, CL_PROGRAM_BUILD_LOG};
 use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, PLATFORM_QUERIES, Query};
@@ -29,7 +30,7 @@ pub fn run(report: &Report, faults: Vec<Fault>, program: &[OsString]) -> Result<
     with_size_limit_lifted(|| install(report, faults, &files))?;
     let mut variables = folder.variables();
     // ocl-icd is to keep the report's order, and its first platform as the default.
-    variables.push(("OCL_ICD_PLATFORM_SORT", Some("none".into())));
+    variables.push(platform_order::unsorted());
     variables.push(("OCL_ICD_DEFAULT_PLATFORM", None));
     Running::start(program, variables, folder.path())?.wait()
 }
