@@ -33,8 +33,8 @@ pub fn describe(cause: &Cause) -> String {
             unset_arguments(kernel, indices),
         Cause::WrongArgumentSize { kernel, index, size, type_name } =>
             wrong_argument_size(kernel, *index, *size, type_name.as_deref()),
-        Cause::WrongHandleSize { kernel, index, size } =>
-            wrong_handle_size(kernel, *index, *size),
+        Cause::WrongHandleSize { kernel, index, size, is_memory } =>
+            wrong_handle_size(kernel, *index, *size, *is_memory),
         Cause::EmptyLocalArgument { kernel, index, is_local } =>
             empty_local_argument(kernel, *index, *is_local),
 
@@ -140,14 +140,15 @@ fn wrong_argument_size(
     }
 }
 
-fn wrong_handle_size(kernel: &KernelName, index: u64, size: u64) -> String {
-    format!(
-        "argument {index} of {} was given {}, but it is a memory object, which takes \
-         sizeof(cl_mem), {}",
-        named(kernel),
-        counted(size as usize, "byte"),
-        size_of::<usize>()
-    )
+fn wrong_handle_size(kernel: &KernelName, index: u64, size: u64, is_memory: bool) -> String {
+    let size = counted(size as usize, "byte");
+    let clause = format!("argument {index} of {} was given {size}", named(kernel));
+    let handle = format!("sizeof(cl_mem), {}", size_of::<usize>());
+    if is_memory {
+        format!("{clause}, but it is a memory object, which takes {handle}")
+    } else {
+        format!("{clause}; if it is a buffer, it takes {handle}, and else the size of its type")
+    }
 }
 
 fn empty_local_argument(kernel: &KernelName, index: u64, is_local: bool) -> String {

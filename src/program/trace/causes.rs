@@ -33,8 +33,9 @@ pub enum Cause {
     NoSuchArgument { kernel: KernelName, index: u64, count: u64 },
     UnsetArguments { kernel: KernelName, indices: Vec<u64> },
     WrongArgumentSize { kernel: KernelName, index: u64, size: u64, type_name: Option<String> },
-    /// A buffer, an image or a pipe was not passed as its handle.
-    WrongHandleSize { kernel: KernelName, index: u64, size: u64 },
+    /// A buffer, an image or a pipe was not passed as its handle. `is_memory` is false where the
+    /// driver does not tell whether the argument is one.
+    WrongHandleSize { kernel: KernelName, index: u64, size: u64, is_memory: bool },
     /// `is_local` is false where the driver does not tell the argument's address space.
     EmptyLocalArgument { kernel: KernelName, index: u64, is_local: bool },
 
@@ -251,6 +252,7 @@ impl Failed<'_> {
         let index = self.call.argument(ARG_INDEX)?;
         let size = self.call.argument(ARG_SIZE)?;
         let has_value = self.call.argument(ARG_VALUE)? != 0;
+        let fits_handle = size == size_of::<usize>() as u64;
         let space = self.call.answered_number(CL_KERNEL_ARG_ADDRESS_QUALIFIER);
         match space.map(|space| space as u32) {
             // Any other size suits local memory, whatever its type.
@@ -259,19 +261,24 @@ impl Failed<'_> {
                 index,
                 is_local: true,
             }),
-            Some(CL_KERNEL_ARG_ADDRESS_GLOBAL | CL_KERNEL_ARG_ADDRESS_CONSTANT) => {
-                let is_wrong = size != size_of::<usize>() as u64;
-                is_wrong.then_some(Cause::WrongHandleSize {
+            Some(CL_KERNEL_ARG_ADDRESS_GLOBAL | CL_KERNEL_ARG_ADDRESS_CONSTANT) => (!fits_handle)
+                .then_some(Cause::WrongHandleSize {
                     kernel,
                     index,
                     size,
-                })
-            }
+                    is_memory: true,
+                }),
             // With no value, it may be meant as local memory.
             None if !has_value => (size == 0).then_some(Cause::EmptyLocalArgument {
                 kernel,
                 index,
                 is_local: false,
+            }),
+            None if !fits_handle => Some(Cause::WrongHandleSize {
+                kernel,
+                index,
+                size,
+                is_memory: false,
             }),
             _ => {
                 let type_name = self.call.answered_text(CL_KERNEL_ARG_TYPE_NAME);

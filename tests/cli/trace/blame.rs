@@ -76,7 +76,17 @@ fn an_arguments_size_is_explained_by_its_address_space() {
         .never("its type");
     verdict(&machine, &["handle"])
         .warns("given 4 bytes")
-        .warns("sizeof(cl_mem)");
+        .warns("it is a memory object, which takes sizeof(cl_mem)");
+}
+
+#[test]
+fn an_argument_of_unknown_kind_may_be_a_buffer() {
+    let machine =
+        with_program(Machine::new().fake("gpu", &simple("Card"), &["clSetKernelArg=-51"]));
+    verdict(&machine, &["handle"]).warns("4 bytes; if it is a buffer, it takes sizeof(cl_mem)");
+    verdict(&machine, &["local"])
+        .warns("given 8 bytes")
+        .never("sizeof(cl_mem)");
 }
 
 #[test]
