@@ -93,17 +93,27 @@ pub fn explain(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {
             logs: builds::logs(call, ledger),
         }),
         CL_INVALID_EVENT_WAIT_LIST => failed.inconsistent_wait_list(),
-        CL_INVALID_PLATFORM
-        | CL_INVALID_DEVICE
-        | CL_INVALID_CONTEXT
-        | CL_INVALID_COMMAND_QUEUE
-        | CL_INVALID_MEM_OBJECT
-        | CL_INVALID_SAMPLER
-        | CL_INVALID_PROGRAM
-        | CL_INVALID_KERNEL
-        | CL_INVALID_EVENT => failed.null_object(),
+        _ if has_invalid_handle(call) => failed.null_object(),
         _ => None,
     }
+}
+
+/// Whether the call was refused for one of the objects that it was given.
+pub fn has_invalid_handle(call: &RecordedCall) -> bool {
+    matches!(
+        call.code(),
+        Some(
+            CL_INVALID_PLATFORM
+                | CL_INVALID_DEVICE
+                | CL_INVALID_CONTEXT
+                | CL_INVALID_COMMAND_QUEUE
+                | CL_INVALID_MEM_OBJECT
+                | CL_INVALID_SAMPLER
+                | CL_INVALID_PROGRAM
+                | CL_INVALID_KERNEL
+                | CL_INVALID_EVENT
+        )
+    )
 }
 
 /// Whether the code is one under which drivers report, at a later call, that a kernel has faulted.

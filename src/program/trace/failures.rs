@@ -58,7 +58,7 @@ pub(super) struct Failures {
 
 impl Failures {
     pub fn add(&mut self, call: &RecordedCall, line: &Line, suspects: Vec<Launch>) {
-        if call.signature.is_getter() && !causes::may_come_from_a_kernel(call) {
+        if is_refused_query(call) {
             let queries = self.last_queries.entry(call.thread.process).or_default();
             queries.add(line, suspects);
         } else {
@@ -92,6 +92,14 @@ impl Failures {
         list.extend(queries.take(MAX_FAILURES));
         list
     }
+}
+
+/// Whether the call is a failed query that a sound program could make, and do without.
+fn is_refused_query(call: &RecordedCall) -> bool {
+    call.signature.is_getter()
+        && call.has_failed()
+        && !causes::has_invalid_handle(call)
+        && !causes::may_come_from_a_kernel(call)
 }
 
 /// Whether the call is more than the asking and tidying of a program that gives up.
@@ -128,5 +136,5 @@ pub(super) fn is_probing(call: &RecordedCall) -> bool {
         call.function(),
         Function::clGetPlatformInfo | Function::clGetDeviceInfo | Function::clGetKernelArgInfo
     );
-    asks_for_property && call.has_failed()
+    asks_for_property && call.has_failed() && !causes::has_invalid_handle(call)
 }

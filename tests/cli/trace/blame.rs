@@ -59,6 +59,15 @@ fn a_failed_query_is_explained_only_if_the_program_did_not_go_on_and_then_last()
 }
 
 #[test]
+fn a_query_of_an_invalid_handle_is_never_excused() {
+    verdict(&on_pocl(), &["no-object"])
+        .ok()
+        .warns("; 2 failed.")
+        .warns("CL_INVALID_DEVICE: `device` is NULL")
+        .warns("CL_INVALID_MEM_OBJECT: `memobj` is NULL");
+}
+
+#[test]
 fn a_property_is_not_excused_where_the_program_gave_up_on_it() {
     let fault = "clGetDeviceInfo:CL_DEVICE_NAME=-30";
     let machine = Machine::new().fake("gpu", &simple("Card"), &[fault]);
