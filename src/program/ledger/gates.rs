@@ -2,17 +2,19 @@
 //! that event, and never runs if the program sets it to an error.
 
 use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::Ledger;
-use super::object::{Details, ObjectName};
-use crate::calls::Kind;
+use super::object::{Details, Object, ObjectName};
 use crate::calls::constants::{CL_COMPLETE, CL_SUBMITTED};
 use crate::calls::parameters::{EVENT_LIST, EXECUTION_STATUS, WAIT_LIST};
+use crate::calls::{Function, Kind};
 use crate::program::layer::RecordedCall;
 
-/// A command is held up as surely by these as by all, and the cost of a call stays bounded.
-const MAX_GATES: usize = 16;
+/// Bounds the cost of a call.
+const MAX_LISTED: usize = 16;
 
 /// A user event.
 pub struct Gate {
@@ -20,26 +22,70 @@ pub struct Gate {
     pub status: Cell<i32>,
 }
 
+/// A process's user events that are unset or set to an error, by the numbers in their names.
+pub(super) type ClosedGates = BTreeMap<u64, Rc<Gate>>;
+
 /// The user events that something waits for, directly or through other commands.
 #[derive(Clone, Default)]
-pub(super) struct Gates(Vec<Rc<Gate>>);
+pub(super) struct Gates {
+    listed: Vec<Rc<Gate>>,
+    /// Spans the numbers of those for which the list has no room. Any user event among these is
+    /// taken to be waited for, so that no command is said to have begun that has not.
+    unlisted: Option<RangeInclusive<u64>>,
+}
 
 impl Gates {
     pub fn of_user_event(name: ObjectName) -> Gates {
         let status = Cell::new(CL_SUBMITTED);
-        Gates(vec![Rc::new(Gate { name, status })])
+        Gates {
+            listed: vec![Rc::new(Gate { name, status })],
+            unlisted: None,
+        }
     }
 
-    pub fn are_open(&self) -> bool {
-        self.0.iter().all(|gate| gate.status.get() == CL_COMPLETE)
+    pub fn are_open(&self, closed: &ClosedGates) -> bool {
+        self.listed
+            .iter()
+            .all(|gate| gate.status.get() == CL_COMPLETE)
+            && self.closed_unlisted(closed).next().is_none()
+    }
+
+    fn closed_unlisted<'a>(
+        &self,
+        closed: &'a ClosedGates,
+    ) -> impl Iterator<Item = &'a Rc<Gate>> + use<'a> {
+        let among = self.unlisted.clone().map(|numbers| closed.range(numbers));
+        among.into_iter().flatten().map(|(_, gate)| gate)
     }
 
     fn add(&mut self, others: &Gates) {
-        for gate in &others.0 {
-            let is_known = self.0.iter().any(|known| Rc::ptr_eq(known, gate));
-            if gate.status.get() != CL_COMPLETE && !is_known && self.0.len() < MAX_GATES {
-                self.0.push(gate.clone());
+        for gate in &others.listed {
+            let is_known = self.listed.iter().any(|known| Rc::ptr_eq(known, gate));
+            if is_known || gate.status.get() == CL_COMPLETE {
+                continue;
             }
+            if self.listed.len() < MAX_LISTED {
+                self.listed.push(gate.clone());
+            } else {
+                self.add_unlisted(&(gate.name.number..=gate.name.number));
+            }
+        }
+        if let Some(numbers) = &others.unlisted {
+            self.add_unlisted(numbers);
+        }
+    }
+
+    fn add_unlisted(&mut self, numbers: &RangeInclusive<u64>) {
+        let known = self.unlisted.as_ref().unwrap_or(numbers);
+        self.unlisted = Some(*known.start().min(numbers.start())..=*known.end().max(numbers.end()));
+    }
+
+    /// Keeps only those that the program has yet to set.
+    fn forget_set(&mut self, closed: &ClosedGates) {
+        let is_unset = |gate: &Rc<Gate>| gate.status.get() > CL_COMPLETE;
+        self.listed.retain(is_unset);
+        if !self.closed_unlisted(closed).any(is_unset) {
+            self.unlisted = None;
         }
     }
 }
@@ -47,8 +93,8 @@ impl Gates {
 impl Ledger {
     /// A user event that the call waited for, and that the program has set to an error.
     pub fn failed_user_event(&self, call: &RecordedCall) -> Option<Rc<Gate>> {
-        let Gates(gates) = self.gates_before(call);
-        gates
+        self.gates_before(call)
+            .listed
             .into_iter()
             .find(|gate| gate.status.get() < CL_COMPLETE)
     }
@@ -73,37 +119,51 @@ impl Ledger {
         gates
     }
 
+    /// Takes in the user event that a call has made, if it has made one.
+    pub(super) fn note_new_gate(&mut self, call: &RecordedCall) {
+        if call.function() == Function::clCreateUserEvent
+            && let Some(gate) = call.result().and_then(|handle| self.gate(handle))
+        {
+            self.closed_gates.insert(gate.name.number, gate);
+        }
+    }
+
     /// Takes in a user event's status, or a command that holds up the rest of its queue.
     pub(super) fn follow_gates(&mut self, call: &RecordedCall) {
         if let Some(status) = call.argument(EXECUTION_STATUS) {
-            if let Some(Details::UserEvent(Gates(own))) =
-                self.details(Kind::Event, call.arguments[0])
-            {
-                own[0].status.set(status as i32);
+            if let Some(gate) = self.gate(call.arguments[0]) {
+                gate.status.set(status as i32);
+                if status as i32 == CL_COMPLETE {
+                    self.closed_gates.remove(&gate.name.number);
+                }
             }
         } else if call.signature.is_enqueue() {
-            self.forget_set_gates_of_queue(call);
+            // What becomes of a command that comes after a cancelled one is the driver's choice.
+            if let Some(earlier) = gates_of_queue(&mut self.live, call) {
+                earlier.forget_set(&self.closed_gates);
+            }
             let gates = self.gates_before(call);
-            if let Some(earlier) = self.gates_of_queue(call) {
+            if let Some(earlier) = gates_of_queue(&mut self.live, call) {
                 *earlier = gates;
             }
         }
     }
 
-    /// What becomes of a command that comes after a cancelled one is the driver's choice.
-    fn forget_set_gates_of_queue(&mut self, call: &RecordedCall) {
-        if let Some(Gates(earlier)) = self.gates_of_queue(call) {
-            earlier.retain(|gate| gate.status.get() > CL_COMPLETE);
-        }
-    }
-
-    fn gates_of_queue(&mut self, call: &RecordedCall) -> Option<&mut Gates> {
-        let queue = self
-            .live
-            .get_mut(&(Kind::Queue, call.first(Kind::Queue)?))?;
-        match &mut queue.details {
-            Details::OrderedQueue(gates) => Some(gates),
+    fn gate(&self, user_event: u64) -> Option<Rc<Gate>> {
+        match self.details(Kind::Event, user_event)? {
+            Details::UserEvent(own) => own.listed.first().cloned(),
             _ => None,
         }
+    }
+}
+
+fn gates_of_queue<'a>(
+    live: &'a mut HashMap<(Kind, u64), Object>,
+    call: &RecordedCall,
+) -> Option<&'a mut Gates> {
+    let queue = live.get_mut(&(Kind::Queue, call.first(Kind::Queue)?))?;
+    match &mut queue.details {
+        Details::OrderedQueue(gates) => Some(gates),
+        _ => None,
     }
 }

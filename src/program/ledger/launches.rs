@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::Ledger;
-use super::gates::Gates;
+use super::gates::{ClosedGates, Gates};
 use super::object::{Details, Source};
 use crate::calls::constants::*;
 use crate::calls::parameters::{EVENT_LIST, WAIT_COUNT, WAIT_LIST};
@@ -56,11 +56,11 @@ impl Launches {
         self.count
     }
 
-    fn begin(&mut self, mut lane: Lane, launch: Launch) {
+    fn begin(&mut self, mut lane: Lane, launch: Launch, closed: &ClosedGates) {
         // One that was held up may have been let go since.
         if let Some(earlier) = self.in_flight.insert(lane.clone(), launch)
             && lane.was_held_up
-            && earlier.gates.are_open()
+            && earlier.gates.are_open(closed)
         {
             lane.was_held_up = false;
             self.in_flight.insert(lane, earlier);
@@ -78,7 +78,7 @@ impl Ledger {
     /// The oldest first, and each function once for each queue.
     pub fn launches_in_flight(&self) -> Vec<Launch> {
         let mut begun: Vec<_> = self.launches.in_flight.iter().collect();
-        begun.retain(|(_, launch)| launch.gates.are_open());
+        begun.retain(|(_, launch)| launch.gates.are_open(&self.closed_gates));
         begun.dedup_by_key(|(lane, _)| (lane.queue, lane.function.clone()));
         let mut launches: Vec<Launch> = begun
             .into_iter()
@@ -102,9 +102,9 @@ impl Ledger {
         let lane = Lane {
             queue: call.first(Kind::Queue).unwrap_or(0),
             function: launch.function.clone(),
-            was_held_up: !launch.gates.are_open(),
+            was_held_up: !launch.gates.are_open(&self.closed_gates),
         };
-        self.launches.begin(lane, launch);
+        self.launches.begin(lane, launch, &self.closed_gates);
     }
 
     /// Ends the launches that a successful call has waited for.

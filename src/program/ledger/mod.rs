@@ -17,7 +17,7 @@ use crate::calls::constants::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_P
 use crate::calls::parameters::*;
 use crate::calls::{Function, Kind};
 use crate::record::Topic;
-use gates::Gates;
+use gates::{ClosedGates, Gates};
 pub use launches::Launch;
 use launches::Launches;
 use object::{Details, Object};
@@ -31,6 +31,7 @@ pub struct Ledger {
     /// How many of each kind have been named.
     named: HashMap<Kind, u64>,
     launches: Launches,
+    closed_gates: ClosedGates,
     /// Calls were lost, so any object may have changed unseen, and none is followed any more.
     has_lost_track: bool,
 }
@@ -120,6 +121,7 @@ impl Ledger {
             && kind.is_handle()
         {
             self.add(kind, handle, self.details_of_result(call));
+            self.note_new_gate(call);
         }
         if let [event] = call.numbers_behind(EVENT) {
             let (ended, gates) = (self.ended_with(call), self.gates_before(call));

@@ -22,12 +22,19 @@ fn verdict(machine: &Machine, arguments: &[&str]) -> Output {
 #[test]
 fn a_kernel_that_has_ended_or_not_begun_or_is_anothers_is_not_in_flight() {
     let machine = on_pocl();
-    for mistake in ["polled", "timed", "held", "parent"] {
+    for mistake in ["polled", "timed", "held", "crowded", "parent"] {
         let output = verdict(&machine, &[mistake]).status(139).never("`sound`");
         output
             .warns("No kernel was in flight")
             .warns("host's own code");
     }
+}
+
+#[test]
+fn a_kernel_is_in_flight_once_the_last_of_many_user_events_is_set() {
+    verdict(&on_pocl(), &["let-go"])
+        .status(139)
+        .warns("Kernel in flight: `sound`");
 }
 
 #[test]
