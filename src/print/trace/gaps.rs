@@ -2,6 +2,7 @@
 
 use super::foreign::quoted;
 use crate::program::layer::Gaps;
+use crate::program::trace::verdict::BlindSpots;
 use crate::text::joined;
 use crate::text::units::counted;
 
@@ -38,14 +39,33 @@ pub fn describe(gaps: &Gaps) -> Vec<String> {
     if gaps.is_outlived {
         missing.push("the later calls of a process that outlived the program".into());
     }
-    missing
-        .iter()
-        .map(|what| format!("Not seen: {what}."))
-        .collect()
+    missing.iter().map(|what| not_seen(what)).collect()
+}
+
+/// One paragraph for each place in which there may have been more calls.
+pub fn describe_blind_spots(spots: &BlindSpots) -> Vec<String> {
+    let mut paragraphs = Vec::new();
+    if spots.unwatched_processes {
+        paragraphs.push(not_seen(
+            "the calls of any process that it started without OPENCL_LAYERS, \
+             or with a loader that has no layers",
+        ));
+    }
+    if spots.lingering_process {
+        paragraphs.push(not_seen(
+            "any later calls of a process that outlived the program",
+        ));
+    }
+    paragraphs.extend(fetched_functions(&spots.fetched_functions));
+    paragraphs
+}
+
+fn not_seen(what: &str) -> String {
+    format!("Not seen: {what}.")
 }
 
 /// For the functions that the program got by address, if it got any.
-pub fn fetched_functions(names: &[String]) -> Option<String> {
+fn fetched_functions(names: &[String]) -> Option<String> {
     const MAX_NAMES: usize = 3;
     if names.is_empty() {
         return None;
@@ -54,7 +74,7 @@ pub fn fetched_functions(names: &[String]) -> Option<String> {
     if names.len() > MAX_NAMES {
         list += &format!(" and {} more", names.len() - MAX_NAMES);
     }
-    Some(format!(
-        "Not seen: any calls to the extension functions that it fetched by address: {list}."
-    ))
+    Some(not_seen(&format!(
+        "any calls to the extension functions that it fetched by address: {list}"
+    )))
 }

@@ -38,7 +38,7 @@ pub fn json_verdict(verdict: &Verdict, was_synchronous: bool) -> String {
         "complete": is_complete(verdict),
         "lost_calls": verdict.gaps.lost.calls,
         "lost_results": verdict.gaps.lost.results,
-        "untraced_functions": verdict.fetched_functions,
+        "untraced_functions": verdict.blind_spots.fetched_functions,
         "status": shell_status(verdict.status),
         "explanation": paragraphs(verdict, was_synchronous),
         "kernels_in_flight": kernels,
@@ -56,27 +56,28 @@ pub fn last_timeline_event(verdict: &Verdict) -> String {
 
 /// With no call at all, nothing shows that the layer was ever loaded.
 fn is_complete(verdict: &Verdict) -> bool {
-    verdict.gaps.is_empty() && verdict.counts.calls > 0
+    verdict.gaps.is_empty() && verdict.blind_spots.is_empty() && verdict.counts.calls > 0
 }
 
 fn paragraphs(verdict: &Verdict, was_synchronous: bool) -> Vec<String> {
     let mut paragraphs = vec![format!(
-        "{} {}",
-        tally(verdict.counts, verdict.gaps.is_empty()),
-        ending(&verdict.ending)
+        "{} The program {}.",
+        tally(verdict),
+        how_it_ended(&verdict.ending)
     )];
     for item in &verdict.remarks {
         paragraphs.push(remark(item, was_synchronous));
     }
     paragraphs.extend(verdict.inspections.iter().map(inspection));
-    paragraphs.extend(gaps::fetched_functions(&verdict.fetched_functions));
+    paragraphs.extend(gaps::describe_blind_spots(&verdict.blind_spots));
     paragraphs.extend(gaps::describe(&verdict.gaps));
     paragraphs
 }
 
-fn tally(counts: Counts, is_whole: bool) -> String {
+fn tally(verdict: &Verdict) -> String {
+    let counts = verdict.counts;
     let calls = counted(counts.calls as usize, "OpenCL call");
-    if !is_whole {
+    if !verdict.gaps.is_empty() {
         return match counts.failed {
             0 => format!("The trace is incomplete: it has {calls}, and may lack one that failed."),
             failed => format!("The trace is incomplete: it has {calls}, of which {failed} failed."),
@@ -88,10 +89,13 @@ fn tally(counts: Counts, is_whole: bool) -> String {
             `clscope doctor` checks the drivers."
             .into();
     }
-    format!("{calls}; {}.", failures(counts))
+    let covers_all = is_complete(verdict) && verdict.status.success();
+    format!("{calls}; {}.", failures(counts, covers_all))
 }
 
-fn failures(counts: Counts) -> String {
+/// Unless `covers_all`, good news is given only of the calls that were seen.
+fn failures(counts: Counts, covers_all: bool) -> String {
+    let of_these = if covers_all { "" } else { " of these" };
     let failed = counts.failed;
     let excused = counts.probing + counts.passed_over;
     let excuse = match (counts.probing, counts.passed_over) {
@@ -100,23 +104,23 @@ fn failures(counts: Counts) -> String {
         _ => "while it looked for devices, or in queries that it went on from",
     };
     if failed == 0 && counts.failed_waits > 0 {
-        "only what --sync added failed".into()
+        format!("none{of_these} failed, but a wait that --sync added did")
     } else if failed == 0 {
-        "none failed".into()
+        format!("none{of_these} failed")
     } else if excused == 0 {
         format!("{failed} failed")
     } else if excused == failed {
-        format!("{failed} failed, only {excuse}")
+        format!("{failed}{of_these} failed, only {excuse}")
     } else {
         format!("{failed} failed, {excused} of them {excuse}")
     }
 }
 
-fn ending(ending: &Ending) -> String {
+fn how_it_ended(ending: &Ending) -> String {
     match ending {
-        Ending::Crashed(signal) => format!("The program was ended by {signal}."),
-        Ending::Exited(status) => format!("The program ended with status {status}."),
-        hung => format!("The program {hung}."),
+        Ending::Crashed(signal) => format!("was ended by {signal}"),
+        Ending::Exited(status) => format!("ended with status {status}"),
+        hung => hung.to_string(),
     }
 }
 
@@ -143,15 +147,29 @@ fn remark(remark: &Remark, was_synchronous: bool) -> String {
             in_flight(launches, was_synchronous)
         ),
         Remark::NeverReturned(line) => format!("Never returned: {}", call_text(line)),
-        Remark::CrashedOutsideCalls { has_aborted: true } => {
+        Remark::MayRelay(ending) => format!(
+            "A shell gives that status for a child that {}. \
+             How its children ended is not seen, only what was left under way:",
+            how_it_ended(ending)
+        ),
+        Remark::AbortedOutsideCalls => {
             "It was in no OpenCL call, so the host may be at fault: an assertion or an uncaught \
              exception aborts like this. A driver's thread that aborts usually prints why."
                 .into()
         }
-        Remark::CrashedOutsideCalls { has_aborted: false } => {
-            "It was in no OpenCL call, so the host's own code may be at fault.".into()
-        }
+        Remark::FaultedOutsideCalls {
+            has_kernel_in_flight: true,
+        } => "On a CPU device a kernel's fault ends a program like this, outside any OpenCL call. \
+             So does a fault in the host's own code."
+            .into(),
+        Remark::FaultedOutsideCalls {
+            has_kernel_in_flight: false,
+        } => "It was in no OpenCL call, so the host's own code may be at fault.".into(),
         Remark::InFlight(launches) => in_flight(launches, was_synchronous),
+        Remark::WentOnFrom(query) => format!(
+            "It went on from its last failed query, which may or may not be the cause:\n{}",
+            failure(query)
+        ),
     }
 }
 

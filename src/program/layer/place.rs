@@ -64,12 +64,22 @@ impl Place {
 
     /// Whether a running process has this layer in it, even one that has made no call yet.
     pub fn is_still_loaded(&self) -> bool {
+        self.is_named_in("maps")
+    }
+
+    /// Whether a running process would get this layer if it, or a child of it, loaded OpenCL.
+    pub fn is_still_inherited(&self) -> bool {
+        self.is_named_in("environ")
+    }
+
+    /// Looks for the folder's name in this file of every other process in /proc.
+    fn is_named_in(&self, file: &str) -> bool {
         let name = self.folder.file_name().unwrap_or_default();
-        let has_layer = |process: PathBuf| {
-            let maps = std::fs::read(process.join("maps")).unwrap_or_default();
-            memchr::memmem::find(&maps, name.as_encoded_bytes()).is_some()
+        let has_name = |process: PathBuf| {
+            let bytes = std::fs::read(process.join(file)).unwrap_or_default();
+            memchr::memmem::find(&bytes, name.as_encoded_bytes()).is_some()
         };
-        // An older process cannot have it, and reading the maps of one that hangs may hang too.
+        // An older process cannot have it, and reading the files of one that hangs may hang too.
         let own = Path::new("/proc/self").canonicalize().unwrap_or_default();
         let own_start = start_time(&own);
         let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
@@ -77,7 +87,7 @@ impl Place {
             .map(|entry| entry.path())
             .filter(|process| *process != own && !process.is_symlink())
             .filter(|process| start_time(process) >= own_start)
-            .any(has_layer)
+            .any(has_name)
     }
 }
 

@@ -129,6 +129,11 @@ impl WatchedProgram {
         })
     }
 
+    /// Whether the program, which has ended, left a process behind that may yet load OpenCL.
+    pub fn has_left_a_process(&self) -> bool {
+        self.place.is_still_inherited()
+    }
+
     fn decode_some(&mut self) -> Vec<Record> {
         let mut records = Vec::new();
         let mut rest = &self.batch[self.decoded..];

@@ -95,7 +95,7 @@ impl Failures {
 }
 
 /// Whether the call is a failed query that a sound program could make, and do without.
-fn is_refused_query(call: &RecordedCall) -> bool {
+pub(super) fn is_refused_query(call: &RecordedCall) -> bool {
     call.signature.is_getter()
         && call.has_failed()
         && !causes::has_invalid_handle(call)

@@ -6,12 +6,14 @@
 pub mod builds;
 pub mod causes;
 mod failures;
+mod fate;
 pub mod line;
 pub mod output;
 pub mod suspects;
 pub mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::process::ExitStatus;
 
 use anyhow::Result;
 
@@ -21,7 +23,7 @@ use crate::calls::Kind;
 use crate::calls::parameters::FUNC_NAME;
 use crate::record::{Caller, Record};
 pub use failures::Failure;
-use failures::{Failures, is_probing, is_search};
+use failures::{Failures, is_probing, is_refused_query, is_search};
 pub use line::Line;
 pub use verdict::Verdict;
 
@@ -46,14 +48,23 @@ pub fn follow(mut program: WatchedProgram, mut write: impl FnMut(&[Line])) -> Re
     };
     let unfinished = tracer.take_unfinished();
     write(&unfinished);
-    // A wrapper that makes no calls, such as `timeout`, ends as its child did. But a program that
-    // makes its own is not ended by another process's kernel.
-    if unfinished.is_empty() && tracer.ledgers.contains_key(&program.process) {
-        tracer
-            .ledgers
-            .retain(|process, _| *process == program.process);
-    }
-    Ok(verdict::judge(tracer, unfinished, status))
+    let end = End {
+        status,
+        process: program.process,
+        has_left_a_process: program.has_left_a_process(),
+        unfinished,
+    };
+    Ok(verdict::judge(tracer, end))
+}
+
+/// How things stood when the program had ended.
+struct End {
+    status: ExitStatus,
+    /// The id of its first process.
+    process: u32,
+    has_left_a_process: bool,
+    /// The calls that were not seen to return.
+    unfinished: Vec<Line>,
 }
 
 /// How many of the program's calls were seen, and how they went.
@@ -84,6 +95,10 @@ struct Tracer {
     empty_search: Option<Line>,
     /// The last call but for releases, if it asked in vain for a property.
     last_refusal: Option<Line>,
+    /// The last query that failed, other than a search.
+    last_failed_query: Option<Line>,
+    /// The process of the last call.
+    last_caller: u32,
     has_made_context: bool,
     /// The drivers' functions that the program has got by address, and so calls past the layer.
     fetched_functions: BTreeSet<String>,
@@ -133,6 +148,10 @@ impl Tracer {
         if !call.signature.is_release() {
             self.last_refusal = (is_probing(call) && !is_search(call)).then(|| line.clone());
         }
+        if is_refused_query(call) && !is_search(call) {
+            self.last_failed_query = Some(line.clone());
+        }
+        self.last_caller = call.thread.process;
         if call.signature.result == Kind::Context && call.has_succeeded() {
             self.has_made_context = true;
         }

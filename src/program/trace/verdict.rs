@@ -2,17 +2,13 @@
 
 use std::process::ExitStatus;
 
+use super::fate::{self, Fate};
 use super::suspects::{self, Inspection};
-use super::{Counts, Failure, Line, Tracer};
+use super::{Counts, End, Failure, Line, Tracer};
 use crate::probe::ending_of;
 use crate::program::layer::Gaps;
-use crate::program::ledger::{Launch, Ledger};
+use crate::program::ledger::Launch;
 use crate::report::Ending;
-
-/// Signals that a fault raises, unlike those that a user sends.
-const FAULT_SIGNALS: [&str; 6] = [
-    "SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP",
-];
 
 /// The summary of one run of a program.
 pub struct Verdict {
@@ -20,14 +16,30 @@ pub struct Verdict {
     pub ending: Ending,
     pub counts: Counts,
     pub gaps: Gaps,
-    /// The drivers' functions that the program got by address. Calls to them are not seen.
-    pub fetched_functions: Vec<String>,
+    pub blind_spots: BlindSpots,
     /// In the order in which they are to be read.
     pub remarks: Vec<Remark>,
     /// The launches that may have made the program fail.
     pub suspects: Vec<Launch>,
     /// What `check` makes of the suspects' sources.
     pub inspections: Vec<Inspection>,
+}
+
+/// Where the program may have made calls that the layer could not see. `Gaps` are known to exist.
+pub struct BlindSpots {
+    /// The drivers' functions that the program got by address.
+    pub fetched_functions: Vec<String>,
+    /// Any program can start a process without the layer. It is worth a word of a wrapper, whose
+    /// work is to start others, and of a program that has failed for no reason that was seen.
+    pub unwatched_processes: bool,
+    /// A process that has not loaded OpenCL outlives the program.
+    pub lingering_process: bool,
+}
+
+impl BlindSpots {
+    pub fn is_empty(&self) -> bool {
+        self.fetched_functions.is_empty() && !self.unwatched_processes && !self.lingering_process
+    }
 }
 
 /// One thing that is worth saying about a run.
@@ -42,50 +54,36 @@ pub enum Remark {
     /// The failure before this is how a driver reports a fault of one of these launches.
     LateFault(Vec<Launch>),
     NeverReturned(Line),
-    /// The program crashed while it was in no OpenCL call. `has_aborted` says by SIGABRT.
-    CrashedOutsideCalls {
-        has_aborted: bool,
+    /// A wrapper's status is a shell's word for this ending of a child, which itself is not seen.
+    MayRelay(Ending),
+    /// The program aborted while it was in no OpenCL call.
+    AbortedOutsideCalls,
+    /// The program faulted while it was in no OpenCL call.
+    FaultedOutsideCalls {
+        has_kernel_in_flight: bool,
     },
     /// These launches, if any, were under way when the program ended.
     InFlight(Vec<Launch>),
+    /// The program failed, and no call did but queries that it went on from. This was the last.
+    WentOnFrom(Line),
 }
 
-/// How a program ended, as far as it bears on the blame.
-#[derive(Clone, Copy, PartialEq)]
-enum Fate {
-    Succeeded,
-    /// It exited by itself, with another status than 0.
-    Failed,
-    Crashed,
-    /// A signal from outside ended it, so nothing in it need be at fault.
-    Interrupted,
-}
-
-impl Fate {
-    fn of(ending: &Ending) -> Fate {
-        match ending {
-            Ending::Exited(0) => Fate::Succeeded,
-            Ending::Crashed(signal) if FAULT_SIGNALS.contains(&signal.as_str()) => Fate::Crashed,
-            Ending::Crashed(_) => Fate::Interrupted,
-            _ => Fate::Failed,
-        }
-    }
-}
-
-/// `unfinished` are the calls that were not seen to return.
-pub(super) fn judge(mut tracer: Tracer, unfinished: Vec<Line>, status: ExitStatus) -> Verdict {
-    let ending = ending_of(status);
-    let fate = Fate::of(&ending);
+pub(super) fn judge(mut tracer: Tracer, end: End) -> Verdict {
+    let fate = Fate::of(end.status);
     if fate == Fate::Succeeded {
         tracer.failures.pass_over_last_queries();
     }
     tracer.counts.passed_over = tracer.failures.passed_over;
     let mut verdict = Verdict {
-        status,
-        ending,
+        status: end.status,
+        ending: ending_of(end.status),
         counts: tracer.counts,
         gaps: tracer.gaps,
-        fetched_functions: tracer.fetched_functions.into_iter().collect(),
+        blind_spots: BlindSpots {
+            fetched_functions: tracer.fetched_functions.iter().cloned().collect(),
+            unwatched_processes: false,
+            lingering_process: end.has_left_a_process && !tracer.gaps.is_outlived,
+        },
         remarks: Vec::new(),
         suspects: Vec::new(),
         inspections: Vec::new(),
@@ -96,52 +94,109 @@ pub(super) fn judge(mut tracer: Tracer, unfinished: Vec<Line>, status: ExitStatu
 
     // A call that failed is a fact. What did not happen is known only where no call is missing.
     let has_every_call = !tracer.gaps.are_among_records();
-    if has_every_call
-        && matches!(fate, Fate::Failed | Fate::Crashed)
-        && !tracer.has_made_context
-        && let Some(search) = tracer.empty_search
-    {
-        verdict.remarks.push(Remark::FoundNoDevice(search));
+    let seeks_reason = has_every_call && fate.is_own_failure();
+    if seeks_reason && !tracer.has_made_context {
+        verdict
+            .remarks
+            .extend(tracer.empty_search.take().map(Remark::FoundNoDevice));
     }
-    let failures = tracer.failures.into_list();
+    let failures = std::mem::take(&mut tracer.failures).into_list();
     if fate == Fate::Succeeded && !failures.is_empty() {
         verdict.remarks.push(Remark::FailuresMayBeExpected);
     }
     for failure in failures {
         verdict.add_failure(failure);
     }
+    if seeks_reason {
+        verdict
+            .remarks
+            .extend(tracer.last_refusal.take().map(Remark::EndedAfterRefusal));
+    }
+    let has_named_a_failure = !verdict.remarks.is_empty();
+
+    let is_wrapper = !tracer.ledgers.contains_key(&end.process);
     if has_every_call {
-        if matches!(fate, Fate::Failed | Fate::Crashed) {
-            verdict
-                .remarks
-                .extend(tracer.last_refusal.map(Remark::EndedAfterRefusal));
-        }
-        let ledgers = tracer.ledgers.values();
-        let launches = ledgers.flat_map(Ledger::launches_in_flight).collect();
-        verdict.add_what_was_under_way(fate, unfinished, launches);
+        verdict.add_what_was_under_way(UnderWay::at(end, &tracer, is_wrapper));
+    }
+    let is_unexplained = has_every_call && fate != Fate::Succeeded && verdict.remarks.is_empty();
+    verdict.blind_spots.unwatched_processes = is_wrapper || is_unexplained;
+    if seeks_reason && !has_named_a_failure {
+        verdict
+            .remarks
+            .extend(tracer.last_failed_query.map(Remark::WentOnFrom));
     }
     verdict.inspect_suspects();
     verdict
 }
 
-impl Verdict {
-    fn add_what_was_under_way(&mut self, fate: Fate, unfinished: Vec<Line>, launches: Vec<Launch>) {
-        if fate == Fate::Crashed && unfinished.is_empty() {
-            let has_aborted =
-                matches!(&self.ending, Ending::Crashed(signal) if signal == "SIGABRT");
-            self.remarks
-                .push(Remark::CrashedOutsideCalls { has_aborted });
+/// What the program, or the child of a wrapper, was doing as it ended.
+struct UnderWay {
+    fate: Fate,
+    /// The child's ending, where `fate` is read from a wrapper's status.
+    relayed: Option<Ending>,
+    calls: Vec<Line>,
+    launches: Vec<Launch>,
+}
+
+impl UnderWay {
+    /// A wrapper, such as a shell or `timeout`, is a program that makes no calls of its own.
+    fn at(end: End, tracer: &Tracer, is_wrapper: bool) -> UnderWay {
+        let relayed = fate::relayed_by(end.status).filter(|_| is_wrapper);
+        // No process is ended by another's kernel, and a script's status is its last command's.
+        let only_process = match relayed {
+            _ if !end.unfinished.is_empty() => None,
+            Some(_) => Some(tracer.last_caller),
+            None => (!is_wrapper).then_some(end.process),
+        };
+        let launches: Vec<Launch> = tracer
+            .ledgers
+            .iter()
+            .filter(|(process, _)| only_process.is_none_or(|only| only == **process))
+            .flat_map(|(_, ledger)| ledger.launches_in_flight())
+            .collect();
+        // With nothing under way, the signal may have struck a child that never used OpenCL.
+        let relayed = relayed.filter(|_| !launches.is_empty() || !end.unfinished.is_empty());
+        UnderWay {
+            fate: Fate::of(relayed.unwrap_or(end.status)),
+            relayed: relayed.map(ending_of),
+            calls: end.unfinished,
+            launches,
         }
-        let was_cut_short =
-            fate == Fate::Crashed || (fate != Fate::Succeeded && !unfinished.is_empty());
-        let never_returned = unfinished.into_iter().filter(|line| !line.is_end_unknown);
+    }
+}
+
+impl Verdict {
+    fn add_what_was_under_way(&mut self, under_way: UnderWay) {
+        let UnderWay {
+            fate,
+            relayed,
+            calls,
+            launches,
+        } = under_way;
+        let is_in_a_call = !calls.is_empty();
+        let was_cut_short = fate.is_crash() || (fate != Fate::Succeeded && is_in_a_call);
+        if was_cut_short {
+            self.remarks.extend(relayed.map(Remark::MayRelay));
+        }
+        let never_returned = calls.into_iter().filter(|line| !line.is_end_unknown);
         self.remarks
             .extend(never_returned.map(Remark::NeverReturned));
+
+        // The likelier culprit comes first: the host for an abort, and a kernel for a fault.
+        if fate == Fate::Aborted && !is_in_a_call {
+            self.remarks.push(Remark::AbortedOutsideCalls);
+        }
+        let has_kernel_in_flight = !launches.is_empty();
         if was_cut_short && self.suspects.is_empty() {
             if fate != Fate::Interrupted {
                 self.suspects = launches.clone();
             }
             self.remarks.push(Remark::InFlight(launches));
+        }
+        if fate == Fate::Faulted && !is_in_a_call {
+            self.remarks.push(Remark::FaultedOutsideCalls {
+                has_kernel_in_flight,
+            });
         }
     }
 
@@ -149,7 +204,7 @@ impl Verdict {
     fn inspect_suspects(&mut self) {
         self.inspections = suspects::inspect(&self.suspects);
         let has_remark = |is_it: fn(&Remark) -> bool| self.remarks.iter().any(is_it);
-        if has_remark(|remark| matches!(remark, Remark::CrashedOutsideCalls { has_aborted: true }))
+        if has_remark(|remark| matches!(remark, Remark::AbortedOutsideCalls))
             && !has_remark(|remark| matches!(remark, Remark::LateFault(_)))
         {
             self.inspections.retain(|inspection| !inspection.is_clean());

@@ -19,6 +19,80 @@ fn verdict(machine: &Machine, arguments: &[&str]) -> Output {
     machine.run(&[&["trace", "-o", "log", "./blame"], arguments].concat())
 }
 
+fn under_shell(machine: &Machine, script: &str) -> Output {
+    machine.run(&["trace", "-o", "log", "sh", "-c", script])
+}
+
+#[test]
+fn a_fault_outside_any_call_points_first_at_a_kernel_in_flight() {
+    let said = verdict(&on_pocl(), &["fault"]).status(139).err;
+    assert!(said.find("Kernel in flight: `sound`").unwrap() < said.find("host's own").unwrap());
+}
+
+#[test]
+fn what_a_shells_child_left_under_way_is_told_as_without_the_shell() {
+    const RELAY: &str = "A shell gives that status for a child that was ended by";
+    let machine = on_pocl();
+    for (mistake, said) in [
+        ("fault", "no fault in the source of `sound`"),
+        ("inside", "Never returned: clGetEventInfo"),
+        ("abort", "the host may be at fault"),
+    ] {
+        under_shell(&machine, &format!("./blame {mistake}; exit $?"))
+            .warns(RELAY)
+            .warns("Kernel in flight: `sound`")
+            .warns(said);
+    }
+    for script in [
+        "./blame leaves; exit 1",
+        "./blame leaves; exit 143",
+        "./blame leaves; ./blame polled; exit $?",
+    ] {
+        under_shell(&machine, script)
+            .never(RELAY)
+            .never("`sound`")
+            .never("at fault");
+    }
+}
+
+#[test]
+fn good_news_is_of_the_whole_command_only_where_nothing_can_have_been_missed() {
+    let machine = on_pocl();
+    let trace = |command: &[&str], is_complete: bool| {
+        let output = machine.run(&[&["trace", "--json", "-o", "log"], command].concat());
+        assert!(read(machine.path("log")).contains(&format!(r#""complete":{is_complete}"#)));
+        output
+    };
+    trace(&["./blame", "leaves"], true)
+        .ok()
+        .warns("; none failed.")
+        .never("Not seen");
+    let hidden = "./blame leaves; env -u OPENCL_LAYERS ./blame handle; exit 0";
+    for command in [&["sh", "-c", hidden][..], &["./blame", "unexplained"]] {
+        trace(command, false)
+            .warns("; none of these failed.")
+            .warns("Not seen: the calls of any process that it started without OPENCL_LAYERS");
+    }
+    trace(&["./blame", "extension"], false)
+        .ok()
+        .warns("; none of these failed.");
+}
+
+#[test]
+fn a_child_that_may_yet_load_opencl_is_admitted() {
+    let machine = on_pocl();
+    let output = under_shell(
+        &machine,
+        "mkfifo never; (exec >/dev/null 2>&1; read line <>never) & echo $!; exec ./blame fault",
+    );
+    machine
+        .program("sh", &["-c", &format!("kill {}", output.out)])
+        .ok();
+    output
+        .warns("Kernel in flight")
+        .warns("Not seen: any later calls of a process that outlived");
+}
+
 #[test]
 fn a_kernel_that_has_ended_or_not_begun_or_is_anothers_is_not_in_flight() {
     let machine = on_pocl();
@@ -52,12 +126,14 @@ fn an_abort_outside_any_call_points_at_the_host() {
 }
 
 #[test]
-fn a_failed_query_is_explained_only_if_the_program_did_not_go_on_and_then_last() {
+fn a_failed_query_is_blamed_only_if_the_program_did_not_go_on_and_then_last() {
     const QUERY: &str = "CL_PROFILING_INFO_NOT_AVAILABLE";
     let machine = on_pocl();
     verdict(&machine, &["optional"])
         .warns("only in queries that it went on from")
-        .never(QUERY);
+        .warns(&format!("may or may not be the cause:\n{QUERY}"));
+    under_shell(&machine, "./blame optional; exit 0").never(QUERY);
+    under_shell(&machine, "./blame optional; ./blame handle").never(QUERY);
     verdict(&machine, &["needed"])
         .warns("; 1 failed.")
         .warns(QUERY);
