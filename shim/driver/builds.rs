@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use super::handles::{self, address_of, resolve};
 use super::objects::{self, Details, Object};
-use super::{Given, Outcome, locked, source};
+use super::source::{self, Parameters};
+use super::{Given, Outcome, locked};
 use crate::border::input::List;
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::Function;
@@ -106,9 +107,8 @@ pub fn kernel(program: Option<Arc<Object>>, name: &CStr) -> Arc<Object> {
         Some(Details::Program(program)) => {
             source::count_parameters(&program.source, &program.build().options, &name)
         }
-        _ => None,
+        _ => Parameters::UNKNOWN,
     };
-    let parameters = parameters.unwrap_or(0);
     Object::owned_by(program, Details::Kernel { name, parameters })
 }
 

@@ -1,7 +1,8 @@
 //! The `clGet…Info` functions. Platforms and devices answer from the script. Other objects give
 //! what they were made with, or else the answer of an object that has done no work.
 
-use std::sync::Arc;
+use std::io::Write;
+use std::sync::{Arc, Once};
 
 use super::handles::address_of;
 use super::objects::{self, Details, Object, PLATFORMS};
@@ -101,7 +102,12 @@ fn own_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
         (Details::Program(program), CL_PROGRAM_BUILD_STATUS) => int(program.build().status),
 
         (Details::Kernel { name, .. }, CL_KERNEL_FUNCTION_NAME) => text(name),
-        (Details::Kernel { parameters, .. }, CL_KERNEL_NUM_ARGS) => uint(*parameters as u32),
+        (Details::Kernel { parameters, .. }, CL_KERNEL_NUM_ARGS) => {
+            if parameters.is_guess {
+                admit_guess();
+            }
+            uint(parameters.count as u32)
+        }
         (Details::Kernel { .. }, CL_KERNEL_CONTEXT) => {
             let program = object.owner.as_ref();
             handle(program.and_then(|program| program.owner.as_ref()))
@@ -115,6 +121,17 @@ fn own_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
         }
         _ => return None,
     })
+}
+
+fn admit_guess() {
+    static TOLD: Once = Once::new();
+    TOLD.call_once(|| {
+        let _ = writeln!(
+            std::io::stderr(),
+            "clscope: the number of a kernel's arguments is a guess, because a replayed device \
+             compiles nothing and expands no macro"
+        );
+    });
 }
 
 /// The answer to a query that several kinds of object have, each under its own name.

@@ -6,6 +6,7 @@ use super::builds::Program;
 use super::events::Event;
 use super::handles::{Dispatch, resolve};
 use super::lifetime::Lifetime;
+use super::source::Parameters;
 use super::system::ZeroedMemory;
 use super::{SCRIPT, locked};
 use crate::border::{Arguments, Invocation, kinds};
@@ -46,8 +47,8 @@ pub enum Details {
     Program(Program),
     Kernel {
         name: Vec<u8>,
-        /// How many it has. PyOpenCL makes no kernel without knowing.
-        parameters: usize,
+        /// PyOpenCL makes no kernel without them. They may be a guess, so they refuse no call.
+        parameters: Parameters,
     },
     Event(Event),
     Sampler,

@@ -241,6 +241,51 @@ fn only_a_kernels_own_declaration_gives_its_arguments() {
 }
 
 #[test]
+fn a_guess_at_a_kernels_arguments_is_admitted_once_and_refuses_nothing() {
+    let machine = with_report();
+    let program = machine.compile("manners", &read(fixture("driver-manners.c")), &[]);
+    for (source, options, admissions) in [
+        ("#define N 4\nkernel void k(int a) { a = N; }", "", 0),
+        (
+            "#ifdef X\n#if Y > 1\n#endif\n#endif\nkernel void k(void) {}",
+            "",
+            0,
+        ),
+        ("#define A int a, int b\nkernel void k(A) {}", "", 1),
+        ("kernel void k(int a MORE) {}", "-DMORE=,int*b", 1),
+        ("#define MAKE(n) kernel void n(int a) {}\nMAKE(k)", "", 1),
+        ("#include <list.h>\nkernel void k(LIST(a)) {}", "", 1),
+        (
+            "kernel void k(int a\n#if N > 1\n, int b\n#endif\n) {}",
+            "",
+            1,
+        ),
+    ] {
+        let command = [program.as_str(), "kernels", source, options, "k", "k"];
+        let said = machine
+            .run(&[&["replay", "r.json", "--"], &command[..]].concat())
+            .ok()
+            .err;
+        assert_eq!(said.matches("is a guess").count(), admissions, "{source}");
+    }
+
+    let hidden = machine.write(
+        "k.cl",
+        "#define MAKE(n) kernel void n(int a) {}\nMAKE(encrypt)",
+    );
+    machine
+        .run(&[
+            "replay",
+            "r.json",
+            "--",
+            &mistakes(&machine),
+            "file",
+            &hidden,
+        ])
+        .warns("the kernel launch fails");
+}
+
+#[test]
 fn a_recorded_error_is_met_at_the_step_at_which_it_was_recorded() {
     let mut card = gpu("Card", json!({"CL_DEVICE_VERSION": "OpenCL 3.0 Acme"}));
     card["errors"] = json!({
