@@ -111,7 +111,34 @@ fn interpreter(script: &str) -> Option<&str> {
     if file_name(first) != "env" {
         return Some(first);
     }
-    words.find(|word| !word.starts_with('-') && !word.contains('='))
+    while let Some(word) = words.next() {
+        let word = after_split_option(word).unwrap_or(word);
+        if takes_next_word(word) {
+            words.next();
+        } else if !word.is_empty() && !word.starts_with('-') && !word.contains('=') {
+            return Some(word);
+        }
+    }
+    None
+}
+
+/// What follows `env`'s option `-S` in the same word, as in `-Spython3`.
+fn after_split_option(word: &str) -> Option<&str> {
+    let short = || from_letter_with_operand(word)?.strip_prefix('S');
+    word.strip_prefix("--split-string=").or_else(short)
+}
+
+/// Whether this is an option of `env` whose operand is a word of its own.
+fn takes_next_word(word: &str) -> bool {
+    matches!(word, "--unset" | "--chdir" | "--argv0")
+        || matches!(from_letter_with_operand(word), Some("u" | "C" | "a"))
+}
+
+/// Short options can share a word. The first that takes an operand has the rest of it.
+fn from_letter_with_operand(word: &str) -> Option<&str> {
+    let letters = word.strip_prefix('-')?;
+    let rest = letters.trim_start_matches(['i', 'v']);
+    rest.starts_with(['u', 'C', 'a', 'S']).then_some(rest)
 }
 
 /// Goes through the program's dependencies level by level, as the linker does.
@@ -175,5 +202,21 @@ mod tests {
             Some("python3")
         );
         assert_eq!(interpreter("echo\n#!/bin/sh"), None);
+    }
+
+    #[test]
+    fn the_operand_of_an_option_of_env_is_no_interpreter() {
+        for options in [
+            "-S -u FOO ",
+            "-S -uFOO ",
+            "-S -iu FOO -C /srv ",
+            "-S --unset FOO --chdir=/srv -a name -- ",
+            "-vS-u FOO ",
+            "-S",
+            "--split-string=",
+        ] {
+            let script = format!("#!/usr/bin/env {options}python -u x");
+            assert_eq!(interpreter(&script), Some("python"), "{options}");
+        }
     }
 }
