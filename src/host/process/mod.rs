@@ -2,6 +2,9 @@
 //!
 //! Its variables and files name code that workers load. So a worker takes the process's place
 //! through a `StandIn`, which never has more rights, or else an `Obstacle` says why none runs.
+//!
+//! There are two exceptions. Landlock cannot be seen. Nor can a seccomp filter be read, so a
+//! process in clscope's own container with as many filters as clscope is taken to have the same.
 
 mod control_groups;
 mod obstacle;
