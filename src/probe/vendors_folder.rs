@@ -53,6 +53,13 @@ impl VendorsFolder {
         self.folder.as_ref().expect("it is not yet dropped").path()
     }
 
+    /// Leaves the folder for someone else to remove.
+    pub fn keep(mut self) {
+        if let Some(folder) = &mut self.folder.take() {
+            folder.disable_cleanup(true);
+        }
+    }
+
     /// What to set so that a loader reads this folder in place of its own.
     pub fn variable(&self) -> (&'static str, Option<OsString>) {
         // NVIDIA's loader joins the folder and a file's name with nothing between.

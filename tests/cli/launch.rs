@@ -98,6 +98,24 @@ fn signals_reach_the_program_and_nothing_is_left() {
 }
 
 #[test]
+fn a_process_that_outlives_the_program_keeps_its_drivers() {
+    // The child goes on only when the launcher's streams have closed, with their copies.
+    const IN_BACKGROUND: &str = "(read go <gate; exec clinfo -l) >listing 2>&1 7>&- &";
+    for (launcher, platform) in [(LAUNCHERS[0], "Good"), (LAUNCHERS[1], "Reported")] {
+        let machine = with_report().file("vendors/gone.icd", "libgone.so\n");
+        machine.program("mkfifo", &["gate"]).ok();
+        let with_copy = ["-c", r#"exec "$@" 7>&1"#, "sh", CLSCOPE];
+        let words = [&with_copy, launcher, &["sh", "-c", IN_BACKGROUND]].concat();
+        machine.program("sh", &words).ok();
+        std::fs::write(machine.path("gate"), "\n").unwrap();
+        eventually("all is gone", || {
+            machine.processes().is_empty() && machine.leftovers().is_empty()
+        });
+        assert!(read(machine.path("listing")).contains(platform));
+    }
+}
+
+#[test]
 fn the_program_inherits_the_signals_limits_and_descriptors_that_it_would_alone() {
     const SHOW: &str = "grep -E '^Sig(Ign|Blk)' /proc/self/status; ulimit -f; ls /proc/self/fd";
     let machine = with_report();

@@ -1,16 +1,22 @@
 //! Runs the user's program as a shell would: its streams, signals and status pass through. However
-//! clscope ends, neither the program nor its temporary files are left behind.
+//! clscope ends, the program is not left behind, and its temporary files go with their last user.
+
+mod janitor;
+mod survivors;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 use std::{error, fmt};
 
 use anyhow::{Result, ensure};
 
 use super::inherited;
+use crate::probe::vendors_folder::VendorsFolder;
 use crate::text::escape;
+use janitor::Janitor;
+use survivors::StartTime;
 
 /// A variable of the program's environment, with its value or with `None` to unset it.
 pub type Variable = (&'static str, Option<OsString>);
@@ -66,10 +72,30 @@ pub fn shell_status(status: ExitStatus) -> u8 {
     status.code().unwrap_or(1) as u8
 }
 
+/// Runs a program to its end. A launcher leaves processes behind that have yet to load their
+/// drivers, so the folder stays for as long as one of those lives.
+pub fn run_with_drivers(
+    words: &[OsString],
+    variables: Vec<Variable>,
+    folder: VendorsFolder,
+) -> Result<ExitStatus> {
+    let mut program = Running::start(words, variables, folder.path())?;
+    let start = StartTime::of(program.id());
+    let janitor = program.janitor.take();
+    let status = program.wait()?;
+    if survivors::any_names(folder.path(), start) {
+        folder.keep();
+        if let Some(janitor) = janitor {
+            janitor.remove_folder_later();
+        }
+    }
+    Ok(status)
+}
+
 /// The user's program, started and not yet waited for.
 pub struct Running {
     child: Child,
-    _janitor: Option<Janitor>,
+    janitor: Option<Janitor>,
     #[cfg(target_os = "linux")]
     signals: signal_hook::iterator::Handle,
 }
@@ -94,7 +120,7 @@ impl Running {
             // After the start, so that the program inherits the signals that `nohup` ignores.
             #[cfg(target_os = "linux")]
             signals: forward_signals(&child)?,
-            _janitor: Janitor::watching(&child, folder),
+            janitor: Janitor::watching(&child, folder),
             child,
         })
     }
@@ -133,35 +159,4 @@ fn forward_signals(child: &Child) -> Result<signal_hook::iterator::Handle> {
         }
     });
     Ok(handle)
-}
-
-/// A shell that cleans up after a `kill -9` of clscope. It waits for a line that clscope sends when
-/// all is well. If its input ends without one, it kills the program and removes the folder.
-struct Janitor(Child);
-
-impl Janitor {
-    const SCRIPT: &str = r#"read -r line || { kill -9 "$1"; rm -rf -- "$2"; }"#;
-
-    /// `None` on a system with no shell, where the program runs all the same.
-    fn watching(program: &Child, folder: &Path) -> Option<Janitor> {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", Janitor::SCRIPT, "janitor"]);
-        shell.arg(program.id().to_string()).arg(folder);
-        shell.stdin(Stdio::piped());
-        shell.stdout(Stdio::null()).stderr(Stdio::null());
-        // In a group of its own, it outlives a signal to clscope's whole group.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut shell, 0);
-        shell.spawn().ok().map(Janitor)
-    }
-}
-
-impl Drop for Janitor {
-    fn drop(&mut self) {
-        let Janitor(shell) = self;
-        if let Some(mut input) = shell.stdin.take() {
-            let _ = input.write_all(b"\n");
-        }
-        let _ = shell.wait();
-    }
 }
