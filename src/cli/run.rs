@@ -10,7 +10,8 @@ use crate::host::{FILENAMES_VARIABLE, ProgramView};
 use crate::print;
 use crate::probe::Plan;
 use crate::probe::vendors_folder::VendorsFolder;
-use crate::program::process::{Running, ensure_supported, shell_status};
+use crate::program::process::{ensure_supported, run_with_drivers, shell_status};
+use crate::program::run::numbering::{DEFAULT_PLATFORM_VARIABLE, Numbering};
 use crate::program::run::{Changes, Choice, choose};
 
 #[derive(clap::Args)]
@@ -46,22 +47,37 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
     }
     ensure!(
         choices.iter().any(Choice::is_kept) || arguments.only.is_empty(),
-        "no platform with a device matches --only {}; `clscope info -l` gives the names",
+        "no working platform matches --only {}; `clscope info -l` gives the names",
         arguments.only.join(", ")
     );
     if let Some(summary) = print::run::summary(&view, &choices, &changes) {
         terminal::say(&summary);
     }
+    let numbering = timeout.probing(view.surroundings.clone(), |prober| {
+        Numbering::find(prober, &choices)
+    })?;
+    if let Some(line) = print::run::new_numbers(&numbering) {
+        terminal::say(&line);
+    }
 
     let folder = VendorsFolder::holding(changes.icd_files.as_deref().unwrap_or_default())?;
     let mut variables = Vec::new();
     if changes.icd_files.is_some() {
+        for other in view.other_vendors_folders() {
+            terminal::say(&print::run::bypassed_folder(&other));
+        }
         variables.push(folder.variable());
     }
     if let Some(libraries) = &changes.listed_libraries {
         let list = (!libraries.is_empty()).then(|| libraries.join(":").into());
         variables.push((FILENAMES_VARIABLE, list));
     }
-    let program = Running::start(&arguments.program, variables, folder.path())?;
-    Ok(shell_status(program.wait()?))
+    if let Some(value) = view.surroundings.variable(DEFAULT_PLATFORM_VARIABLE)
+        && let Some(platform) = numbering.displaced_default(&value)
+    {
+        terminal::say(&print::run::displaced_default(platform));
+        variables.push(platform.as_default());
+    }
+    let status = run_with_drivers(&arguments.program, variables, folder)?;
+    Ok(shell_status(status))
 }

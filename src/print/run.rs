@@ -1,9 +1,10 @@
 //! What `run` says of the drivers that it hides. Each message is one escaped line.
 
 use crate::host::{ProgramView, VENDORS_VARIABLE};
+use crate::program::run::numbering::{DEFAULT_PLATFORM_VARIABLE, NumberedPlatform, Numbering};
 use crate::program::run::{Changes, Choice, Exclusion, Verdict};
 use crate::report::Platform;
-use crate::text::escape;
+use crate::text::{escape, joined};
 
 /// A line for each driver that is hidden, and for each platform that could not be.
 pub fn choices(choices: &[Choice], changes: &Changes) -> Vec<String> {
@@ -16,7 +17,12 @@ pub fn choices(choices: &[Choice], changes: &Changes) -> Vec<String> {
                 tolerated,
             } => {
                 if let Some(fault) = tolerated {
-                    lines.push(format!("{fault}; it stays, since no other driver would"));
+                    lines.push(format!(
+                        "{} {} in {}; it stays, since no better driver is left",
+                        driver.label(),
+                        fault.ending,
+                        fault.call
+                    ));
                 }
                 for platform in unwanted {
                     lines.push(format!(
@@ -35,35 +41,56 @@ pub fn choices(choices: &[Choice], changes: &Changes) -> Vec<String> {
     escaped.collect()
 }
 
-/// A last remark, where all drivers are hidden or none, or the program may lose others.
+/// Names the platforms that get another number, if any do.
+pub fn new_numbers(numbering: &Numbering) -> Option<String> {
+    let moves = numbering.moved().map(|(platform, after)| {
+        let title = escape::terminal(&platform.title);
+        format!("{title} from {} to {after}", platform.before)
+    });
+    let moves = joined(moves, ", ");
+    (!moves.is_empty()).then(|| format!("platform numbers change: {moves}"))
+}
+
+/// Says what becomes of the variable that made this platform the default.
+pub fn displaced_default(platform: &NumberedPlatform) -> String {
+    let title = escape::terminal(&platform.title);
+    match platform.after {
+        Some(after) => {
+            format!("setting {DEFAULT_PLATFORM_VARIABLE}={after}, so that it still means {title}")
+        }
+        None => format!(
+            "unsetting {DEFAULT_PLATFORM_VARIABLE}, since it means {title}, which is hidden; \
+             the first platform left is the default"
+        ),
+    }
+}
+
+/// A last remark, where all drivers are hidden or none.
 pub fn summary(view: &ProgramView, choices: &[Choice], changes: &Changes) -> Option<String> {
-    let is_flawless = |choice: &Choice| {
-        matches!(
-            choice.verdict,
-            Verdict::Keep {
-                tolerated: None,
-                ..
-            }
-        )
-    };
-    let folder = escape::terminal(&view.vendors_folder);
-    // With the variable set, every loader would have read the same folder anyway.
-    let may_have_own_folder =
-        !view.is_linked_to_loader && view.surroundings.variable(VENDORS_VARIABLE).is_none();
-    if !choices.iter().any(Choice::is_kept) {
+    let is_flawless = |choice: &Choice| choice.is_kept() && choice.tolerated().is_none();
+    if choices.is_empty() {
+        let folder = escape::terminal(&view.vendors_folder);
         Some(format!(
-            "no driver has a device in {folder}; `clscope doctor` says why"
+            "no driver is registered in {folder}; `clscope doctor` says more"
         ))
-    } else if changes.icd_files.is_some() && may_have_own_folder {
-        Some(format!(
-            "the program gets the other drivers of {folder}, even if it opens a loader that has a \
-             folder of its own"
-        ))
+    } else if !choices.iter().any(Choice::is_kept) {
+        let remark = "no working driver is left, so the program will see no platform";
+        Some(format!("{remark}; `clscope doctor` says why"))
     } else if choices.iter().all(is_flawless) && changes.blank_files.is_empty() {
         Some("nothing to hide: every driver loads and has a device".into())
     } else {
         None
     }
+}
+
+/// Names a folder that the program might have read, and cannot once its folder is replaced.
+pub fn bypassed_folder(folder: &str) -> String {
+    let value = escape::shell(&format!("{folder}/"));
+    let line = format!(
+        "the program will not see the drivers in {folder}; to use those, set \
+         {VENDORS_VARIABLE}={value}"
+    );
+    escape::terminal(&line).into_owned()
 }
 
 fn reason(exclusion: &Exclusion) -> String {

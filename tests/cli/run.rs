@@ -32,7 +32,7 @@ fn run_hides_drivers_that_are_empty_broken_or_unwanted() {
     machine
         .run(&["run", "--only", "nothing", "--", "true"])
         .status(2)
-        .warns("no platform with a device matches");
+        .warns("no working platform matches");
 }
 
 #[test]
@@ -117,10 +117,98 @@ fn run_makes_a_context_on_a_device_without_a_compiler() {
 }
 
 #[test]
-fn run_keeps_the_only_driver_although_it_crashes_at_exit() {
-    let machine = Machine::new().fake("bad", &simple("Bad"), &["exit=crash"]);
-    let output = machine.run(&["run", "--", "true"]).warns("it stays");
-    output.never("hiding").never("nothing to hide");
+fn run_keeps_the_only_driver_although_it_fails_in_a_kernel_or_at_exit() {
+    for place in ["clBuildProgram", "clEnqueueNDRangeKernel", "exit"] {
+        let machine = Machine::new().fake("bad", &simple("Bad"), &[&format!("{place}=crash")]);
+        let output = machine.run(&["run", "--", "clinfo", "-l"]);
+        let output = output.warns("it stays").never("hiding");
+        output.never("nothing to hide").never("no working driver");
+    }
+}
+
+#[test]
+fn run_prefers_a_fault_at_exit_to_one_in_a_kernel() {
+    Machine::new()
+        .fake("late", &simple("Late"), &["exit=crash"])
+        .fake("early", &simple("Early"), &["clBuildProgram=crash"])
+        .run(&["run", "--", "true"])
+        .warns("early.icd): it crashed")
+        .warns("at exit; it stays");
+}
+
+#[test]
+fn run_says_so_where_no_working_driver_is_left() {
+    for faults in [
+        ["clCreateContext=crash"].as_slice(),
+        &["clBuildProgram=crash", "clCreateContextFromType=crash"],
+        &["clGetDeviceInfo:CL_DEVICE_MAX_CLOCK_FREQUENCY=crash"],
+    ] {
+        let machine = Machine::new().fake("bad", &simple("Bad"), faults);
+        let listing = machine.run(&["run", "--", "clinfo", "-l"]);
+        let listing = listing.warns("no working driver is left, so the program will see no");
+        assert_eq!(platform_names(&listing), [] as [&str; 0]);
+    }
+    Machine::new()
+        .run(&["run", "--", "true"])
+        .warns("no driver is registered");
+}
+
+const DEFAULT_PLATFORM: &str = r#"
+#include <CL/cl.h>
+#include <stdio.h>
+int main(void) {
+    char name[64] = "none";
+    clGetPlatformInfo(0, CL_PLATFORM_NAME, sizeof name, name, 0);
+    fputs(name, stdout);
+}
+"#;
+
+/// A driver whose platform ocl-icd sorts by this many devices, the most first.
+fn with_cards(machine: Machine, name: &str, count: usize, faults: &[&str]) -> Machine {
+    let cards = vec![gpu("Card", json!({})); count];
+    machine.fake(name, &report(&[platform(name, &cards)]), faults)
+}
+
+#[test]
+fn run_keeps_the_meaning_of_the_default_platform_and_names_new_numbers() {
+    let machine = with_cards(Machine::new(), "Last", 1, &[]);
+    let machine = with_cards(machine, "Bad", 3, &["clCreateContext=crash"]);
+    let machine = with_cards(machine, "First", 4, &[]);
+    let machine = with_cards(machine, "Third", 2, &[]);
+    let program = machine.compile("default", DEFAULT_PLATFORM, &[]);
+    let with_default = |number: &str| {
+        let setting = format!("OCL_ICD_DEFAULT_PLATFORM={number}");
+        let output = machine.program("env", &[&setting, CLSCOPE, "run", "--", &program]);
+        output.warns("numbers change: Third from 2 to 1, Last from 3 to 2\n")
+    };
+    assert_eq!(with_default("0").never("DEFAULT_PLATFORM").out, "First");
+    assert_eq!(with_default("1").warns("Bad, which is hidden").out, "First");
+    assert_eq!(with_default("2").warns("still means Third").out, "Third");
+    assert_eq!(with_default("3").warns("PLATFORM=2, so").out, "Last");
+    assert_eq!(with_default("4").never("DEFAULT_PLATFORM").out, "none");
+}
+
+#[test]
+fn run_names_no_numbers_where_none_change() {
+    let machine = with_cards(Machine::new(), "Full", 2, &[]);
+    let machine = with_cards(machine, "Less", 1, &[]);
+    let machine = with_cards(machine, "Hollow", 0, &[]).file("vendors/gone.icd", "libgone.so\n");
+    let output = machine.run(&["run", "--", "true"]);
+    output.warns("Hollow has no device").never("numbers");
+}
+
+#[test]
+fn a_default_platform_that_is_listed_twice_keeps_its_meaning() {
+    let machine = with_cards(Machine::new(), "Full", 3, &[]);
+    let machine = with_cards(machine, "Twice", 2, &[]);
+    let machine = with_cards(machine, "Less", 1, &[]).variable("OCL_ICD_DEFAULT_PLATFORM", "2");
+    machine.write("vendors/again.icd", read(machine.path("vendors/Twice.icd")));
+    let program = machine.compile("default", DEFAULT_PLATFORM, &[]);
+    let output = machine.run(&["run", "--", &program]);
+    assert_eq!(
+        output.warns("registered twice").out,
+        machine.program(&program, &[]).out
+    );
 }
 
 #[test]
@@ -230,7 +318,7 @@ fn run_follows_a_programs_search_path_to_its_loader() {
         machine.program("chmod", &["+x", &script]).ok();
         for program in [&program, &script] {
             let listing = run_plainly(&machine, &["run", "--", program]);
-            let listing = listing.warns("libgone.so").never("folder of its own");
+            let listing = listing.warns("libgone.so").never("will not see");
             assert_eq!(platform_names(&listing), ["Private"]);
         }
     }
@@ -255,7 +343,26 @@ fn run_tries_a_driver_with_the_libraries_that_the_program_brings() {
 }
 
 #[test]
-fn run_says_so_where_it_cannot_know_the_programs_loader() {
-    let machine = with_private_loader().variable("LD_LIBRARY_PATH", "{}/own");
-    run_plainly(&machine, &["run", "--", "sh", "-c", ":"]).warns("a folder of its own");
+fn run_names_a_folder_of_drivers_that_the_program_loses() {
+    let machine = with_report()
+        .file("vendors/gone.icd", "libgone.so\n")
+        .variable("OPENCL_VENDOR_PATH", "{}/vendors")
+        .variable("CONDA_PREFIX", "{}/conda");
+    let run_shell = || run_plainly(&machine, &["run", "--", "sh", "-c", ":"]).warns("hiding");
+    run_shell().never("conda");
+
+    machine.write("conda/etc/OpenCL/vendors/own.icd", "libown.so\n");
+    let folder = machine.path("conda/etc/OpenCL/vendors");
+    run_shell().warns(&format!("to use those, set OCL_ICD_VENDORS={folder}/"));
+    // Neither of these would have read it.
+    run_plainly(&machine, &["run", "--", "clinfo", "-l"]).never("conda");
+    machine.run(&["run", "--", "sh", "-c", ":"]).never("conda");
+}
+
+#[test]
+fn run_names_the_folder_of_a_second_loader_in_reach() {
+    let usual = std::path::Path::new(LOADER).parent().unwrap().display();
+    let machine = with_private_loader().variable("LD_LIBRARY_PATH", &format!("{{}}/own:{usual}"));
+    let output = run_plainly(&machine, &["run", "--", "sh", "-c", ":"]);
+    output.warns("will not see the drivers in /etc/OpenCL/vendors;");
 }

@@ -4,11 +4,13 @@
 //! a loader with a vendors folder of its own.
 
 #[cfg(unix)]
+mod other_folders;
+#[cfg(unix)]
 mod search;
 
 use std::ffi::OsStr;
 
-use super::{Surroundings, drivers_of};
+use super::{Surroundings, VENDORS_VARIABLE, drivers_of};
 use crate::report::Driver;
 use crate::report::host::Registration;
 
@@ -21,7 +23,7 @@ pub struct ProgramView {
     /// What the loader reads, in its order.
     pub registrations: Vec<Registration>,
     /// The program's file names its loader. Any other may open one of its own choice.
-    pub is_linked_to_loader: bool,
+    is_linked_to_loader: bool,
 }
 
 impl ProgramView {
@@ -60,6 +62,18 @@ impl ProgramView {
             vendors_folder: String::new(),
             is_linked_to_loader: false,
         }
+    }
+
+    /// The folders with drivers that the program would read, if it opened another loader.
+    pub fn other_vendors_folders(&self) -> Vec<String> {
+        // With the variable set, every loader reads the same folder.
+        if self.is_linked_to_loader || self.surroundings.variable(VENDORS_VARIABLE).is_some() {
+            return Vec::new();
+        }
+        #[cfg(unix)]
+        return other_folders::besides(&self.vendors_folder, &self.surroundings);
+        #[cfg(windows)]
+        Vec::new()
     }
 
     /// Each with no outcome yet.

@@ -1,11 +1,15 @@
 //! Chooses the drivers that a program gets to see under `clscope run`.
 //!
 //! Each driver is judged by what it did when it was loaded alone. A loader can hide only whole
-//! drivers, so all platforms of a driver stay if one of them is wanted. What is not hidden reaches the
-//! program as it would have without clscope, and in the same order.
+//! drivers, so all platforms of a driver stay if one of them is wanted. What is not hidden reaches
+//! the program as it would have without clscope, and in the same order.
 
+pub mod numbering;
+
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
+use crate::calls::Function;
 use crate::host::{FILENAMES_VARIABLE, ProgramView};
 use crate::report::host::Registration;
 use crate::report::{Driver, DriverOutcome, Fault, Platform, Report, Stage};
@@ -23,7 +27,7 @@ pub enum Verdict<'a> {
     Keep {
         /// Its platforms that are empty or not chosen, and stay with it.
         unwanted: Vec<&'a Platform>,
-        /// Its fault at exit, which is borne where no other driver could do the work.
+        /// Its gravest fault, which is borne where no better driver is left.
         tolerated: Option<&'a Fault>,
     },
     Hide(Exclusion<'a>),
@@ -46,6 +50,29 @@ pub enum Exclusion<'a> {
     Duplicate,
 }
 
+/// How much of a program's work a fault stands in the way of, the least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gravity {
+    /// It comes after the work.
+    AtExit,
+    /// It came with the test kernel. The program may build another, or none.
+    InKernel,
+    /// It came in loading, a query or making a context, where any program may meet it.
+    Fatal,
+}
+
+impl Gravity {
+    fn of(fault: &Fault) -> Gravity {
+        use Function::{clCreateContext, clCreateContextFromType};
+        match (fault.call.stage, fault.call.function.opencl()) {
+            (Stage::Exit, _) => Gravity::AtExit,
+            (_, Some(clCreateContext | clCreateContextFromType)) => Gravity::Fatal,
+            (Stage::Build | Stage::Run, _) => Gravity::InKernel,
+            _ => Gravity::Fatal,
+        }
+    }
+}
+
 /// Judges each driver by its own report. `only` holds parts of the names of platforms, `.icd` files
 /// or libraries, and chooses every platform if it is empty.
 pub fn choose<'a>(
@@ -62,28 +89,23 @@ pub fn choose<'a>(
         let verdict = selection.judge(driver, alone);
         choices.push(Choice { driver, verdict });
     }
-    // A fault at exit comes after the work, so it is better than having no driver.
-    let is_sound = |choice: &Choice| {
-        matches!(
-            choice.verdict,
-            Verdict::Keep {
-                tolerated: None,
-                ..
-            }
-        )
-    };
-    if choices.iter().any(is_sound) {
-        for choice in &mut choices {
-            if let Verdict::Keep {
-                tolerated: Some(fault),
-                ..
-            } = choice.verdict
-            {
-                choice.verdict = Verdict::Hide(Exclusion::Faulted(fault));
-            }
+    hide_all_but_the_soundest(&mut choices);
+    choices
+}
+
+/// A driver with a fault that is not fatal is better than none, and worse than one with less.
+fn hide_all_but_the_soundest(choices: &mut [Choice]) {
+    let kept = choices.iter().filter(|choice| choice.is_kept());
+    // No fault at all sorts before the mildest.
+    let gravities = kept.map(|choice| choice.tolerated().map(Gravity::of));
+    let mildest = gravities.min().flatten();
+    for choice in choices {
+        if let Some(fault) = choice.tolerated()
+            && Some(Gravity::of(fault)) > mildest
+        {
+            choice.verdict = Verdict::Hide(Exclusion::Faulted(fault));
         }
     }
-    choices
 }
 
 /// The least that has to change so that the loader finds only the drivers that are kept.
@@ -96,9 +118,17 @@ pub struct Changes<'a> {
     pub blank_files: Vec<&'a str>,
 }
 
-impl Choice<'_> {
+impl<'a> Choice<'a> {
     pub fn is_kept(&self) -> bool {
         matches!(self.verdict, Verdict::Keep { .. })
+    }
+
+    /// The fault in spite of which the driver is kept.
+    pub fn tolerated(&self) -> Option<&'a Fault> {
+        match self.verdict {
+            Verdict::Keep { tolerated, .. } => tolerated,
+            Verdict::Hide(_) => None,
+        }
     }
 }
 
@@ -161,7 +191,7 @@ impl Selection<'_> {
             .collect();
         Verdict::Keep {
             unwanted,
-            tolerated: alone.faults.first(),
+            tolerated: gravest_fault(alone),
         }
     }
 
@@ -185,8 +215,9 @@ fn unusable<'a>(driver: &'a Driver, alone: &'a Report) -> Option<Exclusion<'a>> 
         Some(DriverOutcome::NotADriver) => return Some(Exclusion::NotADriver),
         _ => {}
     }
-    let comes_before_exit = |fault: &&Fault| fault.call.stage != Stage::Exit;
-    if let Some(fault) = alone.faults.iter().find(comes_before_exit) {
+    if let Some(fault) = gravest_fault(alone)
+        && Gravity::of(fault) == Gravity::Fatal
+    {
         Some(Exclusion::Faulted(fault))
     } else if alone.platforms.is_empty() {
         Some(Exclusion::NoPlatform)
@@ -195,6 +226,12 @@ fn unusable<'a>(driver: &'a Driver, alone: &'a Report) -> Option<Exclusion<'a>> 
     } else {
         None
     }
+}
+
+/// The first of them, if several are as grave.
+fn gravest_fault(alone: &Report) -> Option<&Fault> {
+    let faults = alone.faults.iter();
+    faults.min_by_key(|fault| Reverse(Gravity::of(fault)))
 }
 
 fn has_device(platform: &Platform) -> bool {
