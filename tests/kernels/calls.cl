@@ -1,32 +1,33 @@
 // A line that ends in the id of a finding must get it, and no other line may get any.
 // A long helper is followed again whenever something that it can see has changed.
 #define LID get_local_id(0)
-#define WORK(io) for (int i = 0; i < 64; i++) io[i] += i
-typedef struct { int slot; } job;
-typedef struct { int *table; job *next; } queue;
+#define STIR(h) for (uint turn = 0; turn < 50; turn++) h = h * 31 + turn
+typedef struct { ushort colour; ushort column; } pen;
+typedef struct { pen *held; uchar *line; } plotter;
 
-void by_pointer(__global int *io, int *table, const job *j) { WORK(io); table[j->slot] = 0; } // out-of-bounds
-void by_value(__global int *io, int *table, job j) { WORK(io); table[j.slot] = 0; } // out-of-bounds
-void by_link(__global int *io, queue *q) { WORK(io); q->table[q->next->slot] = 0; } // out-of-bounds
-void by_table(__global int *io, queue *q) { WORK(io); q->table[5] = 0; } // out-of-bounds
-void by_id(__global int *io, __local int *tile) { WORK(io); tile[LID - 1] = 0; } // out-of-bounds
-void in_range(__global int *io, int *table, const job *j) { WORK(io); table[j->slot] = 0; }
+uint ink_at(const pen *p, const uchar *line, uint h) { STIR(h); return h ^ line[p->column]; } // out-of-bounds
+uint ink_of_copy(pen p, const uchar *line, uint h) { STIR(h); return h ^ line[p.column]; } // out-of-bounds
+uint ink_under_arm(const plotter *m, uint h) { STIR(h); return h ^ m->line[m->held->column]; } // out-of-bounds
+uint ink_at_margin(const plotter *m, uint h) { STIR(h); return h ^ m->line[11]; } // out-of-bounds
+uint ink_to_the_left(__local uchar *strip, uint h) { STIR(h); return h ^ strip[LID - 1]; } // out-of-bounds
+uint ink_on_paper(const pen *p, const uchar *line, uint h) { STIR(h); return h ^ line[p->column]; }
 
-__kernel void twice(__global int *io) {
-    __local int tile[64];
-    int table[8], few[2];
-    job j;
-    queue q;
-    q.table = table;
-    q.next = &j;
-    j.slot = 0;
-    by_pointer(io, table, &j); by_value(io, table, j); by_link(io, &q); by_table(io, &q); in_range(io, table, &j);
-    j.slot = 7;
-    in_range(io, table, &j);
-    j.slot = 8;
-    by_pointer(io, table, &j); by_value(io, table, j); by_link(io, &q);
-    q.table = few;
-    by_table(io, &q);
-    if (LID > 0) by_id(io, tile);
-    by_id(io, tile);
+__kernel void plot(__global uint *digests, uint h) {
+    __local uchar strip[96];
+    uchar wide[20], narrow[6];
+    pen red;
+    plotter machine;
+    machine.held = &red;
+    machine.line = wide;
+    red.column = 3;
+    digests[0] = ink_at(&red, wide, h) + ink_of_copy(red, wide, h) + ink_on_paper(&red, wide, h);
+    digests[1] = ink_under_arm(&machine, h) + ink_at_margin(&machine, h);
+    red.column = 19;
+    digests[2] = ink_on_paper(&red, wide, h);
+    red.column++;
+    digests[3] = ink_at(&red, wide, h) + ink_of_copy(red, wide, h) + ink_under_arm(&machine, h);
+    machine.line = narrow;
+    digests[4] = ink_at_margin(&machine, h);
+    if (LID > 0) digests[5] = ink_to_the_left(strip, h);
+    digests[6] = ink_to_the_left(strip, h);
 }

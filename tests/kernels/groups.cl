@@ -1,40 +1,40 @@
 // A line that ends in the id of a finding must get it, and no other line may get any.
 // An array that every id indexes shows the largest group. Branches for larger ones are dead.
-#define LID get_local_id(0)
-#define SIZE get_local_size(0)
+#define ME get_local_id(0)
+#define CREW get_local_size(0)
 
-__kernel void any_size(__global float *io) {
-    __local float part[32];
-    int lid = LID;
-    part[lid] = io[get_global_id(0)];
-    if (lid >= 32) part[lid - 32] += part[lid];
-    if (lid > 31 && lid < 48) part[lid] = 0;
-    if (lid == 32) io[0] = part[32];
-    if (SIZE >= 128) { if (lid < 64) part[lid] += part[lid + 64]; }
-    if (SIZE > 32 && lid < 32) part[lid] += part[lid + 32];
-    if (lid + 32 < SIZE) part[lid] += part[lid + 32];
-    if (SIZE >= 32 && lid < 32) part[lid] += part[lid + 32]; // out-of-bounds
-    if (lid >= 16) part[lid + 16] = 0; // out-of-bounds
-    if (lid == 31) io[1] = part[lid + 1]; // out-of-bounds
+__kernel void election(__global uint *tally) {
+    __local uint votes[24];
+    uint seat = ME;
+    votes[seat] = seat * seat;
+    if (seat > 23) tally[seat] = votes[seat];
+    if (seat > 26 && seat < 40) votes[seat] = 1;
+    if (seat == 24) tally[0] = votes[24];
+    if (CREW >= 96) { if (seat < 48) tally[seat] = votes[seat + 48]; }
+    if (CREW > 24 && seat < 12) tally[seat] = votes[seat + 24];
+    if (seat + 24 < CREW) tally[seat] = votes[seat + 24];
+    if (CREW >= 24 && seat < 12) tally[seat] = votes[seat + 24]; // out-of-bounds
+    if (seat >= 10) votes[seat + 14] = 1; // out-of-bounds
+    if (seat == 23) tally[1] = votes[seat + 1]; // out-of-bounds
 }
 
-__kernel void rows(__global float *io) {
-    __local float tile[4][8];
-    int x = LID, y = get_local_id(1);
-    tile[y][x] = 0;
-    if (x >= 8) io[0] = tile[0][x];
-    if (y >= 4) io[1] = tile[y][0];
-    if (x >= 4) io[2] = tile[x][0]; // out-of-bounds
+__kernel void board(__global uchar *moves) {
+    __local uchar squares[3][5];
+    int file = ME, rank = get_local_id(1);
+    squares[rank][file] = 0;
+    if (file > 4) moves[0] = squares[0][file];
+    if (rank > 2) moves[1] = squares[rank][0];
+    if (file > 2) moves[2] = squares[file][0]; // out-of-bounds
 }
 
-__kernel void second_array_too_small(__global float *io) {
-    __local float large[64], small[32];
-    large[LID] = 0;
-    if (LID >= 32) small[LID] = 0; // out-of-bounds
+__kernel void second_array_too_small(void) {
+    __local short stalls[50], balcony[20];
+    stalls[ME] = 0;
+    if (ME > 19) balcony[ME] = 0; // out-of-bounds
 }
 
-__kernel __attribute__((reqd_work_group_size(64, 1, 1))) void required(__global float *io) {
-    __local float part[32];
-    if (LID < 32) part[LID] = 0;
-    if (LID >= 32) io[0] = part[LID]; // out-of-bounds
+__kernel __attribute__((reqd_work_group_size(48, 1, 1))) void required(__global uint *tally) {
+    __local uint votes[24];
+    if (ME < 24) votes[ME] = 0;
+    if (ME > 23) tally[0] = votes[ME]; // out-of-bounds
 }
