@@ -98,17 +98,24 @@ impl Clang {
 
     /// Fails if clang cannot be run, crashes or meets a limit.
     pub fn compile(&self, input: Input, device: &DeviceOptions) -> Result<Compilation> {
-        match self.run(input, device, &[])? {
+        let mut left = self.limits;
+        match self.run(input, device, &[], &mut left)? {
             // Clang 14's table of built-ins ties `vload_half` and its kin to cl_khr_fp16, and its
             // header does not.
             Compilation::Errors(errors) if errors.contains("_half") => {
-                self.run(input, device, &FULL_HEADER)
+                self.run(input, device, &FULL_HEADER, &mut left)
             }
             compilation => Ok(compilation),
         }
     }
 
-    fn run(&self, input: Input, device: &DeviceOptions, extra: &[&str]) -> Result<Compilation> {
+    fn run(
+        &self,
+        input: Input,
+        device: &DeviceOptions,
+        extra: &[&str],
+        left: &mut Limits,
+    ) -> Result<Compilation> {
         let mut command = Command::new(&self.program);
         command.args(extra);
         command.args(options::arguments(device, input.flags));
@@ -127,7 +134,7 @@ impl Clang {
             command.arg(&path);
         }
 
-        let run = process::run(command, piped, self.limits)
+        let run = process::run(command, piped, left)
             .with_context(|| format!("cannot run {}", self.program.display()))?;
         self.result_of(run)
             .with_context(|| format!("cannot check {}", input.file.display()))
@@ -185,7 +192,10 @@ mod tests {
 
     /// Why clang gives no answer for the source, under these limits.
     fn refusal(source: &str, limits: Limits) -> String {
-        let mut clang = Clang::find(None).unwrap();
+        refusal_of(Clang::find(None).unwrap(), source, limits)
+    }
+
+    fn refusal_of(mut clang: Clang, source: &str, limits: Limits) -> String {
         clang.limits = limits;
         let input = Input {
             file: Path::new("k.cl"),
@@ -209,6 +219,22 @@ mod tests {
             refusal.starts_with("cannot check k.cl: clang was stopped after 1 s"),
             "{refusal}"
         );
+    }
+
+    #[test]
+    fn a_second_try_gets_only_the_time_that_the_first_has_left() {
+        let folder = tempfile::tempdir().unwrap();
+        let slow = folder.path().join("clang");
+        // A file that this process wrote could still be open in another test's child, and not run.
+        let script = "#!/bin/sh\nsleep 0.8; echo no vload_half >&2; exit 1";
+        let write = r#"echo "$1" > "$0" && chmod +x "$0""#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", write]).arg(&slow).arg(script);
+        assert!(shell.status().unwrap().success());
+
+        let time = Duration::from_secs(1);
+        let refusal = refusal_of(Clang::at(slow), "", Limits { time, ..LIMITS });
+        assert!(refusal.contains("stopped after 1 s"), "{refusal}");
     }
 
     #[test]

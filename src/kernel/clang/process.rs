@@ -44,7 +44,8 @@ struct Running {
 /// process that cannot be killed may hold the pipe open.
 type Reader = JoinHandle<io::Result<Vec<u8>>>;
 
-pub fn run(mut command: Command, input: String, limits: Limits) -> io::Result<Run> {
+/// The time that the run takes is subtracted from `limits`, so several runs can share them.
+pub fn run(mut command: Command, input: String, limits: &mut Limits) -> io::Result<Run> {
     let (child_input, mut feed) = io::pipe()?;
     let (output, child_output) = io::pipe()?;
     let (messages, child_messages) = io::pipe()?;
@@ -52,7 +53,7 @@ pub fn run(mut command: Command, input: String, limits: Limits) -> io::Result<Ru
         .stdin(child_input)
         .stdout(child_output)
         .stderr(child_messages);
-    let (child, _confinement) = Confinement::spawn(command, limits)?;
+    let (child, _confinement) = Confinement::spawn(command, *limits)?;
     let mut running = Running {
         child,
         _confinement,
@@ -61,12 +62,11 @@ pub fn run(mut command: Command, input: String, limits: Limits) -> io::Result<Ru
     // If clang stops reading early, it says why itself.
     thread::Builder::new().spawn(move || feed.write_all(input.as_bytes()))?;
     // The pipe is closed after one byte too many, which ends a clang that goes on writing.
-    let output: Reader =
-        thread::Builder::new().spawn(move || head(output, limits.output_bytes + 1))?;
+    let too_many_bytes = limits.output_bytes + 1;
+    let output: Reader = thread::Builder::new().spawn(move || head(output, too_many_bytes))?;
     let messages: Reader = thread::Builder::new().spawn(move || head_of_messages(messages))?;
 
-    let mut time_left = limits.time;
-    while !time_left.is_zero() {
+    while !limits.time.is_zero() {
         let are_pipes_closed = output.is_finished() && messages.is_finished();
         if are_pipes_closed && let Some(status) = running.child.try_wait()? {
             let output = finish(output)?;
@@ -80,7 +80,7 @@ pub fn run(mut command: Command, input: String, limits: Limits) -> io::Result<Ru
                 messages,
             });
         }
-        time_left = time_left.saturating_sub(wait_a_tick());
+        limits.time = limits.time.saturating_sub(wait_a_tick());
     }
     Ok(Run::OutOfTime)
 }
