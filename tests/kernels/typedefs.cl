@@ -19,3 +19,18 @@ __kernel void demux(__global int2 *frames, __global short *stream, ticks start) 
     frames[5] = AT(uint, header + 3); // misaligned-access
     frames[6] = AT(short2, samples + 3).y; // misaligned-access
 }
+
+typedef float2 ufloat2 __attribute__((aligned(4)));
+
+__kernel void spellings(__global int2 *frames, __global float2 *levels, int n) {
+    short samples[24] __attribute__((aligned(8)));
+    stereo *cursor = (stereo *)(samples + 5);
+    levels[0] = *(ufloat2 *)(samples + 2);
+    *(uint2 *)(samples + 2) = 0; // misaligned-access
+    *(int2 *)samples = *(stereo *)(samples + 7) = frames[0];
+    *(int2 *)samples = 1, *cursor = 2;
+    *(int2 *)samples = n ? (*cursor = 3) : (*cursor += 4);
+    *(int2 *)samples += (*cursor)++;
+    *cursor = *(int2 *)(samples + 1) = frames[1]; // misaligned-access
+    ((int2 *)(samples + 1))[min(1, 2)] = 5; // misaligned-access
+}

@@ -61,16 +61,38 @@ fn is_cast_to_plain_type(direction: Direction, ty: &Type, scene: &mut Scene) -> 
     };
     // A load's column is at the start of its expression, and a store's at its `=`.
     let expression = match direction {
-        Direction::Read => prefix(after, MAX_CAST_BYTES),
-        Direction::Write => {
-            let mut ends = before.rmatch_indices([';', '{', '}']);
-            let statement_start = ends.next().map_or(0, |(end, _)| end + 1);
-            prefix(&before[statement_start..], MAX_CAST_BYTES)
+        Direction::Read => after,
+        Direction::Write if pattern!(r"^(<<|>>|[-+*/%&|^])?=").is_match(after) => {
+            assignment_target(before)
         }
+        Direction::Write => return false,
     };
-    let cast = pattern!(r"^\s*[*(][\s(]*(?:\w+\s+)*?u?(\w+)\s*(?:const\s*)?\*\s*\)");
-    let cast_type = cast.captures(expression).map(|found| found[1].to_owned());
-    cast_type.is_some() && cast_type == ty.name()
+    let cast = pattern!(r"^\s*[*(][\s(]*(?:\w+\s+)*?(\w+)\s*(?:const\s*)?\*\s*\)");
+    let found = cast.captures(prefix(expression, MAX_CAST_BYTES));
+    found.is_some_and(|found| is_name_of(ty, &found[1]))
+}
+
+/// The end of a line's text before an `=`, which is what is assigned to. Empty if that begins on
+/// an earlier line.
+fn assignment_target(before: &str) -> &str {
+    let mut open_brackets = 0;
+    for (at, byte) in before.bytes().enumerate().rev() {
+        match byte {
+            b')' | b']' => open_brackets += 1,
+            b'(' | b'[' if open_brackets > 0 => open_brackets -= 1,
+            b'(' | b'[' | b';' | b'{' | b'}' | b'=' | b',' | b'?' | b':' if open_brackets == 0 => {
+                return &before[at + 1..];
+            }
+            _ => {}
+        }
+    }
+    if open_brackets == 0 { before } else { "" }
+}
+
+/// The IR keeps no sign, so an integer has two names. `ufloat4` can only be a typedef.
+fn is_name_of(ty: &Type, word: &str) -> bool {
+    let signed = word.strip_prefix('u').filter(|_| ty.element().is_integer());
+    ty.name().as_deref() == Some(signed.unwrap_or(word))
 }
 
 fn wrong_offset(access: &Access, offset: i64, align: i64, scene: &mut Scene) -> Diagnostic {
