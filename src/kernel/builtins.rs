@@ -23,8 +23,8 @@ pub struct External<'a> {
 pub enum Builtin<'a> {
     /// Gives an id or a size in the dimension that its argument names.
     Dimensional(LaunchQuery<'a>),
-    /// Gives an id within or of a sub-group.
-    SubGroupId(LaunchQuery<'a>),
+    /// Gives an id within or of a sub-group, or its size.
+    SubGroup(LaunchQuery<'a>),
     /// Gives an id that differs within a group and belongs to no one dimension.
     FlatId,
     /// `vloadN(offset, base)` or `vstoreN(value, offset, base)`, whose offset counts vectors.
@@ -72,6 +72,8 @@ pub enum LaunchQuery<'a> {
     GlobalSize,
     SubGroupId,
     SubGroupLocalId,
+    SubGroupSize,
+    MaxSubGroupSize,
     /// Another figure that is fixed for the launch, such as `get_num_groups`, under its name.
     Other(&'a str),
 }
@@ -169,8 +171,10 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
         "get_enqueued_local_size" => Builtin::Dimensional(LaunchQuery::EnqueuedLocalSize),
         "get_global_size" => Builtin::Dimensional(LaunchQuery::GlobalSize),
         "get_local_linear_id" | "get_global_linear_id" => Builtin::FlatId,
-        "get_sub_group_id" => Builtin::SubGroupId(LaunchQuery::SubGroupId),
-        "get_sub_group_local_id" => Builtin::SubGroupId(LaunchQuery::SubGroupLocalId),
+        "get_sub_group_id" => Builtin::SubGroup(LaunchQuery::SubGroupId),
+        "get_sub_group_local_id" => Builtin::SubGroup(LaunchQuery::SubGroupLocalId),
+        "get_sub_group_size" => Builtin::SubGroup(LaunchQuery::SubGroupSize),
+        "get_max_sub_group_size" => Builtin::SubGroup(LaunchQuery::MaxSubGroupSize),
         "sub_group_elect" => Builtin::GroupScan,
 
         "min" => integer(IntegerFunction::Min),

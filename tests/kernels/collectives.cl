@@ -64,3 +64,13 @@ __kernel void atomics(__global int *io, __global uchar *bytes) {
     atomic_flag_test_and_set((__global atomic_flag *)(bytes + 2)); // misaligned-access
     atomic_work_item_fence(CLK_LOCAL_MEM_FENCE, memory_order_release, memory_scope_work_group);
 }
+
+__kernel void alone(__global int *io) {
+    uint lane = get_sub_group_local_id();
+    if (get_sub_group_size() == 1) if (lane == 0) io[0] = sub_group_reduce_add(1);
+    if (LID == 0 && get_max_sub_group_size() < 2) io[1] = sub_group_reduce_add(1);
+    if (get_sub_group_size() == 2) if (lane == 0) io[2] = sub_group_reduce_add(1); // divergent-barrier
+    if (get_sub_group_size() > 1) if (lane == 0) io[3] = sub_group_reduce_add(1); // divergent-barrier
+    if (get_local_size(0) == 1 && LID == 0) { WAIT; io[4] = sub_group_reduce_add(1); }
+    if (get_local_size(1) == 1 && LID == 0) WAIT; // divergent-barrier
+}

@@ -2,7 +2,9 @@
 
 use super::Evaluator;
 use super::guard::Guard;
+use super::launch::DIMENSIONS;
 use super::state::State;
+use super::symbol::Roots;
 use crate::kernel::builtins::LaunchQuery;
 use crate::kernel::event::{Attendance, Barrier, Event, Gap, Group, Headcount};
 use crate::kernel::ir::debug::Node;
@@ -11,9 +13,13 @@ impl<'a> Evaluator<'_, 'a> {
     /// Tells the observer of the call.
     pub(super) fn attend(&mut self, state: &State, function: &'a str, group: Group, node: Node) {
         self.barriers_met += 1;
-        let mut dividers = state.guards.iter().filter(|guard| guard.taint.varies);
+        let mut dividers = state
+            .guards
+            .iter()
+            .filter(|guard| self.may_divide(guard, state));
         let divider = match group {
             Group::WorkGroup => dividers.next_back(),
+            Group::SubGroup if self.is_alone_in_sub_group(state) => None,
             Group::SubGroup => {
                 let known = self.divider_of_neighbours(state);
                 if known.is_none() && !dividers.all(|guard| self.chooses_sub_groups(guard)) {
@@ -38,7 +44,21 @@ impl<'a> Evaluator<'_, 'a> {
         self.emit(Event::Barrier(barrier), node);
     }
 
-    /// The guard that parts two neighbours, who share a sub-group whatever its size.
+    /// An id parts nobody where the group is one work-item wide.
+    fn may_divide(&self, guard: &Guard, state: &State) -> bool {
+        let asks_for_sole_id = |dimension| {
+            guard.taint.roots.overlap(Roots::of_work_item_id(dimension))
+                && self.launch.is_one(LaunchQuery::LocalSize, dimension, state)
+        };
+        guard.taint.varies && !(0..DIMENSIONS).any(asks_for_sole_id)
+    }
+
+    fn is_alone_in_sub_group(&self, state: &State) -> bool {
+        let is_one = |size| self.launch.is_one(size, 0, state);
+        is_one(LaunchQuery::SubGroupSize) || is_one(LaunchQuery::MaxSubGroupSize)
+    }
+
+    /// The guard that parts two neighbours, who share any sub-group of more than one.
     fn divider_of_neighbours<'s>(&self, state: &'s State) -> Option<&'s Guard> {
         let mut guards = state.guards.iter();
         if let Some(active) = &state.active
@@ -58,7 +78,7 @@ impl<'a> Evaluator<'_, 'a> {
             LaunchQuery::GlobalId,
         ];
         let id = ids.into_iter().find_map(parts_neighbours)?;
-        guards.rfind(|guard| guard.narrowed.contains(&Some(id)))
+        guards.rfind(|guard| guard.narrowed.contains(&Some(id)) && self.may_divide(guard, state))
     }
 
     /// Whether the condition asks for the sub-group's own id, and for no other.

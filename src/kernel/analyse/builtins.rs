@@ -64,7 +64,7 @@ impl<'a> Evaluator<'_, 'a> {
             Builtin::Dimensional(query) if returns_integer => {
                 self.launch_query(query, invocation.arguments)
             }
-            Builtin::SubGroupId(query) if returns_integer => {
+            Builtin::SubGroup(query) if returns_integer => {
                 Some(Value::Number(self.launch.answer(query, 0)))
             }
             Builtin::FlatId if returns_integer => Some(Value::fresh(true)),

@@ -85,6 +85,12 @@ impl<'a> Launch<'a> {
         self.earlier_answer(query, dimension)?.as_symbol()
     }
 
+    /// Whether the path is taken only where this size is 1.
+    pub fn is_one(&self, size: LaunchQuery, dimension: usize, state: &State) -> bool {
+        let symbol = self.symbol(size, dimension);
+        symbol.is_some_and(|symbol| state.narrowed_range(symbol).high.value == 1)
+    }
+
     fn symbols(&self) -> impl Iterator<Item = &Symbol> {
         self.answers
             .iter()
@@ -166,6 +172,7 @@ impl<'a> Launch<'a> {
 
 fn in_any_groups(query: LaunchQuery, dimension: usize) -> Number {
     let of_work_item = Taint::varying(Roots::of_work_item_id(dimension));
+    let varying = Taint::varying(Roots::NONE);
     match query {
         LaunchQuery::LocalId => {
             Number::symbol(Origin::LocalId(dimension), Range::FROM_ZERO, of_work_item)
@@ -177,11 +184,13 @@ fn in_any_groups(query: LaunchQuery, dimension: usize) -> Number {
             let of_group = Taint::uniform(Roots::of_group_id(dimension));
             Number::symbol(Origin::GroupId, Range::FROM_ZERO, of_group)
         }
-        LaunchQuery::SubGroupId | LaunchQuery::SubGroupLocalId => Number::symbol(
-            Origin::SubGroupId,
-            Range::FROM_ZERO,
-            Taint::varying(Roots::NONE),
-        ),
+        LaunchQuery::SubGroupId => Number::symbol(Origin::SubGroupId, Range::FROM_ZERO, varying),
+        LaunchQuery::SubGroupLocalId => {
+            Number::symbol(Origin::SubGroupLocalId, Range::FROM_ZERO, varying)
+        }
+        LaunchQuery::SubGroupSize | LaunchQuery::MaxSubGroupSize => {
+            Number::symbol(Origin::Input, Range::within(1, FAR), Taint::NONE)
+        }
         LaunchQuery::LocalSize | LaunchQuery::EnqueuedLocalSize => {
             let origin = Origin::LocalSize(dimension);
             Number::symbol(origin, Range::within(1, FAR), Taint::NONE)

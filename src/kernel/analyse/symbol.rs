@@ -34,8 +34,8 @@ pub enum Origin {
     GlobalId(usize),
     GroupId,
     LocalSize(usize),
-    /// The id of a sub-group, or within one.
     SubGroupId,
+    SubGroupLocalId,
 }
 
 /// What a value depends on.
