@@ -38,3 +38,27 @@ __kernel __attribute__((reqd_work_group_size(48, 1, 1))) void required(__global 
     if (ME < 24) votes[ME] = 0;
     if (ME > 23) tally[0] = votes[ME]; // out-of-bounds
 }
+
+__kernel void each_branch_has_its_own(__global uint *tally, int is_local, uint voters) {
+    __local uint ward[6], county[60], spoilt[60];
+    if (is_local) ward[ME] = 0;
+    else if (ME > 29) county[ME + 30] = 0; // out-of-bounds
+    if (!is_local && ME > 29) county[60] = 0; // out-of-bounds
+    if (get_global_id(0) < voters) spoilt[ME] = 1;
+    if (ME > 59) tally[0] = county[ME];
+}
+
+__kernel void both_branches(__global uint *tally, int is_local) {
+    __local uint ward[6], county[60], total[2];
+    if (is_local) ward[ME] = 0; else county[ME] = 0;
+    if (ME > 59) tally[0] = total[2];
+    if (ME > 58) tally[1] = total[2]; // out-of-bounds
+}
+
+void enrol(__local uint *roll) { for (int year = 0; year < 50; year++) roll[ME] += year; }
+
+__kernel void through_a_long_helper(__global uint *tally, int is_local) {
+    __local uint ward[6], total[2];
+    if (is_local) enrol(ward); else enrol(ward);
+    if (ME > 5) tally[0] = total[2];
+}

@@ -15,7 +15,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// Tells the observer of an access, if the address is in a known object.
     pub(super) fn emit_access(
         &mut self,
-        state: &State<'a>,
+        state: &mut State<'a>,
         address: &Value<'a>,
         transfer: Transfer,
         node: Node,
@@ -27,8 +27,7 @@ impl<'a> Evaluator<'_, 'a> {
             return;
         }
         let object = &self.objects[pointer.object];
-        self.launch
-            .note_access(state, pointer, &object.description, transfer.size);
+        state.lower_ceilings(pointer, &object.description, transfer.size);
         let access = Access {
             transfer,
             object: &object.description,

@@ -78,6 +78,7 @@ impl<'a> Evaluator<'_, 'a> {
                 && (self.is_rehearsing || !summary.is_of_rehearsal)
             {
                 summary.written.apply_to(state);
+                state.ceilings = summary.ceilings.clone();
                 self.written.add(&summary.written);
                 return Some(state.unknown_from(&arguments));
             }
@@ -112,6 +113,7 @@ impl<'a> Evaluator<'_, 'a> {
             let signature = self.signature(function, &arguments, &state_before);
             let summary = Summary {
                 written,
+                ceilings: state.ceilings.clone(),
                 is_of_rehearsal: self.is_rehearsing,
             };
             self.summaries.insert(signature, summary);

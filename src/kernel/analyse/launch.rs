@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::number::{Exact, Number, Term};
+use super::ceiling::Ceilings;
+use super::number::{Exact, Number};
 use super::pointer::Pointer;
 use super::range::{FAR, Range};
 use super::state::State;
 use super::symbol::{Origin, Roots, Symbol, Taint};
 use crate::kernel::builtins::LaunchQuery;
-use crate::kernel::event::MemoryObject;
 use crate::kernel::ir::GroupSize;
 
 /// The dimensions that a launch can have.
@@ -23,8 +23,6 @@ pub struct Launch<'a> {
     group_size: Option<GroupSize>,
     /// So that asking twice gives the same symbol.
     answers: Vec<Answer<'a>>,
-    /// For an id, the highest value with which it stays inside every array that it has indexed.
-    ceilings: Vec<(Origin, i64)>,
 }
 
 /// What a query gives in one dimension.
@@ -41,6 +39,7 @@ pub struct LaunchOutline {
     lanes: Option<Rc<[bool]>>,
     /// The ids and sizes that branches have narrowed.
     narrowed: Vec<(Origin, Range)>,
+    ceilings: Ceilings,
 }
 
 impl<'a> Launch<'a> {
@@ -106,44 +105,20 @@ impl<'a> Launch<'a> {
             group_size: self.group_size.map(|size| size.0),
             lanes: state.active.clone(),
             narrowed: narrowed.collect(),
+            ceilings: state.ceilings.clone(),
         }
     }
 
-    /// An array that every id indexes, unchecked, shows how large a launch the kernel is meant for.
-    pub fn note_access(&mut self, state: &State, at: &Pointer, object: &MemoryObject, size: i64) {
-        let is_unchecked_id = |Term { factor, symbol }: &&Term| {
-            *factor > 0
-                && symbol.origin.is_work_item_id()
-                && state.narrowed_range(symbol).low.value == 0
-                && state.narrowed_range(symbol).high.is_far()
-        };
-        for Term { factor, symbol } in at.offset.terms.iter().filter(is_unchecked_id) {
-            let Some(spare_bytes) = state.room_after_least(at, object, size, symbol) else {
-                continue;
-            };
-            let highest = spare_bytes / factor;
-            match self
-                .ceilings
-                .iter_mut()
-                .find(|(id, _)| *id == symbol.origin)
-            {
-                Some((_, ceiling)) => *ceiling = highest.min(*ceiling),
-                None => self.ceilings.push((symbol.origin, highest)),
-            }
-        }
-    }
-
-    /// Whether the path is taken only in launches that are too large for such an array. Generic
-    /// code has branches for them, which are dead in a launch that works.
-    pub fn is_too_large_for_arrays(&self, state: &State) -> bool {
+    /// Whether the path to an access is taken only in launches that are too large for an array
+    /// that it has indexed before.
+    pub fn is_too_large_for_arrays(&self, state: &State, at: &Pointer) -> bool {
         self.symbols().any(|symbol| {
             let least = state.narrowed_range(symbol).low.value;
             let (id, id_that_occurs) = match symbol.origin {
                 Origin::LocalSize(dimension) => (Origin::LocalId(dimension), least - 1),
                 id => (id, least),
             };
-            let mut ceilings = self.ceilings.iter();
-            ceilings.any(|(limited, ceiling)| *limited == id && id_that_occurs > *ceiling)
+            state.ceilings.rule_out(id, id_that_occurs, at)
         })
     }
 

@@ -42,6 +42,7 @@ impl<'a> State<'a> {
             self.merge_guard(*guard);
         }
         self.fold_guards();
+        self.ceilings.merge(&other.ceilings);
         self.active = lanes_of_either(self.active.as_deref(), other.active.as_deref());
         work
     }

@@ -45,6 +45,7 @@ mod assume;
 mod attendance;
 mod builtins;
 mod calls;
+mod ceiling;
 mod compare;
 mod contents;
 mod control;

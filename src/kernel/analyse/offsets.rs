@@ -83,7 +83,11 @@ impl SymbolicOffsets<'_, '_> {
             && offset.origins().any(|origin| origin == Origin::Counter);
         let excursion = Excursion::of(self.state.range(offset), last, has_unsure_counter)?;
         let is_doubted = |guard| self.is_doubted_by(guard, offset, &excursion);
-        if guards.iter().any(is_doubted) || self.launch.is_too_large_for_arrays(self.state) {
+        if guards.iter().any(is_doubted)
+            || self
+                .launch
+                .is_too_large_for_arrays(self.state, self.pointer)
+        {
             return None;
         }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::ceiling::Ceilings;
 use super::compare::Test;
 use super::contents::Contents;
 use super::guard::Guard;
@@ -41,6 +42,7 @@ pub struct State<'a> {
     pub guards: Vec<Guard>,
     /// For each lane, whether it is here. `None` is all of them.
     pub active: Option<Rc<[bool]>>,
+    pub ceilings: Ceilings,
 }
 
 /// The least and the greatest of an exact value, over the lanes that are here.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::ceiling::Ceilings;
 use super::guard::{Doubt, Guard};
 use super::launch::{Launch, LaunchOutline};
 use super::memory::ObjectId;
@@ -30,6 +31,8 @@ pub struct Signature {
 /// What stands in for a call that has been followed before.
 pub struct Summary {
     pub written: Writes,
+    /// Those in force after the call.
+    pub ceilings: Ceilings,
     /// The observer was not told of its accesses, so it stands in only during a rehearsal.
     pub is_of_rehearsal: bool,
 }
