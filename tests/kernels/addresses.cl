@@ -32,3 +32,14 @@ __kernel void tested(__global uint *io, __global uchar *bytes, uint n) {
     for (p = other; other + 32 - p >= 4; p += 4) io[13] += WORD(p); // misaligned-access
     io[14] = WORD(frame); // misaligned-access
 }
+
+__kernel void another_object(__global uint *io, __global uchar *bytes) {
+    uint words[8];
+    __local uint shared[8];
+    const uchar *odd = (uchar *)words + 1;
+    if ((size_t)io != 0) io[0] = WORD(odd); // misaligned-access
+    if ((size_t)io / 8 % 2) io[1] = WORD(odd); // misaligned-access
+    if ((size_t)shared / 8 % 2) io[2] = WORD(odd); // misaligned-access
+    if ((size_t)io >> 4 & 1) io[3] = *(__global uint *)(bytes + get_global_id(0) * 3); // misaligned-access
+    if ((size_t)odd << 30 == 0) io[4] = WORD(odd);
+}

@@ -1,9 +1,9 @@
 //! Addresses as integers. A kernel looks at an address's low bits to choose between a wide access
 //! and a narrow one, or to step to an aligned place.
 //!
-//! Whatever is computed from an address has the root `Roots::ADDRESS`, and may make any access
-//! aligned. Only a plain test, such as `(size_t)p & 3`, is understood well enough to say that it
-//! does not.
+//! Whatever is computed from an address has its object's root, and a test of it may make any access
+//! to that object aligned. Only a plain test, such as `(size_t)p & 3`, is understood well enough to
+//! say that it does not.
 
 use super::compare::Test;
 use super::guard::Guard;
@@ -34,9 +34,6 @@ pub struct AlignmentTest {
     is_aligned: bool,
 }
 
-/// An address's low bits may bear on any offset, so it has every root.
-pub const ADDRESS_TAINT: Taint = Taint::uniform(Roots::ALL);
-
 fn with_bits(bits: AddressBits, range: Range, taint: Taint) -> Number {
     let mut symbol = Symbol::new(Origin::Derived, range, taint);
     symbol.address = Some(bits);
@@ -49,10 +46,10 @@ fn bits_of(number: &Number) -> Option<AddressBits> {
 
 impl<'a> State<'a> {
     pub fn address_as_integer(&self, value: &Value<'a>) -> Value<'a> {
-        let taint = self.taint(value) | ADDRESS_TAINT;
         let Value::Pointer(pointer) = value else {
-            return Value::Unknown(taint);
+            return Value::Unknown(self.taint(value) | Taint::uniform(Roots::ADDRESSES));
         };
+        let taint = self.taint(value) | Taint::uniform(Roots::of_address(pointer.object));
         let bits = AddressBits {
             object: pointer.object,
             offset: pointer.offset.constant(),
@@ -76,18 +73,24 @@ impl<'a> State<'a> {
             return None;
         }
         let mut taint = self.number_taint(end) | self.number_taint(start);
-        taint.roots = taint.roots.without(Roots::ADDRESS);
+        taint.roots = taint.roots.without(Roots::ADDRESSES);
         Some(Number::derived(Range::ANY, taint))
+    }
+
+    /// The roots of the addresses that the branches in force have looked at.
+    pub fn tested_addresses(&self) -> Roots {
+        let roots = self.guards.iter().map(|guard| guard.taint.roots);
+        roots.fold(Roots::NONE, |all, own| all | own.among(Roots::ADDRESSES))
     }
 
     /// Whether a look at an address may have made this pointer a multiple of `align`.
     pub fn may_have_aligned(&self, pointer: &Pointer, align: i64) -> bool {
         let may_ensure = |guard: &Guard| match guard.alignment {
             Some(test) => test.may_ensure(pointer, align),
-            None => guard.looks_at_address(),
+            None => guard.taint.roots.overlap(Roots::of_address(pointer.object)),
         };
         let offset_roots = self.number_taint(&pointer.offset).roots;
-        offset_roots.overlap(Roots::ADDRESS) || self.guards.iter().any(may_ensure)
+        offset_roots.overlap(Roots::ADDRESSES) || self.guards.iter().any(may_ensure)
     }
 }
 

@@ -89,10 +89,6 @@ impl Guard {
         self.taint.roots == Roots::LANES
     }
 
-    pub fn looks_at_address(&self) -> bool {
-        self.taint.roots.overlap(Roots::ADDRESS)
-    }
-
     /// Whether the two have the same bearing on barriers and offsets, so that it does no harm if
     /// one stays in force as long as the other.
     fn is_like(&self, other: &Guard) -> bool {

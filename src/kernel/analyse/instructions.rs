@@ -1,7 +1,6 @@
 //! The value of each operand, and what each instruction does to the state.
 
 use super::access::read_as;
-use super::address::ADDRESS_TAINT;
 use super::memory::{Object, ObjectKey};
 use super::state::{State, Value};
 use super::{Evaluator, Frame};
@@ -86,7 +85,13 @@ impl<'a> Evaluator<'_, 'a> {
             Operand::Integer(value) => Value::Number((*value).into()),
             Operand::Address(address) => self.address(frame, state, address),
             Operand::Global(index) => self.global(*index),
-            Operand::FromAddress => Value::Unknown(ADDRESS_TAINT),
+            Operand::FromAddresses(globals) => {
+                let globals = self.operands(frame, state, globals);
+                let integers = globals
+                    .iter()
+                    .map(|global| state.address_as_integer(global));
+                state.unknown_from(&integers.collect::<Vec<_>>())
+            }
             Operand::Unknown => Value::UNKNOWN,
         }
     }

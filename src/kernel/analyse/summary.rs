@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::ceiling::Ceilings;
-use super::guard::{Doubt, Guard};
+use super::guard::Doubt;
 use super::launch::{Launch, LaunchOutline};
 use super::memory::ObjectId;
 use super::number::Number;
 use super::range::Range;
 use super::state::{State, Value};
+use super::symbol::Roots;
 use crate::kernel::ir::FunctionId;
 
 /// The most objects whose contents go into a signature.
@@ -25,7 +26,7 @@ pub struct Signature {
     /// The function can ask for its ids itself.
     launch: LaunchOutline,
     doubts: BTreeSet<Doubt>,
-    has_looked_at_address: bool,
+    tested_addresses: Roots,
 }
 
 /// What stands in for a call that has been followed before.
@@ -84,7 +85,7 @@ impl Signature {
                 .iter()
                 .filter_map(|guard| guard.doubt)
                 .collect(),
-            has_looked_at_address: state.guards.iter().any(Guard::looks_at_address),
+            tested_addresses: state.tested_addresses(),
         }
     }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ops::BitOr;
 
 use super::address::AddressBits;
+use super::memory::ObjectId;
 use super::range::Range;
 
 /// Symbols are numbered in the order of their making, from 1.
@@ -48,8 +49,8 @@ pub struct Taint {
 
 /// A set of independent unknowns, one bit each. When there are many, some share a bit and are taken
 /// to be related, which only makes the evaluator claim less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Roots(u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Roots(u128);
 
 thread_local! {
     static NEXT_ID: Cell<SymbolId> = const { Cell::new(1) };
@@ -125,16 +126,16 @@ impl BitOr for Taint {
 
 impl Roots {
     pub const NONE: Roots = Roots(0);
-    pub const ALL: Roots = Roots(u64::MAX);
     /// The root of everything that is computed from the exact ids of the lanes.
     pub const LANES: Roots = Roots(1);
 
-    /// Only what is computed from an address has this root.
-    pub const ADDRESS: Roots = Roots(1 << 7);
+    /// The roots of the addresses of all objects.
+    pub const ADDRESSES: Roots = Roots((u32::MAX as u128) << Roots::FIRST_ADDRESS_BIT);
 
     const FIRST_WORK_ITEM_BIT: usize = 1;
     const FIRST_GROUP_BIT: usize = 4;
     const FIRST_SHARED_BIT: u64 = 8;
+    const FIRST_ADDRESS_BIT: usize = 64;
 
     /// The root of both the local and the global id in a dimension.
     pub fn of_work_item_id(dimension: usize) -> Roots {
@@ -145,6 +146,11 @@ impl Roots {
         Roots(1 << (Roots::FIRST_GROUP_BIT + dimension))
     }
 
+    /// The root of what is computed from where an object lies.
+    pub fn of_address(object: ObjectId) -> Roots {
+        Roots(1 << (Roots::FIRST_ADDRESS_BIT + object % u32::BITS as usize))
+    }
+
     fn of_symbol(id: SymbolId) -> Roots {
         let shared_bits = u64::from(u64::BITS) - Roots::FIRST_SHARED_BIT;
         Roots(1 << (Roots::FIRST_SHARED_BIT + id as u64 % shared_bits))
@@ -152,6 +158,10 @@ impl Roots {
 
     pub fn without(self, other: Roots) -> Roots {
         Roots(self.0 & !other.0)
+    }
+
+    pub fn among(self, other: Roots) -> Roots {
+        Roots(self.0 & other.0)
     }
 
     pub fn overlap(self, other: Roots) -> bool {

@@ -61,8 +61,8 @@ pub enum Operand<'a> {
     Global(GlobalIndex),
     /// A constant address inside a global.
     Address(Box<Address<'a>>),
-    /// An integer that is computed from the address of a global.
-    FromAddress,
+    /// An integer that is computed from the addresses of these globals.
+    FromAddresses(Vec<Operand<'a>>),
     /// A constant that is not kept, such as a float or a vector.
     Unknown,
 }

@@ -123,12 +123,19 @@ impl<'a> Parser<'_, 'a> {
             _ => {
                 let start = *cursor;
                 cursor.close_bracket()?;
-                if opcode == "ptrtoint" || cursor.taken_since(start).contains("ptrtoint") {
-                    return Some(Operand::FromAddress);
+                let inside = cursor.taken_since(start);
+                if opcode == "ptrtoint" || inside.contains("ptrtoint") {
+                    return Some(Operand::FromAddresses(self.globals_in(Cursor(inside))));
                 }
                 Some(Operand::Unknown)
             }
         }
+    }
+
+    fn globals_in(&mut self, mut text: Cursor<'a>) -> Vec<Operand<'a>> {
+        let tokens = std::iter::repeat_with(|| text.next()).take_while(|token| !token.is_empty());
+        let symbols = tokens.filter(|token| token.starts_with('@'));
+        symbols.map(|symbol| self.global(symbol)).collect()
     }
 
     /// `@name`, which is unknown if it names a function.
