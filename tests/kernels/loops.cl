@@ -94,3 +94,17 @@ __kernel void kept_inside(__global int *io, int n, int length) {
     for (int i = 0; i < (n & 15); i++) a[(n & 15) - i > 7 ? 0 : (n & 15) - i] = 0;
     for (int i = 0; i < 64 && io[i] != 0; i++) a[i] = io[i];
 }
+
+__kernel void bound_from_a_variable(__global int *io, int n, uint u) {
+    int a[6], rest = n & 31;
+    for (int i = 0; i < rest / 5; i++) a[i] = 0;
+    for (int i = 0; i < rest / 4; i++) a[i] = 0; // out-of-bounds
+    for (int i = 0; i < (rest + 4) / 5; i++) a[i] = 0; // out-of-bounds
+    for (int i = 0; i < min(n, 20) / 3; i++) a[i] = 0;
+    for (int i = 0; i < min(n, 21) / 3; i++) a[i] = 0; // out-of-bounds
+    for (int i = 0; i < rest / 4 && rest * rest < 700; i++) a[i] = 0;
+    if (rest * rest < 700) for (int i = 0; i < rest / 4; i++) a[i] = 0;
+    if (u <= 6) for (uint i = 0; i < min(u, 7u); i++) a[i] = 0;
+    if (u <= 7) for (uint i = 0; i < min(u, 7u); i++) a[i] = 0; // out-of-bounds
+    io[0] = a[((n & 7) - 1) / 2];
+}

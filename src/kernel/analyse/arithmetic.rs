@@ -136,6 +136,11 @@ impl<'a> State<'a> {
             Operator::Divide { .. } if constant > 0 && self.range(number).low.value >= 0 => {
                 Some(self.quotient(number, constant))
             }
+            // It rounds towards zero, which keeps the order of the ends.
+            Operator::Divide { is_signed: true } if constant > 0 => {
+                let range = self.range(number).map(|value| value / constant);
+                Some(Number::derived(range, self.number_taint(number)))
+            }
             Operator::Remainder { is_signed } if constant > 0 => {
                 Some(self.remainder(number, constant, is_signed))
             }

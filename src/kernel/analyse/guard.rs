@@ -30,6 +30,9 @@ pub struct Guard {
     pub taint: Taint,
     /// A symbol with a lower id was made without regard to the condition. See `loosens`.
     pub loosens_before: SymbolId,
+    /// Present if this is a loop's test from an earlier trip: the symbol that counts the trips.
+    /// What is older than that does not change in the loop, and is about to be tested afresh.
+    pub earlier_trip_of: Option<SymbolId>,
     /// The symbols whose ranges were narrowed to express the condition.
     pub narrowed: [Option<SymbolId>; MAX_NARROWED],
     pub doubt: Option<Doubt>,
@@ -69,6 +72,7 @@ impl Guard {
             arm: Some(arm),
             taint: Taint::NONE,
             loosens_before: SymbolId::MAX,
+            earlier_trip_of: None,
             narrowed: [None; MAX_NARROWED],
             doubt: None,
             counts_to_data: false,
@@ -81,6 +85,9 @@ impl Guard {
     pub fn loosens(&self, symbol: &Symbol) -> bool {
         self.taint.roots.overlap(symbol.taint.roots)
             && symbol.id < self.loosens_before
+            && self
+                .earlier_trip_of
+                .is_none_or(|counter| symbol.id >= counter)
             && !self.narrowed.contains(&Some(symbol.id))
     }
 
@@ -104,6 +111,7 @@ impl Guard {
             arm: None,
             taint: self.taint | other.taint,
             loosens_before: self.loosens_before.max(other.loosens_before),
+            earlier_trip_of: None,
             narrowed: [None; MAX_NARROWED],
             counts_to_data: self.counts_to_data || other.counts_to_data,
             alignment: None,

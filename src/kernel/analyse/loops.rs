@@ -114,6 +114,7 @@ impl<'a> Evaluator<'_, 'a> {
             // `i < min(n, 16)`.
             if self.is_test_of_loop(guard, frame.code, header) {
                 guard.loosens_before = guard.loosens_before.min(next_id());
+                guard.earlier_trip_of = frame.counting.map(|counting| counting.counter);
             }
         }
         self.run_region(frame, &shape.blocks, Some(header));

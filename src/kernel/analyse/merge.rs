@@ -57,6 +57,7 @@ impl<'a> State<'a> {
                 own.alignment = None;
                 own.taint = own.taint | theirs.taint;
                 own.loosens_before = own.loosens_before.max(theirs.loosens_before);
+                own.earlier_trip_of = own.earlier_trip_of.min(theirs.earlier_trip_of);
             }
         }
     }
