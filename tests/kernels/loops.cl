@@ -108,3 +108,26 @@ __kernel void bound_from_a_variable(__global int *io, int n, uint u) {
     if (u <= 7) for (uint i = 0; i < min(u, 7u); i++) a[i] = 0; // out-of-bounds
     io[0] = a[((n & 7) - 1) / 2];
 }
+
+__kernel void two_lengths_that_fit_together(__global uint *io) {
+    uchar line[32];
+    uint indent = io[0] & 31, word = io[1] & 31;
+    if (indent + word <= 32) for (uint i = 0; i < word; i++) line[indent + i] = 0;
+    if (indent + word <= 33) for (uint i = 0; i < indent; i++) for (uint j = 0; j < word; j++) line[i + j] = 0;
+    for (uint i = 0; i < word; i++) line[indent + i] = 0; // out-of-bounds
+}
+
+typedef struct { int kind; int count; } order;
+
+__kernel void read_again(__global order *orders, __global int *io, order own) {
+    int a[6], id = get_global_id(0), early = io[3] & 7;
+    if (io[0] <= 6) for (int i = 0; i < min(io[0], 12); i++) a[i] = 0;
+    if (io[1] <= 6) for (int i = 0; i < min(io[0], 12); i++) a[i] = 0; // out-of-bounds
+    if (orders[id].count <= 6) for (int i = 0; i < min(orders[id].count, 12); i++) a[i] = 0;
+    if (orders[id].kind <= 6) for (int i = 0; i < min(orders[id].count, 12); i++) a[i] = 0; // out-of-bounds
+    if (own.count <= 6) for (int i = 0; i < min(own.count, 12); i++) a[i] = 0;
+    for (int i = 0; i < min(io[2], 12); i++) if (io[2] <= 6) a[i] = 0;
+    if ((uint)io[3] < 6) a[early] = a[io[3] & 7];
+    for (int i = 0; (uint)io[i] < 6; i++) a[io[i] & 7] = 0;
+    if (io[4] > 6) { io[4] = 0; a[io[4]] = 0; }
+}

@@ -6,6 +6,7 @@ use super::memory::Cell;
 use super::offsets::SymbolicOffsets;
 use super::pointer::Pointer;
 use super::state::{State, Value};
+use super::symbol::{Roots, Taint};
 use crate::kernel::event::{Access, Direction, Event, Position, Syntax, Transfer};
 use crate::kernel::ir::MemoryOperand;
 use crate::kernel::ir::debug::Node;
@@ -55,15 +56,22 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> Value<'a> {
         self.emit_access(state, address, dereference(from, Direction::Read), node);
         // Data is a new unknown, and differs between work-items if its address does.
-        let unknown = Value::fresh(state.taint(address).varies);
+        let varies = state.taint(address).varies;
         let Value::Pointer(pointer) = address else {
-            return unknown;
+            return Value::fresh(varies);
         };
         let object = &self.objects[pointer.object];
         let size = from.ty.size;
         let known = state.recall(pointer, object, size);
         let is_new = known.is_none();
-        let contents = known.unwrap_or_else(|| Contents::from(unknown));
+        let contents = known.unwrap_or_else(|| {
+            let roots = if from.ty.is_integer() {
+                self.places.read(pointer, state)
+            } else {
+                Roots::NONE
+            };
+            Contents::from(Value::Unknown(Taint { varies, roots }))
+        });
 
         // A private integer gets a symbol, so that a branch on one load narrows the next.
         let is_whole_integer =

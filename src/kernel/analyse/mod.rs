@@ -58,6 +58,7 @@ mod memory;
 mod merge;
 mod number;
 mod offsets;
+mod places;
 mod pointer;
 mod range;
 mod shared_map;
@@ -71,6 +72,7 @@ use std::rc::Rc;
 use launch::Launch;
 use loops::Counting;
 use memory::{Object, ObjectId, ObjectKey, Objects};
+use places::Places;
 use state::{State, Value};
 use summary::{Signature, Summary, Writes};
 
@@ -101,6 +103,7 @@ pub struct Evaluator<'e, 'a> {
     /// Those that have a summary.
     costly_functions: HashSet<FunctionId>,
     launch: Launch<'a>,
+    places: Places,
     stack: Vec<Activation>,
     /// The private objects that the current call has written.
     written: Writes,
@@ -146,6 +149,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             summaries: HashMap::new(),
             costly_functions: HashSet::new(),
             launch: Launch::default(),
+            places: Places::default(),
             stack: Vec::new(),
             written: Writes::default(),
             variables: Vec::new(),
@@ -165,6 +169,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         self.launch = Launch::new(self.module.required_group_size(kernel));
         self.steps_left_to_module = self.steps_left_to_module.saturating_sub(self.steps);
         self.steps = 0;
+        self.places = Places::default();
         self.written = Writes::default();
         self.variables.clear();
         self.steps_per_instruction = 1 + self.launch.lanes().unwrap_or(0) / LANES_PER_STEP;

@@ -144,7 +144,8 @@ impl<'a> State<'a> {
 
     /// Whether some guard may keep the symbol from its bounds, in a way that its range omits.
     pub fn is_loosened(&self, symbol: &Symbol) -> bool {
-        self.guards.iter().any(|guard| guard.loosens(symbol))
+        symbol.taint.roots.overlap(Roots::TESTED_BEFORE)
+            || self.guards.iter().any(|guard| guard.loosens(symbol))
             || (symbol.origin == Origin::Counter && self.has_asked_about_limit_of(symbol))
     }
 
@@ -182,10 +183,24 @@ impl<'a> State<'a> {
         range
     }
 
-    /// Whether two values share a root, or one condition depends on both.
-    fn are_related(&self, a: Roots, b: Roots) -> bool {
-        let ties = |guard: &Guard| guard.taint.roots.overlap(a) && guard.taint.roots.overlap(b);
-        a.overlap(b) || self.guards.iter().any(ties)
+    /// Whether two values share a root, or a chain of conditions leads from one to the other.
+    /// `used + length <= 64` and `i < length` tie `i` to `used`.
+    fn are_related(&self, mut a: Roots, b: Roots) -> bool {
+        if b == Roots::NONE {
+            return false;
+        }
+        while !a.overlap(b) {
+            let before = a;
+            for guard in &self.guards {
+                if guard.taint.roots.overlap(a) {
+                    a = a | guard.taint.roots;
+                }
+            }
+            if a == before {
+                return false;
+            }
+        }
+        true
     }
 
     pub fn taint(&self, value: &Value) -> Taint {
@@ -232,9 +247,10 @@ impl<'a> State<'a> {
             Value::Test(test) => Number::derived(Range::reached(0, 1), self.test_taint(test)),
             Value::Pointer(_) | Value::Unknown(_) => {
                 let taint = self.taint(value);
-                let origin = match taint.roots {
-                    Roots::NONE => Origin::Input,
-                    _ => Origin::Derived,
+                let origin = if taint.roots.name_no_symbol() {
+                    Origin::Input
+                } else {
+                    Origin::Derived
                 };
                 let range = if bits < INT_BITS {
                     Range::within(0, (1 << bits) - 1)

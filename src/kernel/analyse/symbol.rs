@@ -68,11 +68,11 @@ pub fn restart_ids() {
 }
 
 impl Symbol {
-    /// If the taint names no root, the symbol is a root itself.
+    /// If the taint names no other symbol, this symbol is a root itself.
     pub fn new(origin: Origin, range: Range, mut taint: Taint) -> Symbol {
         let id = NEXT_ID.replace(next_id() + 1);
-        if taint.roots == Roots::NONE {
-            taint.roots = Roots::of_symbol(id);
+        if taint.roots.name_no_symbol() {
+            taint.roots = taint.roots | Roots::of_symbol(id);
         }
         Symbol {
             id,
@@ -129,6 +129,11 @@ impl Roots {
     /// The root of everything that is computed from the exact ids of the lanes.
     pub const LANES: Roots = Roots(1);
 
+    /// Marks data that is read anew from a place that a branch in force has tested. It is likely to
+    /// be the tested value, so no bound of it, or of what is computed from it, counts as reached.
+    pub const TESTED_BEFORE: Roots = Roots(1 << 7);
+    /// The roots of all places in memory.
+    const PLACES: Roots = Roots((u32::MAX as u128) << Roots::FIRST_PLACE_BIT);
     /// The roots of the addresses of all objects.
     pub const ADDRESSES: Roots = Roots((u32::MAX as u128) << Roots::FIRST_ADDRESS_BIT);
 
@@ -136,6 +141,7 @@ impl Roots {
     const FIRST_GROUP_BIT: usize = 4;
     const FIRST_SHARED_BIT: u64 = 8;
     const FIRST_ADDRESS_BIT: usize = 64;
+    const FIRST_PLACE_BIT: usize = 96;
 
     /// The root of both the local and the global id in a dimension.
     pub fn of_work_item_id(dimension: usize) -> Roots {
@@ -149,6 +155,16 @@ impl Roots {
     /// The root of what is computed from where an object lies.
     pub fn of_address(object: ObjectId) -> Roots {
         Roots(1 << (Roots::FIRST_ADDRESS_BIT + object % u32::BITS as usize))
+    }
+
+    /// The root that all readings of one place in memory share. See `Places`.
+    pub fn of_place(number: usize) -> Roots {
+        Roots(1 << (Roots::FIRST_PLACE_BIT + number % u32::BITS as usize))
+    }
+
+    /// Whether a value with these roots is an unknown of its own, as data from memory is.
+    pub fn name_no_symbol(self) -> bool {
+        self.without(Roots::PLACES) == Roots::NONE
     }
 
     fn of_symbol(id: SymbolId) -> Roots {
