@@ -325,6 +325,13 @@ impl Scene {
         crate::text::joined(own.flat_map(|finding| &finding.fix), "\n")
     }
 
+    /// The same for all findings.
+    pub fn fixes(&self) -> String {
+        let diagnoses = self.diagnoses();
+        let findings = flatten(&diagnoses).into_iter();
+        crate::text::joined(findings.flat_map(|finding| &finding.fix), "\n")
+    }
+
     /// For a near miss.
     #[track_caller]
     pub fn assert_silent(&self, rule: &Rule) {

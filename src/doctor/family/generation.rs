@@ -23,10 +23,14 @@ pub enum Generation {
     /// Tonga, Fiji, Carrizo and the RX 400 and 500 series: gfx8.
     Polaris,
     Vega,
-    /// The cards from RX 5000 to RX 7000, and the accelerators of their time.
+    /// The cards from RX 5000 to RX 7000.
     Navi,
     /// Later cards, and the processors with RDNA graphics.
     LaterAmd,
+    /// The accelerators MI100 to MI250, which have no graphics.
+    EarlyInstinct,
+    /// Those from MI300 on.
+    LaterInstinct,
 
     /// Haswell and older, and Cherry Trail.
     BeforeBroadwell,
@@ -77,7 +81,11 @@ const PCI_IDS: &[(u16, RangeInclusive<u16>, Generation)] = &[
     (AMD, 0x66a0..=0x66af, Vega),               // Vega 20
     (AMD, 0x6860..=0x687f, Vega),               // Vega 10
     (AMD, 0x69a0..=0x69af, Vega),               // Vega 12
+    (AMD, 0x7388..=0x7390, EarlyInstinct),      // MI100
+    (AMD, 0x7408..=0x7410, EarlyInstinct),      // MI200
     (AMD, 0x7310..=0x749f, Navi),
+    (AMD, 0x74a0..=0x74bf, LaterInstinct),      // MI300
+    (AMD, 0x75a0..=0x75bf, LaterInstinct),      // MI350
     (AMD, 0x0000..=0xffff, LaterAmd),
 
     (INTEL, 0x0042..=0x0a2e, BeforeBroadwell),  // Ironlake to Haswell
@@ -132,7 +140,7 @@ impl Generation {
             BeforeEvergreen | BeforeBroadwell => None,
             Evergreen => Some(Family::Clover),
             EarlyGcn | Polaris | BroadwellToIceLake => Some(Family::Rusticl),
-            Vega | Navi | LaterAmd => Some(Family::Amd),
+            Vega | Navi | LaterAmd | EarlyInstinct | LaterInstinct => Some(Family::Amd),
             TigerLake | MeteorLake | Battlemage => Some(Family::IntelGpu),
             BeforeMaxwell | MaxwellToVolta | TuringToAda | Blackwell => Some(Family::Nvidia),
         }
@@ -142,7 +150,7 @@ impl Generation {
     pub fn kernel_module(self) -> &'static str {
         match self {
             BeforeEvergreen | Evergreen | EarlyGcn => "radeon",
-            Polaris | Vega | Navi | LaterAmd => "amdgpu",
+            Polaris | Vega | Navi | LaterAmd | EarlyInstinct | LaterInstinct => "amdgpu",
             BeforeBroadwell | BroadwellToIceLake | TigerLake | MeteorLake => "i915",
             Battlemage => "xe",
             BeforeMaxwell | MaxwellToVolta | TuringToAda | Blackwell => "nvidia",
@@ -155,6 +163,7 @@ impl Generation {
             EarlyGcn | Polaris | Vega | Navi | LaterAmd => Some("radeonsi"),
             BroadwellToIceLake | TigerLake | MeteorLake | Battlemage => Some("iris"),
             BeforeEvergreen | Evergreen | BeforeBroadwell => None,
+            EarlyInstinct | LaterInstinct => None,
             BeforeMaxwell | MaxwellToVolta | TuringToAda | Blackwell => None,
         }
     }
@@ -177,6 +186,8 @@ mod tests {
             (AMD, 0x9874, Some(Polaris)),
             (AMD, 0x687f, Some(Vega)),
             (AMD, 0x744c, Some(Navi)),
+            (AMD, 0x740f, Some(EarlyInstinct)),
+            (AMD, 0x74a1, Some(LaterInstinct)),
             (AMD, 0x7550, Some(LaterAmd)),
             (AMD, 0x9442, Some(BeforeEvergreen)),
             (INTEL, 0x0412, Some(BeforeBroadwell)),

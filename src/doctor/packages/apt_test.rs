@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::process::Command;
 
-use super::system::{CODENAMES, Distribution, Release};
+use super::system::{CODENAMES, Codename, Distribution, Release};
 use super::table::{NVIDIA_FLAVOURS, RIVALS, ROWS, Source};
 
 const RELEASED: [u32; 2] = [12, 13];
@@ -50,7 +50,7 @@ fn configured_mirror() -> String {
     let targets = output_of(command.args(["--format", "$(RELEASE) $(REPO_URI)"]));
     let is_debian = |suite| {
         let mut codenames = CODENAMES.iter();
-        codenames.any(|row| row.0 == Distribution::Debian && row.1 == suite)
+        codenames.any(|row| row.distribution == Distribution::Debian && row.name == suite)
     };
     let mut sources = targets.lines().filter_map(|line| line.split_once(' '));
     let source = sources.find(|(suite, _)| is_debian(*suite));
@@ -172,7 +172,12 @@ fn the_debian_rows_agree_with_apt() {
     let with_moving_suites = std::env::var_os("APT_MOVING_SUITES").is_some();
     let mirror = configured_mirror();
     let mut found = Vec::new();
-    for (distribution, codename, number) in CODENAMES {
+    for Codename {
+        distribution,
+        name: codename,
+        number,
+    } in CODENAMES
+    {
         let is_wanted = with_moving_suites || RELEASED.contains(&number);
         if distribution != Distribution::Debian || !is_wanted {
             continue;

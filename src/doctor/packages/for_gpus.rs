@@ -1,9 +1,9 @@
 //! Chooses a driver for each GPU, by its generation and by what the machine has already.
 
-use super::installer::{Installer, Purpose};
+use super::installer::{Installer, Purpose, choose_between, rivals};
 use super::system::{Distribution, Release};
-use super::table::{Row, Source};
-use super::{Package, describe, install, obstacle};
+use super::table::{ROCM_FROM_AMD, Row, Source};
+use super::{Package, describe, install, is_served_by_release, obstacle};
 use crate::doctor::family::{Family, Generation};
 use crate::doctor::{Case, advice};
 use crate::finding::Fix;
@@ -60,7 +60,27 @@ fn install_for_each(case: &Case, gpus: &[&Gpu], choice: Choice) -> Vec<Fix> {
             answers.push(answer);
         }
     }
-    answers.concat()
+    let mut fixes = answers.concat();
+    let rocm = Fix::advice(ROCM_FROM_AMD);
+    if choice == Choice::AnyDriver
+        && gpus.iter().any(|gpu| gets_rocm_only_from_amd(case, gpu))
+        && !fixes.contains(&rocm)
+    {
+        fixes.push(rocm);
+    }
+    fixes
+}
+
+/// Whether ROCm is the GPU's best driver, and the release has no package of it for that GPU.
+fn gets_rocm_only_from_amd(case: &Case, gpu: &Gpu) -> bool {
+    let Some(generation) = Generation::of(gpu) else {
+        return false;
+    };
+    generation.current_driver() == Some(Family::Amd)
+        && case.linux().is_some()
+        && obstacle(case, Package::Driver(Family::Amd)).is_none()
+        && !case.is_registered(Family::Amd)
+        && !is_served_by_release(case, Family::Amd, generation)
 }
 
 fn install_for_gpu(case: &Case, gpu: &Gpu, choice: Choice) -> Vec<Fix> {
@@ -91,10 +111,10 @@ fn install_for_gpu(case: &Case, gpu: &Gpu, choice: Choice) -> Vec<Fix> {
     if family == Family::Clover {
         return use_the_cpu(case);
     }
-    vec![describe(Package::Driver(family))]
+    describe(case, Package::Driver(family))
 }
 
-/// The first that serves the GPU and removes nothing or, failing that, the first that serves it.
+/// The first that serves the GPU and has no rival here or, failing that, the first that serves it.
 fn best_row(installer: &Installer, generation: Generation, choice: Choice) -> Option<&'static Row> {
     let is_mesa = |row: &Row| matches!(row.provides, Package::Driver(family) if family.is_mesa());
     let serving: Vec<&Row> = installer
@@ -102,10 +122,35 @@ fn best_row(installer: &Installer, generation: Generation, choice: Choice) -> Op
         .filter(|row| row.gpus.contains(&generation))
         .filter(|row| choice == Choice::AnyDriver || is_mesa(row))
         .collect();
-    let harmless = serving
-        .iter()
-        .find(|row| installer.rival_of(row.name).is_none());
+    let harmless = serving.iter().find(|row| {
+        installer.rival_of(row.name).is_none()
+            && installer.rival_to_be_restored(row.name).is_none()
+            && rival_for_another_gpu(installer, row.name).is_none()
+    });
     harmless.or(serving.first()).copied()
+}
+
+/// A package that excludes this one, and that is all there is for one of the GPUs.
+fn rival_for_another_gpu(installer: &Installer, name: &str) -> Option<&'static str> {
+    let gpus = installer.case.unserved_gpus();
+    let generations = gpus.into_iter().filter_map(Generation::of);
+    generations
+        .filter_map(|generation| only_package_for(installer, generation))
+        .find(|needed| rivals(name).any(|rival| rival == *needed))
+}
+
+/// That of PoCL stands in for a GPU that no driver supports.
+fn only_package_for(installer: &Installer, generation: Generation) -> Option<&'static str> {
+    let mut rows = installer
+        .rows()
+        .filter(|row| row.gpus.contains(&generation));
+    if let Some(first) = rows.next() {
+        return rows.all(|row| row.name == first.name).then_some(first.name);
+    }
+    match generation.current_driver() {
+        None | Some(Family::Clover) => Some(installer.row_of(Package::Driver(Family::Pocl))?.name),
+        Some(_) => None,
+    }
 }
 
 fn offer_for_gpu(installer: &Installer, row: &Row, generation: Generation) -> Vec<Fix> {
@@ -115,7 +160,10 @@ fn offer_for_gpu(installer: &Installer, row: &Row, generation: Generation) -> Ve
         Package::Driver(family) if case.is_registered(family) && !is_newer_than_usual => {
             vec![is_installed_already(case, family)]
         }
-        _ => installer.offer(row.name, row.source, Purpose::Add),
+        _ => match rival_for_another_gpu(installer, row.name) {
+            Some(rival) => vec![choose_between(row.name, rival)],
+            None => installer.offer(row.name, row.source, Purpose::Add),
+        },
     };
     if row.provides == Package::Driver(Family::Rusticl)
         && let Some(driver) = generation.rusticl_driver()

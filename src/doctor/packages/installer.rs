@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Package;
 use super::system::{Distribution, Release};
 use super::table::{RIVALS, ROWS, Releases, Row, Source};
+use super::{Package, other_package_of};
 use crate::doctor::{Case, advice};
 use crate::finding::Fix;
-use crate::report::host::Host;
+use crate::report::host::{Access, Host};
 use crate::text::escape::shell;
 
 /// The package manager of a distribution that the table knows.
@@ -64,9 +64,26 @@ impl<'c, 'a> Installer<'c, 'a> {
 
     /// A package that the machine has or may have, and that installing this one would remove.
     pub fn rival_of(&self, name: &str) -> Option<&'static str> {
-        let pairs = RIVALS.iter().filter(|pair| pair.contains(&name));
-        let mut rivals = pairs.flatten().copied().filter(|other| *other != name);
-        rivals.find(|rival| self.may_have(rival))
+        rivals(name).find(|rival| self.may_have(rival))
+    }
+
+    /// A package that excludes this one, and that the same run offers for a driver that is gone.
+    pub fn rival_to_be_restored(&self, name: &str) -> Option<&'static str> {
+        if self.installed()?.contains_key(name) {
+            return None;
+        }
+        let mut drivers = self.case.drivers();
+        drivers.retain(|driver| {
+            driver
+                .library()
+                .is_some_and(|file| file.access != Access::Granted)
+        });
+        let rows = drivers
+            .iter()
+            .filter_map(|driver| self.row_of(Package::Driver(driver.family())));
+        rows.filter(|row| other_package_of(self, row).is_none())
+            .map(|row| row.name)
+            .find(|restored| rivals(name).any(|rival| rival == *restored))
     }
 
     /// Without the database, a registered driver may have come from any package that provides it.
@@ -90,6 +107,9 @@ impl<'c, 'a> Installer<'c, 'a> {
                  do without that."
             ))];
         }
+        if let Some(rival) = self.rival_to_be_restored(name) {
+            return vec![choose_between(name, rival)];
+        }
         let mut fixes = Vec::from_iter(source.requirement(name));
         let sudo = advice::sudo(self.case);
         let distribution = self.release.distribution;
@@ -102,6 +122,20 @@ impl<'c, 'a> Installer<'c, 'a> {
         )));
         fixes
     }
+}
+
+/// The packages that cannot be installed beside this one.
+pub fn rivals(name: &str) -> impl Iterator<Item = &'static str> {
+    let pairs = RIVALS.iter().filter(move |pair| pair.contains(&name));
+    pairs.flatten().copied().filter(move |other| *other != name)
+}
+
+/// For two packages that the machine has a use for, and that exclude each other.
+pub fn choose_between(name: &str, rival: &str) -> Fix {
+    Fix::Advice(format!(
+        "The package is {name}, but it cannot be installed beside {rival}, which this machine \
+         also has a use for. Choose one of the two."
+    ))
 }
 
 impl Source {

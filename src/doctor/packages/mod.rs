@@ -1,7 +1,8 @@
 //! What to install, on the system at hand.
 //!
 //! Every package comes from `table`, by distribution, release and the GPU's generation. Where no
-//! row applies, the advice is words and no command. No command removes a package.
+//! row applies, the advice is words and a search. No command removes a package, and the commands
+//! of one run do not exclude each other.
 
 #[cfg(all(test, target_os = "linux"))]
 mod apt_test;
@@ -18,7 +19,7 @@ use installer::{Installer, Purpose};
 pub use nvidia::library_from_outside as nvidia_library_from_outside;
 use system::{Distribution, Release};
 pub use table::{CONDA_APPLE_WRAPPER, CONDA_SYSTEM_DRIVERS, INTEL_LEGACY_RUNTIME};
-use table::{DESCRIPTIONS, OLDER_LIBRARIES, ROWS, Row, Source};
+use table::{DESCRIPTIONS, OLDER_LIBRARIES, ROCM_FROM_AMD, ROWS, Row, SEARCHES, Source};
 
 use super::Case;
 use super::family::{Family, Generation};
@@ -81,7 +82,7 @@ fn obtain(case: &Case, package: Package, purpose: Purpose) -> Vec<Fix> {
         }
         return installer.offer(row.name, row.source, purpose);
     }
-    vec![describe(package)]
+    describe(case, package)
 }
 
 /// The installed package that stands in for a row's, as AMD's own `rocm-opencl` does for Debian's
@@ -178,11 +179,32 @@ fn obstacle(case: &Case, package: Package) -> Option<Fix> {
     Some(Fix::Advice(advice))
 }
 
-fn describe(package: Package) -> Fix {
+/// For a package that has no row: what it is, and where to look for it.
+fn describe(case: &Case, package: Package) -> Vec<Fix> {
     let what = description(package);
-    Fix::Advice(format!(
+    let mut fixes = vec![Fix::Advice(format!(
         "Install {what}. No package for this system is known to clscope."
-    ))
+    ))];
+    if let Some(search) = search_command(case) {
+        let word = match package {
+            Package::Driver(Family::Nvidia) | Package::NvidiaModprobe => "nvidia",
+            _ => "opencl",
+        };
+        fixes.push(Fix::advice("To see what the system's sources have:"));
+        fixes.push(Fix::Command(format!("{search} {word}")));
+    }
+    if package == Package::Driver(Family::Amd) && case.linux().is_some() {
+        fixes.push(Fix::advice(ROCM_FROM_AMD));
+    }
+    fixes
+}
+
+fn search_command(case: &Case) -> Option<&'static str> {
+    let ids = &case.linux()?.distribution;
+    let (_, command) = SEARCHES
+        .iter()
+        .find(|(known, _)| ids.iter().any(|id| id == known))?;
+    Some(command)
 }
 
 fn description(package: Package) -> &'static str {

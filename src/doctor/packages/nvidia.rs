@@ -24,7 +24,7 @@ pub fn install_library(case: &Case, purpose: Purpose) -> Vec<Fix> {
         return vec![obstacle];
     }
     let Some(installer) = Installer::of(case) else {
-        return vec![describe(LIBRARY)];
+        return describe(case, LIBRARY);
     };
     let row = installer.row_of(LIBRARY);
     if let Some(name) = package_of_installed_flavour(&installer) {
@@ -47,7 +47,7 @@ pub fn install_library(case: &Case, purpose: Purpose) -> Vec<Fix> {
         None if is_ubuntu_without_driver(&installer) => {
             vec![advice::as_root(case, UBUNTU_NVIDIA_INSTALLER)]
         }
-        _ => vec![describe(LIBRARY)],
+        _ => describe(case, LIBRARY),
     }
 }
 

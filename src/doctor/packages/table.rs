@@ -45,7 +45,7 @@ pub enum Source {
 const NO_GPU: &[Generation] = &[];
 const CLOVER_GPUS: &[Generation] = &[Evergreen, EarlyGcn, Polaris, Vega];
 const RADEONSI_GPUS: &[Generation] = &[EarlyGcn, Polaris, Vega, Navi, LaterAmd];
-const ROCM_GPUS: &[Generation] = &[Vega, Navi, LaterAmd];
+const ROCM_GPUS: &[Generation] = &[Vega, Navi, LaterAmd, EarlyInstinct, LaterInstinct];
 const IRIS_GPUS: &[Generation] = &[BroadwellToIceLake, TigerLake, MeteorLake, Battlemage];
 /// Those of Intel's runtime from release 24.35 on.
 const CURRENT_INTEL: &[Generation] = &[TigerLake, MeteorLake, Battlemage];
@@ -62,7 +62,7 @@ pub const ROWS: &[Row] = &[
     row(Debian, All,           Driver(Nvidia),   "nvidia-opencl-icd", Component("non-free"), &[MaxwellToVolta, TuringToAda]),
     row(Debian, Only(12..=12), Driver(IntelGpu), "intel-opencl-icd", Main, &[BroadwellToIceLake, TigerLake]),
     row(Debian, Only(14..=14), Driver(IntelGpu), "intel-opencl-icd", Main, CURRENT_INTEL),
-    row(Debian, Only(13..=14), Driver(Amd),      "rocm-opencl-icd", Main, &[Vega, Navi]),
+    row(Debian, Only(13..=14), Driver(Amd),      "rocm-opencl-icd", Main, &[Vega, Navi, EarlyInstinct]),
     // Debian 12's own rusticl is built without radeonsi.
     row(Debian, Only(12..=12), Driver(Clover),   "mesa-opencl-icd", Main, CLOVER_GPUS),
     row(Debian, Only(12..=12), Driver(Rusticl),  "mesa-opencl-icd", Main, &[BroadwellToIceLake, TigerLake]),
@@ -147,10 +147,25 @@ pub const DESCRIPTIONS: [(Package, &str); 10] = [
     (Driver(Pocl),     "PoCL"),
 ];
 
+/// How to search a system's packages, by an id that its `os-release` has. These only look.
+#[rustfmt::skip]
+pub const SEARCHES: [(&str, &str); 7] = [
+    ("debian", "apt search --names-only"),
+    ("ubuntu", "apt search --names-only"),
+    ("fedora", "dnf search"),
+    ("rhel",   "dnf search"),
+    ("arch",   "pacman -Ss"),
+    ("suse",   "zypper search"),
+    ("alpine", "apk search"),
+];
+
 // Packages that no row can offer, since they are not the system's or cannot be vouched for.
 
 pub const INTEL_LEGACY_RUNTIME: &str = "Intel's legacy runtime, which is intel-opencl-icd-legacy1 \
     among Intel's own downloads and intel-opencl-icd-legacy in Debian unstable";
+pub const ROCM_FROM_AMD: &str = "AMD's own installer, amdgpu-install, has ROCm's OpenCL as its \
+    use case `opencl`, for the GPUs and systems that AMD supports. It may replace the \
+    distribution's kernel driver and ROCm packages.";
 pub const CONDA_SYSTEM_DRIVERS: &str = "ocl-icd-system";
 pub const CONDA_APPLE_WRAPPER: &str = "ocl_icd_wrapper_apple";
 

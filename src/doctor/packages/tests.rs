@@ -83,6 +83,7 @@ fn debian_12_needs_a_newer_mesa_for_navi() {
     $ sudo apt install mesa-opencl-icd --no-remove -t bookworm-backports
     Then switch on Mesa's rusticl for the GPU:
     $ export RUSTICL_ENABLE=radeonsi
+    AMD's own installer, amdgpu-install, has ROCm's OpenCL as its use case `opencl`, for the GPUs and systems that AMD supports. It may replace the distribution's kernel driver and ROCm packages.
     ");
 }
 
@@ -201,4 +202,84 @@ fn every_package_has_words_for_where_no_row_applies() {
             row.name
         );
     }
+}
+
+#[test]
+fn two_gpus_share_a_driver_where_the_best_for_one_excludes_the_others() {
+    let scene = on("debian", "13").gpu_on_bus(INTEL, 0x46a6, "i915");
+    assert_snapshot!(for_gpu(scene, AMD, 0x73bf), @r"
+    $ sudo apt install mesa-opencl-icd --no-remove
+    Then switch on Mesa's rusticl for the GPU:
+    $ export RUSTICL_ENABLE='iris,radeonsi'
+    ");
+}
+
+#[test]
+fn rivals_that_two_gpus_each_need_are_a_choice() {
+    let scene = on("debian", "13").gpu_on_bus(INTEL, 0x46a6, "i915");
+    let advice = for_gpu(scene, AMD, 0x740f);
+    assert!(advice.contains("cannot be installed beside") && offered(&advice).is_empty());
+}
+
+#[test]
+fn no_run_offers_two_rivals() {
+    let gpus = [
+        (AMD, 0x73bf),
+        (AMD, 0x67df),
+        (AMD, 0x6738),
+        (AMD, 0x740f),
+        (INTEL, 0x46a6),
+        (INTEL, 0x0412),
+    ];
+    let mut machines = Vec::new();
+    for release in ["13", "14"] {
+        let bare = on("debian", release);
+        for machine in [bare.clone().package("ocl-icd-libopencl1", "2.3"), bare] {
+            for gone in ["libamdocl64.so", "libpocl.so.2", "libRusticlOpenCL.so.1"] {
+                machines.push(machine.clone().missing_driver(gone));
+            }
+            machines.push(machine.clone().registration(NVIDIA_LIBRARY));
+            machines.push(machine);
+        }
+    }
+    for machine in machines {
+        for (at, (vendor, id)) in gpus.into_iter().enumerate() {
+            for &(other_vendor, other_id) in &gpus[at..] {
+                let scene = machine.clone().gpu_on_bus(vendor, id, "any");
+                let fixes = scene.gpu_on_bus(other_vendor, other_id, "any").fixes();
+                for pair in table::RIVALS {
+                    let is_offered = |name| fixes.contains(&format!("apt install {name} "));
+                    assert!(!pair.into_iter().all(is_offered), "{fixes}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn rocm_comes_from_amd_where_the_release_lacks_it() {
+    assert_snapshot!(for_gpu(on("ubuntu debian", "24.04"), AMD, 0x74a1), @r"
+    Install AMD's ROCm OpenCL runtime. No package for this system is known to clscope.
+    To see what the system's sources have:
+    $ apt search --names-only opencl
+    AMD's own installer, amdgpu-install, has ROCm's OpenCL as its use case `opencl`, for the GPUs and systems that AMD supports. It may replace the distribution's kernel driver and ROCm packages.
+    ");
+    let names_amds = |ids, release, id| for_gpu(on(ids, release), AMD, id).contains(ROCM_FROM_AMD);
+    assert!(names_amds("ubuntu debian", "22.04", 0x73bf));
+    assert!(names_amds("ubuntu debian", "24.04", 0x73bf));
+    assert!(!names_amds("ubuntu debian", "24.04", 0x67df));
+    assert!(!names_amds("debian", "13", 0x73bf));
+}
+
+#[test]
+fn kali_has_the_packages_of_debians_testing_branch() {
+    let kali =
+        on("kali debian", "2025.3").with_host(|host| host.codename = Some("kali-rolling".into()));
+    assert_eq!(offered(&for_gpu(kali, INTEL, 0x46a6)), "intel-opencl-icd");
+}
+
+#[test]
+fn a_system_without_a_row_gets_a_search() {
+    let advice = for_gpu(on("opensuse-leap suse", "16.0"), INTEL, 0x46a6);
+    assert!(advice.ends_with("$ zypper search opencl"), "{advice}");
 }

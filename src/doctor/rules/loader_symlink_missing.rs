@@ -68,6 +68,6 @@ mod tests {
         let khronos = || without_link().with_host(|host| host.loaders[0].is_ocl_icd = false);
         let on_fedora = khronos().running("fedora", "42").fixes_of(&RULE);
         assert!(on_fedora.ends_with("$ sudo dnf install OpenCL-ICD-Loader-devel"));
-        assert!(!khronos().fixes_of(&RULE).contains('$'));
+        assert!(!khronos().fixes_of(&RULE).contains("apt install"));
     }
 }

@@ -60,6 +60,8 @@ mod tests {
           means   NVIDIA had no OpenCL driver for WSL2 in reports up to 2025, although CUDA works there.
           fix     Run the program on Windows itself. For an Intel GPU:
                   Install Intel's compute runtime. No package for this system is known to clscope.
+                  To see what the system's sources have:
+                    $ apt search --names-only opencl
                   For the CPU:
                     $ sudo apt install pocl-opencl-icd --no-remove
         ");
