@@ -118,7 +118,7 @@ fn icd_library_missing() {
         .file("opt/rocm-6/lib/libamdocl64.so", "");
     broken
         .doctor()
-        .finds_warning("icd-library-missing")
+        .finds_error("icd-library-missing")
         .says("/opt/rocm-6/lib/libamdocl64.so");
     let near_miss = needing_a_library(false);
     listed(near_miss).does_not_find("icd-library-missing");

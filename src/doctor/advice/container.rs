@@ -1,12 +1,20 @@
 //! How each container engine and sandbox is told to let a program reach a GPU.
 
 use ContainerEngine::*;
+use Request::*;
 
 use crate::finding::Fix;
 use crate::report::host::{AMD, ContainerEngine, Host, INTEL, Isolation, NVIDIA};
 
 /// What an engine must be told, to pass in a vendor's GPUs.
-enum Passage {
+struct Passage {
+    engine: ContainerEngine,
+    vendor: u16,
+    request: Request,
+}
+
+#[derive(Clone, Copy)]
+enum Request {
     /// The flags of its `run` command.
     Flags(&'static str),
     /// What a pod must request.
@@ -15,34 +23,40 @@ enum Passage {
 
 /// NVIDIA's flags bring in the host's libraries too.
 #[rustfmt::skip]
-const PASSAGES: [(ContainerEngine, u16, Passage); 11] = [
-    (Docker,     NVIDIA, Passage::Flags("--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility")),
-    (Docker,     AMD,    Passage::Flags("--device /dev/kfd --device /dev/dri")),
-    (Docker,     INTEL,  Passage::Flags("--device /dev/dri")),
-    (Podman,     NVIDIA, Passage::Flags("--device nvidia.com/gpu=all")),
-    (Podman,     AMD,    Passage::Flags("--device /dev/kfd --device /dev/dri")),
-    (Podman,     INTEL,  Passage::Flags("--device /dev/dri")),
-    (Apptainer,  NVIDIA, Passage::Flags("--nv -B /etc/OpenCL")),
-    (Apptainer,  AMD,    Passage::Flags("--rocm -B /etc/OpenCL")),
-    (Kubernetes, NVIDIA, Passage::Resource("nvidia.com/gpu")),
-    (Kubernetes, AMD,    Passage::Resource("amd.com/gpu")),
-    (Kubernetes, INTEL,  Passage::Resource("gpu.intel.com/i915 or gpu.intel.com/xe")),
+const PASSAGES: [Passage; 11] = [
+    Passage { engine: Docker,     vendor: NVIDIA, request: Flags("--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility") },
+    Passage { engine: Docker,     vendor: AMD,    request: Flags("--device /dev/kfd --device /dev/dri") },
+    Passage { engine: Docker,     vendor: INTEL,  request: Flags("--device /dev/dri") },
+    Passage { engine: Podman,     vendor: NVIDIA, request: Flags("--device nvidia.com/gpu=all") },
+    Passage { engine: Podman,     vendor: AMD,    request: Flags("--device /dev/kfd --device /dev/dri") },
+    Passage { engine: Podman,     vendor: INTEL,  request: Flags("--device /dev/dri") },
+    Passage { engine: Apptainer,  vendor: NVIDIA, request: Flags("--nv -B /etc/OpenCL") },
+    Passage { engine: Apptainer,  vendor: AMD,    request: Flags("--rocm -B /etc/OpenCL") },
+    Passage { engine: Kubernetes, vendor: NVIDIA, request: Resource("nvidia.com/gpu") },
+    Passage { engine: Kubernetes, vendor: AMD,    request: Resource("amd.com/gpu") },
+    Passage { engine: Kubernetes, vendor: INTEL,  request: Resource("gpu.intel.com/i915 or gpu.intel.com/xe") },
 ];
 
-/// How to start the container with a vendor's GPUs.
-pub fn pass_gpus(host: &Host, vendor: u16) -> Vec<Fix> {
-    let row = PASSAGES
-        .iter()
-        .find(|row| row.0 == engine(host) && row.1 == vendor);
-    match row {
-        Some((_, _, Passage::Flags(flags))) => start_with(host, flags),
-        Some((_, _, Passage::Resource(resource))) => vec![Fix::Advice(format!(
+/// How to start the container with a vendor's GPUs, and with those of `beside`, which it has.
+pub fn pass_gpus(host: &Host, vendor: u16, beside: Option<u16>) -> Vec<Fix> {
+    match request_for(host, vendor) {
+        Some(Flags(flags)) => match beside.and_then(|other| request_for(host, other)) {
+            Some(Flags(kept)) => start_with(host, &format!("{kept} {flags}")),
+            _ => start_with(host, flags),
+        },
+        Some(Resource(resource)) => vec![Fix::Advice(format!(
             "Request {resource} among the limits of the pod's resources."
         ))],
         None => vec![Fix::advice(
             "Pass the GPU in, through the container's settings on the host.",
         )],
     }
+}
+
+fn request_for(host: &Host, vendor: u16) -> Option<Request> {
+    let mut rows = PASSAGES.iter();
+    let row = rows.find(|row| row.engine == engine(host) && row.vendor == vendor)?;
+    Some(row.request)
 }
 
 /// How to give the container's user these groups of the host's.

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::Case;
+use super::{Case, RegisteredDriver};
 use crate::doctor::family::{Family, GPU_VENDORS, gpu_vendor};
 use crate::finding::Severity;
-use crate::report::host::{Access, Gpu};
+use crate::report::host::{Access, Gpu, NVIDIA};
 use crate::report::{NumberedDevice, PciAddress, Platform};
 
 impl<'a> Case<'a> {
@@ -21,6 +21,46 @@ impl<'a> Case<'a> {
         } else {
             Severity::Error
         }
+    }
+
+    /// For a driver that cannot be loaded. A listing shows what that costs, in a finding of its
+    /// own. An image has none, so there it is an error unless another driver may work.
+    pub fn severity_of_lost_driver(&self, lost: &RegisteredDriver) -> Severity {
+        let may_work = |other: &RegisteredDriver| {
+            other.source != lost.source
+                && other.library().is_some_and(|file| {
+                    file.access == Access::Granted && file.missing_dependencies.is_empty()
+                })
+        };
+        // An image for NVIDIA's GPUs gets the library from its host, once it is started.
+        let awaits_host = lost.family() == Family::Nvidia && self.gpus_on_bus(NVIDIA).is_empty();
+        if self.were_drivers_run || awaits_host || self.drivers().iter().any(may_work) {
+            Severity::Warning
+        } else {
+            Severity::Error
+        }
+    }
+
+    /// The start of the path of the node that every driver for a vendor's GPUs needs.
+    pub fn node_for(vendor: u16) -> &'static str {
+        match vendor {
+            NVIDIA => "/dev/nvidia",
+            _ => "/dev/dri",
+        }
+    }
+
+    /// The vendor whose GPU a container was given in place of this vendor's, which is then taken to
+    /// be left out on purpose. It is not if only this vendor's driver is installed.
+    pub fn passed_in_place_of(&self, vendor: u16) -> Option<u16> {
+        let host = self.linux().filter(|host| host.is_container())?;
+        if host.has_node(Case::node_for(vendor)) != Some(false) {
+            return None;
+        }
+        GPU_VENDORS.into_iter().find(|&other| {
+            host.has_node(Case::node_for(other)) == Some(true)
+                && !self.gpus_on_bus(other).is_empty()
+                && (self.has_driver_for(other) || !self.has_driver_for(vendor))
+        })
     }
 
     /// How many of a vendor's GPUs OpenCL shows. One that two platforms offer counts once.
@@ -47,12 +87,13 @@ impl<'a> Case<'a> {
     }
 
     /// The GPUs that OpenCL may be missing: where it shows fewer of a vendor's than the bus holds,
-    /// each one that no device's address accounts for.
+    /// each one that no device's address accounts for. Those that a container is not meant to have
+    /// do not count.
     pub fn unserved_gpus(&self) -> Vec<&'a Gpu> {
         let mut unserved = Vec::new();
         for vendor in GPU_VENDORS {
             let on_bus = self.gpus_on_bus(vendor);
-            if self.shown_gpus(vendor) < on_bus.len() {
+            if self.shown_gpus(vendor) < on_bus.len() && self.passed_in_place_of(vendor).is_none() {
                 unserved.extend(on_bus.into_iter().filter(|gpu| !self.is_shown(gpu)));
             }
         }

@@ -72,7 +72,7 @@ pub fn library_from_outside(case: &Case) -> Option<Vec<Fix>> {
             "This container lacks that: it has NVIDIA_DRIVER_CAPABILITIES={capabilities}."
         )));
     }
-    fixes.extend(advice::container::pass_gpus(host, NVIDIA));
+    fixes.extend(advice::container::pass_gpus(host, NVIDIA, None));
     Some(fixes)
 }
 

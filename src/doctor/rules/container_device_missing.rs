@@ -14,13 +14,6 @@ pub const RULE: Rule = Rule {
     check: Check::Many(check),
 };
 
-/// For each vendor, the start of the path of the node that every driver for its GPUs needs.
-const NODES: [(u16, &str); 3] = [
-    (NVIDIA, "/dev/nvidia"),
-    (AMD, "/dev/dri"),
-    (INTEL, "/dev/dri"),
-];
-
 fn check(case: &Case) -> Vec<Finding> {
     let Some(host) = case.linux() else {
         return Vec::new();
@@ -29,36 +22,46 @@ fn check(case: &Case) -> Vec<Finding> {
     if !host.is_container() || host.runs_in(Isolation::Wsl) {
         return Vec::new();
     }
-    NODES
+    GPU_VENDORS
         .into_iter()
-        .filter_map(|(vendor, node)| judge(case, host, vendor, node))
+        .filter_map(|vendor| judge(case, host, vendor))
         .collect()
 }
 
-fn judge(case: &Case, host: &Host, vendor: u16, node: &str) -> Option<Finding> {
+fn judge(case: &Case, host: &Host, vendor: u16) -> Option<Finding> {
     let gpus = case.gpus_on_bus(vendor);
     if gpus.is_empty() || case.shown_gpus(vendor) > 0 {
         return None;
     }
-    let mut needed = vec![node];
+    let mut needed = vec![Case::node_for(vendor)];
     if vendor == AMD && case.is_registered(Family::Amd) {
         needed.push("/dev/kfd");
     }
     let missing = needed
         .iter()
         .find(|node| host.has_node(node) == Some(false))?;
-    let severity = if case.shows_a_gpu() { Note } else { Error };
+    let passed = case.passed_in_place_of(vendor);
+    let severity = if case.shows_a_gpu() || passed.is_some() {
+        Note
+    } else {
+        Error
+    };
     let name = vendor_name(vendor);
     let on_bus = gpus
         .iter()
         .map(|gpu| format!("the PCI bus holds {}", gpu.label()));
     let message = format!("the {name} GPU was not passed into this container");
-    let finding = Finding::new(severity, message)
+    let mut finding = Finding::new(severity, message)
         .concerning(Subject::Gpus { vendor })
         .saw_all(first_few(on_bus))
-        .saw(format!("this is a container, and there is no {missing}*"))
-        .fix_all(advice::container::pass_gpus(host, vendor));
-    Some(finding)
+        .saw(format!("this is a container, and there is no {missing}*"));
+    if let Some(other) = passed {
+        let other = vendor_name(other);
+        finding = finding.means(format!(
+            "The {other} GPU was, so nothing is wrong unless this one is wanted too."
+        ));
+    }
+    Some(finding.fix_all(advice::container::pass_gpus(host, vendor, passed)))
 }
 
 #[cfg(test)]
@@ -120,5 +123,36 @@ mod tests {
             .inside(Isolation::Flatpak)
             .gpu_on_bus(AMD, 0x744c, "amdgpu");
         scene.assert_silent(&RULE);
+    }
+
+    fn with_one_of_two_gpus() -> Scene {
+        Scene::linux()
+            .started_by(ContainerEngine::Docker)
+            .gpu_on_bus(NVIDIA, 0x2204, "nvidia")
+            .gpu_on_bus(INTEL, 0x46a6, "i915")
+            .registration(NVIDIA_LIBRARY)
+            .unlisted()
+    }
+
+    #[test]
+    fn a_gpu_that_was_left_out_beside_another_is_a_note() {
+        let scene = with_one_of_two_gpus()
+            .node("/dev/nvidiactl")
+            .node("/dev/nvidia-uvm");
+        assert_eq!(scene.roots(), [""; 0]);
+        assert_snapshot!(scene.findings_of(&RULE), @r"
+        note[container-device-missing]: the Intel GPU was not passed into this container
+          seen    the PCI bus holds 0000:02:00.0 [8086:46a6]
+                  this is a container, and there is no /dev/dri*
+          means   The NVIDIA GPU was, so nothing is wrong unless this one is wanted too.
+          fix     On the host, add these flags where the container is started:
+                    $ docker run --gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility --device /dev/dri IMAGE
+        ");
+    }
+
+    #[test]
+    fn the_only_gpu_with_a_driver_is_not_left_out_on_purpose() {
+        let scene = with_one_of_two_gpus().node("/dev/dri/renderD128");
+        assert!(scene.findings_of(&RULE).starts_with("error"));
     }
 }

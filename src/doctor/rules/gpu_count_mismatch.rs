@@ -33,6 +33,9 @@ fn judge(case: &Case, vendor: u16) -> Option<Finding> {
     if shown >= on_bus.len() || !case.has_driver_for(vendor) {
         return None;
     }
+    if case.passed_in_place_of(vendor).is_some() {
+        return None;
+    }
     let severity = if shown == 0 {
         case.severity_of_lost_gpu()
     } else if is_probably_meant(host, vendor) {

@@ -26,7 +26,7 @@ fn check(case: &Case) -> Vec<Finding> {
 fn judge(case: &Case, vendor: u16) -> Option<Finding> {
     let mut gpus = case.gpus_on_bus(vendor);
     gpus.retain(|gpu| gpu.is_driven());
-    if gpus.is_empty() || case.has_driver_for(vendor) {
+    if gpus.is_empty() || case.has_driver_for(vendor) || case.passed_in_place_of(vendor).is_some() {
         return None;
     }
     let evidence = gpus.iter().map(|gpu| {

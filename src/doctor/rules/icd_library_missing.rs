@@ -74,7 +74,7 @@ fn describe(case: &Case, trials: &mut Trials, driver: &RegisteredDriver) -> Find
         None => "the dynamic linker would not find it",
     };
     let message = format!("the driver {} does not exist", driver.name);
-    let finding = Finding::new(Warning, message)
+    let finding = Finding::new(case.severity_of_lost_driver(driver), message)
         .concerning(driver.subject())
         .saw(driver.named_by())
         .saw(evidence)
@@ -156,5 +156,17 @@ mod tests {
     fn a_missing_dependency_is_not_the_driver() {
         let scene = Scene::linux().unloadable_driver("libacme.so", &not_opened("libtinfo.so.5"));
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn an_image_that_is_left_with_no_driver_is_in_error() {
+        let is_error = |scene: Scene| scene.unlisted().findings_of(&RULE).starts_with("error");
+        let without_pocl = Scene::linux().missing_driver("libpocl.so.2");
+        assert!(is_error(without_pocl.clone()));
+        assert!(!is_error(without_pocl.registration("libacme.so")));
+
+        let not_started = Scene::linux().missing_driver(NVIDIA_LIBRARY);
+        assert!(!is_error(not_started.clone()));
+        assert!(is_error(not_started.gpu_on_bus(NVIDIA, 0x2204, "nvidia")));
     }
 }

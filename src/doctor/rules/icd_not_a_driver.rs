@@ -25,7 +25,7 @@ fn check(case: &Case) -> Vec<Finding> {
             continue;
         };
         let message = format!("{} is not a driver that the loader accepts", driver.name);
-        let finding = Finding::new(Warning, message)
+        let finding = Finding::new(case.severity_of_lost_driver(&driver), message)
             .concerning(Subject::Registration(driver.identity()))
             .saw(driver.named_by())
             .saw(evidence)

@@ -27,7 +27,11 @@ fn judge(case: &Case, driver: &RegisteredDriver, all: &[RegisteredDriver]) -> Op
     let has_usable_build = all.iter().any(|other| {
         are_builds_of_one_driver(driver, other) && case.architecture_mismatch(other).is_none()
     });
-    let severity = if has_usable_build { Note } else { Warning };
+    let severity = if has_usable_build {
+        Note
+    } else {
+        case.severity_of_lost_driver(driver)
+    };
     let message = format!("{} is built for another architecture", driver.name);
     let finding = Finding::new(severity, message)
         .concerning(driver.subject())
@@ -67,6 +71,11 @@ mod tests {
                   it is for x86, and programs here are x86_64
           fix     Programs need a build for their own architecture.
                   Install AMD's ROCm OpenCL runtime. No package for this system is known to clscope.
+                  To see what the system's sources have:
+                    $ apt search --names-only opencl
+                  AMD's own installer, amdgpu-install, has ROCm's OpenCL as its use case `opencl`, for the
+                  GPUs and systems that AMD supports. It may replace the distribution's kernel driver and
+                  ROCm packages.
         ");
     }
 
