@@ -62,18 +62,38 @@ fn can_run_on_amdgpu(gpu: &Gpu) -> bool {
     )
 }
 
+/// From inside a container, the host's packages cannot be seen.
+fn lacks_nvidias_driver(case: &Case) -> bool {
+    let is_inside = |host: &Host| host.is_container() || host.is_sandbox();
+    !case.is_registered(Family::Nvidia) && !case.host().is_some_and(is_inside)
+}
+
 fn fixes(case: &Case, gpu: &Gpu) -> Vec<Fix> {
     if gpu.is_reserved_for_guest() {
         return vec![Fix::advice(
             "If no virtual machine needs it, take it out of vfio-pci's settings and restart.",
         )];
     }
+    let is_on_nouveau = gpu.kernel_driver.as_deref() == Some("nouveau");
     let mut fixes = Vec::new();
     if gpu.kernel_driver.as_deref() == Some("radeon") {
         fixes.push(Fix::advice(
             "ROCm does not support such a card under either module. Mesa does, under radeon:",
         ));
         fixes.extend(packages::install_mesa_for_gpus(case, &[gpu]));
+    } else if is_on_nouveau && lacks_nvidias_driver(case) {
+        fixes.push(Fix::advice(
+            "The module comes with NVIDIA's driver, which also switches nouveau off. Restart once \
+             it is installed.",
+        ));
+        fixes.extend(packages::install(case, Package::Driver(Family::Nvidia)));
+    } else if is_on_nouveau {
+        fixes.push(Fix::advice(
+            "The nvidia module cannot take the card while nouveau holds it. Install or rebuild \
+             that module for the running kernel, see that nouveau is blacklisted, and restart.",
+        ));
+        let look = "modprobe --showconfig | grep 'blacklist nouveau'";
+        fixes.extend(advice::on_host(case, &["modinfo -F version nvidia", look]));
     } else if let Some(module) = Generation::of(gpu).map(Generation::kernel_module) {
         fixes.push(Fix::Advice(format!(
             "Install or rebuild the {module} module for the running kernel, then restart. The \
@@ -99,10 +119,11 @@ mod tests {
         assert_snapshot!(scene.findings_of(&RULE), @r"
         error[kernel-driver-missing]: the NVIDIA GPU at 0000:01:00.0 runs on nouveau, and NVIDIA's OpenCL needs the nvidia module
           seen    0000:01:00.0 [10de:2204]: kernel driver nouveau
-          fix     Install or rebuild the nvidia module for the running kernel, then restart. The kernel's
-                  log says why it does not load.
-                    $ sudo modprobe nvidia
-                    $ sudo dmesg | tail
+          fix     The module comes with NVIDIA's driver, which also switches nouveau off. Restart once it is
+                  installed.
+                  The package nvidia-opencl-icd is in non-free, which must be among the system's sources of
+                  packages.
+                    $ sudo apt install nvidia-opencl-icd --no-remove
         ");
     }
 
@@ -141,5 +162,17 @@ mod tests {
             let fixes = scene.fixes_of(&RULE);
             assert!(!fixes.is_empty() && !fixes.contains("modprobe"), "{fixes}");
         }
+    }
+
+    #[test]
+    fn no_module_is_loaded_while_nouveau_holds_the_card() {
+        let scene = Scene::linux()
+            .gpu_on_bus(NVIDIA, 0x2204, "nouveau")
+            .registration(NVIDIA_LIBRARY);
+        assert_snapshot!(scene.fixes_of(&RULE), @r"
+        The nvidia module cannot take the card while nouveau holds it. Install or rebuild that module for the running kernel, see that nouveau is blacklisted, and restart.
+        $ sudo modinfo -F version nvidia
+        $ sudo modprobe --showconfig | grep 'blacklist nouveau'
+        ");
     }
 }
