@@ -115,10 +115,16 @@ pub fn run_with_only(case: &Case, lead: &str, platform: &str) -> Vec<Fix> {
 
 fn suggest_run(case: &Case, lead: &str, command: String) -> Vec<Fix> {
     // The command exists only on Linux. A paste may be from there.
-    if case.host().is_some_and(|host| !host.is_linux()) {
-        return Vec::new();
-    }
-    vec![Fix::advice(lead), Fix::Command(command)]
+    let lead = match case.host() {
+        Some(host) if host.is_linux() => lead.to_owned(),
+        Some(_) => return Vec::new(),
+        None => {
+            let mut rest = lead.chars();
+            let first = rest.next().unwrap_or_default().to_lowercase();
+            format!("On Linux, {first}{}", rest.as_str())
+        }
+    };
+    vec![Fix::Advice(lead), Fix::Command(command)]
 }
 
 #[cfg(test)]
@@ -141,5 +147,11 @@ mod tests {
         assert!(advice(container.without_sudo()).starts_with("On the host:\n$ sudo dmesg"));
         assert!(!advice(Scene::on(System::Windows)).contains('$'));
         assert_eq!(advice(Scene::on(System::MacOs)), "");
+    }
+
+    #[test]
+    fn a_paste_is_told_that_run_is_for_linux() {
+        let fixes = Scene::paste().advice(|case| run_with_working_drivers(case, "For one run:"));
+        assert_eq!(fixes, "On Linux, for one run:\n$ clscope run -- PROGRAM");
     }
 }

@@ -167,7 +167,7 @@ mod tests {
         assert_snapshot!(scene.findings_of(&RULE), @r"
         note[duplicate-platform]: one GPU is offered by two platforms
           seen    0:0 Card and 1:0 Card have one PCI address
-          fix     To give a program one of them:
+          fix     On Linux, to give a program one of them:
                     $ clscope run --only NAME -- PROGRAM
         ");
     }
