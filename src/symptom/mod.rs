@@ -12,7 +12,7 @@ pub use search::is_kernel_trouble;
 pub use search::pasted_messages;
 
 use crate::text::pattern;
-use signatures::{LOOKALIKES, SIGNATURES};
+use signatures::{DRIVER_LIBRARIES, LOOKALIKES, OPENCL_SPEAKERS, SIGNATURES};
 
 /// What a line says went wrong. Why it did is for `doctor`'s rules to judge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +64,12 @@ pub enum Symptom {
     DarktableHasNoOpenCl,
     HashcatHasNoDevice,
     BoincHasNoGpu,
+    /// The process in which BOINC looks for GPUs died, or ended with an error.
+    BoincDetectionFailed,
+    /// A task was fetched for a GPU that BOINC does not find.
+    BoincTaskLacksGpu,
+    /// BOINC's estimate of a GPU's speed, which it computes from the driver's answers.
+    ImpossibleSpeed,
     /// Any other program's word that there is no OpenCL for it.
     NoOpenCl,
 
@@ -85,7 +91,7 @@ pub enum Symptom {
     UnknownErrorCode,
     /// Of hashcat's OpenCL kernels.
     SelfTestFailed,
-    /// A build or a self-test failed under CUDA, HIP or Metal.
+    /// A call, a build or a self-test failed under CUDA, HIP or Metal.
     OtherBackendFailed,
     TooLittleMemory,
     GpuReset,
@@ -125,6 +131,15 @@ impl<'a> LogLine<'a> {
 
     pub fn shows_anything(&self) -> bool {
         !self.symptoms.is_empty()
+    }
+
+    /// For a complaint of the dynamic linker: whether this part of it names a library that OpenCL's
+    /// drivers use, or a loader or a driver passed it on. Desktops print many that are neither.
+    pub fn concerns_drivers(&self, part: &str) -> bool {
+        DRIVER_LIBRARIES.iter().any(|name| part.contains(name))
+            || OPENCL_SPEAKERS
+                .iter()
+                .any(|words| self.text.contains(words))
     }
 
     /// The library that could not be opened, with whatever stands before its name on the line. A

@@ -147,6 +147,7 @@ pub static SIGNATURES: &[Signature] = &[
     row(OtherBackendFailed, Program, &["hiprtcCompileProgram(): "], ANYWHERE),
     row(OtherBackendFailed, Program, &["Kernel ", " failed. Error Log"], Some("CARD{}GAP (?:link|load){}")),
     row(OtherBackendFailed, Program, &["hc_mtlCreateLibraryWithSource(): "], ANYWHERE),
+    row(OtherBackendFailed, Program, &["(): "], Some(r"\b(?:cu|hip)[A-Z][A-Za-z0-9_]{3,40}{}")),
     row(RejectedByHashcat, Program, &["This device"], Some("CARD{}(?: is not | does not |'s [a-z ]{1,20} is too small)")),
     row(RejectedByHashcat, Program, &["No compiler is available"], Some("CARD{}")),
     row(RejectedByHashcat, Program, &["Unstable OpenCL driver detected"], Some("CARD{}")),
@@ -185,7 +186,12 @@ pub static SIGNATURES: &[Signature] = &[
     row(Crashed, Program, &["Caught SIGSEGV"], ANYWHERE),
     row(LoaderLacksFunction, Program, &["() missing from OpenCL library"], Some("CALL{}")),
     row(CallFailed, Program, &["Couldn't get ", " for platform #"], Some("{}[A-Za-z_ ]{1,20}{}")),
-    row(CallFailed, Program, &["GPU detection failed"], ANYWHERE),
+    row(BoincDetectionFailed, Program, &["GPU detection failed"], Some("{}(?:: process was terminated by signal [0-9]+)?")),
+    row(BoincTaskLacksGpu, Program, &["Missing coprocessor for task"], ANYWHERE),
+    row(BoincTaskLacksGpu, Program, &["Application uses missing "], Some("{}GAP GPU")),
+    row(BoincTaskLacksGpu, Program, &["App version needs OpenCL but GPU doesn"], ANYWHERE),
+    // The fastest GPU has about a tenth of the least figure of seven digits.
+    row(ImpossibleSpeed, Program, &[" GFLOPS peak"], Some("[1-9][0-9]{6,20}{}")),
     // clinfo
     row(LoaderOlderThanPlatform, Program, &["your OpenCL library only supports"], ANYWHERE),
     // nvidia-smi
@@ -226,6 +232,44 @@ pub static LOOKALIKES: &[&str] = &[
     "No OpenCL GPUs or Accelerators found",
     r"Couldn't get (?:CPU )?Device IDs for platform #[0-9]+: error -1\b",
     "could not get device id(?: size)?: CL_DEVICE_NOT_FOUND",
+    // hashcat says these where it has CUDA's or HIP's library and no card for it, and goes on.
+    r"cuInit\(\): no CUDA-capable device",
+    r"hip(?:Init|GetDeviceCount|DeviceGetCount|DeviceGetAttribute)\(\): ",
     // darktable builds the kernel afresh.
     r"could not load cached binary program from file FILE MD5: FILE \(CODE\)",
+];
+
+/// Parts of the paths of OpenCL's own libraries, and of those that its drivers are known to need.
+#[rustfmt::skip]
+pub static DRIVER_LIBRARIES: &[&str] = &[
+    "OpenCL", "opencl",
+    // Compilers, and what they need.
+    "libLLVM", "libclang", "libSPIRV", "libstdc++", "libtinfo", "libncurses", "libedit", "libffi",
+    "libxml2", "libz.", "libzstd", "libz3", "libelf",
+    // Mesa, and the kernel's interface.
+    "libdrm", "libgallium", "gallium-pipe", "libexpat",
+    // AMD
+    "rocm", "amdgpu", "libamd_", "libamdhip", "amdocl", "libati", "libhsa", "librocprofiler",
+    "libnuma",
+    // Intel
+    "libigc", "libigd", "libiga", "intelocl", "libze_", "libtbb", "libsvml", "libimf", "libintlc",
+    "libirng", "libcommon_clang", "beignet",
+    // NVIDIA
+    "libnvidia-", "libcuda", "libnvrtc",
+    // PoCL and Arm
+    "pocl", "libhwloc", "libltdl", "libmali",
+];
+
+/// What shows that a complaint of the dynamic linker is about OpenCL, whatever library it names.
+pub static OPENCL_SPEAKERS: &[&str] = &[
+    "KHR ICD trace",
+    "ocl-icd(",
+    "dlopening the IDL",
+    "POCL: ",
+    // ROCm
+    "dlerror: ",
+    // BOINC
+    "OpenCL: ",
+    "clinfo: ",
+    "undefined symbol: cl",
 ];

@@ -165,3 +165,23 @@ fn a_message_counts_after_any_number_of_others() {
     log += "amdgpu 0000:03:00.0: ring comp_1.0.0 timeout, signaled seq=7, emitted seq=9\n";
     assert_diagnosis(&log, &["gpu-watchdog"], "comp_1.0.0");
 }
+
+#[test]
+fn boincs_search_for_gpus_dies() {
+    let log = boinc("GPU detection failed: process was terminated by signal 11") + BOINC_NO_GPU;
+    assert_diagnosis(&log, &["no-platforms"], "signal 11");
+}
+
+#[test]
+fn boinc_computes_a_speed_that_no_gpu_has() {
+    let log = BOINC_GPU.replace("5000 GFLOPS", "50000000 GFLOPS");
+    assert_diagnosis(&log, &["implausible-property"], "50000000 GFLOPS");
+}
+
+#[test]
+fn a_failure_that_no_rule_knows_is_quoted() {
+    let task = BOINC_GPU.to_owned() + &boinc("Missing coprocessor for task a_1");
+    assert_diagnosis(&task, &[], "Missing coprocessor");
+    let launch = format!("{HASHCAT}cuLaunchKernel(): invalid argument\n");
+    assert_diagnosis(&launch, &[], "cuLaunchKernel");
+}

@@ -64,7 +64,12 @@ fn judge(case: &Case, trials: &mut Trials, driver: &RegisteredDriver) -> Option<
         .library()
         .is_some_and(|library| library.access == Access::Granted);
     if is_there && error.shows(Symptom::DllOrFunctionMissing) {
-        let finding = needs(driver, "a library that is missing or too old", error.text);
+        let finding = needs(
+            case,
+            driver,
+            "a library that is missing or too old",
+            error.text,
+        );
         return Some(
             finding
                 .means(IS_SKIPPED)
@@ -77,8 +82,9 @@ fn judge(case: &Case, trials: &mut Trials, driver: &RegisteredDriver) -> Option<
     None
 }
 
-fn needs(driver: &RegisteredDriver, what: &str, evidence: &str) -> Finding {
-    Finding::new(Warning, format!("the driver {} needs {what}", driver.name))
+fn needs(case: &Case, driver: &RegisteredDriver, what: &str, evidence: &str) -> Finding {
+    let message = format!("the driver {} needs {what}", driver.name);
+    Finding::new(case.severity_of_lost_driver(driver), message)
         .concerning(driver.subject())
         .saw(driver.named_by())
         .saw(evidence)
@@ -90,7 +96,12 @@ fn missing_library(
     library: &str,
     evidence: &str,
 ) -> Finding {
-    let finding = needs(driver, &format!("{library}, which is missing"), evidence);
+    let finding = needs(
+        case,
+        driver,
+        &format!("{library}, which is missing"),
+        evidence,
+    );
     add_package_search(finding.means(IS_SKIPPED), case, library)
 }
 
@@ -113,7 +124,7 @@ fn missing_symbol(
         "ocl-icd loads it all the same, until that function is called; the Khronos and NVIDIA \
          loaders skip it."
     };
-    let finding = needs(driver, "a symbol that its libraries lack", error).means(meaning);
+    let finding = needs(case, driver, "a symbol that its libraries lack", error).means(meaning);
     let cure = Setting::default().unset("LD_LIBRARY_PATH");
     if case.variable("LD_LIBRARY_PATH").is_some() && trials.effect(&cure) == Effect::Helps {
         finding.fix_all(advice::try_variables(
@@ -172,5 +183,18 @@ mod tests {
     fn the_driver_itself_is_no_dependency() {
         let scene = Scene::linux().missing_driver("libacme.so");
         scene.assert_silent(&RULE);
+    }
+
+    #[test]
+    fn a_pasted_library_is_the_cause_only_if_it_has_to_do_with_drivers() {
+        let root_after = |line: String| Scene::paste().logged(&line).roots();
+        let unknown = not_opened("libsound-theme.so");
+        assert_eq!(root_after(format!("Gtk: {unknown}")), ["no-platforms"]);
+        for line in [
+            not_opened("libnuma.so.1"),
+            format!("KHR ICD trace at icd.c:7: Failed to load driver because {unknown}"),
+        ] {
+            assert_eq!(root_after(line), ["icd-dependency-missing"]);
+        }
     }
 }

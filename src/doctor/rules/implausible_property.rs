@@ -77,6 +77,7 @@ fn check(case: &Case) -> Vec<Finding> {
     }
     let mut impossibilities = on_each_device(case, impossible_answers);
     impossibilities.extend(wrong_device_counts(case));
+    impossibilities.extend(impossible_speeds(case));
     if let Some(finding) = summarise("a reported value cannot be right", impossibilities) {
         let meaning = "The driver's answer is wrong, which can mislead programs that size their \
             work by it.";
@@ -257,6 +258,18 @@ fn wrong_device_counts(case: &Case) -> Vec<Oddity> {
             let description = format!("{} claims {count} devices", platform.title());
             oddities.push(Oddity::new(Warning, description));
         }
+    }
+    oddities
+}
+
+fn impossible_speeds(case: &Case) -> Vec<Oddity> {
+    let mut oddities = Vec::new();
+    for line in case.logged(Symptom::ImpossibleSpeed) {
+        let description = format!(
+            "from the driver's answers, BOINC computes a speed that no GPU has: {}",
+            line.text
+        );
+        oddities.push(Oddity::new(Warning, description));
     }
     oddities
 }

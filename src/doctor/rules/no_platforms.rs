@@ -37,6 +37,7 @@ fn check(case: &Case) -> Option<Finding> {
             evidence.push(format!("{} does not load: {error}", driver.label()));
         }
     }
+    evidence.extend(quoted(&case.logged(Symptom::BoincDetectionFailed)));
     let finding = Finding::new(Error, "there is no OpenCL platform").saw_all(evidence);
     Some(if case.host().is_some() {
         finding
@@ -58,16 +59,27 @@ fn check(case: &Case) -> Option<Finding> {
 
 /// BOINC lists a processor's driver too, and here it lists none.
 fn nothing_for_boinc(case: &Case) -> Option<Finding> {
-    let lines = case.logged(Symptom::BoincHasNoGpu);
-    if lines.is_empty() {
-        return None;
-    }
-    let finding = Finding::new(Warning, "BOINC found no GPU that it can use")
-        .saw_all(quoted(&lines))
-        .means(
+    let failures = case.logged(Symptom::BoincDetectionFailed);
+    let verdicts = case.logged(Symptom::BoincHasNoGpu);
+    let (message, meaning) = if !failures.is_empty() {
+        (
+            "BOINC's search for GPUs failed",
+            "The process that asks the drivers did not finish. A driver that crashes as it is \
+             loaded does that, and hides the others.",
+        )
+    } else if !verdicts.is_empty() {
+        (
+            "BOINC found no GPU that it can use",
             "No driver is installed, none has a GPU, or BOINC's own user cannot reach it. The log \
              cannot tell which.",
         )
+    } else {
+        return None;
+    };
+    let finding = Finding::new(Warning, message)
+        .saw_all(quoted(&failures))
+        .saw_all(quoted(&verdicts))
+        .means(meaning)
         .advise("On that machine, this names the cause:")
         .command("clscope doctor");
     Some(finding)

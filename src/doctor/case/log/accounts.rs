@@ -98,7 +98,9 @@ fn account_of(symptom: Symptom) -> Account {
         // If it leaves darktable with no device, another line says so.
         PlatformSwitchedOff => Harmless,
         DarktableHasNoOpenCl | OpenClSwitchedOff | HashcatHasNoDevice | BoincHasNoGpu
-        | NoOpenCl => CausedBy(NO_USABLE_DEVICE),
+        | BoincTaskLacksGpu | NoOpenCl => CausedBy(NO_USABLE_DEVICE),
+        BoincDetectionFailed => WeighedBy(&["no-platforms"]),
+        ImpossibleSpeed => WeighedBy(&["implausible-property"]),
 
         LlvmOptionRegisteredTwice | LlvmOptionRejected => CausedBy(&["llvm-clash"]),
         CompilerFailure | UnknownTargetCpu | LibclcFileMissing => CausedBy(A_BROKEN_COMPILER),
@@ -119,6 +121,8 @@ pub struct Accounts<'a> {
     gravest: HashMap<&'static str, Severity>,
     /// The libraries that the rules were shown.
     judged_libraries: HashSet<&'a str>,
+    /// A paste holds what any program printed. Other logs are the drivers' own.
+    is_paste: bool,
 }
 
 impl<'a> Accounts<'a> {
@@ -132,6 +136,7 @@ impl<'a> Accounts<'a> {
         Accounts {
             gravest,
             judged_libraries: libraries.map(|library| library.name).collect(),
+            is_paste: case.report.source.dialect.is_some(),
         }
     }
 
@@ -140,11 +145,17 @@ impl<'a> Accounts<'a> {
         let says_more = line.symptoms().iter().any(|&symptom| {
             symptom != Symptom::CallFailed && !matches!(account_of(symptom), Account::Harmless)
         });
+        let is_unrelated = |part| self.is_paste && !line.concerns_drivers(part);
         line.symptoms().iter().all(|&symptom| match symptom {
             Symptom::CallFailed if says_more => true,
             Symptom::LibraryNotOpened => {
                 let mut libraries = line.unopened_libraries();
-                libraries.all(|name| self.cover_library(name))
+                libraries.all(|name| is_unrelated(name) || self.cover_library(name))
+            }
+            Symptom::UndefinedSymbol | Symptom::SymbolVersionMissing | Symptom::WrongWordSize
+                if is_unrelated(line.text) =>
+            {
+                true
             }
             _ => self.cover_symptom(symptom),
         })
@@ -196,6 +207,7 @@ fn tells_of_no_opencl(symptom: Symptom) -> bool {
             | OpenClSwitchedOff
             | HashcatHasNoDevice
             | BoincHasNoGpu
+            | BoincTaskLacksGpu
     )
 }
 
@@ -236,6 +248,10 @@ mod tests {
             "Segmentation fault (core dumped)",
             "* Device #1: ATTENTION! CUDA kernel self-test failed.",
             "No usable GPUs found",
+            "Missing coprocessor for task a_1",
+            "GPU detection failed. error code 512",
+            "cuMemAlloc(): out of memory",
+            "libigc.so.1: undefined symbol: start",
             "DRM version is 2.50.0 render: CL_OUT_OF_RESOURCES",
             &not_opened("libOpenCL.so.1"),
         ] {
@@ -251,6 +267,8 @@ mod tests {
             "amdgpu_device_initialize: DRM version is 2.50.0",
             &not_opened("libnuma.so.1"),
             &not_opened("libcuda.so"),
+            &not_opened("libsound-theme.so"),
+            "libtitlebar.so.0: wrong ELF class: ELFCLASS64",
         ] {
             assert_eq!(unexplained(&sound().logged(line)), [""; 0]);
         }
@@ -283,11 +301,11 @@ mod tests {
     fn a_driver_after_many_libraries_is_judged_and_the_rest_are_said() {
         let mut scene = Scene::paste();
         for number in 0..42 {
-            scene = scene.logged(&not_opened(&format!("lib{number}.so")));
+            scene = scene.logged(&not_opened(&format!("libLLVM-{number}.so")));
         }
         scene = scene.logged(&not_opened("libamdocl64.so"));
         assert!(scene.roots().contains(&"icd-library-missing"));
-        let left = [not_opened("lib40.so"), not_opened("lib41.so")];
+        let left = [not_opened("libLLVM-40.so"), not_opened("libLLVM-41.so")];
         assert_eq!(unexplained(&scene), left);
     }
 }

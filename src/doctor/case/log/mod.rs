@@ -53,15 +53,17 @@ impl<'a> Case<'a> {
         self.log.iter().filter(|line| line.shows(symptom)).collect()
     }
 
-    /// Each library once. Each may become a finding, so there is a limit, and drivers have one of
-    /// their own. The lines of those beyond it stay among the `unexplained_lines`.
+    /// Each library that has to do with drivers, once. Each may become a finding, so there is a
+    /// limit, and drivers have one of their own. The lines of those beyond it stay among the
+    /// `unexplained_lines`.
     pub fn unopened_libraries(&self) -> Vec<UnopenedLibrary<'_, 'a>> {
         const MAX_OF_A_KIND: usize = 40;
         let mut libraries = Vec::new();
         let mut drivers = HashSet::new();
         let mut others = HashSet::new();
         for line in self.logged(Symptom::LibraryNotOpened) {
-            for name in line.unopened_libraries() {
+            let names = line.unopened_libraries();
+            for name in names.filter(|name| line.concerns_drivers(name)) {
                 let of_its_kind = match Family::of_library(name) {
                     Family::Other => &mut others,
                     _ => &mut drivers,
