@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::prelude::*;
+use crate::opencl::Key;
 use crate::report::{Answers, Report};
 use crate::text::{joined, units};
 
@@ -24,17 +25,23 @@ pub const RULE: Rule = Rule {
 
 /// Something of which a device must have enough.
 struct Measure {
-    /// The least that the device is known to have, and the most.
-    range: fn(&Answers) -> Option<[u64; 2]>,
+    bounds: fn(&Answers) -> Bounds,
     /// The percentage of the expected figure that is enough.
     enough_percent: fn(&Answers) -> u64,
     /// Words the figure that was found, beside the one that was expected.
     describe: fn(u64, u64) -> String,
 }
 
-const MEASURES: [Measure; 6] = [
+/// What a device is known to have. The two differ where a tool rounded the figure.
+#[derive(Clone, Copy)]
+struct Bounds {
+    least: u64,
+    most: u64,
+}
+
+const MEASURES: [Measure; 2] = [
     Measure {
-        range: memory,
+        bounds: |device| Bounds::of(device, CL_DEVICE_GLOBAL_MEM_SIZE),
         // Error correction takes up to an eighth of a card's memory. What a driver offers of the
         // host's depends on its release, and on what is free.
         enough_percent: |device| if shares_host_memory(device) { 50 } else { 85 },
@@ -44,7 +51,7 @@ const MEASURES: [Measure; 6] = [
         },
     },
     Measure {
-        range: |device| Some([device.number(CL_DEVICE_MAX_COMPUTE_UNITS)?; 2]),
+        bounds: |device| Bounds::of(device, CL_DEVICE_MAX_COMPUTE_UNITS),
         // A scheduler may confine a program to some of a processor's cores.
         enough_percent: |device| if is_cpu(device) { 0 } else { 100 },
         describe: |found, expected| {
@@ -52,43 +59,47 @@ const MEASURES: [Measure; 6] = [
             format!("has {found}, where {expected} are expected")
         },
     },
-    feature(
-        |device| exactly(device.has_fp64()),
-        |_, _| "has no fp64".into(),
-    ),
-    feature(
-        |device| exactly(device.flag(CL_DEVICE_IMAGE_SUPPORT)),
-        |_, _| "has no images".into(),
-    ),
-    feature(
-        |device| exactly(device.flag(CL_DEVICE_COMPILER_AVAILABLE)),
-        |_, _| "has no compiler".into(),
-    ),
-    feature(
-        |device| exactly(device.flag(CL_DEVICE_AVAILABLE)),
-        |_, _| "is not available".into(),
-    ),
 ];
 
-const fn feature(
-    range: fn(&Answers) -> Option<[u64; 2]>,
-    describe: fn(u64, u64) -> String,
-) -> Measure {
-    Measure {
-        range,
-        enough_percent: |_| 100,
-        describe,
+/// Something that a device must have if the expected one has it.
+struct Feature {
+    is_present: fn(&Answers) -> Option<bool>,
+    when_absent: &'static str,
+}
+
+const FEATURES: [Feature; 4] = [
+    Feature {
+        is_present: Answers::has_fp64,
+        when_absent: "has no fp64",
+    },
+    Feature {
+        is_present: |device| device.flag(CL_DEVICE_IMAGE_SUPPORT),
+        when_absent: "has no images",
+    },
+    Feature {
+        is_present: |device| device.flag(CL_DEVICE_COMPILER_AVAILABLE),
+        when_absent: "has no compiler",
+    },
+    Feature {
+        is_present: |device| device.flag(CL_DEVICE_AVAILABLE),
+        when_absent: "is not available",
+    },
+];
+
+impl Bounds {
+    /// A figure that a report does not give is enough for any.
+    const UNKNOWN: Bounds = Bounds {
+        least: 0,
+        most: u64::MAX,
+    };
+
+    fn of(device: &Answers, query: Key<u64>) -> Bounds {
+        let Some(least) = device.number(query) else {
+            return Bounds::UNKNOWN;
+        };
+        let most = least.saturating_add(device.rounding(query).unwrap_or(0));
+        Bounds { least, most }
     }
-}
-
-fn exactly(flag: Option<bool>) -> Option<[u64; 2]> {
-    Some([u64::from(flag?); 2])
-}
-
-fn memory(device: &Answers) -> Option<[u64; 2]> {
-    let size = device.number(CL_DEVICE_GLOBAL_MEM_SIZE)?;
-    let rounding = device.rounding(CL_DEVICE_GLOBAL_MEM_SIZE).unwrap_or(0);
-    Some([size, size.saturating_add(rounding)])
 }
 
 fn is_cpu(device: &Answers) -> bool {
@@ -121,6 +132,9 @@ fn check(case: &Case) -> Option<Finding> {
         }
         for measure in &MEASURES {
             short.of_figures.extend(lesser(measure, &expected, found));
+        }
+        for feature in &FEATURES {
+            short.of_figures.extend(lacking(feature, &expected, found));
         }
     }
     let Some(example) = short.first_missing else {
@@ -185,31 +199,48 @@ fn too_few(name: &str, expected: &[NumberedDevice], found: &[NumberedDevice]) ->
 /// The devices that have too little. Twins may have changed places, so the best is held to the
 /// best that is expected, and so on down. If some are missing, they count as having been the best.
 fn lesser(measure: &Measure, expected: &[NumberedDevice], found: &[NumberedDevice]) -> Vec<String> {
-    let range = |device: &NumberedDevice| (measure.range)(&device.answers);
-    let mut wanted: Vec<u64> = expected
-        .iter()
-        .map(|device| range(device).map_or(0, |[least, _]| least))
-        .collect();
+    let bounds = |device: &NumberedDevice| (measure.bounds)(&device.answers);
+    let mut wanted: Vec<u64> = expected.iter().map(|device| bounds(device).least).collect();
     wanted.sort_by_key(|figure| Reverse(*figure));
     let missing = expected.len().saturating_sub(found.len());
 
-    let mut ranked: Vec<_> = found
-        .iter()
-        .map(|device| (device, range(device).unwrap_or([u64::MAX; 2])))
-        .collect();
-    ranked.sort_by_key(|(_, [_, most])| Reverse(*most));
+    let mut ranked: Vec<_> = found.iter().collect();
+    ranked.sort_by_cached_key(|device| Reverse(bounds(device).most));
 
     let mut lines = Vec::new();
-    for ((device, [figure, most]), &wanted) in ranked.into_iter().zip(&wanted[missing..]) {
+    for (device, &wanted) in ranked.into_iter().zip(&wanted[missing..]) {
+        let Bounds { least, most } = bounds(device);
         let percent = (measure.enough_percent)(&device.answers);
         if u128::from(most) * 100 < u128::from(wanted) * u128::from(percent) {
-            let address = device.answers.pci_address();
-            let slot = address.map_or(String::new(), |address| format!(" at PCI {address}"));
-            let shortfall = (measure.describe)(figure, wanted);
-            lines.push(format!("{}{slot} {shortfall}", device.label()));
+            lines.push(line_about(device, &(measure.describe)(least, wanted)));
         }
     }
     lines
+}
+
+/// The devices that lack a feature, as far as fewer have it than are expected to. If some are
+/// missing, they count as having had it.
+fn lacking(
+    feature: &Feature,
+    expected: &[NumberedDevice],
+    found: &[NumberedDevice],
+) -> Vec<String> {
+    let has = |device: &NumberedDevice| (feature.is_present)(&device.answers);
+    let with_it = expected.iter().filter(|device| has(device) == Some(true));
+    let missing = expected.len().saturating_sub(found.len());
+    let (without, others): (Vec<_>, Vec<_>) =
+        found.iter().partition(|device| has(device) == Some(false));
+    let too_few_by = with_it.count().saturating_sub(missing + others.len());
+    let named = without.into_iter().take(too_few_by);
+    named
+        .map(|device| line_about(device, feature.when_absent))
+        .collect()
+}
+
+fn line_about(device: &NumberedDevice, shortfall: &str) -> String {
+    let address = device.answers.pci_address();
+    let slot = address.map_or(String::new(), |address| format!(" at PCI {address}"));
+    format!("{}{slot} {shortfall}", device.label())
 }
 
 #[cfg(test)]
