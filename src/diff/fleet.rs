@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
@@ -36,12 +36,24 @@ pub struct Group {
     pub reports: Vec<String>,
     /// How they differ from the largest group.
     pub differences: Vec<Difference>,
+    /// The reports that may leave devices out, and so agree only as far as they go.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub incomplete: Vec<Incomplete>,
+}
+
+/// A report that is cut off, or does not list some platform's devices.
+#[derive(Serialize)]
+pub struct Incomplete {
+    pub report: String,
+    pub devices_shown: usize,
 }
 
 /// Reports that do not differ, and one that stands for them all.
 struct Alike {
     /// Where each stands on the command line.
     positions: Vec<usize>,
+    /// How many devices each incomplete one shows, by its position.
+    incomplete: BTreeMap<usize, usize>,
     sample: Report,
 }
 
@@ -49,8 +61,13 @@ impl Fleet {
     /// `position` is where the report's name stands in the list that `groups` will be given.
     pub fn add(&mut self, position: usize, report: Report) {
         let fingerprint = machine_fingerprint(&report, fingerprint);
+        let mut incomplete = BTreeMap::new();
+        if !report.lists_every_device() {
+            incomplete.insert(position, report.devices().count());
+        }
         let alike = Alike {
             positions: vec![position],
+            incomplete,
             sample: report,
         };
         self.insert(fingerprint, alike);
@@ -64,7 +81,7 @@ impl Fleet {
 
     fn insert(&mut self, fingerprint: u64, alike: Alike) {
         match self.by_fingerprint.entry(fingerprint) {
-            Entry::Occupied(known) => known.into_mut().positions.extend(alike.positions),
+            Entry::Occupied(known) => known.into_mut().take_in(alike),
             Entry::Vacant(unknown) => {
                 unknown.insert(alike);
             }
@@ -80,9 +97,17 @@ impl Fleet {
         for alike in &merged {
             let mut positions = alike.positions.clone();
             positions.sort_unstable();
+            let incomplete = alike
+                .incomplete
+                .iter()
+                .map(|(&at, &devices_shown)| Incomplete {
+                    report: names[at].clone(),
+                    devices_shown,
+                });
             groups.push(Group {
                 reports: positions.iter().map(|&at| names[at].clone()).collect(),
                 differences: differences(&merged[0].sample, &alike.sample),
+                incomplete: incomplete.collect(),
             });
         }
         groups
@@ -90,6 +115,11 @@ impl Fleet {
 }
 
 impl Alike {
+    fn take_in(&mut self, other: Alike) {
+        self.positions.extend(other.positions);
+        self.incomplete.extend(other.incomplete);
+    }
+
     fn first_position(&self) -> Option<usize> {
         self.positions.iter().min().copied()
     }
@@ -149,7 +179,7 @@ fn merge_without_differences(mut kinds: Vec<Alike>) -> Vec<Alike> {
         let place = Place::of(&kind.sample, merged.len());
         let mut candidates = place.candidates(&places).into_iter();
         match candidates.find(|&at| differences(&merged[at].sample, &kind.sample).is_empty()) {
-            Some(at) => merged[at].positions.extend(kind.positions),
+            Some(at) => merged[at].take_in(kind),
             None => {
                 places.insert(place);
                 merged.push(kind);
@@ -183,6 +213,7 @@ fn machine_fingerprint(report: &Report, fingerprint: Fingerprint) -> u64 {
         loader.error.is_some().hash(&mut hasher);
     }
     report.source.cut.hash(&mut hasher);
+    report.source.ends_in.hash(&mut hasher);
     hasher.finish()
 }
 

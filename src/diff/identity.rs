@@ -17,10 +17,11 @@ pub enum Identity {
 
 /// The devices of one report, by their platform's number and their name.
 #[derive(Default)]
-pub struct Twins(HashMap<(usize, Option<String>), Family>);
+pub struct Twins(HashMap<(usize, Option<String>), TwinGroup>);
 
+/// The devices of one name on one platform.
 #[derive(Default)]
-struct Family {
+struct TwinGroup {
     count: usize,
     /// One of them got its partner for no better reason than their order.
     has_doubtful_pair: bool,
@@ -46,15 +47,15 @@ impl Twins {
     }
 
     fn add(&mut self, device: &NumberedDevice, is_doubtful: bool) {
-        let family = self.0.entry(key(device)).or_default();
-        family.count += 1;
-        family.has_doubtful_pair |= is_doubtful;
+        let group = self.0.entry(key(device)).or_default();
+        group.count += 1;
+        group.has_doubtful_pair |= is_doubtful;
     }
 
     pub fn identity(&self, lone: &NumberedDevice) -> Identity {
-        let family = &self.0[&key(lone)];
-        if family.has_doubtful_pair {
-            return Identity::OneOf(family.count);
+        let group = &self.0[&key(lone)];
+        if group.has_doubtful_pair {
+            return Identity::OneOf(group.count);
         }
         let address = lone.answers.pci_address();
         Identity::Certain {

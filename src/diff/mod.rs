@@ -2,25 +2,29 @@
 //!
 //! `pairing` decides which device and platform of one report is which of the other, `properties`
 //! compares each pair, `absence` decides whether one without a partner is really gone, and
-//! `identity` whether it can be told from its twins.
+//! `identity` whether it can be told from its twins. `ending` allows for a paste that stops inside
+//! a value.
 //!
 //! What one side does not know is no difference. Neither is rounding, nor what tells a card from
 //! its twin, such as its UUID.
 
 mod absence;
+mod ending;
 pub mod fleet;
 mod identity;
 mod pairing;
 mod precision;
 mod properties;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::Serialize;
 
-use crate::opencl::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES};
-use crate::report::{NumberedDevice, Platform, Report};
+use crate::opencl::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES, Query};
+use crate::report::{Answers, NumberedDevice, Platform, Report};
 use absence::{would_list_device, would_list_platform};
+use ending::Ending;
 use identity::{Identity, Twins};
 use pairing::{NumberedPlatform, Pair};
 use precision::{Precision, Tolerance};
@@ -71,6 +75,8 @@ fn compare_within(before: &Report, after: &Report, tolerance: Tolerance) -> Vec<
         platforms: &platforms,
         twins_before,
         twins_after,
+        ending_before: Ending::of(before),
+        ending_after: Ending::of(after),
         precision: Precision::of(before, after, tolerance),
     };
 
@@ -91,6 +97,8 @@ struct Comparison<'a> {
     platforms: &'a [Pair<NumberedPlatform<'a>>],
     twins_before: Twins,
     twins_after: Twins,
+    ending_before: Option<Ending<'a>>,
+    ending_after: Option<Ending<'a>>,
     precision: Precision,
 }
 
@@ -106,18 +114,13 @@ impl Comparison<'_> {
             (Some(_), None) => Pair::OnlyAfter(label()),
             (Some(_), Some(_)) => return None,
         };
-        let changes = changes(LOADER_QUERIES, &old.answers, &new.answers, self.precision);
+        let changes = self.changes(LOADER_QUERIES, &old.answers, &new.answers);
         Difference::new(Subject::Loader, labels, changes)
     }
 
     fn of_platform(&self, pair: Pair<NumberedPlatform>) -> Option<Difference> {
         let changes = match pair {
-            Pair::Both(old, new) => changes(
-                PLATFORM_QUERIES,
-                old.answers(),
-                new.answers(),
-                self.precision,
-            ),
+            Pair::Both(old, new) => self.changes(PLATFORM_QUERIES, old.answers(), new.answers()),
             Pair::OnlyBefore(old) if would_list_platform(self.after, old.platform) => Vec::new(),
             Pair::OnlyAfter(new) if would_list_platform(self.before, new.platform) => Vec::new(),
             Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,
@@ -134,9 +137,7 @@ impl Comparison<'_> {
             would_list_device(self.before, self.platform_before(new.platform), &new)
         };
         let changes = match pair {
-            Pair::Both(old, new) => {
-                changes(DEVICE_QUERIES, &old.answers, &new.answers, self.precision)
-            }
+            Pair::Both(old, new) => self.changes(DEVICE_QUERIES, &old.answers, &new.answers),
             Pair::OnlyBefore(old) if is_gone(old) => Vec::new(),
             Pair::OnlyAfter(new) if is_new(new) => Vec::new(),
             Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,
@@ -153,6 +154,21 @@ impl Comparison<'_> {
             Identity::OneOf(count) => difference.one_of = Some(count),
         }
         Some(difference)
+    }
+
+    fn changes(&self, queries: &[Query], before: &Answers, after: &Answers) -> Vec<Change> {
+        let (mut old, mut new) = (Cow::Borrowed(before), Cow::Borrowed(after));
+        if let Some(ending) = &self.ending_before
+            && ending.is_in(before)
+        {
+            ending.even_out(&mut old, &mut new);
+        }
+        if let Some(ending) = &self.ending_after
+            && ending.is_in(after)
+        {
+            ending.even_out(&mut new, &mut old);
+        }
+        changes(queries, &old, &new, self.precision)
     }
 
     /// The partner of a platform of the first report.

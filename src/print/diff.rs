@@ -34,10 +34,12 @@ pub fn groups(groups: &[Group]) -> String {
     let Some((largest, others)) = groups.split_first() else {
         return String::new();
     };
-    let after_count = if others.is_empty() {
+    let after_count = if !others.is_empty() {
+        " in the largest group:"
+    } else if largest.incomplete.is_empty() {
         ", all identical:"
     } else {
-        " in the largest group:"
+        ", alike as far as they could be compared:"
     };
     let mut text = group(largest, after_count, MAX_USUAL_NAMES);
     for other in others {
@@ -57,6 +59,13 @@ fn group(group: &Group, after_count: &str, max_names: usize) -> String {
         text += &paint(FAINT, &format!(" and {} more", count - max_names));
     }
     text.push('\n');
+    for incomplete in &group.incomplete {
+        text += &format!(
+            "  Not compared: what {} lacks. It is incomplete, and shows {}.\n",
+            terminal(&incomplete.report),
+            counted(incomplete.devices_shown, "device"),
+        );
+    }
     text + &differences(&group.differences, "  ")
 }
 

@@ -140,6 +140,7 @@ impl Reader {
                 sections.platform_name(value::answer(query, field, Notation::Raw), role);
             }
             Label::Platform(query) => {
+                sections.watch_for_end(query, field, Notation::Raw);
                 sections.platform_answer(query, value::answer(query, field, Notation::Raw));
             }
             Label::Device(row) => {
@@ -238,6 +239,7 @@ impl Reader {
             Form::Bit(bit) => self.bit(bit, field),
             Form::Element(index) => self.element(query, index, field),
             _ => {
+                self.sections.watch_for_end(query, field, Notation::Raw);
                 let answer = value::answer(query, field, Notation::Raw);
                 self.sections.device_answer(query, answer);
             }

@@ -119,6 +119,9 @@ impl Reader {
             Label::DeviceCount => sections.device_count(value::number(&field.block())),
             Label::OfflineCount => sections.begin_offline_devices(),
             Label::Query(query) => {
+                if query.scope != Scope::Loader {
+                    sections.watch_for_end(query, field, Notation::Raw);
+                }
                 let answer = value::answer(query, field, Notation::Raw);
                 self.row(query, answer, tag);
             }

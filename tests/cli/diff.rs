@@ -185,3 +185,67 @@ fn two_values_that_differ_are_never_printed_alike() {
         .prints("Denormals → Denormals, Correctly-rounded");
     changed("CL_DRIVER_VERSION", json!(7), json!("7")).prints("7 → \"7\"");
 }
+
+const LISTING: &str = "\
+Number of platforms                               1
+  Platform Name                                   Acme
+  Platform Vendor                                 Acme Inc.
+  Platform Version                                OpenCL 3.0 Acme 12.5
+  Platform Extensions                             cl_khr_icd cl_khr_fp64 cl_khr_fp64_more cl_khr_spir
+  Platform Extensions with Version                cl_khr_icd                     0x400000 (1.0.0)
+                                                  cl_khr_fp64                    0x400000 (1.0.0)
+                                                  cl_khr_spir                    0x400000 (1.0.0)
+
+  Platform Name                                   Acme
+Number of devices                                 1
+  Device Name                                     Acme GT 100
+  Driver Version                                  550.10
+  Device Extensions                               cl_khr_icd cl_khr_fp16 cl_khr_fp64
+";
+
+/// Compares the files `whole`, which holds `LISTING`, and `cut`.
+fn diff_with_cut(cut: &str, names: &[&str]) -> Output {
+    let machine = Machine::new();
+    machine.write("whole", LISTING);
+    machine.write("cut", cut);
+    machine.run(&[&["diff"], names].concat())
+}
+
+fn up_to(words: &str) -> &'static str {
+    &LISTING[..LISTING.find(words).unwrap() + words.len()]
+}
+
+#[test]
+fn the_value_in_which_a_paste_ends_is_unknown_beyond_it() {
+    for end in [
+        "Acme 12",
+        "cl_khr_icd cl_khr_fp64",
+        "cl_khr_fp64_m",
+        "(1.0.0)\n",
+        "550.1",
+        "cl_khr_fp16",
+    ] {
+        diff_with_cut(up_to(end), &["whole", "cut"]).ok();
+        diff_with_cut(up_to(end), &["cut", "whole"]).ok();
+    }
+}
+
+#[test]
+fn what_a_cut_list_shows_is_compared() {
+    let without_fp16 = LISTING.trim_end().replace("cl_khr_fp16 ", "");
+    diff_with_cut(&without_fp16, &["whole", "cut"])
+        .status(1)
+        .prints("- cl_khr_fp16");
+    let whole_line = LISTING.replace("cl_khr_fp16 cl_khr_fp64", "cl_khr_fp16");
+    diff_with_cut(&whole_line, &["whole", "cut"])
+        .status(1)
+        .prints("- cl_khr_fp64");
+}
+
+#[test]
+fn a_fleet_says_what_it_could_not_compare() {
+    diff_with_cut(up_to("Acme Inc.\n"), &["whole", "whole", "cut"])
+        .ok()
+        .prints("3 machines, alike as far as they could be compared")
+        .prints("Not compared: what cut lacks. It is incomplete, and shows 0 devices.");
+}

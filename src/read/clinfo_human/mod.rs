@@ -139,6 +139,7 @@ impl Reader {
     }
 
     fn platform_row(&mut self, query: &'static Query, field: &Field) {
+        self.sections.watch_for_end(query, field, Notation::Human);
         let answer = value::answer(query, field, Notation::Human);
         if query != CL_PLATFORM_NAME {
             self.sections.platform_answer(query, answer);
@@ -163,6 +164,7 @@ impl Reader {
                 self.bit_field = Some(BitField { query, bits: 0 });
             }
         } else {
+            self.sections.watch_for_end(query, field, Notation::Human);
             let answer = value::answer(query, field, Notation::Human);
             self.sections.device_answer(query, answer);
         }

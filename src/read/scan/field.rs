@@ -41,7 +41,7 @@ enum LineRole {
 }
 
 impl<L> Field<'_, L> {
-    fn is_last(&self) -> bool {
+    pub fn is_last(&self) -> bool {
         self.next_label.is_none()
     }
 

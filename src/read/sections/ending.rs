@@ -1,11 +1,22 @@
 //! The end of a listing: whether it was the dialect's, and whether it is whole.
 
 use super::{Sections, is_blank};
-use crate::opencl::Key;
+use crate::opencl::{Key, Kind, Query};
 use crate::read::facts_in;
+use crate::read::scan::Field;
+use crate::read::value::Notation;
 use crate::report::{Device, Platform, Report};
 
 impl Sections {
+    /// Records that the text ends in this row's value, if it may do so before the value does.
+    pub fn watch_for_end<L>(&mut self, query: &Query, field: &Field<L>, notation: Notation) {
+        let has_line_for_each_item = notation == Notation::Human
+            && matches!(query.kind, Kind::NameVersions | Kind::QueueFamilies);
+        if field.is_open_ended() || (field.is_last() && has_line_for_each_item) {
+            self.report.source.ends_in = Some(query.name.into());
+        }
+    }
+
     /// Marks the report as cut if a device lacks this query, which the tool prints for every
     /// device, at or near its end.
     pub fn expect_of_each_device<T>(&mut self, query: Key<T>) {
