@@ -167,8 +167,8 @@ fn remark(remark: &Remark, was_synchronous: bool) -> String {
         } => "It was in no OpenCL call, so the host's own code may be at fault.".into(),
         Remark::InFlight(launches) => in_flight(launches, was_synchronous),
         Remark::WentOnFrom(query) => format!(
-            "It went on from its last failed query, which may or may not be the cause:\n{}",
-            failure(query)
+            "It went on from a failed {}, so the reason for its status may lie elsewhere.",
+            query.function.name()
         ),
     }
 }

@@ -131,7 +131,8 @@ fn a_failed_query_is_blamed_only_if_the_program_did_not_go_on_and_then_last() {
     let machine = on_pocl();
     verdict(&machine, &["optional"])
         .warns("only in queries that it went on from")
-        .warns(&format!("may or may not be the cause:\n{QUERY}"));
+        .warns("It went on from a failed clGetEventProfilingInfo")
+        .never(QUERY);
     under_shell(&machine, "./blame optional; exit 0").never(QUERY);
     under_shell(&machine, "./blame optional; ./blame handle").never(QUERY);
     verdict(&machine, &["needed"])
