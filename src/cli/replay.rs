@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::{DONE, input, terminal};
+use crate::host::DEFAULT_PLATFORM_VARIABLE;
 use crate::program::process::{ensure_supported, shell_status};
 use crate::program::replay::{self, DriverFiles, fault, filling};
 use crate::script::Fault;
@@ -52,6 +53,11 @@ pub fn run(arguments: Arguments) -> Result<u8> {
             "filled in {} that {} lacks, with the specification's minimums",
             counted(filled, "value"),
             input::name_of(&arguments.report)
+        ));
+    }
+    if std::env::var_os(DEFAULT_PLATFORM_VARIABLE).is_some() {
+        terminal::say(&format!(
+            "unsetting {DEFAULT_PLATFORM_VARIABLE}; the report's first platform is the default"
         ));
     }
     let status = replay::run(&report, arguments.fault, &arguments.program)?;

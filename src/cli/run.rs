@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 
 use super::input::Timeout;
 use super::terminal;
-use crate::host::{FILENAMES_VARIABLE, ProgramView};
+use crate::host::{DEFAULT_PLATFORM_VARIABLE, FILENAMES_VARIABLE, ProgramView};
 use crate::print;
 use crate::probe::Plan;
 use crate::probe::vendors_folder::VendorsFolder;
 use crate::program::process::{ensure_supported, run_with_drivers, shell_status};
-use crate::program::run::numbering::{DEFAULT_PLATFORM_VARIABLE, Numbering};
+use crate::program::run::numbering::Numbering;
 use crate::program::run::{Changes, Choice, choose};
 
 #[derive(clap::Args)]

@@ -47,6 +47,8 @@ pub const LOADER_VARIABLE: &str = "CLSCOPE_LOADER";
 pub const FILENAMES_VARIABLE: &str = "OCL_ICD_FILENAMES";
 /// Names another vendors folder or, for ocl-icd, one `.icd` file or one library.
 pub const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
+/// The number of the platform that answers the calls which name none.
+pub const DEFAULT_PLATFORM_VARIABLE: &str = "OCL_ICD_DEFAULT_PLATFORM";
 /// Where drivers put their `.icd` files.
 pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
 

@@ -1,7 +1,7 @@
 //! What `run` says of the drivers that it hides. Each message is one escaped line.
 
-use crate::host::{ProgramView, VENDORS_VARIABLE};
-use crate::program::run::numbering::{DEFAULT_PLATFORM_VARIABLE, NumberedPlatform, Numbering};
+use crate::host::{DEFAULT_PLATFORM_VARIABLE, ProgramView, VENDORS_VARIABLE};
+use crate::program::run::numbering::{NumberedPlatform, Numbering};
 use crate::program::run::{Changes, Choice, Exclusion, Verdict};
 use crate::report::Platform;
 use crate::text::{escape, joined};

@@ -65,6 +65,16 @@ fn a_bare_list_is_filled_in_for_real_programs() {
 }
 
 #[test]
+fn a_default_platform_of_this_machine_is_unset_and_that_is_said() {
+    let is_unset = r#"test -z "$OCL_ICD_DEFAULT_PLATFORM""#;
+    with_report()
+        .variable("OCL_ICD_DEFAULT_PLATFORM", "3")
+        .run(&["replay", "r.json", "--", "sh", "-c", is_unset])
+        .ok()
+        .warns("unsetting OCL_ICD_DEFAULT_PLATFORM");
+}
+
+#[test]
 fn replay_computes_nothing_and_plants_faults() {
     let machine = with_report();
     let program = mistakes(&machine);

@@ -12,10 +12,11 @@ use std::process::ExitStatus;
 use anyhow::Result;
 
 use super::platform_order;
-use super::process::Running;
+use super::process::run_with_drivers;
 use super::size_limit::with_size_limit_lifted;
 use crate::calls::Function;
 use crate::calls::constants::{CL_BUILD_PROGRAM_FAILURE, CL_PROGRAM_BUILD_LOG};
+use crate::host::DEFAULT_PLATFORM_VARIABLE;
 use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, PLATFORM_QUERIES, Query};
 use crate::probe::vendors_folder::VendorsFolder;
 use crate::report::{Answers, Device, Platform, Report, Step, Value};
@@ -31,8 +32,8 @@ pub fn run(report: &Report, faults: Vec<Fault>, program: &[OsString]) -> Result<
     let mut variables = folder.variables();
     // ocl-icd is to keep the report's order, and its first platform as the default.
     variables.push(platform_order::unsorted());
-    variables.push(("OCL_ICD_DEFAULT_PLATFORM", None));
-    Running::start(program, variables, folder.path())?.wait()
+    variables.push((DEFAULT_PLATFORM_VARIABLE, None));
+    run_with_drivers(program, variables, folder)
 }
 
 /// Writes the driver's files, over any that are there.

@@ -5,12 +5,10 @@
 use anyhow::Result;
 
 use super::{Choice, Exclusion, Verdict};
+use crate::host::DEFAULT_PLATFORM_VARIABLE;
 use crate::probe::Prober;
 use crate::program::process::Variable;
 use crate::report::{Ending, Fault, PlatformListing, Setting, Stage};
-
-/// Holds the number of the platform that ocl-icd gives a program which names none.
-pub const DEFAULT_PLATFORM_VARIABLE: &str = "OCL_ICD_DEFAULT_PLATFORM";
 
 /// The platforms in the loader's order. It is empty where no number can have changed, and where the
 /// loader dies before it gives any.

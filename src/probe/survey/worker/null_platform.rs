@@ -4,6 +4,7 @@
 use super::contexts::{Attempt, Workspace};
 use super::{Inventory, Session, call_to};
 use crate::calls::Function;
+use crate::host::DEFAULT_PLATFORM_VARIABLE;
 use crate::opencl::errors::{DEVICE_NOT_FOUND, INVALID_DEVICE_TYPE, INVALID_PLATFORM, SUCCESS};
 use crate::opencl::names::ALL_TYPES;
 use crate::opencl::queries::{CL_DEVICE_NAME, CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLATFORM_NAME};
@@ -17,9 +18,6 @@ use crate::report::null_call::{
     NULL_CONTEXT_TYPES, NULL_DEFAULT, NULL_DEVICES, NULL_NAME, NULL_OTHER, null_context_of_type,
 };
 use crate::report::{DriverCall, NullCall, Stage};
-
-/// ocl-icd's variable for the number of the platform that NULL stands for.
-const DEFAULT_PLATFORM_VARIABLE: &str = "OCL_ICD_DEFAULT_PLATFORM";
 
 /// A row that needs a context, and is therefore slow.
 pub struct ContextCall {
