@@ -352,7 +352,7 @@ fn a_dependency_at_the_end_of_a_long_search_path_is_found() {
     };
     with_helper_in("opt/acme").does_not_find("icd-dependency-missing");
     with_helper_in("opt/other")
-        .finds_warning("icd-dependency-missing")
+        .finds_error("icd-dependency-missing")
         .says("libhelper.so");
 }
 

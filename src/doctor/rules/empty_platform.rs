@@ -206,7 +206,7 @@ mod tests {
                   1:0 Card is on a later platform
           means   Programs that stop at the first empty platform, such as John the Ripper 1.8, fail with
                   CL_DEVICE_NOT_FOUND and never reach it.
-          fix     For one run, without root:
+          fix     On Linux, for one run, without root:
                     $ clscope run -- PROGRAM
                   For good:
                     $ sudo mv -i -- /etc/OpenCL/vendors/mesa.icd /etc/OpenCL/vendors/mesa.icd.disabled
@@ -290,7 +290,7 @@ mod tests {
                   it did not list the devices of platform 1, AMD Accelerated Parallel Processing
                   logged: ERROR: clGetDeviceIDs(-1)
           means   Whether that platform works is unknown. Other programs may stop at the same place.
-          fix     For one run, without root:
+          fix     On Linux, for one run, without root:
                     $ clscope run -- PROGRAM
                   For good:
                     $ sudo mv -i -- /etc/OpenCL/vendors/mesa.icd /etc/OpenCL/vendors/mesa.icd.disabled

@@ -172,9 +172,7 @@ mod tests {
             );
         }
         let others = ["mod.rs", "prelude.rs"];
-        assert_eq!(
-            std::fs::read_dir(folder).unwrap().count(),
-            RULES.len() + others.len()
-        );
+        let sources = glob::glob(&format!("{}/*.rs", glob::Pattern::escape(folder)));
+        assert_eq!(sources.unwrap().count(), RULES.len() + others.len());
     }
 }
