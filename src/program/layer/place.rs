@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::files::cannot_write;
+use crate::program::process::StartTime;
 use crate::program::shim;
 use crate::program::size_limit::size_limit;
 use crate::record::channel::Channel;
@@ -81,27 +82,14 @@ impl Place {
         };
         // An older process cannot have it, and reading the files of one that hangs may hang too.
         let own = Path::new("/proc/self").canonicalize().unwrap_or_default();
-        let own_start = start_time(&own);
+        let own_start = StartTime::of_folder(&own);
         let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
         entries
             .map(|entry| entry.path())
             .filter(|process| *process != own && !process.is_symlink())
-            .filter(|process| start_time(process) >= own_start)
+            .filter(|process| StartTime::of_folder(process) >= own_start)
             .any(has_name)
     }
-}
-
-/// In ticks since the machine started. `None` for a folder that is no process's.
-fn start_time(process: &Path) -> Option<u64> {
-    const FIELDS_BETWEEN_NAME_AND_START: usize = 19;
-    let stat = std::fs::read(process.join("stat")).ok()?;
-    let stat = String::from_utf8_lossy(&stat);
-    let (_, after_name) = stat.rsplit_once(") ")?;
-    after_name
-        .split(' ')
-        .nth(FIELDS_BETWEEN_NAME_AND_START)?
-        .parse()
-        .ok()
 }
 
 /// A hasher's keys come from the system's random numbers, unlike a temporary file's name.

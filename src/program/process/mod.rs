@@ -16,7 +16,7 @@ use super::inherited;
 use crate::probe::vendors_folder::VendorsFolder;
 use crate::text::escape;
 use janitor::Janitor;
-use survivors::StartTime;
+pub use survivors::StartTime;
 
 /// A variable of the program's environment, with its value or with `None` to unset it.
 pub type Variable = (&'static str, Option<OsString>);

@@ -23,8 +23,12 @@ pub struct StartTime(u64);
 impl StartTime {
     /// The earliest there is, if the system does not tell.
     pub fn of(process: u32) -> StartTime {
-        let state = State::of(&PathBuf::from(format!("/proc/{process}")));
-        state.map(|state| state.start).unwrap_or_default()
+        StartTime::of_folder(Path::new(&format!("/proc/{process}"))).unwrap_or_default()
+    }
+
+    /// `None` for a folder in /proc that is no process's.
+    pub fn of_folder(process: &Path) -> Option<StartTime> {
+        Some(State::of(process)?.start)
     }
 }
 
