@@ -1,10 +1,11 @@
 //! `clscope explain`: what an error code, a property or a finding means.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{DONE, terminal};
+use super::{DONE, input, terminal};
 use crate::explain;
 
 const MAX_INPUT_BYTES: usize = 1 << 20;
@@ -53,11 +54,8 @@ fn question(words: &[String]) -> Result<String> {
 }
 
 fn standard_input() -> Result<String> {
-    let mut bytes = Vec::new();
     // One byte more tells a text that is too large from one that just fits.
-    let mut input = io::stdin().take(MAX_INPUT_BYTES as u64 + 1);
-    input
-        .read_to_end(&mut bytes)
+    let bytes = input::read_at_most(Path::new("-"), MAX_INPUT_BYTES as u64 + 1)
         .context("cannot read standard input")?;
     ensure!(
         bytes.len() <= MAX_INPUT_BYTES,

@@ -144,7 +144,8 @@ pub fn load(path: &Path) -> Result<Report> {
     Ok(report)
 }
 
-fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+/// The first bytes of a file or, for `-`, of standard input.
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if is_standard_input(path) {
         io::stdin().take(limit).read_to_end(&mut bytes)?;
