@@ -11,8 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::family::Family;
 use crate::finding::{Fix, TrialOutcome, TrialResult};
-use crate::opencl::queries::CL_PLATFORM_NAME;
-use crate::report::{Platform, PlatformListing, Report, Setting, Trial};
+use crate::report::{PlatformListing, Report, Setting, Trial};
 
 /// Answers a rule's questions about settings, and remembers those that it could not answer.
 pub struct Trials<'a> {
@@ -116,9 +115,7 @@ pub enum Goal<'g> {
 
 /// Whether a family's driver may be the one behind a platform of this name.
 fn may_be_from(family: Family, platform_name: &str) -> bool {
-    let mut platform = Platform::default();
-    platform.answers.set(CL_PLATFORM_NAME, platform_name);
-    match (family, Family::of_platform(&platform)) {
+    match (family, Family::of_platform_name(platform_name)) {
         // A library of an unknown name may be anybody's.
         (Family::Other, _) => true,
         // Beignet's platform.

@@ -247,6 +247,11 @@ impl Answers {
         }
     }
 
+    /// Whether the device calls itself a CPU. Unknown where the source does not give its type.
+    pub fn is_cpu(&self) -> Option<bool> {
+        Some(self.number(CL_DEVICE_TYPE)? & names::CPU != 0)
+    }
+
     /// A device that also calls itself a CPU is none: Oclgrind sets every bit of the type.
     pub fn is_gpu(&self) -> bool {
         self.number(CL_DEVICE_TYPE)

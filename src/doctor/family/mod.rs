@@ -75,7 +75,10 @@ impl Family {
         if by_library != Family::Other {
             return by_library;
         }
-        let name = platform.title();
+        Family::of_platform_name(platform.title())
+    }
+
+    pub fn of_platform_name(name: &str) -> Family {
         let row = FAMILIES.iter().find(|row| name.starts_with(row.platform));
         row.map_or(Family::Other, |row| row.family)
     }

@@ -141,10 +141,8 @@ fn should_have_device(case: &Case, family: Family) -> bool {
 
 /// A list of names does not give the type, but PoCL's devices are the processor.
 fn is_cpu(device: NumberedDevice) -> bool {
-    match device.answers.number(CL_DEVICE_TYPE) {
-        Some(kinds) => kinds & names::CPU != 0,
-        None => Family::of_platform(device.platform) == Family::Pocl,
-    }
+    let is_pocls = || Family::of_platform(device.platform) == Family::Pocl;
+    device.answers.is_cpu().unwrap_or_else(is_pocls)
 }
 
 /// How to take the platform out of sight, without taking another with it.

@@ -53,7 +53,13 @@ const MEASURES: [Measure; 2] = [
     Measure {
         bounds: |device| Bounds::of(device, CL_DEVICE_MAX_COMPUTE_UNITS),
         // A scheduler may confine a program to some of a processor's cores.
-        enough_percent: |device| if is_cpu(device) { 0 } else { 100 },
+        enough_percent: |device| {
+            if device.is_cpu() == Some(true) {
+                0
+            } else {
+                100
+            }
+        },
         describe: |found, expected| {
             let found = counted(found as usize, "compute unit");
             format!("has {found}, where {expected} are expected")
@@ -102,13 +108,8 @@ impl Bounds {
     }
 }
 
-fn is_cpu(device: &Answers) -> bool {
-    let kinds = device.number(CL_DEVICE_TYPE);
-    kinds.is_some_and(|kinds| kinds & names::CPU != 0)
-}
-
 fn shares_host_memory(device: &Answers) -> bool {
-    is_cpu(device) || device.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(true)
+    device.is_cpu() == Some(true) || device.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(true)
 }
 
 /// What falls short, as lines of evidence.
