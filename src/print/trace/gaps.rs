@@ -3,7 +3,7 @@
 use super::foreign::quoted;
 use crate::program::layer::Gaps;
 use crate::program::trace::verdict::BlindSpots;
-use crate::text::joined;
+use crate::text::first_names;
 use crate::text::units::counted;
 
 /// One paragraph for each kind of gap.
@@ -66,14 +66,11 @@ fn not_seen(what: &str) -> String {
 
 /// For the functions that the program got by address, if it got any.
 fn fetched_functions(names: &[String]) -> Option<String> {
-    const MAX_NAMES: usize = 3;
     if names.is_empty() {
         return None;
     }
-    let mut list = joined(names.iter().take(MAX_NAMES).map(|name| quoted(name)), ", ");
-    if names.len() > MAX_NAMES {
-        list += &format!(" and {} more", names.len() - MAX_NAMES);
-    }
+    let names: Vec<String> = names.iter().map(|name| quoted(name)).collect();
+    let list = first_names(&names);
     Some(not_seen(&format!(
         "any calls to the extension functions that it fetched by address: {list}"
     )))
