@@ -180,7 +180,7 @@ impl<'a> Evaluator<'_, 'a> {
         };
         for (parameter, mut argument) in code.body.parameters.iter().zip(arguments.iter().cloned())
         {
-            if parameter.is_by_value && activation.called_at.is_some() {
+            if parameter.by_value.is_some() && activation.called_at.is_some() {
                 argument = self.copy_argument(&frame, &mut state, parameter.register, &argument);
             }
             frame.registers[parameter.register] = argument;

@@ -114,7 +114,7 @@ impl<'a> Evaluator<'_, 'a> {
         drop_variables_before_return(frame.code, to, &mut state);
         // Phis stand first in their block.
         for instruction in &frame.code.body.blocks[to].instructions {
-            let Operation::Phi(sources) = &instruction.operation else {
+            let Operation::Phi { sources, .. } = &instruction.operation else {
                 break;
             };
             let Some(slot) = frame.code.flow.slots.of_register(instruction.result) else {

@@ -62,13 +62,14 @@ impl<'a> Evaluator<'_, 'a> {
             Operation::Cast { cast, operand } => {
                 state.cast(*cast, &self.operand(frame, state, operand))
             }
-            Operation::Select(operands) => {
+            Operation::Select { operands, .. } => {
                 let values = self.operands(frame, state, operands);
                 state.select(&values[0], &values[1], &values[2])
             }
-            Operation::Phi(_) => state.slot(slots.of_register(result)?),
+            Operation::Phi { .. } => state.slot(slots.of_register(result)?),
             Operation::Call(call) => self.call(frame, state, call, node)?,
-            Operation::Other(operands) => {
+            Operation::Calculation(_) => {
+                let operands = instruction.operation.value_operands();
                 state.unknown_from(&self.operands(frame, state, operands))
             }
         })
@@ -85,24 +86,29 @@ impl<'a> Evaluator<'_, 'a> {
             Operand::Integer(value) => Value::Number((*value).into()),
             Operand::Address(address) => self.address(frame, state, address),
             Operand::Global(index) => self.global(*index),
-            Operand::FromAddresses(globals) => {
-                let globals = self.operands(frame, state, globals);
-                let integers = globals
-                    .iter()
-                    .map(|global| state.address_as_integer(global));
-                state.unknown_from(&integers.collect::<Vec<_>>())
+            Operand::Computed(operation) => {
+                let mut inputs = self.operands(frame, state, operation.value_operands());
+                for input in &mut inputs {
+                    if matches!(input, Value::Pointer(_)) {
+                        *input = state.address_as_integer(input);
+                    }
+                }
+                state.unknown_from(&inputs)
             }
-            Operand::Unknown => Value::UNKNOWN,
+            _ => Value::UNKNOWN,
         }
     }
 
-    fn operands(
+    fn operands<'o>(
         &mut self,
         frame: &Frame<'_, 'a>,
         state: &State<'a>,
-        operands: &[Operand<'a>],
-    ) -> Vec<Value<'a>> {
-        let mut values = Vec::with_capacity(operands.len());
+        operands: impl IntoIterator<Item = &'o Operand<'a>>,
+    ) -> Vec<Value<'a>>
+    where
+        'a: 'o,
+    {
+        let mut values = Vec::new();
         for operand in operands {
             values.push(self.operand(frame, state, operand));
         }

@@ -206,7 +206,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         let key = ObjectKey::Register(kernel, parameter.register);
         let name = code.body.register_names[parameter.register];
         // A struct passed by value is private to the work-item, and outlives every call.
-        let owner = parameter.is_by_value.then_some(0);
+        let owner = parameter.by_value.is_some().then_some(0);
         let object = || Object::behind_parameter(name, None, owner);
         Value::pointer_to(self.objects.find_or_add(key, object))
     }

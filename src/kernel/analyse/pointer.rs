@@ -5,8 +5,8 @@ use super::number::Number;
 use super::state::{State, Value};
 use super::symbol::Symbol;
 use crate::kernel::event::{MemoryObject, Part, Role};
+use crate::kernel::ir::Address;
 use crate::kernel::ir::types::{Field, Shape, Type};
-use crate::kernel::ir::{Address, Operand};
 
 /// An address in a known object.
 #[derive(Clone, PartialEq)]
@@ -104,7 +104,7 @@ impl<'a> State<'a> {
                         None => position > 1,
                     };
                     if is_inner_array
-                        && is_meant_to_stay_in_row(address, position)
+                        && address.is_meant_to_stay_in_row(position)
                         && !self.overruns_window(&pointer, ty.size)
                     {
                         pointer.open_window(ty.size, Role::Row);
@@ -173,10 +173,4 @@ impl<'a> State<'a> {
         let furthest = self.range(&pointer.offset.minus(&window.start)).high;
         furthest.is_reached && furthest.value + bytes > window.part.size
     }
-}
-
-/// `&rows[i][0]` and a decayed array are commonly walked on into the next row. In a constant
-/// address, which has no name, clang has folded the indices, so they are not the source's.
-fn is_meant_to_stay_in_row(address: &Address, position: usize) -> bool {
-    !matches!(address.indices[position], Operand::Integer(0)) && !address.name.is_empty()
 }

@@ -48,7 +48,7 @@ fn conjunction_ending_at(body: &Body, end: BlockId) -> Option<Conjunction> {
     let [only] = &body.blocks[end].instructions[..] else {
         return None;
     };
-    let Operation::Phi(sources) = &only.operation else {
+    let Operation::Phi { sources, .. } = &only.operation else {
         return None;
     };
     let Terminator::Branch {

@@ -9,7 +9,7 @@ mod slots;
 use std::collections::{HashMap, HashSet};
 
 pub use effects::{Effects, Step};
-use graph::{Dominators, Graph};
+pub use graph::{Dominators, Graph};
 pub use slots::{Slot, Slots};
 
 use super::ir::{BlockId, Body, ENTRY_BLOCK, Terminator};

@@ -35,7 +35,7 @@ impl Slots {
                 Operation::Alloca { ty, .. } if !ty.is_aggregate() => {
                     Some(Holder::Variable { size: ty.size })
                 }
-                Operation::Phi(_) => Some(Holder::Phi),
+                Operation::Phi { .. } => Some(Holder::Phi),
                 _ => None,
             };
         }

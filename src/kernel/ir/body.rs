@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+use super::calculation::Calculation;
 use super::debug::Node;
 use super::types::Type;
 use super::{FunctionId, GlobalIndex};
@@ -24,6 +25,8 @@ pub struct Body<'a> {
     pub register_names: Vec<&'a str>,
     /// The source variable whose address a register holds.
     pub variables: HashMap<Register, Node>,
+    /// The type of its result, if it has one.
+    pub returns: Option<Rc<Type>>,
     /// The globals that it names.
     pub globals: BTreeSet<GlobalIndex>,
     /// The functions with a body that it calls.
@@ -34,8 +37,10 @@ pub struct Body<'a> {
 pub struct Parameter {
     pub register: Register,
     pub ty: Rc<Type>,
-    /// A struct passed by value, which the IR passes as a pointer.
-    pub is_by_value: bool,
+    /// The type of a struct passed by value, which the IR passes as a pointer.
+    pub by_value: Option<Rc<Type>>,
+    /// What is promised of a pointer, or 1.
+    pub align: i64,
 }
 
 /// A basic block.
@@ -44,6 +49,16 @@ pub struct Block<'a> {
     pub instructions: Vec<Instruction<'a>>,
     pub terminator: Terminator<'a>,
     pub terminator_node: Node,
+    /// In their order.
+    pub declarations: Vec<Declaration>,
+}
+
+/// Where the source declares a variable.
+pub struct Declaration {
+    /// Holds the variable's address.
+    pub register: Register,
+    /// The index of the instruction that follows it.
+    pub before: usize,
 }
 
 /// `result = operation`
@@ -61,9 +76,18 @@ pub enum Operand<'a> {
     Global(GlobalIndex),
     /// A constant address inside a global.
     Address(Box<Address<'a>>),
-    /// An integer that is computed from the addresses of these globals.
-    FromAddresses(Vec<Operand<'a>>),
-    /// A constant that is not kept, such as a float or a vector.
+    /// A constant that is computed from others, such as the low bits of a global's address.
+    Computed(Box<Operation<'a>>),
+    Float(f64),
+    /// All bits are zero, or the compiler does not care what they are.
+    Zero,
+    /// The elements of a vector or an array, or the fields of a struct.
+    Elements(Vec<Operand<'a>>),
+    /// A vector whose elements are all this.
+    Splat(Box<Operand<'a>>),
+    /// An array of bytes that is written as a string.
+    Bytes(Vec<u8>),
+    /// A constant that is not understood, such as the address of a function.
     Unknown,
 }
 
@@ -92,13 +116,18 @@ pub enum Operation<'a> {
         cast: Cast,
         operand: Operand<'a>,
     },
-    /// The condition, the value if it holds, and the value if not.
-    Select([Operand<'a>; 3]),
-    /// Sorted by block.
-    Phi(Vec<Incoming<'a>>),
+    Select {
+        ty: Rc<Type>,
+        /// The condition, the value if it holds, and the value if not.
+        operands: [Operand<'a>; 3],
+    },
+    Phi {
+        ty: Rc<Type>,
+        /// Sorted by block.
+        sources: Vec<Incoming<'a>>,
+    },
     Call(Call<'a>),
-    /// Floating point and vectors, of which only the inputs are kept.
-    Other(Vec<Operand<'a>>),
+    Calculation(Calculation<'a>),
 }
 
 /// The memory that a load or a store touches.
@@ -114,6 +143,8 @@ pub struct Address<'a> {
     pub pointee: Rc<Type>,
     pub base: Operand<'a>,
     pub indices: Vec<Operand<'a>>,
+    /// The width of each index, which is signed.
+    pub index_bits: Vec<u32>,
     /// The name of its result. Empty for a constant address.
     pub name: &'a str,
 }
@@ -234,11 +265,20 @@ impl<'a> Body<'a> {
     }
 }
 
+impl Address<'_> {
+    /// Whether the index at this position should keep to its array. `&rows[i][0]` and a decayed
+    /// array are commonly walked on into the next row. In a constant address, which has no name,
+    /// clang has folded the indices, so they are not the source's.
+    pub fn is_meant_to_stay_in_row(&self, position: usize) -> bool {
+        !matches!(self.indices[position], Operand::Integer(0)) && !self.name.is_empty()
+    }
+}
+
 impl Block<'_> {
     /// Phis stand first in their block.
     pub fn begins_with_phi(&self) -> bool {
         let first = self.instructions.first();
-        first.is_some_and(|first| matches!(first.operation, Operation::Phi(_)))
+        first.is_some_and(|first| matches!(first.operation, Operation::Phi { .. }))
     }
 }
 
@@ -270,13 +310,16 @@ impl<'a> Operation<'a> {
             Operation::Arithmetic { operands, .. } | Operation::Compare { operands, .. } => {
                 operands.iter().collect()
             }
-            Operation::Select(operands) => operands.iter().collect(),
-            Operation::Phi(sources) => sources.iter().map(|source| &source.value).collect(),
+            Operation::Select { operands, .. } => operands.iter().collect(),
+            Operation::Phi { sources, .. } => sources.iter().map(|source| &source.value).collect(),
             Operation::Call(call) => {
                 let arguments = call.arguments.iter();
                 arguments.map(|argument| &argument.value).collect()
             }
-            Operation::Other(operands) => operands.iter().collect(),
+            Operation::Calculation(calculation) => {
+                let operands = calculation.operands.iter();
+                operands.map(|operand| &operand.value).collect()
+            }
         }
     }
 }

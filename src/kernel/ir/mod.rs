@@ -5,17 +5,20 @@
 //! guessed at or panicked on.
 
 mod body;
+mod calculation;
 mod cursor;
 pub mod debug;
 mod parse;
 pub mod types;
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use memchr::memmem;
 
 pub use body::*;
+pub use calculation::*;
 use cursor::Cursor;
 use debug::{DebugInfo, Node};
 use types::{Shape, Type, TypeTable};
@@ -122,6 +125,11 @@ impl<'a> Module<'a> {
         Some(GroupSize(sides))
     }
 
+    /// The bytes of a struct or an array that may rightly be unset when all its fields are set.
+    pub fn padding(&self, ty: &Type) -> Vec<Range<u64>> {
+        ty.padding()
+    }
+
     /// `None` if its line is not understood.
     pub fn global(&self, index: GlobalIndex) -> Option<Global<'a>> {
         let GlobalLine { name, definition } = self.globals[index];
@@ -206,13 +214,17 @@ impl Global<'_> {
         self.address_space == LOCAL_SPACE
     }
 
+    pub fn is_constant(&self) -> bool {
+        self.address_space == CONSTANT_SPACE
+    }
+
     /// What it holds, if it is `__constant` and an integer or a flat array of them.
     pub fn constant_table(&self) -> Option<ConstantTable> {
         let element = match &self.ty.shape {
             Shape::Array { element } => element,
             _ => &self.ty,
         };
-        if self.address_space != CONSTANT_SPACE || !element.is_integer() {
+        if !self.is_constant() || !element.is_integer() {
             return None;
         }
         Some(ConstantTable {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::cursor::Cursor;
@@ -91,6 +92,50 @@ impl Type {
         match &self.shape {
             Shape::Vector { element, .. } => element,
             _ => self,
+        }
+    }
+
+    /// The number of elements of a vector. Any other type counts as one.
+    pub fn length(&self) -> usize {
+        match self.shape {
+            Shape::Vector { length, .. } => length as usize,
+            _ => 1,
+        }
+    }
+
+    /// The bytes that no field covers, in their order.
+    pub fn padding(&self) -> Vec<Range<u64>> {
+        let mut padding = Vec::new();
+        self.add_padding(0, &mut padding);
+        padding
+    }
+
+    fn add_padding(&self, start: i64, padding: &mut Vec<Range<u64>>) {
+        let mut covered_to = 0;
+        let mut cover = |offset: i64, size: i64, padding: &mut Vec<Range<u64>>| {
+            if covered_to < offset {
+                padding.push((start + covered_to) as u64..(start + offset) as u64);
+            }
+            covered_to = offset + size;
+        };
+        match &self.shape {
+            Shape::Struct(fields) => {
+                for Field { offset, ty } in fields {
+                    cover(*offset, ty.size, padding);
+                    ty.add_padding(start + offset, padding);
+                }
+                cover(self.size, 0, padding);
+            }
+            Shape::Array { element } if !element.padding().is_empty() => {
+                for offset in (0..self.size).step_by(element.size as usize) {
+                    element.add_padding(start + offset, padding);
+                }
+            }
+            Shape::Vector { length, element } => {
+                cover(0, length * element.size, padding);
+                cover(self.size, 0, padding);
+            }
+            _ => {}
         }
     }
 

@@ -1,6 +1,7 @@
 //! Parses a function's text into a `Body`. One line that is not understood refuses the whole
 //! function, so that nothing is concluded from a part of it.
 
+mod calculation;
 mod operand;
 mod operation;
 
@@ -9,8 +10,8 @@ use std::collections::HashMap;
 use super::cursor::Cursor;
 use super::debug::{self, Node};
 use super::{
-    Block, BlockId, Body, Case, Function, Instruction, Module, Operand, Parameter, Register,
-    Switch, Terminator,
+    Block, BlockId, Body, Case, Declaration, Function, Global, Instruction, Module, Operand,
+    Parameter, Register, Switch, Terminator,
 };
 
 /// Takes the results that have no name.
@@ -29,13 +30,8 @@ impl<'a> Module<'a> {
     /// The error is the line that was not understood.
     pub fn parse_body(&self, function: &Function<'a>) -> Result<Body<'a>, &'a str> {
         let labels = function.text.lines().filter_map(label_on);
-        let mut parser = Parser {
-            module: self,
-            registers: HashMap::new(),
-            labels: labels.zip(0..).collect(),
-            body: Body::default(),
-            nesting: 0,
-        };
+        let mut parser = Parser::new(self);
+        parser.labels = labels.zip(0..).collect();
         parser.body.register_names.insert(DISCARDED, "");
         parser.parameters(function.header).ok_or(function.header)?;
 
@@ -52,6 +48,12 @@ impl<'a> Module<'a> {
             return Err(function.header);
         }
         Ok(parser.body)
+    }
+
+    /// What a global holds at first. `None` if that is not understood, or is in another file.
+    pub fn parse_initialiser(&self, global: &Global<'a>) -> Option<Operand<'a>> {
+        let mut cursor = global.initialiser;
+        Parser::new(self).operand(&mut cursor)
     }
 }
 
@@ -80,7 +82,17 @@ fn take_statement<'a>(rest: &mut &'a str) -> &'a str {
     &text[..end]
 }
 
-impl<'a> Parser<'_, 'a> {
+impl<'m, 'a> Parser<'m, 'a> {
+    fn new(module: &'m Module<'a>) -> Parser<'m, 'a> {
+        Parser {
+            module,
+            registers: HashMap::new(),
+            labels: HashMap::new(),
+            body: Body::default(),
+            nesting: 0,
+        }
+    }
+
     /// False if a label is repeated or stands inside a `switch`, so that a jump may lead nowhere.
     fn labels_match_blocks(&self) -> bool {
         let count = self.body.blocks.len();
@@ -105,10 +117,16 @@ impl<'a> Parser<'_, 'a> {
             let Operand::Register(register) = self.operand(&mut cursor)? else {
                 return None;
             };
+            let attributes = cursor.taken_since(attributes);
+            let by_value = match attributes.split_once("byval(") {
+                Some((_, ty)) => Some(self.module.types.parse(&mut Cursor(ty))?),
+                None => None,
+            };
             self.body.parameters.push(Parameter {
                 register,
                 ty,
-                is_by_value: cursor.taken_since(attributes).contains("byval"),
+                by_value,
+                align: Cursor(attributes).alignment_after(" align "),
             });
             cursor.eat(",");
         }
@@ -159,6 +177,9 @@ impl<'a> Parser<'_, 'a> {
         let (address, _) = line.split_once(", ")?;
         let register = self.register(Cursor(&line[address.rfind('%')?..]).next());
         self.body.variables.insert(register, variable as Node);
+        let block = self.body.blocks.last_mut()?;
+        let before = block.instructions.len();
+        block.declarations.push(Declaration { register, before });
         Some(())
     }
 
@@ -171,7 +192,11 @@ impl<'a> Parser<'_, 'a> {
                 if_false: self.label(cursor)?,
             },
             "ret" if cursor.peek() == "void" => Terminator::Return(Operand::Unknown),
-            "ret" => Terminator::Return(self.typed_value(cursor)?),
+            "ret" => {
+                let (ty, value) = self.type_and_value(cursor)?;
+                self.body.returns = Some(ty);
+                Terminator::Return(value)
+            }
             "switch" => Terminator::Switch(self.switch(cursor)?),
             _ => Terminator::Unreachable,
         })

@@ -2,8 +2,11 @@
 
 use std::rc::Rc;
 
+use half::f16;
+
 use super::Parser;
 use crate::kernel::ir::cursor::Cursor;
+use crate::kernel::ir::debug::unquote;
 use crate::kernel::ir::types::{Type, begins_type};
 use crate::kernel::ir::{Address, Operand};
 
@@ -40,6 +43,15 @@ impl<'a> Parser<'_, 'a> {
         Some(value)
     }
 
+    /// A value of the same type as the one before it. Only a constant expression repeats the type.
+    pub(super) fn second_operand(&mut self, cursor: &mut Cursor<'a>) -> Option<Operand<'a>> {
+        if self.nesting > 0 {
+            self.typed_value(cursor)
+        } else {
+            self.operand(cursor)
+        }
+    }
+
     /// A value, after any attributes.
     pub(super) fn operand(&mut self, cursor: &mut Cursor<'a>) -> Option<Operand<'a>> {
         if self.nesting >= MAX_NESTING {
@@ -51,25 +63,22 @@ impl<'a> Parser<'_, 'a> {
                 "" | "," | ")" => return None,
                 "true" => return Some(Operand::Integer(1)),
                 "false" | "null" => return Some(Operand::Integer(0)),
-                "undef" | "poison" | "zeroinitializer" => return Some(Operand::Unknown),
-                "<" | "[" | "{" => {
-                    cursor.close_bracket()?;
-                    return Some(Operand::Unknown);
-                }
-                "getelementptr" | "bitcast" | "addrspacecast" | "ptrtoint" | "inttoptr"
-                | "splat" | "add" | "sub" | "and" | "icmp" | "trunc" | "zext" | "select"
-                | "sext" | "or" | "xor" | "mul" | "urem" | "srem" | "shl" | "lshr" => {
+                "undef" | "poison" | "zeroinitializer" => return Some(Operand::Zero),
+                "<" | "[" | "{" | "getelementptr" | "bitcast" | "addrspacecast" | "ptrtoint"
+                | "inttoptr" | "splat" | "add" | "sub" | "and" | "icmp" | "trunc" | "zext"
+                | "select" | "sext" | "or" | "xor" | "mul" | "urem" | "srem" | "shl" | "lshr" => {
                     self.nesting += 1;
-                    let value = self.constant_expression(token, cursor);
+                    let value = self.compound_constant(token, cursor);
                     self.nesting -= 1;
                     return value;
                 }
+                _ if token.starts_with("c\"") => return Some(Operand::Bytes(unquote(token))),
                 _ if token.starts_with('%') => {
                     return Some(Operand::Register(self.register(token)));
                 }
                 _ if token.starts_with('@') => return Some(self.global(token)),
                 _ if token.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
-                    return Some(token.parse().map_or(Operand::Unknown, Operand::Integer));
+                    return Some(number(token).unwrap_or(Operand::Unknown));
                 }
                 // The rest are attributes, such as `noundef`, `align 4` and `byval(%struct.s)`.
                 "align" => {
@@ -91,51 +100,60 @@ impl<'a> Parser<'_, 'a> {
         cursor.expect(",")?;
         let base = self.typed_value(cursor)?;
         let mut indices = Vec::new();
+        let mut index_bits = Vec::new();
         while begins_type(cursor.peek()) {
-            indices.push(self.typed_value(cursor)?);
+            let (ty, index) = self.type_and_value(cursor)?;
+            indices.push(index);
+            index_bits.push(ty.bits());
         }
         Some(Address {
             pointee,
             base,
             indices,
+            index_bits,
             name,
         })
     }
 
-    /// `opcode (…)` in the place of a value. Only addresses are kept.
+    /// A constant that holds others: a list in brackets, or `opcode (…)`.
+    fn compound_constant(&mut self, first: &str, cursor: &mut Cursor<'a>) -> Option<Operand<'a>> {
+        match first {
+            "<" if cursor.eat("{") => {
+                let packed_struct = self.elements(cursor, "}")?;
+                cursor.expect(">")?;
+                Some(packed_struct)
+            }
+            "<" => self.elements(cursor, ">"),
+            "[" => self.elements(cursor, "]"),
+            "{" => self.elements(cursor, "}"),
+            opcode => self.constant_expression(opcode, cursor),
+        }
+    }
+
+    fn elements(&mut self, cursor: &mut Cursor<'a>, closing: &str) -> Option<Operand<'a>> {
+        let mut elements = Vec::new();
+        while !cursor.eat(closing) {
+            elements.push(self.typed_value(cursor)?);
+        }
+        Some(Operand::Elements(elements))
+    }
+
     fn constant_expression(
         &mut self,
         opcode: &str,
         cursor: &mut Cursor<'a>,
     ) -> Option<Operand<'a>> {
+        let first_word = cursor.peek();
         cursor.skip_past("(")?;
-        match opcode {
-            "getelementptr" => {
-                let address = self.address("", cursor)?;
-                cursor.expect(")")?;
-                Some(Operand::Address(Box::new(address)))
-            }
-            "bitcast" | "addrspacecast" => {
-                let value = self.typed_value(cursor)?;
-                cursor.close_bracket()?;
-                Some(value)
-            }
-            _ => {
-                let start = *cursor;
-                cursor.close_bracket()?;
-                let inside = cursor.taken_since(start);
-                if opcode == "ptrtoint" || inside.contains("ptrtoint") {
-                    return Some(Operand::FromAddresses(self.globals_in(Cursor(inside))));
-                }
-                Some(Operand::Unknown)
-            }
-        }
-    }
-
-    fn globals_in(&mut self, mut text: Cursor<'a>) -> Vec<Operand<'a>> {
-        let tokens = std::iter::repeat_with(|| text.next()).take_while(|token| !token.is_empty());
-        let symbols = tokens.filter(|token| token.starts_with('@'));
-        symbols.map(|symbol| self.global(symbol)).collect()
+        let constant = match opcode {
+            "getelementptr" => Operand::Address(Box::new(self.address("", cursor)?)),
+            "bitcast" | "addrspacecast" => self.typed_value(cursor)?,
+            "splat" => Operand::Splat(Box::new(self.typed_value(cursor)?)),
+            "icmp" => Operand::Computed(Box::new(self.comparison(first_word, cursor)?)),
+            _ => Operand::Computed(Box::new(self.operation(opcode, "", cursor)?)),
+        };
+        cursor.close_bracket()?;
+        Some(constant)
     }
 
     /// `@name`, which is unknown if it names a function.
@@ -146,4 +164,21 @@ impl<'a> Parser<'_, 'a> {
         self.body.globals.insert(index);
         Operand::Global(index)
     }
+}
+
+/// LLVM writes a float in decimal, or as the bits of a double, or after `0xH` as those of a half.
+fn number(token: &str) -> Option<Operand<'static>> {
+    if let Ok(integer) = token.parse() {
+        return Some(Operand::Integer(integer));
+    }
+    let float = if let Some(digits) = token.strip_prefix("0xH") {
+        f16::from_bits(u16::from_str_radix(digits, 16).ok()?).to_f64()
+    } else if let Some(digits) = token.strip_prefix("0x") {
+        f64::from_bits(u64::from_str_radix(digits, 16).ok()?)
+    } else if token.contains('.') {
+        token.parse().ok()?
+    } else {
+        return None;
+    };
+    Some(Operand::Float(float))
 }

@@ -1,11 +1,12 @@
 //! Parses the instructions that do not end a block.
 
 use super::Parser;
+use super::calculation::calculation;
 use crate::kernel::builtins::External;
 use crate::kernel::ir::cursor::Cursor;
 use crate::kernel::ir::types::Type;
 use crate::kernel::ir::{
-    Argument, Call, Callee, Cast, Comparison, Conversion, Incoming, MemoryOperand, Operand,
+    Argument, Call, Callee, Cast, Comparison, Conversion, Formula, Incoming, MemoryOperand,
     Operation, Operator, Predicate,
 };
 
@@ -41,28 +42,30 @@ impl<'a> Parser<'_, 'a> {
                 Operation::Store { value, to }
             }
             "getelementptr" => Operation::Address(self.address(name, cursor)?),
-            "icmp" => self.comparison(cursor)?,
-            "select" => Operation::Select([
-                self.typed_value(cursor)?,
-                self.typed_value(cursor)?,
-                self.typed_value(cursor)?,
-            ]),
-            "phi" => Operation::Phi(self.phi(cursor)?),
-            "call" | "tail" | "notail" => Operation::Call(self.call(cursor)?),
-            "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fneg" | "fcmp" | "fptrunc" | "fpext"
-            | "fptoui" | "fptosi" | "uitofp" | "sitofp" | "extractelement" | "insertelement"
-            | "shufflevector" | "extractvalue" | "insertvalue" | "freeze" => {
-                Operation::Other(self.remaining_registers(cursor))
+            "icmp" => {
+                cursor.eat("samesign");
+                self.comparison(cursor.next(), cursor)?
             }
-            _ => return None,
+            "select" => {
+                let condition = self.typed_value(cursor)?;
+                let (ty, if_true) = self.type_and_value(cursor)?;
+                let operands = [condition, if_true, self.typed_value(cursor)?];
+                Operation::Select { ty, operands }
+            }
+            "phi" => Operation::Phi {
+                ty: self.ty(cursor)?,
+                sources: self.sources_of_phi(cursor)?,
+            },
+            "call" | "tail" | "notail" => Operation::Call(self.call(cursor)?),
+            _ => self.float_or_vector_operation(opcode, cursor)?,
         })
     }
 
     fn arithmetic(&mut self, operator: Operator, cursor: &mut Cursor<'a>) -> Option<Operation<'a>> {
         let (ty, first) = self.type_and_value(cursor)?;
-        let operands = [first, self.operand(cursor)?];
+        let operands = [first, self.second_operand(cursor)?];
         if !ty.is_integer() {
-            return Some(Operation::Other(operands.into()));
+            return Some(calculation(Formula::Integers(operator), &ty, operands));
         }
         Some(Operation::Arithmetic {
             operator,
@@ -76,7 +79,8 @@ impl<'a> Parser<'_, 'a> {
         let to = self.ty(cursor)?;
         let is_kept = |ty: &Type| ty.is_integer() || ty.is_pointer();
         if !is_kept(&from) || !is_kept(&to) {
-            return Some(Operation::Other(vec![operand]));
+            let formula = Formula::Cast { conversion, to };
+            return Some(calculation(formula, &from, [operand]));
         }
         let cast = Cast {
             conversion,
@@ -86,9 +90,12 @@ impl<'a> Parser<'_, 'a> {
         Some(Operation::Cast { cast, operand })
     }
 
-    fn comparison(&mut self, cursor: &mut Cursor<'a>) -> Option<Operation<'a>> {
-        cursor.eat("samesign");
-        let condition = cursor.next();
+    /// What follows `icmp condition`.
+    pub(super) fn comparison(
+        &mut self,
+        condition: &str,
+        cursor: &mut Cursor<'a>,
+    ) -> Option<Operation<'a>> {
         let predicate = match condition {
             "eq" => Predicate::Equal,
             "ne" => Predicate::Unequal,
@@ -99,24 +106,24 @@ impl<'a> Parser<'_, 'a> {
             _ => return None,
         };
         let (ty, first) = self.type_and_value(cursor)?;
-        let operands = [first, self.operand(cursor)?];
-        if ty.is_vector() {
-            return Some(Operation::Other(operands.into()));
-        }
+        let operands = [first, self.second_operand(cursor)?];
         let comparison = Comparison {
             predicate,
             is_signed: !condition.starts_with('u'),
-            bits: ty.bits(),
+            bits: ty.element().bits(),
         };
+        if ty.is_vector() {
+            let formula = Formula::CompareIntegers(comparison);
+            return Some(calculation(formula, &ty, operands));
+        }
         Some(Operation::Compare {
             comparison,
             operands,
         })
     }
 
-    /// `i32 [ %a, %then ], [ 0, %else ]`
-    fn phi(&mut self, cursor: &mut Cursor<'a>) -> Option<Vec<Incoming<'a>>> {
-        self.ty(cursor)?;
+    /// `[ %a, %then ], [ 0, %else ]`
+    fn sources_of_phi(&mut self, cursor: &mut Cursor<'a>) -> Option<Vec<Incoming<'a>>> {
         let mut sources = Vec::new();
         while cursor.eat("[") {
             let value = self.operand(cursor)?;
@@ -158,19 +165,6 @@ impl<'a> Parser<'_, 'a> {
             returns,
             arguments,
         })
-    }
-
-    fn remaining_registers(&mut self, cursor: &mut Cursor<'a>) -> Vec<Operand<'a>> {
-        let mut registers = Vec::new();
-        loop {
-            let token = cursor.next();
-            if token.is_empty() {
-                return registers;
-            }
-            if token.starts_with('%') {
-                registers.push(Operand::Register(self.register(token)));
-            }
-        }
     }
 }
 
