@@ -3,6 +3,11 @@
 //! It turns a name into what the function is, once, when a call is parsed. Engines act on the
 //! `Builtin`, and use the name only to pass it on in events.
 
+mod mangling;
+
+#[allow(unused_imports)]
+pub use mangling::{Scalar, Spelt};
+
 use super::event::{Direction, Group};
 
 const MAX_VECTOR_LENGTH: i64 = 16;
@@ -12,6 +17,8 @@ pub struct External<'a> {
     /// As the source spells it.
     pub name: &'a str,
     pub builtin: Builtin<'a>,
+    /// Its parameters, as its mangled name spells them. Empty if the name is not mangled.
+    parameters: &'a str,
     /// The work-items that must all make the call if one does.
     pub needs_whole: Option<Group>,
     /// Whether every compiler supplies it. Any other is the user's, and lives in another file.
@@ -124,6 +131,7 @@ impl<'a> External<'a> {
             return External {
                 name,
                 builtin: Builtin::Opaque,
+                parameters,
                 needs_whole: None,
                 is_standard,
             };
@@ -131,9 +139,15 @@ impl<'a> External<'a> {
         External {
             name,
             builtin: look_up(name, parameters),
+            parameters,
             needs_whole: group_needed_by(name),
             is_standard,
         }
+    }
+
+    /// What the IR's types leave out of each parameter: its sign, and what it points to.
+    pub fn parameters(&self) -> Vec<Spelt> {
+        mangling::parameters(self.parameters)
     }
 }
 

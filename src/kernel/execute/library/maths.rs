@@ -1,0 +1,8 @@
+//! The built-ins that only compute.
+
+use super::BuiltinCall;
+use crate::kernel::execute::lower::{Emitter, Term};
+
+pub fn expand(call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
+    None
+}

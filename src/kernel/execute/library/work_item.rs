@@ -1,0 +1,97 @@
+//! The functions that tell a work-item where it is in its launch.
+
+use super::BuiltinCall;
+use crate::kernel::execute::lower::{Emitter, Term};
+use crate::kernel::execute::plan::Value;
+use crate::kernel::execute::register::{Column, Register};
+use crate::kernel::launch::{Grid, GroupShape};
+
+/// What a function answers for one dimension.
+#[derive(Clone, Copy)]
+enum Query {
+    /// The same for the whole group. The number is the answer for a dimension that does not exist.
+    Shared(fn(&Grid, &GroupShape) -> [u64; 3], u64),
+    /// The local id, counted from this.
+    Id(fn(&GroupShape) -> [u64; 3]),
+}
+
+pub fn expand(call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
+    let value = match (call.external.name, &call.arguments[..]) {
+        ("get_work_dim", []) => for_each_lane(emit, |grid, _, _| grid.dimensions.into()),
+        ("get_local_linear_id", []) => for_each_lane(emit, |_, _, lane| lane as u64),
+        ("get_global_linear_id", []) => for_each_lane(emit, global_linear_id),
+        (name, [dimension]) => in_dimension(query(name)?, dimension.term.scalar()?, emit),
+        _ => return None,
+    };
+    Some(value.into())
+}
+
+fn query(name: &str) -> Option<Query> {
+    Some(match name {
+        "get_local_id" => Query::Id(|_| [0; 3]),
+        "get_global_id" => Query::Id(|group| group.corner),
+        "get_group_id" => Query::Shared(|_, group| group.id, 0),
+        "get_local_size" => Query::Shared(|_, group| group.size, 1),
+        "get_enqueued_local_size" => Query::Shared(|grid, _| grid.local, 1),
+        "get_global_size" => Query::Shared(|grid, _| grid.global, 1),
+        "get_num_groups" => Query::Shared(|grid, _| grid.groups_along(), 1),
+        "get_global_offset" => Query::Shared(|grid, _| grid.offset, 0),
+        _ => return None,
+    })
+}
+
+fn in_dimension(query: Query, dimension: Value, emit: &mut Emitter) -> Value {
+    emit.ask(&[dimension], move |group, at, inputs, outputs| {
+        let (grid, shape, output) = (&group.launch.grid, &group.shape, &mut outputs[0]);
+        let answer = |axis: u64, lane: usize| match query {
+            Query::Shared(_, otherwise) if axis > 2 => otherwise,
+            Query::Id(_) if axis > 2 => 0,
+            Query::Shared(of, _) => of(grid, shape)[axis as usize],
+            Query::Id(first) => {
+                first(shape)[axis as usize].wrapping_add(shape.local_id(lane)[axis as usize])
+            }
+        };
+        match (inputs[0].column, query) {
+            (Column::Same(axis @ 0..3), Query::Id(first)) => {
+                write_ids(shape, axis as usize, first(shape)[axis as usize], output);
+            }
+            (Column::Same(axis), _) => output.write_same(answer(axis, 0)),
+            (Column::Each(axes), _) => {
+                let words = output.write_each(shape.lanes());
+                for lane in at.lanes.iter() {
+                    words[lane] = answer(axes[lane], lane);
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Counts along one dimension without a division for each work-item.
+fn write_ids(shape: &GroupShape, axis: usize, first: u64, output: &mut Register) {
+    if shape.size[axis] == 1 {
+        return output.write_same(first);
+    }
+    let run = shape.size[..axis].iter().product::<u64>() as usize;
+    let ids = (0..shape.size[axis]).cycle();
+    let words = output.write_each(shape.lanes());
+    for (words, id) in words.chunks_mut(run).zip(ids) {
+        words.fill(first.wrapping_add(id));
+    }
+}
+
+fn for_each_lane(emit: &mut Emitter, answer: fn(&Grid, &GroupShape, usize) -> u64) -> Value {
+    emit.ask(&[], move |group, at, _, outputs| {
+        let words = outputs[0].write_each(group.shape.lanes());
+        for lane in at.lanes.iter() {
+            words[lane] = answer(&group.launch.grid, &group.shape, lane);
+        }
+        Ok(())
+    })
+}
+
+fn global_linear_id(grid: &Grid, shape: &GroupShape, lane: usize) -> u64 {
+    let id = shape.global_id(lane);
+    let along = |axis: usize| id[axis].wrapping_sub(grid.offset[axis]);
+    (along(2) * grid.global[1] + along(1)) * grid.global[0] + along(0)
+}

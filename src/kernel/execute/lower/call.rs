@@ -1,0 +1,128 @@
+//! Lowers calls: of the kernel's own functions, of built-ins, and of those with which clang copies
+//! and clears structs.
+
+use super::function::Lowerer;
+use super::term::words_in;
+use super::{Lowering, Term, unsupported};
+use crate::kernel::builtins::{Builtin, External};
+use crate::kernel::event::Direction;
+use crate::kernel::execute::group::{POINTER_WORDS, Pointer};
+use crate::kernel::execute::incident::Obstacle;
+use crate::kernel::execute::library::{self, BuiltinCall, Given};
+use crate::kernel::execute::plan::{Action, Value};
+use crate::kernel::ir::{Call, Callee, FunctionId};
+
+/// Beyond this size, a struct's padding is not worked out, and none of its bytes is reported.
+const MAX_BYTES_WITH_KNOWN_PADDING: u64 = 1 << 20;
+
+impl<'a> Lowerer<'_, '_, 'a> {
+    pub(super) fn call(&mut self, call: &Call<'a>, is_result_used: bool) -> Lowering<Term> {
+        let mut terms = Vec::new();
+        for argument in &call.arguments {
+            terms.push(self.term(&argument.value, &argument.ty)?);
+        }
+        match &call.callee {
+            Callee::Defined(function) => self.call_function(call, *function, &terms),
+            Callee::External(external) if !external.is_standard => {
+                Err(Obstacle::Undefined(external.name.to_owned()))
+            }
+            Callee::External(external) if external.builtin == Builtin::CopyOrFill => {
+                self.copy_or_fill(call, &terms).map(|()| Term::default())
+            }
+            Callee::External(external) => self.call_builtin(call, external, terms, is_result_used),
+        }
+    }
+
+    fn call_function(
+        &mut self,
+        call: &Call,
+        function: FunctionId,
+        terms: &[Term],
+    ) -> Lowering<Term> {
+        let inputs: Vec<Value> = terms.iter().flat_map(|term| term.words.clone()).collect();
+        let action = Action::Call(self.planner.function_index(function));
+        Ok(self.emit.step(action, &inputs, words_in(&call.returns)?))
+    }
+
+    fn call_builtin(
+        &mut self,
+        call: &Call,
+        external: &External,
+        terms: Vec<Term>,
+        is_result_used: bool,
+    ) -> Lowering<Term> {
+        let mut spelt = external.parameters().into_iter();
+        let arguments = call.arguments.iter().zip(terms);
+        let arguments = arguments.map(|(argument, term)| Given {
+            term,
+            ty: &argument.ty,
+            spelt: spelt.next(),
+            align: argument.align as u64,
+        });
+        let builtin = BuiltinCall {
+            external,
+            arguments: arguments.collect(),
+            returns: &call.returns,
+            is_result_used,
+        };
+        let words = words_in(&call.returns)?;
+        let result = library::expand(&builtin, &mut self.emit);
+        let result = result.filter(|result| result.words.len() == words);
+        result.ok_or_else(|| Obstacle::UnknownBuiltin(external.name.to_owned()))
+    }
+
+    /// `llvm.memcpy`, `llvm.memmove` or `llvm.memset`.
+    fn copy_or_fill(&mut self, call: &Call, terms: &[Term]) -> Lowering<()> {
+        let [to, from, size, ..] = terms else {
+            return Err(unsupported("a copy with too few arguments"));
+        };
+        let Some(Value::Constant(size @ ..MAX_SIZE)) = size.scalar() else {
+            return Err(unsupported("a copy whose length is not constant"));
+        };
+        let aligns = [0, 1].map(|index| (call.arguments[index].align as u64).next_power_of_two());
+        match from.scalar() {
+            Some(byte) => self.fill(to, byte, size, aligns[0]),
+            None => self.copy_struct(to, from, size, aligns),
+        }
+    }
+
+    pub(super) fn copy_struct(
+        &mut self,
+        to: &Term,
+        from: &Term,
+        size: u64,
+        [to_align, from_align]: [u64; 2],
+    ) -> Lowering<()> {
+        let mut types = to.pointee.iter().chain(&from.pointee);
+        let ty = types.find(|ty| ty.size as u64 == size && size <= MAX_BYTES_WITH_KNOWN_PADDING);
+        let padding = ty.map(|ty| self.planner.module.padding(ty));
+        let inputs = [pointer(to)?.words(), pointer(from)?.words()].concat();
+        self.emit.run(&inputs, 0, move |group, at, inputs, _| {
+            let (to, from) = (Pointer::of(inputs), Pointer::of(&inputs[POINTER_WORDS..]));
+            let from = group.access(at, from, size, from_align, Direction::Read);
+            let to = group.access(at, to, size, to_align, Direction::Write);
+            group
+                .memory
+                .copy(to, from, padding.as_deref(), &mut group.incidents)
+        });
+        Ok(())
+    }
+
+    fn fill(&mut self, to: &Term, byte: Value, size: u64, align: u64) -> Lowering<()> {
+        let inputs = [&pointer(to)?.words()[..], &[byte]].concat();
+        self.emit.run(&inputs, 0, move |group, at, inputs, _| {
+            let to = group.access(at, Pointer::of(inputs), size, align, Direction::Write);
+            group
+                .memory
+                .fill(to, inputs[POINTER_WORDS], &mut group.incidents)
+        });
+        Ok(())
+    }
+}
+
+const MAX_SIZE: u64 = crate::kernel::ir::types::MAX_SIZE as u64;
+
+fn pointer(term: &Term) -> Lowering<Pointer<Value>> {
+    let pointer = term.pointer();
+    pointer.ok_or_else(|| unsupported("a number in the place of a pointer"))
+}

@@ -1,0 +1,148 @@
+//! Executes small kernels for the tests.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::incident::Fault;
+use super::{Budget, execute, lower};
+use crate::kernel::clang::{Clang, Compilation, DeviceOptions, Input};
+use crate::kernel::ir::Module;
+use crate::kernel::launch::{Argument, ByteRanges, Contents, Grid, Launch, Storage, View};
+
+/// A launch of the kernel `k`, which is built up argument by argument.
+pub struct Trial {
+    pub launch: Launch,
+    pub flags: Vec<OsString>,
+    pub budget: Budget,
+    pub clang: Option<&'static str>,
+}
+
+/// What a trial left.
+pub struct Outcome {
+    /// Each with its line, in the order of the lines.
+    pub faults: Vec<(u32, Fault)>,
+    /// The bytes of each storage.
+    pub stored: Vec<Vec<u8>>,
+}
+
+impl Trial {
+    /// A launch in one dimension.
+    pub fn new(global: u64, local: u64) -> Trial {
+        let grid = Grid {
+            dimensions: 1,
+            offset: [0; 3],
+            global: [global, 1, 1],
+            local: [local, 1, 1],
+        };
+        Trial {
+            launch: Launch {
+                kernel: "k".into(),
+                grid,
+                arguments: Vec::new(),
+                storages: Vec::new(),
+            },
+            flags: Vec::new(),
+            budget: Budget::WHOLE,
+            clang: None,
+        }
+    }
+
+    pub fn argument(mut self, argument: Argument) -> Trial {
+        self.launch.arguments.push(argument);
+        self
+    }
+
+    pub fn int(self, value: i32) -> Trial {
+        self.argument(Argument::Value(value.to_le_bytes().into()))
+    }
+
+    pub fn buffer(self, bytes: Vec<u8>) -> Trial {
+        let size = bytes.len() as u64;
+        self.storage(size, std::iter::once(0..size).collect(), Arc::new(bytes))
+    }
+
+    pub fn ints(self, values: &[i32]) -> Trial {
+        self.buffer(values.iter().flat_map(|int| int.to_le_bytes()).collect())
+    }
+
+    /// A buffer that nothing has written.
+    pub fn unset_buffer(self, size: u64) -> Trial {
+        self.storage(size, ByteRanges::new(), Arc::new(Vec::new()))
+    }
+
+    pub fn storage(mut self, size: u64, set: ByteRanges, contents: Arc<dyn Contents>) -> Trial {
+        let view = View {
+            storage: self.launch.storages.len(),
+            origin: 0,
+            size,
+        };
+        self.launch.storages.push(Storage {
+            size,
+            set,
+            contents,
+        });
+        self.argument(Argument::Buffer(view))
+    }
+
+    pub fn flag(mut self, flag: &str) -> Trial {
+        self.flags.push(flag.into());
+        self
+    }
+
+    pub fn run(&self, source: &str) -> Outcome {
+        let ir = self.compile(source);
+        let module = Module::index(&ir);
+        let mut kernels = module.kernels().into_iter();
+        let kernel = kernels.find(|id| module.functions[*id].name == self.launch.kernel);
+        let plan = lower(&module, kernel.expect("the source has the kernel"));
+        let groups = 0..self.launch.grid.groups();
+        let execution = execute(&plan, &self.launch, groups, self.budget);
+
+        let mut faults = Vec::new();
+        for incident in &execution.incidents {
+            let site = execution.places.trail(&plan, incident.place).pop().unwrap();
+            let line = module.debug.location(site.node).map_or(0, |at| at.line);
+            faults.push((line, incident.fault.clone()));
+        }
+        faults.sort_by_key(|(line, _)| *line);
+        let storages = 0..self.launch.storages.len();
+        let stored = storages.map(|storage| execution.memory.contents(storage));
+        Outcome {
+            faults,
+            stored: stored.collect(),
+        }
+    }
+
+    pub fn compile(&self, source: &str) -> String {
+        let input = Input {
+            file: Path::new("k.cl"),
+            text: Some(source),
+            flags: &self.flags,
+        };
+        let clang = Clang::find(self.clang.map(Path::new)).unwrap();
+        match clang.compile(input, &DeviceOptions::default()).unwrap() {
+            Compilation::Ir(ir) => ir,
+            Compilation::Errors(errors) => panic!("{errors}"),
+        }
+    }
+}
+
+impl Outcome {
+    pub fn ints(&self, storage: usize) -> Vec<i32> {
+        let (words, _) = self.stored[storage].as_chunks();
+        words.iter().copied().map(i32::from_le_bytes).collect()
+    }
+
+    /// The line and the variant of each fault, as in `3 Race`.
+    pub fn kinds(&self) -> Vec<String> {
+        let kind = |(line, fault): &(u32, Fault)| {
+            let text = format!("{fault:?}");
+            let variant = text.split(' ').next().unwrap_or_default();
+            format!("{line} {variant}")
+        };
+        let mut kinds: Vec<String> = self.faults.iter().map(kind).collect();
+        kinds.dedup();
+        kinds
+    }
+}
