@@ -1,5 +1,9 @@
 //! The built-ins that only compute.
 
+mod precision;
+
+pub use precision::{Precision, Rounding};
+
 use super::BuiltinCall;
 use crate::kernel::execute::lower::{Emitter, Term};
 
