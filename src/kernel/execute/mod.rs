@@ -21,6 +21,8 @@ mod library;
 mod lower;
 mod machine;
 mod memory;
+#[cfg(test)]
+mod oracle;
 pub(super) mod place;
 pub(super) mod plan;
 pub(super) mod register;
