@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use smallvec::SmallVec;
 
+use super::dispatch::Ending;
 use super::group::{At, Group, POINTER_WORDS, Parting, Pointer};
 use super::incident::{Fault, Obstacle, Usage};
 use super::lanes::Lanes;
@@ -41,12 +42,6 @@ struct Frame<'m> {
     /// Where its registers begin.
     base: usize,
     first_place: Place,
-}
-
-/// How a group ended.
-pub struct Ending {
-    pub is_complete: bool,
-    pub steps: u64,
 }
 
 /// Why and where a group stopped.

@@ -14,6 +14,7 @@
 
 pub(super) mod address;
 mod compute;
+mod dispatch;
 mod group;
 pub(super) mod incident;
 mod lanes;
@@ -28,17 +29,21 @@ pub(super) mod plan;
 pub(super) mod register;
 #[cfg(test)]
 pub(super) mod testing;
+#[cfg(test)]
+mod tests;
 mod traffic;
 mod word;
 
 use std::sync::Mutex;
 
 use address::ObjectId;
+pub use dispatch::Budget;
+use dispatch::Dispatcher;
 use group::Group;
 use incident::{Incident, Incidents};
 pub use lanes::MAX_LANES;
 pub(super) use lower::lower;
-use machine::{Ending, Machine};
+use machine::Machine;
 use memory::LaunchMemory;
 use place::Places;
 use plan::{Passing, Plan};
@@ -46,39 +51,15 @@ use plan::{Passing, Plan};
 use super::launch::{Argument, Launch};
 use crate::probe::side_by_side;
 
-/// How much work a launch may take. A *step* is one instruction for one work-item, about a
-/// nanosecond.
-#[derive(Clone, Copy)]
-pub struct Budget {
-    /// No group begins once so many steps have been taken.
-    pub steps: u64,
-    /// A group that takes more is stopped.
-    pub steps_per_group: u64,
-}
-
 /// What came of executing a launch.
 pub struct Execution<'l> {
     pub incidents: Vec<Incident>,
     pub places: Places,
     /// How many groups were executed to their end.
     pub groups_completed: u64,
+    pub steps: u64,
     /// As those groups left it.
     pub memory: LaunchMemory<'l>,
-}
-
-/// Hands out groups to the threads.
-struct Dispatcher<I> {
-    groups: I,
-    steps_left: u64,
-    completed: u64,
-}
-
-impl Budget {
-    /// Every group, unless one seems endless.
-    pub const WHOLE: Budget = Budget {
-        steps: u64::MAX,
-        steps_per_group: 1 << 32,
-    };
 }
 
 /// Executes these groups, in about this order, until the budget is spent or one cannot go on. The
@@ -92,11 +73,7 @@ pub fn execute<'l>(
     let memory = LaunchMemory::new(plan, launch);
     let places = Mutex::new(Places::new(plan));
     let arguments = argument_words(plan, launch);
-    let dispatcher = Mutex::new(Dispatcher {
-        groups,
-        steps_left: budget.steps,
-        completed: 0,
-    });
+    let dispatcher = Dispatcher::new(groups, budget);
     let work = || {
         let group = Group {
             plan,
@@ -107,12 +84,10 @@ pub fn execute<'l>(
             partings: Vec::new(),
         };
         let mut machine = Machine::new(group, &places);
-        let next_after = |ending| dispatcher.lock().expect("no worker panics").next(ending);
-        let mut ending = None;
-        while let Some(number) = next_after(ending) {
+        dispatcher.serve(|number| {
             let shape = launch.grid.group(number);
-            ending = Some(machine.run_group(shape, &arguments, budget.steps_per_group));
-        }
+            machine.run_group(shape, &arguments, budget.steps_per_group)
+        });
         machine.group.incidents.into_vec()
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -122,28 +97,13 @@ pub fn execute<'l>(
     for incident in side_by_side(vec![work; threads]).into_iter().flatten() {
         incidents.add(incident);
     }
+    let tally = dispatcher.into_tally();
     Execution {
         incidents: incidents.into_vec(),
         places: places.into_inner().expect("no worker panics"),
-        groups_completed: dispatcher.into_inner().expect("no worker panics").completed,
+        groups_completed: tally.completed,
+        steps: tally.steps,
         memory,
-    }
-}
-
-impl<I: Iterator<Item = u64>> Dispatcher<I> {
-    /// The next group for a thread whose last one ended so.
-    fn next(&mut self, last: Option<Ending>) -> Option<u64> {
-        if let Some(Ending { is_complete, steps }) = last {
-            self.completed += u64::from(is_complete);
-            self.steps_left = self.steps_left.saturating_sub(steps);
-            if !is_complete {
-                self.steps_left = 0;
-            }
-        }
-        if self.steps_left == 0 {
-            return None;
-        }
-        self.groups.next()
     }
 }
 

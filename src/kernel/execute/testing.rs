@@ -1,10 +1,12 @@
 //! Executes small kernels for the tests.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::incident::Fault;
+use super::place::Place;
 use super::{Budget, execute, lower};
 use crate::kernel::clang::{Clang, Compilation, DeviceOptions, Input};
 use crate::kernel::ir::Module;
@@ -24,6 +26,8 @@ pub struct Outcome {
     pub faults: Vec<(u32, Fault)>,
     /// The bytes of each storage.
     pub stored: Vec<Vec<u8>>,
+    /// The lines of the places that the faults name.
+    lines: HashMap<Place, u32>,
 }
 
 impl Trial {
@@ -99,11 +103,20 @@ impl Trial {
         let groups = 0..self.launch.grid.groups();
         let execution = execute(&plan, &self.launch, groups, self.budget);
 
-        let mut faults = Vec::new();
+        let line_of = |place| {
+            let site = execution.places.trail(&plan, place).pop().unwrap();
+            module.debug.location(site.node).map_or(0, |at| at.line)
+        };
+        let (mut faults, mut lines) = (Vec::new(), HashMap::new());
         for incident in &execution.incidents {
-            let site = execution.places.trail(&plan, incident.place).pop().unwrap();
-            let line = module.debug.location(site.node).map_or(0, |at| at.line);
-            faults.push((line, incident.fault.clone()));
+            faults.push((line_of(incident.place), incident.fault.clone()));
+            let other_place = match incident.fault {
+                Fault::Race { earlier, .. } => Some(earlier.place),
+                Fault::Divergence { parted_at, .. } => parted_at,
+                Fault::UnsetValue { origin, .. } => origin.read_at,
+                _ => None,
+            };
+            lines.extend(other_place.map(|place| (place, line_of(place))));
         }
         faults.sort_by_key(|(line, _)| *line);
         let storages = 0..self.launch.storages.len();
@@ -111,6 +124,7 @@ impl Trial {
         Outcome {
             faults,
             stored: stored.collect(),
+            lines,
         }
     }
 
@@ -129,6 +143,11 @@ impl Trial {
 }
 
 impl Outcome {
+    /// The line of a place that a fault names besides its own.
+    pub fn line_of(&self, place: Place) -> u32 {
+        self.lines[&place]
+    }
+
     pub fn ints(&self, storage: usize) -> Vec<i32> {
         let (words, _) = self.stored[storage].as_chunks();
         words.iter().copied().map(i32::from_le_bytes).collect()

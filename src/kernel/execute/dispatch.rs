@@ -1,0 +1,184 @@
+//! Hands out a launch's groups to the threads, within a budget.
+//!
+//! How many groups a budget buys must not depend on the number of cores or on their timing. So they
+//! go out in waves, and each wave is sized by what all the earlier ones cost.
+
+use std::sync::{Condvar, Mutex};
+
+/// So that even the smallest sample can show a race between two groups.
+const FIRST_WAVE: u64 = 2;
+
+/// How much work a launch may take. A *step* is one instruction for one work-item, about a
+/// nanosecond.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// No more groups begin than are expected to fit into these.
+    pub steps: u64,
+    /// A group that takes more is stopped.
+    pub steps_per_group: u64,
+}
+
+/// How a group ended.
+pub struct Ending {
+    pub is_complete: bool,
+    pub steps: u64,
+}
+
+/// What the groups that have ended came to.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub ended: u64,
+    pub completed: u64,
+    pub steps: u64,
+}
+
+pub struct Dispatcher<I> {
+    budget: Budget,
+    progress: Mutex<Progress<I>>,
+    wave_has_ended: Condvar,
+}
+
+struct Progress<I> {
+    groups: I,
+    begun: u64,
+    /// How many may have begun when the present wave is out.
+    allowed: u64,
+    is_over: bool,
+    tally: Tally,
+}
+
+impl Budget {
+    /// Every group, unless one seems endless.
+    pub const WHOLE: Budget = Budget {
+        steps: u64::MAX,
+        steps_per_group: 1 << 32,
+    };
+
+    pub fn is_for_sample(self) -> bool {
+        self.steps != Budget::WHOLE.steps
+    }
+}
+
+impl<I: Iterator<Item = u64>> Dispatcher<I> {
+    pub fn new(groups: I, budget: Budget) -> Dispatcher<I> {
+        let progress = Progress {
+            groups,
+            begun: 0,
+            allowed: if budget.is_for_sample() {
+                FIRST_WAVE
+            } else {
+                u64::MAX
+            },
+            is_over: false,
+            tally: Tally::default(),
+        };
+        Dispatcher {
+            budget,
+            progress: Mutex::new(progress),
+            wave_has_ended: Condvar::new(),
+        }
+    }
+
+    /// Executes groups on this thread until none is left for it.
+    pub fn serve(&self, mut execute: impl FnMut(u64) -> Ending) {
+        // If this thread panics, the others must not wait for its group.
+        let _leaving = Leaving(self);
+        while let Some(number) = self.next() {
+            self.count(execute(number));
+        }
+    }
+
+    /// No further group begins.
+    pub fn stop(&self) {
+        if let Ok(mut progress) = self.progress.lock() {
+            progress.is_over = true;
+        }
+        self.wave_has_ended.notify_all();
+    }
+
+    pub fn into_tally(self) -> Tally {
+        self.progress.into_inner().expect("no thread panics").tally
+    }
+
+    fn next(&self) -> Option<u64> {
+        let is_between_waves = |now: &mut Progress<I>| !now.is_over && now.begun == now.allowed;
+        let progress = self.progress.lock().ok()?;
+        let waited = self.wave_has_ended.wait_while(progress, is_between_waves);
+        let mut progress = waited.ok().filter(|progress| !progress.is_over)?;
+        progress.begun += 1;
+        progress.groups.next()
+    }
+
+    /// A group that could not go on ends the launch, since the others would most likely stop too.
+    fn count(&self, ending: Ending) {
+        let mut progress = self.progress.lock().expect("no thread panics");
+        let tally = &mut progress.tally;
+        tally.ended += 1;
+        tally.completed += u64::from(ending.is_complete);
+        tally.steps = tally.steps.saturating_add(ending.steps);
+        let tally = *tally;
+        if tally.ended == progress.allowed {
+            let wave = tally.next_wave(self.budget);
+            progress.allowed += wave;
+            progress.is_over |= wave == 0;
+            self.wave_has_ended.notify_all();
+        }
+        progress.is_over |= !ending.is_complete;
+    }
+}
+
+impl Tally {
+    /// As many groups as the rest of the budget buys, but no more than there have been.
+    fn next_wave(self, budget: Budget) -> u64 {
+        let cost = self.steps.div_ceil(self.ended).max(1);
+        (budget.steps.saturating_sub(self.steps) / cost).min(self.ended)
+    }
+}
+
+/// A thread leaves when no group is left to begin, which then holds for all.
+struct Leaving<'d, I: Iterator<Item = u64>>(&'d Dispatcher<I>);
+
+impl<I: Iterator<Item = u64>> Drop for Leaving<'_, I> {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::probe::side_by_side;
+
+    /// Of 1000 groups, each of which costs 10 steps, and one of which may be stopped.
+    fn completed(steps: u64, threads: usize, stopped: Option<u64>) -> u64 {
+        let budget = Budget {
+            steps,
+            ..Budget::WHOLE
+        };
+        let dispatcher = Dispatcher::new(0..1000, budget);
+        let work = || {
+            dispatcher.serve(|number| Ending {
+                is_complete: Some(number) != stopped,
+                steps: 10,
+            });
+        };
+        side_by_side(vec![work; threads]);
+        dispatcher.into_tally().completed
+    }
+
+    #[test]
+    fn a_budget_buys_the_same_groups_on_any_number_of_threads() {
+        for threads in [1, 2, 16] {
+            assert_eq!(completed(0, threads, None), 2);
+            assert_eq!(completed(775, threads, None), 77);
+            assert_eq!(completed(1 << 40, threads, None), 1000);
+            assert_eq!(completed(u64::MAX, threads, None), 1000);
+        }
+    }
+
+    #[test]
+    fn a_group_that_is_stopped_ends_the_launch() {
+        assert_eq!(completed(u64::MAX, 1, Some(5)), 5);
+        assert!(completed(1 << 40, 16, Some(5)) <= 7);
+    }
+}
