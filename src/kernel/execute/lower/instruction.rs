@@ -146,8 +146,10 @@ impl<'a> Lowerer<'_, '_, 'a> {
     }
 }
 
+/// Clang lowers an access's alignment to what it can prove, but a device's compiler may assume the
+/// type's own. The rule on alignment excuses the types that ask for less.
 fn shape_of(memory: &MemoryOperand) -> Lowering<Shape> {
-    let align = memory.align as u64;
+    let align = memory.align.max(memory.ty.align) as u64;
     if words_in(&memory.ty)? == 0 || !align.is_power_of_two() {
         return Err(unsupported("an access of no size, or of an odd alignment"));
     }
