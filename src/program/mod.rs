@@ -5,6 +5,7 @@
 //! program.
 
 pub mod audit;
+pub mod capture;
 #[cfg_attr(not(target_os = "linux"), path = "inherited_elsewhere.rs")]
 mod inherited;
 pub mod layer;

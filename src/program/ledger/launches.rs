@@ -11,7 +11,8 @@ use std::rc::Rc;
 
 use super::Ledger;
 use super::gates::{ClosedGates, Gates};
-use super::object::{Details, Source};
+use super::object::Details;
+use super::recipe::Source;
 use crate::calls::constants::*;
 use crate::calls::parameters::{EVENT_LIST, WAIT_COUNT, WAIT_LIST};
 use crate::calls::{Function, Kind};

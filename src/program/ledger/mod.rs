@@ -8,6 +8,7 @@
 mod gates;
 mod launches;
 mod object;
+mod recipe;
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -21,7 +22,8 @@ use gates::{ClosedGates, Gates};
 pub use launches::Launch;
 use launches::Launches;
 use object::{Details, Object};
-pub use object::{Kernel, ObjectName, Reference, Source};
+pub use object::{Kernel, ObjectName, Reference};
+pub use recipe::{Opaque, Recipe, Source};
 
 /// The live objects of one process.
 #[derive(Default)]
@@ -203,6 +205,8 @@ impl Ledger {
             program: self.next_name(Kind::Program),
             text: call.bytes_behind(STRINGS)?.into(),
             options: String::new(),
+            headers: Vec::new(),
+            folder: None,
         }))
     }
 

@@ -6,12 +6,13 @@ use std::rc::Rc;
 
 use super::gates::Gates;
 use super::launches::{Ended, is_full_barrier};
+use super::recipe::Source;
 use crate::calls::Kind;
 use crate::calls::parameters::{ARG_INDEX, ARG_SIZE, ARG_VALUE, OPTIONS};
 use crate::program::layer::RecordedCall;
 
 /// A short name in place of a handle, such as `queue1`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectName {
     pub kind: Kind,
     /// From 1, in the order in which a process made the objects of this kind.
@@ -38,15 +39,6 @@ pub enum Reference {
     },
 }
 
-/// The text of a program that was made from source.
-#[derive(Clone, PartialEq)]
-pub struct Source {
-    pub program: ObjectName,
-    pub text: Rc<[u8]>,
-    /// Those of its latest build that succeeded.
-    pub options: String,
-}
-
 /// A kernel object.
 #[derive(Clone)]
 pub struct Kernel {
@@ -55,6 +47,14 @@ pub struct Kernel {
     pub source: Option<Rc<Source>>,
     /// Those that have been set, by index. One that is as wide as a handle has its value.
     pub arguments: BTreeMap<u64, Option<u64>>,
+}
+
+impl Kernel {
+    /// The values of its arguments that are as wide as a handle.
+    #[allow(dead_code)]
+    pub fn possible_handles(&self) -> impl Iterator<Item = u64> {
+        self.arguments.values().flatten().copied()
+    }
 }
 
 /// What the ledger knows of one handle.
