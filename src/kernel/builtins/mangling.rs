@@ -1,4 +1,4 @@
-//! Reads the types of a built-in's parameters from its mangled name.
+//! Reads a built-in's name and the types of its parameters from its mangled name.
 
 /// A scalar type of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,6 @@ const SCALAR_CODES: [(&str, Scalar); 12] = [
     ("d", Scalar::Double),
 ];
 
-#[allow(dead_code)]
 impl Scalar {
     pub fn bytes(self) -> u32 {
         match self {
@@ -66,6 +65,25 @@ impl Scalar {
             Scalar::Char | Scalar::Short | Scalar::Int | Scalar::Long
         )
     }
+}
+
+/// Splits `_Z6vload4mPKf` into the name `vload4` and the parameters `mPKf`.
+pub(super) fn split(symbol: &str) -> Option<(&str, &str)> {
+    split_name(symbol.strip_prefix("_Z")?)
+}
+
+/// With opaque pointers, only the mangled name says what is pointed to. `PU3AS3VU7_Atomici` is a
+/// pointer, into address space 3, to a volatile, atomic `int`.
+pub(super) fn size_of_first_pointee(parameters: &str) -> Option<i64> {
+    let pointee = take_type(&mut parameters.strip_prefix('P')?, NO_NUMBER)?;
+    let padded_length = pointee.length.next_power_of_two() as i64;
+    Some(padded_length * i64::from(pointee.scalar?.bytes()))
+}
+
+/// Whether the first parameter is a signed integer, or a vector of them.
+pub(super) fn begins_with_signed_integer(mut parameters: &str) -> bool {
+    let first = take_type(&mut parameters, NO_NUMBER).and_then(|spelt| spelt.scalar);
+    first.is_some_and(Scalar::is_signed_integer)
 }
 
 /// The types in a text such as `Dv4_fS_PU3AS1Dv4_i`, as far as it is understood.
@@ -114,9 +132,13 @@ fn take_type(text: &mut &str, last_vector: Spelt) -> Option<Spelt> {
     Some(Spelt { scalar, length })
 }
 
-/// What follows a name that stands after its length, as in `9ocl_event`.
 fn after_name(text: &str) -> Option<&str> {
+    Some(split_name(text)?.1)
+}
+
+/// A name that stands after its length, as in `9ocl_event`, and what follows it.
+fn split_name(text: &str) -> Option<(&str, &str)> {
     let digits = text.find(|c: char| !c.is_ascii_digit())?;
     let (length, rest) = text.split_at(digits);
-    rest.get(length.parse::<usize>().ok()?..)
+    rest.split_at_checked(length.parse().ok()?)
 }

@@ -3,14 +3,17 @@
 //! It turns a name into what the function is, once, when a call is parsed. Engines act on the
 //! `Builtin`, and use the name only to pass it on in events.
 
+mod combining;
+mod image;
 mod mangling;
+mod vector;
 
-#[allow(unused_imports)]
+pub use combining::{AtomicOperation, AtomicUpdate, Collective, Combination};
+pub use image::{ImageFunction, ImageQuery};
 pub use mangling::{Scalar, Spelt};
+pub use vector::{VectorAccess, VectorLayout};
 
 use super::event::{Direction, Group};
-
-const MAX_VECTOR_LENGTH: i64 = 16;
 
 /// A function that is called and has no body in the module.
 pub struct External<'a> {
@@ -40,15 +43,33 @@ pub enum Builtin<'a> {
     /// one.
     CopyOrFill,
     /// `(to, from, elements)`: a copy that the whole group makes together.
-    AsyncCopy { element_size: i64 },
+    AsyncCopy {
+        element_size: i64,
+    },
+    /// `(count, events)`: the whole group waits for such copies.
+    WaitForCopies,
+    /// `(flags)`, and perhaps a scope.
+    Barrier,
+    /// Orders one work-item's accesses, and waits for no other.
+    Fence,
+    /// Leaves nothing that a kernel could see: `prefetch` and `printf`.
+    Unseen,
+    /// Gives its generic pointer if that points into this space, and else null.
+    ToSpace(Space),
+    /// Gives the barrier's flag that covers what its generic pointer points to.
+    FenceOfPointer,
+    Image(ImageFunction),
+    /// How clang makes a sampler of the flags that a source combines.
+    SamplerLiteral,
     /// Works on the value of so many bytes that its first argument points to.
     Atomic {
         operation: AtomicOperation,
         size: i64,
     },
-    /// Gives each work-item its own result from the arguments of a group or a sub-group.
+    /// Gives each work-item its own result from the arguments of a group or a
+    /// sub-group.
     GroupScan,
-    /// Gives all work-items the same result: a reduction, a broadcast or a vote.
+    /// Gives all work-items of a group the same result.
     GroupAgreement,
     Integer {
         function: IntegerFunction,
@@ -58,14 +79,12 @@ pub enum Builtin<'a> {
     Opaque,
 }
 
-/// What an atomic function does to its object.
+/// An address space that a generic pointer can point into.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum AtomicOperation {
-    Load,
-    /// Writes it, and may return what it held.
-    Update,
-    /// Also writes the value that its second argument points to.
-    CompareExchange,
+pub enum Space {
+    Global,
+    Local,
+    Private,
 }
 
 /// What a work-item function tells of the launch.
@@ -85,26 +104,6 @@ pub enum LaunchQuery<'a> {
     Other(&'a str),
 }
 
-/// One of the family of `vload4`, `vstore_half2_rte` and `vloada_half3`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct VectorAccess {
-    pub direction: Direction,
-    /// The number of elements.
-    pub length: i64,
-    pub layout: VectorLayout,
-}
-
-/// How a `VectorAccess` finds its elements in memory.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum VectorLayout {
-    /// As the vector's own element type, with that type's alignment.
-    Elements,
-    /// As halves, with a half's alignment.
-    Halves,
-    /// As halves, with the whole vector's alignment. A vector of three takes the room of four.
-    AlignedHalves,
-}
-
 /// The functions that indices are commonly computed with. Their names also have overloads for
 /// floats and vectors, which only a call's types tell apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,7 +120,7 @@ pub enum IntegerFunction {
 impl<'a> External<'a> {
     /// `symbol` is the name in the IR, such as `_Z6vload4mPKf`.
     pub fn identify(symbol: &'a str) -> External<'a> {
-        let (name, parameters) = demangle(symbol).unwrap_or((symbol, ""));
+        let (name, parameters) = mangling::split(symbol).unwrap_or((symbol, ""));
         // OpenCL C's functions are overloaded, and so mangled. A user's are not, as a rule.
         let is_standard = !parameters.is_empty()
             || name.starts_with("llvm.")
@@ -174,9 +173,12 @@ fn group_needed_by(name: &str) -> Option<Group> {
 fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
     let integer = |function| Builtin::Integer {
         function,
-        // The mangled forms of char, signed char, short, int and long.
-        is_signed: parameters.starts_with(['c', 'a', 's', 'i', 'l']),
+        is_signed: mangling::begins_with_signed_integer(parameters),
     };
+    let vector_access = |direction| Builtin::VectorAccess(VectorAccess::named(direction, name));
+    if let Some(function) = ImageFunction::named(name) {
+        return Builtin::Image(function);
+    }
     match name {
         "get_local_id" => Builtin::Dimensional(LaunchQuery::LocalId),
         "get_global_id" => Builtin::Dimensional(LaunchQuery::GlobalId),
@@ -191,6 +193,17 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
         "get_max_sub_group_size" => Builtin::SubGroup(LaunchQuery::MaxSubGroupSize),
         "sub_group_elect" => Builtin::GroupScan,
 
+        "barrier" | "work_group_barrier" => Builtin::Barrier,
+        "mem_fence" | "read_mem_fence" | "write_mem_fence" => Builtin::Fence,
+        "atomic_work_item_fence" => Builtin::Fence,
+        "wait_group_events" => Builtin::WaitForCopies,
+        "prefetch" | "printf" => Builtin::Unseen,
+        "__to_global" => Builtin::ToSpace(Space::Global),
+        "__to_local" => Builtin::ToSpace(Space::Local),
+        "__to_private" => Builtin::ToSpace(Space::Private),
+        "get_fence" => Builtin::FenceOfPointer,
+        "__translate_sampler_initializer" => Builtin::SamplerLiteral,
+
         "min" => integer(IntegerFunction::Min),
         "max" => integer(IntegerFunction::Max),
         "clamp" => integer(IntegerFunction::Clamp),
@@ -200,8 +213,8 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
         "abs" => integer(IntegerFunction::Abs),
 
         _ if name.starts_with("get_") => Builtin::Dimensional(LaunchQuery::Other(name)),
-        _ if name.starts_with("vload") => vector_access(Direction::Read, name),
-        _ if name.starts_with("vstore") => vector_access(Direction::Write, name),
+        _ if name.starts_with("vload") => vector_access(Direction::Read),
+        _ if name.starts_with("vstore") => vector_access(Direction::Write),
         _ if name.starts_with("llvm.mem") => Builtin::CopyOrFill,
         _ if name.starts_with("async_work_group_") => async_copy(parameters),
         _ if name.starts_with("atom") => atomic(name, parameters),
@@ -211,80 +224,18 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
     }
 }
 
-/// Splits `_Z6vload4mPKf` into the name `vload4` and the parameters `mPKf`.
-fn demangle(symbol: &str) -> Option<(&str, &str)> {
-    let rest = symbol.strip_prefix("_Z")?;
-    let digits = rest.find(|c: char| !c.is_ascii_digit())?;
-    let (length, rest) = rest.split_at(digits);
-    rest.split_at_checked(length.parse().ok()?)
-}
-
-fn vector_access(direction: Direction, name: &str) -> Builtin<'static> {
-    let digits: String = name.matches(char::is_numeric).collect();
-    let layout = if name.contains("a_half") {
-        VectorLayout::AlignedHalves
-    } else if name.contains("_half") {
-        VectorLayout::Halves
-    } else {
-        VectorLayout::Elements
-    };
-    Builtin::VectorAccess(VectorAccess {
-        direction,
-        length: digits.parse().unwrap_or(1).min(MAX_VECTOR_LENGTH),
-        layout,
-    })
-}
-
 fn async_copy(parameters: &str) -> Builtin<'static> {
-    match size_of_first_pointee(parameters) {
+    match mangling::size_of_first_pointee(parameters) {
         Some(element_size) => Builtin::AsyncCopy { element_size },
         None => Builtin::Opaque,
     }
 }
 
 fn atomic(name: &str, parameters: &str) -> Builtin<'static> {
-    // A fence has no object.
-    let Some(size) = size_of_first_pointee(parameters) else {
-        return Builtin::Opaque;
-    };
-    let operation = if name.starts_with("atomic_load") {
-        AtomicOperation::Load
-    } else if name.starts_with("atomic_compare_exchange") {
-        AtomicOperation::CompareExchange
-    } else {
-        AtomicOperation::Update
-    };
-    Builtin::Atomic { operation, size }
-}
-
-/// With opaque pointers, only the mangled name says what is pointed to. `PU3AS3VU7_Atomici` is a
-/// pointer, into address space 3, to a volatile, atomic `int`.
-fn size_of_first_pointee(parameters: &str) -> Option<i64> {
-    let mut pointee = parameters.strip_prefix('P')?;
-    if let Some(space) = pointee.strip_prefix("U3AS") {
-        pointee = space.strip_prefix(|number: char| number.is_ascii_digit())?;
-    }
-    let pointee = pointee.trim_start_matches(['V', 'K']);
-    mangled_size(pointee.trim_start_matches("U7_Atomic"))
-}
-
-/// The size of the scalar or vector type with which the mangled text begins.
-fn mangled_size(mangled: &str) -> Option<i64> {
-    let Some(vector) = mangled.strip_prefix("Dv") else {
-        return mangled_scalar_size(mangled);
-    };
-    let (length, element) = vector.split_once('_')?;
-    let padded_length = length.parse::<u8>().ok()?.checked_next_power_of_two()?;
-    Some(i64::from(padded_length) * mangled_scalar_size(element)?)
-}
-
-fn mangled_scalar_size(mangled: &str) -> Option<i64> {
-    match mangled.as_bytes() {
-        [b'c' | b'a' | b'h', ..] => Some(1), // char, signed char, uchar
-        [b's' | b't', ..] | [b'D', b'h', ..] => Some(2), // short, ushort, half
-        [b'i' | b'j' | b'f', ..] => Some(4), // int, uint, float
-        [b'l' | b'm' | b'd', ..] => Some(8), // long, ulong, double
-        _ => None,
+    let operation = AtomicOperation::named(name);
+    match mangling::size_of_first_pointee(parameters) {
+        Some(size) => Builtin::Atomic { operation, size },
+        None => Builtin::Opaque,
     }
 }
 
@@ -334,7 +285,7 @@ mod tests {
             assert_eq!(builtin(symbol), Builtin::Atomic { operation, size });
         }
         let fence = "_Z22atomic_work_item_fencej12memory_order12memory_scope";
-        assert_eq!(builtin(fence), Builtin::Opaque);
+        assert_eq!(builtin(fence), Builtin::Fence);
     }
 
     #[test]

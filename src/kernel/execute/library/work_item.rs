@@ -1,6 +1,7 @@
 //! The functions that tell a work-item where it is in its launch.
 
 use super::BuiltinCall;
+use crate::kernel::builtins::LaunchQuery;
 use crate::kernel::execute::lower::{Emitter, Term};
 use crate::kernel::execute::plan::Value;
 use crate::kernel::execute::register::{Column, Register};
@@ -15,29 +16,29 @@ enum Query {
     Id(fn(&GroupShape) -> [u64; 3]),
 }
 
-pub fn expand(call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
-    let value = match (call.external.name, &call.arguments[..]) {
-        ("get_work_dim", []) => for_each_lane(emit, |grid, _, _| grid.dimensions.into()),
-        ("get_local_linear_id", []) => for_each_lane(emit, |_, _, lane| lane as u64),
-        ("get_global_linear_id", []) => for_each_lane(emit, global_linear_id),
-        (name, [dimension]) => in_dimension(query(name)?, dimension.term.scalar()?, emit),
+pub fn query(asked: LaunchQuery, call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
+    let query = match asked {
+        LaunchQuery::LocalId => Query::Id(|_| [0; 3]),
+        LaunchQuery::GlobalId => Query::Id(|group| group.corner),
+        LaunchQuery::GroupId => Query::Shared(|_, group| group.id, 0),
+        LaunchQuery::LocalSize => Query::Shared(|_, group| group.size, 1),
+        LaunchQuery::EnqueuedLocalSize => Query::Shared(|grid, _| grid.local, 1),
+        LaunchQuery::GlobalSize => Query::Shared(|grid, _| grid.global, 1),
+        LaunchQuery::Other("get_num_groups") => Query::Shared(|grid, _| grid.groups_along(), 1),
+        LaunchQuery::Other("get_global_offset") => Query::Shared(|grid, _| grid.offset, 0),
+        LaunchQuery::Other("get_work_dim") => {
+            return Some(for_each_lane(emit, |grid, _, _| grid.dimensions.into()).into());
+        }
         _ => return None,
     };
-    Some(value.into())
+    Some(in_dimension(query, call.scalar(0)?, emit).into())
 }
 
-fn query(name: &str) -> Option<Query> {
-    Some(match name {
-        "get_local_id" => Query::Id(|_| [0; 3]),
-        "get_global_id" => Query::Id(|group| group.corner),
-        "get_group_id" => Query::Shared(|_, group| group.id, 0),
-        "get_local_size" => Query::Shared(|_, group| group.size, 1),
-        "get_enqueued_local_size" => Query::Shared(|grid, _| grid.local, 1),
-        "get_global_size" => Query::Shared(|grid, _| grid.global, 1),
-        "get_num_groups" => Query::Shared(|grid, _| grid.groups_along(), 1),
-        "get_global_offset" => Query::Shared(|grid, _| grid.offset, 0),
-        _ => return None,
-    })
+pub fn flat_id(call: &BuiltinCall, emit: &mut Emitter) -> Term {
+    match call.external.name {
+        "get_local_linear_id" => for_each_lane(emit, |_, _, lane| lane as u64).into(),
+        _ => for_each_lane(emit, global_linear_id).into(),
+    }
 }
 
 fn in_dimension(query: Query, dimension: Value, emit: &mut Emitter) -> Value {

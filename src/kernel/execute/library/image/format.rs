@@ -1,0 +1,217 @@
+//! The formats of pixels: which channels they have, and where each lies.
+
+use smallvec::SmallVec;
+
+use super::COMPONENTS;
+use super::channel::Channel::{self, *};
+use crate::kernel::execute::compute::{Computation, Spread};
+use crate::kernel::execute::lanes::Lanes;
+use crate::kernel::execute::memory::Shape;
+use crate::kernel::execute::register::{Input, Register};
+
+const ALPHA: usize = 3;
+
+/// A register for each component of a colour, or for each element of a pixel.
+pub type Registers = [Register; COMPONENTS];
+
+/// A channel order with a channel type.
+pub struct Format {
+    /// Where each component comes from. A missing one is 0, but a missing alpha is 1.
+    fields: [Option<Field>; COMPONENTS],
+    /// The scalars that make up a pixel.
+    pub shape: Shape,
+    /// What a sampler finds beyond the edge.
+    pub border: [u64; COMPONENTS],
+    opaque: u64,
+}
+
+/// A channel's place in a pixel.
+#[derive(Clone, Copy, PartialEq)]
+struct Field {
+    element: usize,
+    /// In bits. It is 0 unless several channels are packed into the element.
+    shift: u32,
+    channel: Channel,
+}
+
+/// What a `cl_channel_order` says.
+struct Order {
+    /// The channel of each component, counted as they lie in memory.
+    channels: [Option<usize>; COMPONENTS],
+    /// It has an unused channel, as `CL_RGBx` has, which makes the border transparent.
+    is_padded: bool,
+    is_srgb: bool,
+}
+
+/// What a `cl_channel_type` says.
+enum Encoding {
+    /// Each channel is a scalar of its own.
+    Apart(Channel),
+    /// The bytes of the one scalar, and the widths of the fractions in it from the highest down.
+    Packed(u64, &'static [u32]),
+}
+
+impl Order {
+    fn of(code: u32) -> Option<Order> {
+        // The letters are those of the channels in memory: L is red, green and blue, and I is all.
+        let (letters, is_srgb) = match code {
+            0x10b0 | 0x10bd => ("R", false), // CL_R, CL_DEPTH
+            0x10b1 => ("A", false),
+            0x10b2 => ("RG", false),
+            0x10b3 => ("RA", false),
+            0x10b4 => ("RGB", false),
+            0x10b5 => ("RGBA", false),
+            0x10b6 => ("BGRA", false),
+            0x10b7 => ("ARGB", false),
+            0x10b8 => ("I", false),
+            0x10b9 => ("L", false),
+            0x10ba => ("Rx", false),
+            0x10bb => ("RGx", false),
+            0x10bc => ("RGBx", false),
+            0x10bf => ("RGB", true),
+            0x10c0 => ("RGBx", true),
+            0x10c1 => ("RGBA", true),
+            0x10c2 => ("BGRA", true),
+            0x10c3 => ("ABGR", false),
+            _ => return None,
+        };
+        let sources = ["RLI", "GLI", "BLI", "AI"];
+        Some(Order {
+            channels: sources.map(|sources| letters.find(|letter| sources.contains(letter))),
+            is_padded: letters.ends_with('x'),
+            is_srgb,
+        })
+    }
+
+    fn count(&self) -> usize {
+        let last = self.channels.into_iter().flatten().max().unwrap_or(0);
+        last + 1 + usize::from(self.is_padded)
+    }
+}
+
+impl Encoding {
+    fn of(code: u32) -> Option<Encoding> {
+        use Encoding::{Apart, Packed};
+
+        Some(match code {
+            0x10d0 => Apart(SignedFraction(8)),
+            0x10d1 => Apart(SignedFraction(16)),
+            0x10d2 => Apart(Fraction(8)),
+            0x10d3 => Apart(Fraction(16)),
+            0x10d4 => Packed(2, &[5, 6, 5]),
+            0x10d5 => Packed(2, &[5, 5, 5]),
+            0x10d6 => Packed(4, &[10, 10, 10]),
+            0x10d7 => Apart(Signed(8)),
+            0x10d8 => Apart(Signed(16)),
+            0x10d9 => Apart(Signed(32)),
+            0x10da => Apart(Unsigned(8)),
+            0x10db => Apart(Unsigned(16)),
+            0x10dc => Apart(Unsigned(32)),
+            0x10dd => Apart(Half),
+            0x10de => Apart(Float),
+            0x10e0 => Packed(4, &[10, 10, 10, 2]),
+            _ => return None,
+        })
+    }
+
+    /// Of the channel with this number in memory.
+    fn field(&self, number: usize) -> Option<Field> {
+        Some(match *self {
+            Encoding::Apart(channel) => Field {
+                element: number,
+                shift: 0,
+                channel,
+            },
+            Encoding::Packed(_, widths) => Field {
+                element: 0,
+                channel: Fraction(*widths.get(number)?),
+                shift: widths[number + 1..].iter().sum(),
+            },
+        })
+    }
+}
+
+impl Format {
+    /// `None` for a format of an extension.
+    pub fn of(channel_order: u32, channel_type: u32) -> Option<Format> {
+        let (order, encoding) = (Order::of(channel_order)?, Encoding::of(channel_type)?);
+        let mut fields = order.channels.map(|number| encoding.field(number?));
+        if order.is_srgb {
+            for field in fields[..ALPHA].iter_mut().flatten() {
+                if field.channel == Fraction(8) {
+                    field.channel = Srgb;
+                }
+            }
+        }
+        let shape = match encoding {
+            Encoding::Apart(channel) => Shape::new(u64::from(channel.bits() / 8), order.count(), 1),
+            Encoding::Packed(bytes, _) => Shape::new(bytes, 1, 1),
+        };
+        let opaque = encoding.field(0)?.channel.one();
+        let has_clear_border = fields[ALPHA].is_some() || order.is_padded;
+        Some(Format {
+            fields,
+            shape,
+            border: [0, 0, 0, if has_clear_border { 0 } else { opaque }],
+            opaque,
+        })
+    }
+
+    /// Whether a pixel's elements are a colour's components, as with RGBA floats.
+    pub fn is_plain(&self) -> bool {
+        let mut fields = self.fields.iter().enumerate();
+        fields.all(|(component, field)| {
+            field.is_some_and(|field| field.element == component && field.channel.is_plain())
+        })
+    }
+
+    pub fn decode(&self, pixel: &[Register], lanes: &Lanes, colour: &mut [Register]) {
+        for (component, output) in colour.iter_mut().enumerate() {
+            let Some(field) = self.fields[component] else {
+                output.write_same(if component == ALPHA { self.opaque } else { 0 });
+                continue;
+            };
+            let element = pixel[field.element].read();
+            if field.channel.is_plain() {
+                output.copy(element);
+            } else {
+                let decode = move |word: u64| field.channel.decode(word >> field.shift);
+                let decode = Computation::unary(decode).within(32);
+                decode.run(&[element], lanes, output);
+            }
+        }
+    }
+
+    /// Gives a register for each element. Bits that no channel uses are 0.
+    pub fn encode(&self, colour: &[Input], lanes: &Lanes) -> SmallVec<Registers> {
+        let mut pixel: SmallVec<Registers> = SmallVec::new();
+        pixel.resize_with(self.shape.count.into(), Register::default);
+        pixel.iter_mut().for_each(|element| element.write_same(0));
+        for (component, input) in colour.iter().enumerate() {
+            let Some(field) = self.fields[component] else {
+                continue;
+            };
+            // A luminance or an intensity is taken from red.
+            if self.fields[..component].contains(&Some(field)) {
+                continue;
+            }
+            field.put(*input, lanes, &mut pixel[field.element]);
+        }
+        pixel
+    }
+}
+
+impl Field {
+    /// Adds a component to what the element holds.
+    fn put(self, component: Input, lanes: &Lanes, element: &mut Register) {
+        if self.channel.is_plain() {
+            return element.copy(component);
+        }
+        let (mut encoded, others) = (Register::default(), std::mem::take(element));
+        let encode = Computation::unary(move |word: u64| self.channel.encode(word) << self.shift);
+        let encode = encode.within(self.shift + self.channel.bits());
+        encode.run(&[component], lanes, &mut encoded);
+        let join = Computation::binary(|a: u64, b: u64| a | b).spreading(Spread::InPlace);
+        join.run(&[others.read(), encoded.read()], lanes, element);
+    }
+}
