@@ -8,6 +8,7 @@
 //! events into diagnostics, and know no engine. `builtins` says what each built-in function is.
 
 mod analyse;
+pub mod build;
 mod builtins;
 pub mod clang;
 mod code;

@@ -14,7 +14,7 @@ const MAX_MACROS: usize = 512;
 
 /// The extensions that clang defines unless it is told not to. Each comes with the features of
 /// OpenCL C 3.0 that must agree with it.
-const CLANGS_EXTENSIONS: [(&str, &[&str]); 14] = [
+pub const CLANGS_EXTENSIONS: [(&str, &[&str]); 14] = [
     ("cl_khr_fp16", &[]),
     ("cl_khr_3d_image_writes", &["__opencl_c_3d_image_writes"]),
     ("cl_khr_int64_base_atomics", &[]),
@@ -48,7 +48,7 @@ const CLANGS_FEATURES: [&str; 12] = [
 /// Clang refuses to have these without `__opencl_c_images`.
 const NEED_IMAGES: [&str; 2] = ["cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"];
 /// The extension and the feature that give doubles.
-const FP64: [&str; 2] = ["cl_khr_fp64", "__opencl_c_fp64"];
+pub const FP64: [&str; 2] = ["cl_khr_fp64", "__opencl_c_fp64"];
 
 /// Devices that compile a source alike.
 #[derive(Default)]
@@ -85,7 +85,8 @@ pub fn device_classes(target: Option<&Report>) -> Vec<DeviceClass> {
     classes
 }
 
-fn options_for(device: &Answers, has_fp64: bool) -> DeviceOptions {
+/// `has_fp64` overrides what the device says of doubles.
+pub fn options_for(device: &Answers, has_fp64: bool) -> DeviceOptions {
     let mut flags = macros("cl_", device.extensions().into_iter().flatten());
     // Clang defines both for its own target.
     if device.flag(CL_DEVICE_IMAGE_SUPPORT) == Some(false) {

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-pub use options::DeviceOptions;
+pub use options::{DeviceOptions, arguments};
 use process::{Limits, Run};
 
 use crate::text::units::bytes;
@@ -31,7 +31,7 @@ const OUT_OF_MEMORY: [&str; 2] = [
 /// How the line begins with which clang reports its own crash.
 const CRASH_REPORT: &str = "PLEASE submit a bug report";
 /// Declares the built-ins through clang's header, in place of its faster table.
-const FULL_HEADER: [&str; 3] = ["-cl-no-stdinc", "-Xclang", "-finclude-default-header"];
+pub const FULL_HEADER: [&str; 3] = ["-cl-no-stdinc", "-Xclang", "-finclude-default-header"];
 
 /// The numbers that are tried in `clang-NN`, as Debian names the program.
 const VERSIONS: RangeInclusive<u32> = 14..=40;
@@ -50,6 +50,7 @@ const INSTALL_COMMAND: &str = if cfg!(windows) {
 };
 
 /// A clang that is installed.
+#[derive(Clone)]
 pub struct Clang {
     program: PathBuf,
     limits: Limits,
@@ -63,6 +64,17 @@ pub struct Input<'i> {
     pub text: Option<&'i str>,
     /// The kernel's build options.
     pub flags: &'i [OsString],
+}
+
+/// One run of clang.
+pub struct Job {
+    /// What errors call the source.
+    pub name: PathBuf,
+    pub arguments: Vec<OsString>,
+    /// Its standard input.
+    pub input: Vec<u8>,
+    /// Where it runs.
+    pub folder: PathBuf,
 }
 
 /// What clang made of a source.
@@ -92,52 +104,60 @@ impl Clang {
     }
 
     fn at(program: PathBuf) -> Clang {
+        // It may be run in another folder.
+        let program = std::path::absolute(&program).unwrap_or(program);
         let limits = LIMITS;
         Clang { program, limits }
     }
 
     /// Fails if clang cannot be run, crashes or meets a limit.
     pub fn compile(&self, input: Input, device: &DeviceOptions) -> Result<Compilation> {
+        let mut job = Job {
+            name: input.file.to_owned(),
+            arguments: arguments(device, input.flags),
+            input: Vec::new(),
+            folder: ".".into(),
+        };
+        // With `./` before it, no name is taken for an option.
+        let path = Path::new(".").join(input.file);
+        if let Some(text) = input.text {
+            // Headers are found, and lines are named, as if the text were in the file.
+            let folder = path.parent().unwrap_or(&path);
+            job.arguments
+                .extend(["-iquote".into(), folder.into(), "-".into()]);
+            job.input = format!("#line 1 {:?}\n{text}", path.to_string_lossy()).into();
+        } else {
+            job.arguments.push(path.into());
+        }
+        self.compile_job(&job)
+    }
+
+    /// Fails as `compile` does.
+    pub fn compile_job(&self, job: &Job) -> Result<Compilation> {
         let mut left = self.limits;
-        match self.run(input, device, &[], &mut left)? {
+        match self.run(job, &[], &mut left)? {
             // Clang 14's table of built-ins ties `vload_half` and its kin to cl_khr_fp16, and its
             // header does not.
             Compilation::Errors(errors) if errors.contains("_half") => {
-                self.run(input, device, &FULL_HEADER, &mut left)
+                self.run(job, &FULL_HEADER, &mut left)
             }
             compilation => Ok(compilation),
         }
     }
 
-    fn run(
-        &self,
-        input: Input,
-        device: &DeviceOptions,
-        extra: &[&str],
-        left: &mut Limits,
-    ) -> Result<Compilation> {
+    fn run(&self, job: &Job, extra: &[&str], left: &mut Limits) -> Result<Compilation> {
         let mut command = Command::new(&self.program);
-        command.args(extra);
-        command.args(options::arguments(device, input.flags));
+        command.args(extra).args(&job.arguments);
         // Naming the functions of a crash takes seconds, and nobody reads them.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
-
-        // With `./` before it, no name is taken for an option.
-        let path = Path::new(".").join(input.file);
-        let mut piped = String::new();
-        if let Some(text) = input.text {
-            // Headers are found, and lines are named, as if the text were in the file.
-            let folder = path.parent().unwrap_or(&path);
-            command.arg("-iquote").arg(folder).arg("-");
-            piped = format!("#line 1 {:?}\n{text}", path.to_string_lossy());
-        } else {
-            command.arg(&path);
+        if job.folder.is_absolute() {
+            // Clang takes its folder's name from this variable.
+            command.current_dir(&job.folder).env("PWD", &job.folder);
         }
-
-        let run = process::run(command, piped, left)
+        let run = process::run(command, job.input.clone(), left)
             .with_context(|| format!("cannot run {}", self.program.display()))?;
         self.result_of(run)
-            .with_context(|| format!("cannot check {}", input.file.display()))
+            .with_context(|| format!("cannot check {}", job.name.display()))
     }
 
     fn result_of(&self, run: Run) -> Result<Compilation> {

@@ -45,7 +45,7 @@ struct Running {
 type Reader = JoinHandle<io::Result<Vec<u8>>>;
 
 /// The time that the run takes is subtracted from `limits`, so several runs can share them.
-pub fn run(mut command: Command, input: String, limits: &mut Limits) -> io::Result<Run> {
+pub fn run(mut command: Command, input: Vec<u8>, limits: &mut Limits) -> io::Result<Run> {
     let (child_input, mut feed) = io::pipe()?;
     let (output, child_output) = io::pipe()?;
     let (messages, child_messages) = io::pipe()?;
@@ -60,7 +60,7 @@ pub fn run(mut command: Command, input: String, limits: &mut Limits) -> io::Resu
     };
 
     // If clang stops reading early, it says why itself.
-    thread::Builder::new().spawn(move || feed.write_all(input.as_bytes()))?;
+    thread::Builder::new().spawn(move || feed.write_all(&input))?;
     // The pipe is closed after one byte too many, which ends a clang that goes on writing.
     let too_many_bytes = limits.output_bytes + 1;
     let output: Reader = thread::Builder::new().spawn(move || head(output, too_many_bytes))?;

@@ -1,11 +1,13 @@
 //! Debug metadata, which says where things are in the source. It stays text until a finding needs
 //! it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::cursor::Cursor;
+use super::source_type::SourceType;
 
 /// The number of a metadata node, as in `!dbg !12`.
 pub type Node = u32;
@@ -32,6 +34,15 @@ pub struct Member {
     pub location: Location,
 }
 
+/// The type of a variable's elements, as the source names it.
+#[allow(dead_code)]
+pub struct ElementType {
+    pub name: String,
+    /// In bytes.
+    pub size: i64,
+    pub is_unsigned: bool,
+}
+
 /// A typedef with `__attribute__((aligned))`, which may ask for less than its type's alignment.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct AlignedTypedef {
@@ -51,6 +62,8 @@ pub struct DebugInfo<'a> {
     /// The first node of each member. Like the typedefs, they are gathered when first needed.
     members: OnceCell<HashMap<MemberKey, Node>>,
     aligned_typedefs: OnceCell<BTreeSet<AlignedTypedef>>,
+    /// The types that have been asked for. `None` for one that is not understood.
+    pub(super) source_types: RefCell<HashMap<Node, Option<Arc<SourceType>>>>,
 }
 
 /// The node, unless it is `NO_NODE`.
@@ -142,16 +155,39 @@ impl<'a> DebugInfo<'a> {
         items.filter_map(|item| Cursor(item).number()).collect()
     }
 
+    /// The strings of a node such as `!{!"a", !"b"}`.
+    pub(super) fn strings(&self, node: Node) -> Vec<String> {
+        let quoted = self.text_of(node).unwrap_or_default().split('"');
+        let strings = quoted.skip(1).step_by(2);
+        let strings = strings.map(|string| unquote(&format!("\"{string}")));
+        strings
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .collect()
+    }
+
+    /// The nodes of a list such as `!{null, !3, !4}`.
+    pub(super) fn items(&self, node: Node) -> Vec<Option<Node>> {
+        let list = self.text_of(node).unwrap_or_default();
+        let items = list.split(['{', ',', '}']).skip(1).map(str::trim);
+        let items = items.filter(|item| !item.is_empty());
+        items
+            .map(|item| item.strip_prefix('!')?.parse().ok())
+            .collect()
+    }
+
+    pub(super) fn text_of(&self, node: Node) -> Option<&'a str> {
+        self.nodes.get(&node).copied()
+    }
+
     /// The text of a node. A global's node only wraps that of its variable, which is given instead.
-    fn unwrapped(&self, node: Node) -> Option<&'a str> {
+    pub(super) fn unwrapped(&self, node: Node) -> Option<&'a str> {
         let text = self.nodes.get(&node)?;
         Some(self.follow(text, "var").unwrap_or(text))
     }
 
     /// The text of the node that a field refers to.
     fn follow(&self, text: &str, name: &str) -> Option<&'a str> {
-        let node: Node = field(text, name)?.strip_prefix('!')?.parse().ok()?;
-        self.nodes.get(&node).copied()
+        self.text_of(node_field(text, name)?)
     }
 
     fn location_of_text(&self, text: &str) -> Option<Location> {
@@ -169,19 +205,23 @@ impl<'a> DebugInfo<'a> {
 }
 
 /// The token after `name:` in a node's text.
-fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+pub(super) fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     let mut cursor = Cursor(text);
     cursor.skip_past(name)?;
     cursor.expect(":")?;
     Some(cursor.next())
 }
 
-fn text_field(text: &str, name: &str) -> Option<String> {
+pub(super) fn node_field(text: &str, name: &str) -> Option<Node> {
+    field(text, name)?.strip_prefix('!')?.parse().ok()
+}
+
+pub(super) fn text_field(text: &str, name: &str) -> Option<String> {
     let bytes = unquote(field(text, name)?);
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn number_field(text: &str, name: &str) -> Option<i64> {
+pub(super) fn number_field(text: &str, name: &str) -> Option<i64> {
     field(text, name)?.parse().ok()
 }
 

@@ -8,7 +8,9 @@ mod body;
 mod calculation;
 mod cursor;
 pub mod debug;
+mod parameters;
 mod parse;
+pub mod source_type;
 pub mod types;
 
 use std::collections::{HashMap, HashSet};
@@ -21,6 +23,7 @@ pub use body::*;
 pub use calculation::*;
 use cursor::Cursor;
 use debug::{DebugInfo, Node};
+pub use parameters::DeclaredParameter;
 use types::{Shape, Type, TypeTable};
 
 /// SPIR's numbers for the address spaces `__constant` and `__local`.

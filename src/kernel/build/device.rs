@@ -1,0 +1,136 @@
+//! Makes clang's SPIR target look like the device: the same macros, so that a source chooses the
+//! code that the device runs.
+
+use super::options;
+use crate::kernel::clang::DeviceOptions;
+use crate::kernel::target;
+use crate::opencl::queries::*;
+use crate::opencl::{Query, Version};
+use crate::report::Answers;
+
+/// The queries whose answers change a compilation.
+pub const DEVICE_QUERIES: [&Query; 14] = [
+    CL_DEVICE_NAME.query(),
+    CL_DEVICE_TYPE.query(),
+    CL_DEVICE_VENDOR_ID.query(),
+    CL_DEVICE_VERSION.query(),
+    CL_DEVICE_PROFILE.query(),
+    CL_DEVICE_OPENCL_C_VERSION.query(),
+    CL_DEVICE_OPENCL_C_FEATURES.query(),
+    CL_DEVICE_EXTENSIONS.query(),
+    CL_DEVICE_IMAGE_SUPPORT.query(),
+    CL_DEVICE_ENDIAN_LITTLE.query(),
+    CL_DEVICE_ADDRESS_BITS.query(),
+    CL_DEVICE_DOUBLE_FP_CONFIG.query(),
+    CL_DEVICE_HALF_FP_CONFIG.query(),
+    CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE.query(),
+];
+
+/// What clang defines because it compiles for SPIR, which the device's own compiler does not.
+const TARGET_MACROS: [&str; 4] = ["__SPIR", "__SPIR__", "__SPIR64", "__SPIR64__"];
+/// The extensions whose macros some release of clang defines for SPIR, apart from
+/// `target::CLANGS_EXTENSIONS` and doubles. Most come from its header, which no option reaches.
+const FURTHER_EXTENSIONS: &str = "
+    cl_arm_integer_dot_product_accumulate_int16 cl_arm_integer_dot_product_accumulate_int8
+    cl_arm_integer_dot_product_accumulate_saturate_int8 cl_arm_integer_dot_product_int8
+    cl_ext_float_atomics cl_intel_bfloat16_conversions cl_intel_required_subgroup_size
+    cl_intel_subgroup_buffer_prefetch cl_intel_subgroup_local_block_io cl_intel_subgroups_char
+    cl_intel_subgroups_long cl_khr_byte_addressable_store cl_khr_extended_bit_ops
+    cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
+    cl_khr_integer_dot_product cl_khr_kernel_clock cl_khr_local_int32_base_atomics
+    cl_khr_local_int32_extended_atomics cl_khr_srgb_image_writes cl_khr_subgroup_ballot
+    cl_khr_subgroup_clustered_reduce cl_khr_subgroup_extended_types cl_khr_subgroup_named_barrier
+    cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_rotate
+    cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cles_khr_int64
+";
+
+/// A macro that one vendor's compiler defines.
+struct VendorMacro {
+    applies: fn(&Answers) -> bool,
+    definition: &'static str,
+}
+
+/// Those that announce a compiler's private built-ins, such as `__AMDGCN__`, are left out: clang
+/// would refuse the code that they choose.
+const VENDOR_MACROS: [VendorMacro; 3] = [
+    VendorMacro {
+        applies: |device| device.has_extension("cl_nv_compiler_options"),
+        definition: "__NV_CL_C_VERSION=120",
+    },
+    VendorMacro {
+        applies: |device| is_amds(device) && device.is_gpu(),
+        definition: "__AMD__=1",
+    },
+    VendorMacro {
+        applies: |device| is_amds(device) && device.is_cpu() == Some(true),
+        definition: "__CPU__=1",
+    },
+];
+
+fn is_amds(device: &Answers) -> bool {
+    device.has_extension("cl_amd_device_attribute_query")
+}
+
+pub fn relevant_answers(device: &Answers) -> Answers {
+    let mut relevant = Answers::default();
+    for query in DEVICE_QUERIES {
+        if let Some(value) = device.get(query) {
+            relevant.set_value(query, value.clone());
+        }
+    }
+    relevant
+}
+
+/// Clang's options for the device. It then refuses the types of extensions that the device lacks.
+pub fn strict_options(device: &Answers) -> DeviceOptions {
+    let mut options = target::options_for(device, has_fp64(device));
+    options.has_32_bit_pointers = false;
+    let vendors = VENDOR_MACROS.iter().filter(|row| (row.applies)(device));
+    let definitions = vendors.map(|row| format!("-D{}", row.definition));
+    options.flags.extend(definitions);
+    if let Some(Version(1, minor @ 0..=1)) = language(device) {
+        let flag = format!("{}CL1.{minor}", options::LANGUAGE_OPTION);
+        options.flags.push(flag);
+    }
+    options
+}
+
+/// Like `strict_options`, but all of clang's types and built-ins stay. Drivers often have more than
+/// they announce.
+pub fn lax_options(device: &Answers) -> DeviceOptions {
+    let mut options = strict_options(device);
+    let is_kept = |flag: &String| flag.starts_with("-D") || flag.starts_with("-U__ENDIAN");
+    options.flags.retain(is_kept);
+    options.feature_flags = None;
+    if !has_fp64(device) {
+        options.flags.push("-cl-single-precision-constant".into());
+    }
+    options
+}
+
+/// The macros that clang may define and the device's compiler does not.
+pub fn foreign_macros(device: &Answers) -> Vec<&'static str> {
+    let mut foreign = Vec::new();
+    if device.extensions().is_none() {
+        return foreign;
+    }
+    foreign.extend(TARGET_MACROS);
+    let extensions = target::CLANGS_EXTENSIONS.iter().map(|(name, _)| *name);
+    let extensions = extensions.chain(FURTHER_EXTENSIONS.split_whitespace());
+    foreign.extend(extensions.filter(|name| !device.has_extension(name)));
+    if !has_fp64(device) {
+        foreign.extend(target::FP64);
+    }
+    if device.flag(CL_DEVICE_IMAGE_SUPPORT) == Some(false) {
+        foreign.push("__IMAGE_SUPPORT__");
+    }
+    foreign
+}
+
+fn has_fp64(device: &Answers) -> bool {
+    device.has_fp64() != Some(false)
+}
+
+fn language(device: &Answers) -> Option<Version> {
+    Version::parse(device.text(CL_DEVICE_OPENCL_C_VERSION)?)
+}
