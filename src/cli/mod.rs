@@ -12,6 +12,8 @@ mod overview;
 mod replay;
 mod run;
 mod snapshot;
+#[allow(dead_code)]
+mod steps;
 mod terminal;
 mod tips;
 mod trace;
