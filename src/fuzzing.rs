@@ -1,10 +1,12 @@
 //! What the targets in `fuzz/` call. Each function panics where clscope breaks a promise.
 
 use std::hint::black_box;
+use std::path::Path;
 
 use crate::anonymous::anonymous;
 use crate::doctor::coverage::Coverage;
 use crate::doctor::{self, Case};
+use crate::kernel::launch::{self, Argument, Image};
 use crate::print::clinfo::{Layout, Options};
 use crate::print::document::Findings;
 use crate::print::width::Width;
@@ -98,4 +100,33 @@ fn assert_inert(text: &str) {
 
 pub fn ir(text: &str) {
     black_box(kernel::check_ir(text));
+}
+
+/// A launch file. Whatever is read must be safe to execute.
+pub fn launch(bytes: &[u8]) {
+    let Ok(file) = launch::file::parse(bytes, Path::new("no such folder")) else {
+        return;
+    };
+    let launch = &file.launch;
+    for run in file.groups() {
+        assert!(run.end <= launch.grid.groups());
+        let lanes = launch.grid.group(run.end - 1).lanes();
+        assert!((1..=kernel::execute::MAX_LANES).contains(&lanes));
+    }
+    for argument in &launch.arguments {
+        let (Argument::Buffer(view) | Argument::Image(Image { view, .. })) = argument else {
+            continue;
+        };
+        let storage = &launch.storages[view.storage];
+        assert!(view.origin + view.size <= storage.size);
+        let mut piece = vec![0; view.size.min(256) as usize];
+        for offset in [0, view.size - piece.len() as u64] {
+            let _ = black_box(storage.contents.read(view.origin + offset, &mut piece));
+        }
+        if let Argument::Image(image) = argument {
+            let last_row = (image.depth * image.layers - 1) * image.slice_pitch
+                + (image.height - 1) * image.row_pitch;
+            assert!(last_row + image.width * image.pixel_bytes().unwrap_or(0) <= view.size);
+        }
+    }
 }

@@ -25,7 +25,7 @@ mod doctor;
 mod explain;
 mod files;
 mod finding;
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod host;
 mod kernel;

@@ -43,6 +43,7 @@ impl Trial {
             launch: Launch {
                 kernel: "k".into(),
                 grid,
+                is_local_size_chosen: false,
                 arguments: Vec::new(),
                 storages: Vec::new(),
             },

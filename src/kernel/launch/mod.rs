@@ -1,24 +1,32 @@
 //! One launch of a kernel, as plain data: its sizes, its arguments and what its buffers hold.
 //!
 //! It is the same whether it was read from a file or captured in a running program.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
+pub mod file;
+mod fit;
+mod format;
 mod grid;
+pub mod save;
 
 use std::io;
 use std::sync::Arc;
 
 use rangemap::RangeSet;
 
-pub use grid::{Grid, GroupShape};
+pub use fit::fit;
+pub use grid::{Grid, GroupShape, choose_local_size, spelt};
 
 /// Offsets of bytes.
 pub type ByteRanges = RangeSet<u64>;
 
 /// All that decides what a kernel does.
+#[derive(Clone)]
 pub struct Launch {
     pub kernel: String,
     pub grid: Grid,
+    /// The local size was left to the driver, which may choose another than the grid's.
+    pub is_local_size_chosen: bool,
     /// One for each parameter.
     pub arguments: Vec<Argument>,
     /// The memory behind the buffers and images. Arguments that overlap name the same one.
