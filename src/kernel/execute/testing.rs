@@ -166,3 +166,18 @@ impl Outcome {
         kinds
     }
 }
+
+/// Runs the source under the oldest and the newest clang. Its faults must be those that its comments
+/// name, as in `// Race`.
+pub fn assert_faults_as_marked(mut trial: Trial, source: &str) {
+    let lines = (1..).zip(source.lines());
+    let marked = lines.filter_map(|(number, line)| {
+        let (_, kind) = line.split_once("// ")?;
+        Some(format!("{number} {kind}"))
+    });
+    let marked: Vec<String> = marked.collect();
+    for clang in ["clang-14", "clang-22"] {
+        trial.clang = Some(clang);
+        assert_eq!(trial.run(source).kinds(), marked, "with {clang}");
+    }
+}

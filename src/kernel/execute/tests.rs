@@ -3,22 +3,7 @@
 
 use super::Budget;
 use super::incident::{Fault, Obstacle};
-use super::testing::Trial;
-
-/// Runs the source under the oldest and the newest clang. Its faults must be those that its comments
-/// name, as in `// Race`.
-fn assert_faults_as_marked(mut trial: Trial, source: &str) {
-    let lines = (1..).zip(source.lines());
-    let marked = lines.filter_map(|(number, line)| {
-        let (_, kind) = line.split_once("// ")?;
-        Some(format!("{number} {kind}"))
-    });
-    let marked: Vec<String> = marked.collect();
-    for clang in ["clang-14", "clang-22"] {
-        trial.clang = Some(clang);
-        assert_eq!(trial.run(source).kinds(), marked, "with {clang}");
-    }
-}
+use super::testing::{Trial, assert_faults_as_marked};
 
 fn obstacle(trial: Trial, source: &str) -> (u32, Obstacle) {
     match &trial.run(source).faults[..] {
