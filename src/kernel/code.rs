@@ -36,7 +36,7 @@ impl<'a> CodeCache<'a> {
 
 fn prepare<'a>(module: &Module<'a>, function: FunctionId) -> Result<Rc<Code<'a>>, Unreadable<'a>> {
     let mut body = module
-        .parse_body(&module.functions[function])
+        .parse_body_strictly(&module.functions[function])
         .map_err(|line| Unreadable::UnknownIr { line })?;
     let flow = Flow::of(&mut body).ok_or(Unreadable::JumpIntoLoop)?;
     Ok(Rc::new(Code { body, flow }))

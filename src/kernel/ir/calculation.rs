@@ -18,7 +18,7 @@ pub struct TypedOperand<'a> {
     pub value: Operand<'a>,
 }
 
-/// What a `Calculation` does. On vectors, all but the last four work element by element.
+/// What a `Calculation` does. On vectors, all before `Extract` work element by element.
 pub enum Formula {
     Integers(Operator),
     Floats(FloatOperator),
@@ -43,6 +43,9 @@ pub enum Formula {
     Shuffle,
     /// Reads or writes a field of a struct that is held in a register. OpenCL C has none such.
     OnAggregate,
+    /// A line that is not understood, such as inline assembly. It has no operands.
+    #[allow(dead_code)]
+    Unread(String),
 }
 
 /// An operation on two floats.

@@ -175,6 +175,11 @@ impl<'a> DebugInfo<'a> {
             .collect()
     }
 
+    pub(super) fn nodes_mentioning(&self, word: &str) -> impl Iterator<Item = (Node, &'a str)> {
+        let nodes = self.nodes.iter().map(|(node, text)| (*node, *text));
+        nodes.filter(move |(_, text)| text.contains(word))
+    }
+
     pub(super) fn text_of(&self, node: Node) -> Option<&'a str> {
         self.nodes.get(&node).copied()
     }

@@ -8,13 +8,13 @@ mod body;
 mod calculation;
 mod cursor;
 pub mod debug;
+mod padding;
 mod parameters;
 mod parse;
 pub mod source_type;
 pub mod types;
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 use std::rc::Rc;
 
 use memchr::memmem;
@@ -23,6 +23,7 @@ pub use body::*;
 pub use calculation::*;
 use cursor::Cursor;
 use debug::{DebugInfo, Node};
+use padding::Paddings;
 pub use parameters::DeclaredParameter;
 use types::{Shape, Type, TypeTable};
 
@@ -45,6 +46,7 @@ pub struct Module<'a> {
     /// The length of its text, in bytes.
     pub length: usize,
     types: TypeTable<'a>,
+    paddings: Paddings,
     globals: Vec<GlobalLine<'a>>,
     /// By name, with its `@`.
     global_indices: HashMap<&'a str, GlobalIndex>,
@@ -96,6 +98,7 @@ impl<'a> Module<'a> {
             functions: Vec::new(),
             length: ir.len(),
             types: TypeTable::new(),
+            paddings: Paddings::default(),
             globals: Vec::new(),
             global_indices: HashMap::new(),
             function_ids: HashMap::new(),
@@ -128,11 +131,6 @@ impl<'a> Module<'a> {
         Some(GroupSize(sides))
     }
 
-    /// The bytes of a struct or an array that may rightly be unset when all its fields are set.
-    pub fn padding(&self, ty: &Type) -> Vec<Range<u64>> {
-        ty.padding()
-    }
-
     /// `None` if its line is not understood.
     pub fn global(&self, index: GlobalIndex) -> Option<Global<'a>> {
         let GlobalLine { name, definition } = self.globals[index];
@@ -150,6 +148,16 @@ impl<'a> Module<'a> {
             address_space: Cursor(qualifiers).number_after("addrspace(").unwrap_or(0),
             initialiser: cursor,
         })
+    }
+
+    /// The `@name` that this one is another name for, or else itself.
+    fn behind_alias(&self, symbol: &'a str) -> &'a str {
+        let index = self.global_indices.get(symbol);
+        let definition = index.map_or("", |index| self.globals[*index].definition);
+        match definition.find('@') {
+            Some(start) if definition.contains("alias ") => Cursor(&definition[start..]).next(),
+            _ => symbol,
+        }
     }
 
     fn add_function(&mut self, symbol: &'a str, header: &'a str, text: &'a str) {
@@ -262,3 +270,6 @@ impl GroupSize {
         self.0.into_iter().fold(1, u64::saturating_mul)
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests;

@@ -91,7 +91,6 @@ impl Scalar {
         }
     }
 
-    #[allow(dead_code)]
     pub fn size(self) -> u64 {
         let (Scalar::Signed(size) | Scalar::Unsigned(size) | Scalar::Float(size)) = self;
         size

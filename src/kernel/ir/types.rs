@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ops::Range;
 use std::rc::Rc;
 
 use super::cursor::Cursor;
@@ -17,6 +16,8 @@ pub struct Type {
     pub shape: Shape,
     pub size: i64,
     pub align: i64,
+    /// As in `%struct.pair`, if it is a struct with a name.
+    pub(super) ir_name: Option<String>,
 }
 
 /// What a type is made of.
@@ -53,7 +54,12 @@ impl Type {
             return None;
         }
         let align = align.max(1);
-        Some(Rc::new(Type { shape, size, align }))
+        Some(Rc::new(Type {
+            shape,
+            size,
+            align,
+            ir_name: None,
+        }))
     }
 
     /// A type that is aligned to its size, as scalars and vectors are.
@@ -100,42 +106,6 @@ impl Type {
         match self.shape {
             Shape::Vector { length, .. } => length as usize,
             _ => 1,
-        }
-    }
-
-    /// The bytes that no field covers, in their order.
-    pub fn padding(&self) -> Vec<Range<u64>> {
-        let mut padding = Vec::new();
-        self.add_padding(0, &mut padding);
-        padding
-    }
-
-    fn add_padding(&self, start: i64, padding: &mut Vec<Range<u64>>) {
-        let mut covered_to = 0;
-        let mut cover = |offset: i64, size: i64, padding: &mut Vec<Range<u64>>| {
-            if covered_to < offset {
-                padding.push((start + covered_to) as u64..(start + offset) as u64);
-            }
-            covered_to = offset + size;
-        };
-        match &self.shape {
-            Shape::Struct(fields) => {
-                for Field { offset, ty } in fields {
-                    cover(*offset, ty.size, padding);
-                    ty.add_padding(start + offset, padding);
-                }
-                cover(self.size, 0, padding);
-            }
-            Shape::Array { element } if !element.padding().is_empty() => {
-                for offset in (0..self.size).step_by(element.size as usize) {
-                    element.add_padding(start + offset, padding);
-                }
-            }
-            Shape::Vector { length, element } => {
-                cover(0, length * element.size, padding);
-                cover(self.size, 0, padding);
-            }
-            _ => {}
         }
     }
 
@@ -254,7 +224,11 @@ impl<'a> TypeTable<'a> {
             "double" => Type::self_aligned(Shape::Float, 8)?,
             "void" | "metadata" | "opaque" => Type::self_aligned(Shape::Other, 0)?,
             _ if name.starts_with('%') => {
-                self.nested(&mut Cursor(self.definitions.get(name)?), depth + 1)?
+                let mut ty = self.nested(&mut Cursor(self.definitions.get(name)?), depth + 1)?;
+                if let Some(own) = Rc::get_mut(&mut ty) {
+                    own.ir_name = Some(name.to_owned());
+                }
+                ty
             }
             _ => {
                 let bits = integer_width(name)?;

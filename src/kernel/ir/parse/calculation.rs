@@ -28,8 +28,12 @@ impl<'a> Parser<'_, 'a> {
         }
         match opcode {
             "fcmp" => {
-                let comparison = comparison(cursor)?;
-                self.of_two(Formula::CompareFloats(comparison), cursor)
+                // The condition is the last word before the type, after flags such as `fast`.
+                let mut condition = cursor.next();
+                while !condition.is_empty() && !begins_type(cursor.peek()) {
+                    condition = cursor.next();
+                }
+                self.float_comparison(condition, cursor)
             }
             "fneg" => self.of_typed(Formula::Negate, 1, cursor),
             "freeze" => self.of_typed(Formula::Freeze, 1, cursor),
@@ -40,6 +44,15 @@ impl<'a> Parser<'_, 'a> {
             "insertvalue" => self.of_typed(Formula::OnAggregate, 2, cursor),
             _ => None,
         }
+    }
+
+    /// What follows `fcmp condition`.
+    pub(super) fn float_comparison(
+        &mut self,
+        condition: &str,
+        cursor: &mut Cursor<'a>,
+    ) -> Option<Operation<'a>> {
+        self.of_two(Formula::CompareFloats(comparison(condition)?), cursor)
     }
 
     /// `float %a, %b`
@@ -103,13 +116,8 @@ fn conversion(opcode: &str) -> Option<FloatConversion> {
     })
 }
 
-/// The condition is the last word before the type, after flags such as `fast`. Its first letter
-/// says whether it holds only for ordered operands, or for unordered ones too.
-fn comparison(cursor: &mut Cursor) -> Option<FloatComparison> {
-    let mut condition = cursor.next();
-    while !condition.is_empty() && !begins_type(cursor.peek()) {
-        condition = cursor.next();
-    }
+/// The first letter says whether it holds only for ordered operands, or for unordered ones too.
+fn comparison(condition: &str) -> Option<FloatComparison> {
     let (if_less, if_equal, if_greater) = match condition {
         "oeq" | "ueq" => (false, true, false),
         "one" | "une" => (true, false, true),

@@ -1,6 +1,9 @@
-//! Parses a function's text into a `Body`. One line that is not understood refuses the whole
-//! function, so that nothing is concluded from a part of it.
+//! Parses a function's text into a `Body`.
+//!
+//! For the analysis, one line that is not understood refuses the whole function, so that nothing is
+//! concluded from a part of it. An execution need only stop if it gets to that line.
 
+mod atomic;
 mod calculation;
 mod operand;
 mod operation;
@@ -10,27 +13,48 @@ use std::collections::HashMap;
 use super::cursor::Cursor;
 use super::debug::{self, Node};
 use super::{
-    Block, BlockId, Body, Case, Declaration, Function, Global, Instruction, Module, Operand,
-    Parameter, Register, Switch, Terminator,
+    Block, BlockId, Body, Calculation, Case, Declaration, Formula, Function, Global, Instruction,
+    Module, Operand, Operation, Parameter, Register, Switch, Terminator,
 };
 
 /// Takes the results that have no name.
 const DISCARDED: Register = 0;
+const EMPTY_ASSEMBLY: &str = r#"call void asm sideeffect "","#;
+
+/// Which engine a body is parsed for.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Analysis,
+    Execution,
+}
 
 struct Parser<'m, 'a> {
     module: &'m Module<'a>,
+    purpose: Purpose,
     registers: HashMap<&'a str, Register>,
     labels: HashMap<&'a str, BlockId>,
     body: Body<'a>,
     /// How many constant expressions lie around the value being parsed.
     nesting: usize,
+    /// For the name of each `cmpxchg`, where it states the value that it expects.
+    expected_values: HashMap<&'a str, Cursor<'a>>,
 }
 
 impl<'a> Module<'a> {
-    /// The error is the line that was not understood.
+    /// An instruction that is not understood becomes `Formula::Unread`. The error is any other line
+    /// that is not.
     pub fn parse_body(&self, function: &Function<'a>) -> Result<Body<'a>, &'a str> {
+        self.parse_for(Purpose::Execution, function)
+    }
+
+    /// The error is the first line that is not understood. That includes LLVM's atomic updates.
+    pub fn parse_body_strictly(&self, function: &Function<'a>) -> Result<Body<'a>, &'a str> {
+        self.parse_for(Purpose::Analysis, function)
+    }
+
+    fn parse_for(&self, purpose: Purpose, function: &Function<'a>) -> Result<Body<'a>, &'a str> {
         let labels = function.text.lines().filter_map(label_on);
-        let mut parser = Parser::new(self);
+        let mut parser = Parser::new(self, purpose);
         parser.labels = labels.zip(0..).collect();
         parser.body.register_names.insert(DISCARDED, "");
         parser.parameters(function.header).ok_or(function.header)?;
@@ -53,8 +77,15 @@ impl<'a> Module<'a> {
     /// What a global holds at first. `None` if that is not understood, or is in another file.
     pub fn parse_initialiser(&self, global: &Global<'a>) -> Option<Operand<'a>> {
         let mut cursor = global.initialiser;
-        Parser::new(self).operand(&mut cursor)
+        Parser::new(self, Purpose::Execution).operand(&mut cursor)
     }
+}
+
+fn unread(line: &str) -> Operation<'static> {
+    Operation::Calculation(Calculation {
+        formula: Formula::Unread(line.trim().to_owned()),
+        operands: Vec::new(),
+    })
 }
 
 /// The label, if the line is one. Instructions are indented and labels are not.
@@ -83,13 +114,15 @@ fn take_statement<'a>(rest: &mut &'a str) -> &'a str {
 }
 
 impl<'m, 'a> Parser<'m, 'a> {
-    fn new(module: &'m Module<'a>) -> Parser<'m, 'a> {
+    fn new(module: &'m Module<'a>, purpose: Purpose) -> Parser<'m, 'a> {
         Parser {
             module,
+            purpose,
             registers: HashMap::new(),
             labels: HashMap::new(),
             body: Body::default(),
             nesting: 0,
+            expected_values: HashMap::new(),
         }
     }
 
@@ -142,6 +175,10 @@ impl<'m, 'a> Parser<'m, 'a> {
         if line.trim_start().starts_with("#dbg_") || line.contains("@llvm.dbg.") {
             return Some(());
         }
+        // Assembly with no text and no result only holds an optimiser back.
+        if self.purpose == Purpose::Execution && line.contains(EMPTY_ASSEMBLY) {
+            return Some(());
+        }
         let node = debug::attached_to(line);
         let mut cursor = Cursor(line);
         let mut name = "";
@@ -158,7 +195,14 @@ impl<'m, 'a> Parser<'m, 'a> {
             block.terminator = terminator;
             block.terminator_node = node;
         } else {
-            let operation = self.operation(opcode, name.trim_start_matches('%'), &mut cursor)?;
+            let name = name.trim_start_matches('%');
+            let operation = match self.purpose {
+                Purpose::Analysis => self.operation(opcode, name, &mut cursor)?,
+                Purpose::Execution => {
+                    let operation = self.executable_operation(opcode, name, &mut cursor);
+                    operation.unwrap_or_else(|| unread(line))
+                }
+            };
             self.body.blocks.last_mut()?.instructions.push(Instruction {
                 result,
                 operation,
@@ -166,6 +210,24 @@ impl<'m, 'a> Parser<'m, 'a> {
             });
         }
         Some(())
+    }
+
+    /// `operation`, and the instructions that only an execution can follow.
+    fn executable_operation(
+        &mut self,
+        opcode: &str,
+        name: &'a str,
+        cursor: &mut Cursor<'a>,
+    ) -> Option<Operation<'a>> {
+        if atomic::is_atomic(opcode, *cursor) {
+            return self.atomic_operation(opcode, name, cursor);
+        }
+        if opcode == "extractvalue"
+            && let Some(part) = self.part_of_exchange(*cursor)
+        {
+            return Some(part);
+        }
+        self.operation(opcode, name, cursor)
     }
 
     /// `#dbg_declare(ptr %i, !21, …)`, which ties the address `%i` to the source variable `!21`.

@@ -64,9 +64,7 @@ impl<'a> Parser<'_, 'a> {
                 "true" => return Some(Operand::Integer(1)),
                 "false" | "null" => return Some(Operand::Integer(0)),
                 "undef" | "poison" | "zeroinitializer" => return Some(Operand::Zero),
-                "<" | "[" | "{" | "getelementptr" | "bitcast" | "addrspacecast" | "ptrtoint"
-                | "inttoptr" | "splat" | "add" | "sub" | "and" | "icmp" | "trunc" | "zext"
-                | "select" | "sext" | "or" | "xor" | "mul" | "urem" | "srem" | "shl" | "lshr" => {
+                _ if begins_compound_constant(token) => {
                     self.nesting += 1;
                     let value = self.compound_constant(token, cursor);
                     self.nesting -= 1;
@@ -150,6 +148,7 @@ impl<'a> Parser<'_, 'a> {
             "bitcast" | "addrspacecast" => self.typed_value(cursor)?,
             "splat" => Operand::Splat(Box::new(self.typed_value(cursor)?)),
             "icmp" => Operand::Computed(Box::new(self.comparison(first_word, cursor)?)),
+            "fcmp" => Operand::Computed(Box::new(self.float_comparison(first_word, cursor)?)),
             _ => Operand::Computed(Box::new(self.operation(opcode, "", cursor)?)),
         };
         cursor.close_bracket()?;
@@ -164,6 +163,22 @@ impl<'a> Parser<'_, 'a> {
         self.body.globals.insert(index);
         Operand::Global(index)
     }
+}
+
+/// Clang 14 folds any operation on an address into a constant, and later ones ever fewer.
+#[rustfmt::skip]
+fn begins_compound_constant(token: &str) -> bool {
+    matches!(
+        token,
+        "<" | "[" | "{" | "getelementptr" | "splat" | "select" | "icmp" | "fcmp"
+            | "bitcast" | "addrspacecast" | "ptrtoint" | "ptrtoaddr" | "inttoptr"
+            | "trunc" | "zext" | "sext" | "fptrunc" | "fpext"
+            | "sitofp" | "uitofp" | "fptosi" | "fptoui"
+            | "add" | "sub" | "mul" | "sdiv" | "udiv" | "srem" | "urem"
+            | "shl" | "lshr" | "ashr" | "and" | "or" | "xor"
+            | "fneg" | "fadd" | "fsub" | "fmul" | "fdiv" | "frem"
+            | "extractelement" | "insertelement" | "shufflevector"
+    )
 }
 
 /// LLVM writes a float in decimal, or as the bits of a double, or after `0xH` as those of a half.

@@ -1,7 +1,7 @@
 //! Parses the instructions that do not end a block.
 
-use super::Parser;
 use super::calculation::calculation;
+use super::{Parser, Purpose};
 use crate::kernel::builtins::External;
 use crate::kernel::ir::cursor::Cursor;
 use crate::kernel::ir::types::Type;
@@ -143,15 +143,12 @@ impl<'a> Parser<'_, 'a> {
         if cursor.eat("(") {
             cursor.close_bracket()?;
         }
-        let symbol = cursor.next();
+        let symbol = self.callee(cursor)?;
         let name = symbol.strip_prefix('@')?;
         cursor.expect("(")?;
         let mut arguments = Vec::new();
         while !cursor.eat(")") {
-            let start = *cursor;
-            let (ty, value) = self.type_and_value(cursor)?;
-            let align = Cursor(cursor.taken_since(start)).alignment_after(" align ");
-            arguments.push(Argument { value, ty, align });
+            arguments.push(self.argument(cursor)?);
         }
         let callee = match self.module.function_ids.get(symbol) {
             Some(&function) => {
@@ -165,6 +162,30 @@ impl<'a> Parser<'_, 'a> {
             returns,
             arguments,
         })
+    }
+
+    /// Clang 14 casts a function that is called as one of another type.
+    fn callee(&self, cursor: &mut Cursor<'a>) -> Option<&'a str> {
+        let mut symbol = cursor.next();
+        if self.purpose == Purpose::Analysis {
+            return Some(symbol);
+        }
+        if symbol == "bitcast" {
+            cursor.expect("(")?;
+            let start = *cursor;
+            cursor.close_bracket()?;
+            let cast = cursor.taken_since(start);
+            symbol = Cursor(&cast[cast.find('@')?..]).next();
+        }
+        Some(self.module.behind_alias(symbol))
+    }
+
+    /// `ptr align 4 %p`, and the comma after it.
+    pub(super) fn argument(&mut self, cursor: &mut Cursor<'a>) -> Option<Argument<'a>> {
+        let start = *cursor;
+        let (ty, value) = self.type_and_value(cursor)?;
+        let align = Cursor(cursor.taken_since(start)).alignment_after(" align ");
+        Some(Argument { value, ty, align })
     }
 }
 
@@ -193,7 +214,7 @@ fn conversion(opcode: &str) -> Option<Conversion> {
         "trunc" => Conversion::Truncate,
         "zext" => Conversion::ZeroExtend,
         "sext" => Conversion::SignExtend,
-        "ptrtoint" => Conversion::PointerToInteger,
+        "ptrtoint" | "ptrtoaddr" => Conversion::PointerToInteger,
         _ => return None,
     })
 }
