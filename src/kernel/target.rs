@@ -114,18 +114,29 @@ pub fn options_for(device: &Answers, has_fp64: bool) -> DeviceOptions {
     }
 }
 
-/// Gives clang the device's optional features and no others. `None` if they are not known.
-fn feature_flags(device: &Answers) -> Option<Vec<String>> {
-    let features: Vec<&str> = match device.get(CL_DEVICE_OPENCL_C_FEATURES)? {
-        Value::NameVersions(features) => features.iter().map(|it| it.name.as_str()).collect(),
-        empty if *empty == Value::EMPTY_LIST => Vec::new(),
-        _ => return None,
-    };
+/// The device's optional features, if they are known.
+fn features(device: &Answers) -> Option<Vec<&str>> {
+    match device.get(CL_DEVICE_OPENCL_C_FEATURES)? {
+        Value::NameVersions(features) => Some(features.iter().map(|it| it.name.as_str()).collect()),
+        empty if *empty == Value::EMPTY_LIST => Some(Vec::new()),
+        _ => None,
+    }
+}
+
+/// The optional features that clang assumes and the device does not have, if that is known.
+pub fn features_lacking(device: &Answers) -> Option<Vec<&'static str>> {
+    let features = features(device)?;
     let mut lacking = CLANGS_FEATURES.to_vec();
     lacking.retain(|feature| !features.contains(feature));
     if lacking.contains(&"__opencl_c_images") {
         lacking.extend(NEED_IMAGES);
     }
+    Some(lacking)
+}
+
+/// Gives clang the device's optional features and no others. `None` if they are not known.
+fn feature_flags(device: &Answers) -> Option<Vec<String>> {
+    let (features, lacking) = (features(device)?, features_lacking(device)?);
     // Up to clang 19, the header defines some features for SPIR whatever the options say.
     let mut flags = vec!["-U__SPIR__".to_owned()];
     flags.extend(switching_off(&lacking));

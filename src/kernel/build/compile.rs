@@ -14,53 +14,16 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::listing::{Listing, Title, first_line_of};
-use super::{Unit, device, options, text};
+use super::manner::Manner;
+use super::{Unit, options, text};
 use crate::files;
-use crate::kernel::clang::{self, Clang, Compilation, Job};
+use crate::kernel::clang::{Clang, Compilation, Job};
 use crate::kernel::sources;
 use crate::report::Answers;
-
-const COMMON_FLAGS: [&str; 4] = [
-    // Unlike `-w`, this also silences the warnings that newer clangs have made errors.
-    "-Wno-everything",
-    "-cl-kernel-arg-info",
-    // The only pass that would change anything inlines functions, and so hides their calls.
-    "-Xclang",
-    "-disable-llvm-passes",
-];
-
-/// Makes all functions private and the kernels wanted, so that clang leaves out what no kernel calls.
-const ONLY_WHAT_IS_CALLED: [&str; 2] = [
-    "#define kernel kernel __attribute__((used))
-#define __kernel __kernel __attribute__((used))
-#pragma clang attribute push(__attribute__((internal_linkage)), apply_to = function)
-",
-    "#pragma clang attribute pop\n",
-];
-/// What OpenCL C forbids, and clang allows on request.
-const CLANGS_LIBERTIES: [&str; 5] = [
-    "cl_clang_storage_class_specifiers",
-    "__cl_clang_bitfields",
-    "__cl_clang_function_pointers",
-    "__cl_clang_variadic_functions",
-    "__cl_clang_non_portable_kernel_param_types",
-];
 
 /// Under `-fgnu89-inline`, such a function would have no body.
 static EXTERN_INLINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\bextern([ \t]+(?:__)?inline)").unwrap());
-
-/// How clang is asked, in the order in which that is tried.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Manner {
-    /// Leaves out the functions that no kernel calls.
-    Lean,
-    Plain,
-    /// With all of clang's types and built-ins, whatever the device announces.
-    Lax,
-    /// Also as OpenCL C 2.0, for its program-scope variables and its pointers to any address space.
-    Newer,
-}
 
 /// Whether other units may call a unit's functions.
 #[derive(Clone, Copy, PartialEq)]
@@ -95,7 +58,7 @@ pub fn compile(
 ) -> Result<Compilation> {
     let mut compiler = Compiler::new(clang, unit, device, listing)?;
     let mut refusals = Vec::new();
-    for manner in [Manner::Lean, Manner::Plain, Manner::Lax, Manner::Newer] {
+    for manner in Manner::ALL {
         if manner == Manner::Lean && linking == Linking::WithOthers {
             continue;
         }
@@ -212,24 +175,15 @@ impl<'c> Compiler<'c> {
         flags.extend(["-ivfsoverlay".into(), self.overlay_file().into()]);
         flags.extend(["-Xclang", "-header-include-file", "-Xclang"].map(Into::into));
         flags.push(self.list_of_includes().into());
-        flags.extend(COMMON_FLAGS.iter().chain(extra).map(Into::into));
+        flags.extend(extra.iter().map(Into::into));
 
-        let mut device = device::strict_options(self.device);
-        if manner >= Manner::Lax {
-            device = device::lax_options(self.device);
-            // Its declarations outlive the macros that are removed after it.
-            flags.extend(clang::FULL_HEADER.map(Into::into));
-        }
-        if manner == Manner::Newer && older_language(options).is_some() {
-            flags.push(format!("{}CL2.0", options::LANGUAGE_OPTION).into());
-        }
-        let mut arguments = clang::arguments(&device, &flags);
-        arguments.push("-".into());
+        let setup = manner.set_up(self.device, flags);
+        let before = setup.before + &first_line_of(&self.unit.name);
         let is_there = folder.is_dir();
         Job {
             name: self.unit.name.clone(),
-            arguments,
-            input: self.input(manner, options),
+            arguments: setup.arguments,
+            input: [before.as_bytes(), &self.main, setup.after.as_bytes()].concat(),
             folder: (if is_there {
                 folder
             } else {
@@ -237,34 +191,6 @@ impl<'c> Compiler<'c> {
             })
             .to_owned(),
         }
-    }
-
-    /// The unit's text, and what goes around it.
-    fn input(&self, manner: Manner, options: &[String]) -> Vec<u8> {
-        let mut before = String::new();
-        let mut after = String::from("\n\n");
-        for name in device::foreign_macros(self.device) {
-            if !options::defines(options, name) {
-                before += &format!("#undef {name}\n");
-            }
-        }
-        if manner == Manner::Lean {
-            before += ONLY_WHAT_IS_CALLED[0];
-            after += ONLY_WHAT_IS_CALLED[1];
-        }
-        if manner >= Manner::Lax {
-            for liberty in CLANGS_LIBERTIES {
-                before += &format!("#pragma OPENCL EXTENSION {liberty} : enable\n");
-            }
-        }
-        if manner == Manner::Newer
-            && let Some(number) = older_language(options)
-        {
-            before += "#undef __OPENCL_C_VERSION__\n";
-            before += &format!("#define __OPENCL_C_VERSION__ {number}\n");
-        }
-        before += &first_line_of(&self.unit.name);
-        [before.as_bytes(), &self.main, after.as_bytes()].concat()
     }
 
     fn write_overlay(&self) -> Result<()> {
@@ -315,17 +241,6 @@ fn list(listing: &mut Listing, title: &Title, text: &[u8], folder: &Path) -> Opt
     }
     let in_same_columns = |found: &Captures| [b"      ", &found[1]].concat();
     Some(EXTERN_INLINE.replace_all(text, in_same_columns).into())
-}
-
-/// The `__OPENCL_C_VERSION__` that the options ask for, if it is below 2.0.
-fn older_language(options: &[String]) -> Option<u32> {
-    let mut options = options.iter().rev();
-    match options.find_map(|option| option.strip_prefix(options::LANGUAGE_OPTION)) {
-        Some("CL1.0") => Some(100),
-        Some("CL1.1") => Some(110),
-        Some("CL1.2") | None => Some(120),
-        Some(_) => None,
-    }
 }
 
 fn title_of_header(path: PathBuf) -> Title {

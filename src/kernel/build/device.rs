@@ -1,7 +1,6 @@
 //! Makes clang's SPIR target look like the device: the same macros, so that a source chooses the
 //! code that the device runs.
 
-use super::options;
 use crate::kernel::clang::DeviceOptions;
 use crate::kernel::target;
 use crate::opencl::queries::*;
@@ -52,7 +51,7 @@ struct VendorMacro {
 
 /// Those that announce a compiler's private built-ins, such as `__AMDGCN__`, are left out: clang
 /// would refuse the code that they choose.
-const VENDOR_MACROS: [VendorMacro; 3] = [
+const VENDOR_MACROS: [VendorMacro; 5] = [
     VendorMacro {
         applies: |device| device.has_extension("cl_nv_compiler_options"),
         definition: "__NV_CL_C_VERSION=120",
@@ -65,7 +64,20 @@ const VENDOR_MACROS: [VendorMacro; 3] = [
         applies: |device| is_amds(device) && device.is_cpu() == Some(true),
         definition: "__CPU__=1",
     },
+    VendorMacro {
+        applies: is_pocls,
+        definition: "POCL_DEVICE_ADDRESS_BITS=64",
+    },
+    VendorMacro {
+        applies: is_pocls,
+        definition: "cl_khr_int64=1",
+    },
 ];
+
+fn is_pocls(device: &Answers) -> bool {
+    let version = device.text(CL_DEVICE_VERSION).unwrap_or_default();
+    version.to_lowercase().contains("pocl")
+}
 
 fn is_amds(device: &Answers) -> bool {
     device.has_extension("cl_amd_device_attribute_query")
@@ -88,10 +100,6 @@ pub fn strict_options(device: &Answers) -> DeviceOptions {
     let vendors = VENDOR_MACROS.iter().filter(|row| (row.applies)(device));
     let definitions = vendors.map(|row| format!("-D{}", row.definition));
     options.flags.extend(definitions);
-    if let Some(Version(1, minor @ 0..=1)) = language(device) {
-        let flag = format!("{}CL1.{minor}", options::LANGUAGE_OPTION);
-        options.flags.push(flag);
-    }
     options
 }
 
@@ -101,7 +109,9 @@ pub fn lax_options(device: &Answers) -> DeviceOptions {
     let mut options = strict_options(device);
     let is_kept = |flag: &String| flag.starts_with("-D") || flag.starts_with("-U__ENDIAN");
     options.flags.retain(is_kept);
-    options.feature_flags = None;
+    if let Some(flags) = &mut options.feature_flags {
+        flags.retain(is_kept);
+    }
     if !has_fp64(device) {
         options.flags.push("-cl-single-precision-constant".into());
     }
@@ -109,7 +119,7 @@ pub fn lax_options(device: &Answers) -> DeviceOptions {
 }
 
 /// The macros that clang may define and the device's compiler does not.
-pub fn foreign_macros(device: &Answers) -> Vec<&'static str> {
+pub fn foreign_macros(device: &Answers, language: Version) -> Vec<&'static str> {
     let mut foreign = Vec::new();
     if device.extensions().is_none() {
         return foreign;
@@ -118,6 +128,9 @@ pub fn foreign_macros(device: &Answers) -> Vec<&'static str> {
     let extensions = target::CLANGS_EXTENSIONS.iter().map(|(name, _)| *name);
     let extensions = extensions.chain(FURTHER_EXTENSIONS.split_whitespace());
     foreign.extend(extensions.filter(|name| !device.has_extension(name)));
+    if language >= Version(3, 0) {
+        foreign.extend(target::features_lacking(device).unwrap_or_default());
+    }
     if !has_fp64(device) {
         foreign.extend(target::FP64);
     }
@@ -131,6 +144,12 @@ fn has_fp64(device: &Answers) -> bool {
     device.has_fp64() != Some(false)
 }
 
-fn language(device: &Answers) -> Option<Version> {
-    Version::parse(device.text(CL_DEVICE_OPENCL_C_VERSION)?)
+/// The language of a source whose options name none, if it is not OpenCL C 1.2.
+pub fn default_language(device: &Answers) -> Option<Version> {
+    // Against the specification, PoCL takes the newest that it has.
+    if is_pocls(device) && device.version() >= Some(Version(3, 0)) {
+        return Some(Version(3, 0));
+    }
+    let stated = Version::parse(device.text(CL_DEVICE_OPENCL_C_VERSION)?)?;
+    matches!(stated, Version(1, 0 | 1)).then_some(stated)
 }

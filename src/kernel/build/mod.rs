@@ -9,6 +9,7 @@ mod compiled;
 mod device;
 mod link;
 mod listing;
+mod manner;
 mod name;
 mod options;
 mod saved;

@@ -24,7 +24,7 @@ const SWITCHES: [&str; 7] = [
     "-funsigned-char",
     "-fms-extensions",
 ];
-pub const LANGUAGE_OPTION: &str = "-cl-std=";
+const LANGUAGE_OPTION: &str = "-cl-std=";
 const LANGUAGES: [&str; 9] = [
     "CL1.0",
     "CL1.1",
@@ -125,12 +125,6 @@ pub fn include_folders(options: &[String], folder: &Path) -> Vec<PathBuf> {
         _ => None,
     });
     folders.collect()
-}
-
-/// Whether one of the flags that `for_clang` gave defines this macro.
-pub fn defines(flags: &[String], name: &str) -> bool {
-    let mut definitions = flags.iter().filter_map(|flag| flag.strip_prefix("-D"));
-    definitions.any(|definition| definition.split('=').next() == Some(name))
 }
 
 fn known(options: &[String]) -> Vec<Known<'_>> {

@@ -69,8 +69,7 @@ pub struct DeviceOptions {
 /// All of clang's arguments but the source.
 pub fn arguments(device: &DeviceOptions, user_flags: &[OsString]) -> Vec<OsString> {
     let user_flags = usable_flags(user_flags);
-    let mut chosen = user_flags.iter().filter_map(language_chosen_by);
-    let language = chosen.next_back().unwrap_or(DEFAULT_LANGUAGE);
+    let language = language_of(&user_flags);
 
     let mut arguments: Vec<OsString> = Vec::new();
     arguments.extend(driver_flags(device, language).into_iter().map(Into::into));
@@ -80,6 +79,12 @@ pub fn arguments(device: &DeviceOptions, user_flags: &[OsString]) -> Vec<OsStrin
     }
     arguments.extend(OWN_FLAGS.map(Into::into));
     arguments
+}
+
+/// The version of OpenCL C that the flags choose, or else the default.
+pub fn language_of(flags: &[OsString]) -> Version {
+    let mut chosen = flags.iter().filter_map(language_chosen_by);
+    chosen.next_back().unwrap_or(DEFAULT_LANGUAGE)
 }
 
 /// What a driver would tell its compiler. It comes first, so that the user's options win.
@@ -111,7 +116,7 @@ fn driver_flags(device: &DeviceOptions, language: Version) -> Vec<String> {
     flags
 }
 
-fn language_flag(Version(major, minor): Version) -> String {
+pub fn language_flag(Version(major, minor): Version) -> String {
     format!("{LANGUAGE_FLAG}CL{major}.{minor}")
 }
 
