@@ -56,6 +56,18 @@ impl Compiled {
         })
     }
 
+    /// Takes any text as if clang had printed it.
+    #[cfg(any(test, fuzzing))]
+    pub fn of_ir(ir: &str) -> Compiled {
+        let unit = super::Unit::new("kernel.cl".into(), Vec::new(), Path::new("/"));
+        Compiled {
+            build: Build::new(vec![unit], &Default::default()),
+            ir: ir.to_owned(),
+            listing: Listing::default(),
+            signatures: Signature::of_kernels(&Module::index(ir)),
+        }
+    }
+
     pub fn ir(&self) -> &str {
         &self.ir
     }
