@@ -41,7 +41,6 @@ pub struct Origin {
     pub read_at: Option<Place>,
 }
 
-#[derive(Default)]
 pub struct Register {
     /// Present if all lanes hold this. `each` is then only kept for its room.
     same: Option<u64>,
@@ -76,6 +75,17 @@ impl Input<'_> {
     #[inline(always)]
     pub fn unset_at(self, lane: usize) -> Unset {
         self.unset.map_or(Unset::default(), |unset| unset[lane])
+    }
+}
+
+/// So a register can always be read, even after a call that gave a function too few arguments.
+impl Default for Register {
+    fn default() -> Register {
+        Register {
+            same: Some(0),
+            each: Vec::new(),
+            unset: Vec::new(),
+        }
     }
 }
 

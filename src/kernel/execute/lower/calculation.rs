@@ -3,7 +3,7 @@
 
 use super::function::Lowerer;
 use super::term::{bits_of, words_in};
-use super::{Emitter, Lowering, Term, arithmetic, bits, unsupported};
+use super::{Emitter, Lowering, Term, arithmetic, bits, unreadable, unsupported};
 use crate::kernel::execute::compute::Computation;
 use crate::kernel::execute::plan::Value;
 use crate::kernel::ir::types::Type;
@@ -11,6 +11,9 @@ use crate::kernel::ir::{Calculation, Conversion, Formula};
 
 impl<'a> Lowerer<'_, '_, 'a> {
     pub(super) fn calculation(&mut self, calculation: &Calculation<'a>) -> Lowering<Term> {
+        if let Formula::Unread(line) = &calculation.formula {
+            return Err(unreadable(line));
+        }
         let mut terms = Vec::new();
         for operand in &calculation.operands {
             terms.push(self.term(&operand.value, &operand.ty)?);
