@@ -38,6 +38,9 @@ pub struct Finding {
     pub line: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
+    /// Present if it was met in launches that were executed.
+    #[serde(flatten)]
+    pub sightings: Option<Box<Sightings>>,
     /// What it concerns, by which a cause is matched with its consequences. With no subject, it
     /// concerns the whole machine.
     #[serde(skip)]
@@ -46,6 +49,27 @@ pub struct Finding {
     /// those, even if they are graver.
     #[serde(skip)]
     pub is_met_first: bool,
+}
+
+/// How often a fault in a kernel was met, and one example.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Sightings {
+    /// How many times a work-item met it, over all launches.
+    pub count: u64,
+    /// In how many launches.
+    pub launches: u64,
+    pub kernel: String,
+    /// Absent for a note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub work_item: Option<WorkItemIds>,
+}
+
+/// Each id has as many dimensions as its launch.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct WorkItemIds {
+    pub global_id: Vec<u64>,
+    pub local_id: Vec<u64>,
+    pub group_id: Vec<u64>,
 }
 
 /// One thing that may lie behind a finding.

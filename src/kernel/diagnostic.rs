@@ -1,6 +1,7 @@
 //! A finding about a kernel, with the places in the source that it points to.
 
 use super::ir::debug::Location;
+use super::sources::Sources;
 use crate::finding::{About, Finding, Severity};
 
 /// What a compiler would show of a finding: a line, a label under it, and other lines that matter.
@@ -15,6 +16,42 @@ pub struct Diagnostic {
     pub related: Vec<Remark>,
     /// From the kernel inwards.
     pub callers: Vec<Caller>,
+    /// Facts that belong to no one line, such as the work-item.
+    pub notes: Vec<String>,
+    /// The other line of the fault. A comment there silences it too.
+    pub(super) counterpart: Option<Location>,
+    pub(super) kinship: Kinship,
+    /// The lines of the other diagnostics that this one has come to stand for.
+    pub(super) covers: Vec<Location>,
+    /// The kernels whose launch, if it is executed whole, settles what this leaves open. Empty if it
+    /// holds whatever one launch does.
+    pub(super) open_for: Vec<String>,
+}
+
+/// How a rule tells that several of its diagnostics, from launches, are of one fault.
+#[derive(Clone, Default)]
+pub(super) struct Kinship {
+    /// Diagnostics that share a mark become one finding.
+    pub marks: Vec<Mark>,
+    /// Of those with the greatest severity, the first with the greatest weight is shown.
+    pub weight: u8,
+    /// What is said of it if another is shown.
+    pub aside: Option<Aside>,
+}
+
+/// Some lines, in any order, and a name.
+#[derive(Clone)]
+pub(super) struct Mark {
+    pub lines: Vec<Location>,
+    pub name: String,
+}
+
+/// A diagnostic in one sentence.
+#[derive(Clone)]
+pub(super) struct Aside {
+    /// Of those with one topic, only one is told.
+    pub topic: String,
+    pub text: String,
 }
 
 /// Words about one place.
@@ -41,12 +78,21 @@ impl Diagnostic {
     ) -> Diagnostic {
         let mut finding = Finding::new(severity, message);
         finding.id = about.id;
+        let kinship = Kinship {
+            marks: vec![Mark::of_lines([location.clone()])],
+            ..Kinship::default()
+        };
         Diagnostic {
             finding,
             location,
             label: None,
             related: Vec::new(),
             callers: Vec::new(),
+            notes: Vec::new(),
+            counterpart: None,
+            kinship,
+            covers: Vec::new(),
+            open_for: Vec::new(),
         }
     }
 
@@ -73,23 +119,61 @@ impl Diagnostic {
         self
     }
 
-    /// How the kernel gets to the place, if that is in another function.
-    pub fn call_chain(&self) -> Option<String> {
-        if self.callers.len() <= 1 {
-            return None;
+    /// Adds the sentences, if there are any.
+    pub(super) fn note(mut self, notes: impl IntoIterator<Item = String>) -> Diagnostic {
+        self.notes.extend(notes);
+        self
+    }
+
+    /// Says what is told of it if another diagnostic of the same fault is shown.
+    pub(super) fn in_short(mut self, topic: impl Into<String>, text: String) -> Diagnostic {
+        let topic = topic.into();
+        self.kinship.aside = Some(Aside { topic, text });
+        self
+    }
+
+    /// Marks it as what the code allows, and a launch of its kernel may never do.
+    pub(super) fn left_open(mut self) -> Diagnostic {
+        let kernel = self.callers.first().map(|kernel| kernel.function.clone());
+        self.open_for.extend(kernel);
+        self
+    }
+
+    /// The call chain, if the place is in another function than the kernel, and then the notes.
+    pub fn all_notes(&self) -> Vec<String> {
+        let chain = Caller::chain(&self.callers).map(|chain| format!("call chain: {chain}"));
+        chain.into_iter().chain(self.notes.clone()).collect()
+    }
+
+    /// False for a note about a program that has no source.
+    pub fn has_place(&self) -> bool {
+        !self.location.file.as_os_str().is_empty()
+    }
+
+    /// Whether a comment on its line, or on that of its counterpart, silences it.
+    pub(super) fn is_allowed(&self, sources: &Sources) -> bool {
+        let mut places = self.counterpart.iter().chain([&self.location]);
+        places.any(|place| sources.allows(self.finding.id, place))
+    }
+
+    /// Loads every file that it points into, and calls it as the user does.
+    pub(super) fn name_files(&mut self, sources: &mut Sources) {
+        for location in self.locations_mut() {
+            location.file = sources.load(&location.file);
         }
-        let links: Vec<String> = self.callers.iter().map(Caller::describe).collect();
-        Some(format!("call chain: {}", links.join(" -> ")))
     }
 
     /// Every place that it names.
-    pub(super) fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
+    fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
         let related = self.related.iter_mut().map(|remark| &mut remark.location);
         let calls = self
             .callers
             .iter_mut()
             .flat_map(|caller| &mut caller.called_at);
-        related.chain(calls).chain([&mut self.location])
+        let marks = self.kinship.marks.iter_mut();
+        let marked = marks.flat_map(|mark| &mut mark.lines);
+        let others = related.chain(calls).chain(&mut self.counterpart);
+        others.chain(marked).chain([&mut self.location])
     }
 
     /// Writes the label and the places into the finding, so that its JSON stands alone.
@@ -101,18 +185,33 @@ impl Diagnostic {
         for Remark { location, text } in &self.related {
             evidence.push(format!("{}: {text}", file_and_line(location)));
         }
-        if let Some(chain) = self.call_chain() {
-            evidence.push(chain);
-        }
+        evidence.extend(self.all_notes());
         let Location { file, line, column } = &self.location;
         self.finding.evidence = evidence;
-        self.finding.file = Some(file.to_string_lossy().into_owned());
+        self.finding.file = self
+            .has_place()
+            .then(|| file.to_string_lossy().into_owned());
         self.finding.line = (*line > 0).then_some(*line);
         self.finding.column = (*column > 0).then_some(*column);
     }
 }
 
+impl Mark {
+    pub fn of_lines(lines: impl Into<Vec<Location>>) -> Mark {
+        Mark {
+            lines: lines.into(),
+            name: String::new(),
+        }
+    }
+}
+
 impl Caller {
+    /// How the kernel gets to the last of them. `None` if that is the kernel.
+    pub(super) fn chain(callers: &[Caller]) -> Option<String> {
+        let links: Vec<String> = callers.iter().map(Caller::describe).collect();
+        (links.len() > 1).then(|| links.join(" -> "))
+    }
+
     fn describe(&self) -> String {
         match &self.called_at {
             Some(call) => format!("{} (called at {})", self.function, file_and_line(call)),
@@ -121,6 +220,6 @@ impl Caller {
     }
 }
 
-fn file_and_line(location: &Location) -> String {
+pub(super) fn file_and_line(location: &Location) -> String {
     format!("{}:{}", location.file.display(), location.line)
 }

@@ -10,20 +10,23 @@
 mod analyse;
 pub mod build;
 mod builtins;
+#[allow(dead_code)]
+mod checked;
 pub mod clang;
 mod code;
 pub mod diagnostic;
 mod event;
+#[allow(dead_code)]
+mod examiner;
 pub mod execute;
 mod flow;
 mod ir;
 pub mod launch;
 pub mod rules;
+mod slice;
 mod sources;
 pub mod target;
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fmt;
 use std::io;
@@ -32,9 +35,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use analyse::Evaluator;
+pub use checked::Checked;
 use clang::{Clang, Compilation, Input};
 use code::CodeCache;
 use diagnostic::Diagnostic;
+#[allow(unused_imports)]
+pub use examiner::{Examined, Examiner, Findings};
 use ir::Module;
 pub use ir::debug::Location;
 use rules::{Judge, missing_fp64};
@@ -53,18 +59,6 @@ pub struct Checker<'a> {
     pub flags: &'a [OsString],
     /// The devices that the kernels must fit.
     pub target: Option<&'a Report>,
-}
-
-/// What was found in one source file.
-pub struct Checked {
-    /// In the order of the source.
-    pub faults: Vec<Diagnostic>,
-    /// How many more were silenced by a comment.
-    pub allowed: usize,
-    /// How many the file holds.
-    pub kernels: usize,
-    /// The text of every file that a fault names.
-    pub sources: Sources,
 }
 
 /// The error for a source that clang refuses.
@@ -149,15 +143,6 @@ pub fn check_ir(ir: &str) -> Checked {
 }
 
 impl Checked {
-    fn new(file: &Path, text: &str) -> Checked {
-        Checked {
-            faults: Vec::new(),
-            allowed: 0,
-            kernels: 0,
-            sources: Sources::new(file, text),
-        }
-    }
-
     /// Follows every kernel of one compilation, and adds what the rules find.
     fn add_ir(&mut self, ir: &str, target: Option<&Report>) -> io::Result<()> {
         on_a_large_stack(|| {
@@ -177,37 +162,6 @@ impl Checked {
             self.faults.extend(judge.into_diagnostics());
             self.kernels = self.kernels.max(kernels.len());
         })
-    }
-
-    /// Puts the faults into the form and the order in which they are shown.
-    fn finish(&mut self) {
-        for fault in &mut self.faults {
-            for location in fault.locations_mut() {
-                location.file = self.sources.load(&location.file);
-            }
-            fault.complete_finding();
-        }
-        self.faults.sort_by_cached_key(|fault| {
-            let Location { file, line, .. } = &fault.location;
-            (file.clone(), *line, Reverse(fault.finding.severity))
-        });
-
-        // A rule reports a line once, at its worst. What has no label is told apart by its message.
-        let mut seen = HashSet::new();
-        self.faults.retain(|fault| {
-            let Location { file, line, .. } = &fault.location;
-            let message = match fault.label {
-                Some(_) => None,
-                None => Some(fault.finding.message.clone()),
-            };
-            seen.insert((file.clone(), *line, fault.finding.id, message))
-        });
-
-        let found = self.faults.len();
-        let sources = &self.sources;
-        self.faults
-            .retain(|fault| !sources.allows(fault.finding.id, &fault.location));
-        self.allowed = found - self.faults.len();
     }
 }
 

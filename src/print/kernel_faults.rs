@@ -49,11 +49,11 @@ fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let mut files: Vec<_> = underlines.iter().map(|line| &line.location.file).collect();
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(*file));
-    for file in files {
+    for file in files.into_iter().filter(|_| diagnostic.has_place()) {
         group = group.elements(excerpts(file, sources, &underlines));
     }
-    if let Some(chain) = diagnostic.call_chain() {
-        group = group.element(Level::NOTE.message(escaped(&chain)));
+    for note in diagnostic.all_notes() {
+        group = group.element(Level::NOTE.message(escaped(&note)));
     }
     for fix in &finding.fix {
         group = group.element(Level::HELP.message(escaped(&fix.to_string())));

@@ -58,13 +58,21 @@ fn result(diagnostic: &Diagnostic) -> Value {
             "message": message(&remark.text),
         }));
     }
-    json!({
+    let mut locations = Vec::new();
+    if diagnostic.has_place() {
+        locations.push(json!({"physicalLocation": physical_location(&diagnostic.location)}));
+    }
+    let mut result = json!({
         "ruleId": finding.id,
         "level": finding.severity,
         "message": message(&lines.join("\n")),
-        "locations": [{"physicalLocation": physical_location(&diagnostic.location)}],
+        "locations": locations,
         "relatedLocations": related,
-    })
+    });
+    if let Some(sightings) = &finding.sightings {
+        result["occurrenceCount"] = sightings.count.into();
+    }
+    result
 }
 
 /// In a SARIF message, square brackets would make a link.

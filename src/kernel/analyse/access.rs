@@ -40,6 +40,7 @@ impl<'a> Evaluator<'_, 'a> {
                 object,
                 launch: &self.launch,
             },
+            spread: None,
         };
         let stack = &self.stack;
         let position = Position { node, stack };

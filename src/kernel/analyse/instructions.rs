@@ -160,6 +160,7 @@ impl<'a> Evaluator<'_, 'a> {
                 declaration: body.variables.get(&register).copied(),
                 size: Some(ty.size),
                 align,
+                residence: None,
             };
             Object::new(description, owner)
         });

@@ -116,6 +116,7 @@ impl<'a> Object<'a> {
             declaration,
             size: None,
             align: BUFFER_ALIGNMENT,
+            residence: None,
         };
         Object::new(description, owner)
     }
@@ -127,6 +128,7 @@ impl<'a> Object<'a> {
             // An `extern` array of unstated length has none.
             size: Some(global.ty.size).filter(|size| *size > 0),
             align: global.align,
+            residence: None,
         };
         Object {
             description,

@@ -168,7 +168,7 @@ impl Flow {
 }
 
 /// The function's blocks and one more, `exit`, to which every `return` leads.
-fn graph_with_exit(body: &Body, exit: BlockId) -> Graph {
+pub fn graph_with_exit(body: &Body, exit: BlockId) -> Graph {
     let mut successors = Vec::new();
     for block in &body.blocks {
         successors.push(match &block.terminator {

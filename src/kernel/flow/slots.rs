@@ -28,7 +28,7 @@ enum Holder {
 }
 
 impl Slots {
-    pub(super) fn of(body: &Body, order: &[BlockId], dominators: &Dominators) -> Slots {
+    pub fn of(body: &Body, order: &[BlockId], dominators: &Dominators) -> Slots {
         let mut holders = vec![None; body.register_names.len()];
         for instruction in body.instructions() {
             holders[instruction.result] = match &instruction.operation {

@@ -2,7 +2,7 @@
 
 use super::scene::Scene;
 use crate::finding::{About, Severity};
-use crate::kernel::diagnostic::Diagnostic;
+use crate::kernel::diagnostic::{Diagnostic, Mark};
 use crate::kernel::event::{Attendance, Barrier, Group, Headcount};
 
 pub const ABOUT: About = About {
@@ -13,7 +13,8 @@ pub const ABOUT: About = About {
         on a local or global id, or on data read by one. Conditions on arguments and group ids \
         are the same for the whole group. The same holds for the work_group_ functions, the \
         asynchronous copies and wait_group_events, and within a sub-group for its barrier, votes, \
-        broadcast, reductions and scans.",
+        broadcast, reductions and scans. In a launch it is reported where a group really parts, \
+        and also where all come to a copy or a broadcast with different arguments.",
 };
 
 pub fn judge(barrier: &Barrier, scene: &Scene) -> Option<Diagnostic> {
@@ -41,15 +42,39 @@ pub fn judge(barrier: &Barrier, scene: &Scene) -> Option<Diagnostic> {
     };
     let message = format!("not every work-item of a {group} reaches this {call}");
     let branch = scene.module.debug.location(*parted_at);
-    let diagnostic = scene
+    let mut diagnostic = scene
         .diagnostic(&ABOUT, Severity::Error, message)
         .label(label)
-        .remark(branch, "work-items part here")
+        .remark(branch.clone(), "work-items part here")
+        .note(scene.circumstances())
         .advise(format!(
             "let every work-item reach the {call}, and put the condition around the work before \
              and after it"
         ));
-    Some(diagnostic)
+    // The calls that one branch keeps from some work-items are one fault.
+    let marks = branch.map(|branch| Mark::of_lines([branch]));
+    diagnostic.kinship.marks.extend(marks);
+    let line = scene.location().line;
+    let aside = format!("some also miss the {call} on line {line}");
+    Some(match headcount {
+        Some(_) => diagnostic.in_short(line.to_string(), aside),
+        None => diagnostic.left_open(),
+    })
+}
+
+pub fn judge_disagreement(function: &str, argument: usize, scene: &Scene) -> Diagnostic {
+    let message = format!("the work-items of a group give `{function}` different arguments");
+    scene
+        .diagnostic(&ABOUT, Severity::Error, message)
+        .label(format!(
+            "they differ in its argument number {}",
+            argument + 1
+        ))
+        .note(scene.circumstances())
+        .advise(
+            "the group makes this call as one, so compute its arguments from the group's id, and \
+             not from a local or global id",
+        )
 }
 
 #[cfg(test)]

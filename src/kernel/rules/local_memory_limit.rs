@@ -109,7 +109,7 @@ fn used_globals<'a>(
             Err(cause) => {
                 let name = module.functions[id].name;
                 let gap = Gap::UnreadableFunction { name, cause };
-                gaps.add(&gap, module.functions[id].node());
+                gaps.add(&gap, module.functions[id].node(), None);
                 continue;
             }
         };

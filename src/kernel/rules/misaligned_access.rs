@@ -14,7 +14,8 @@ pub const ABOUT: About = About {
     details: "Every OpenCL type must lie at a multiple of its size, vectors too. NVIDIA GPUs stop \
         with error -9999 and CPUs may crash. A wrong offset is an error. A right offset in an \
         object that is not declared with that alignment, such as a byte array, works only by luck \
-        and is a warning. vloadN and vstoreN need only an element's alignment.",
+        and is a warning. vloadN and vstoreN need only an element's alignment. In a launch, the offset is \
+        one that a work-item really used, and a buffer is taken to begin aligned for any type.",
 };
 
 /// How much of an expression is searched for its cast.
@@ -97,7 +98,7 @@ fn is_name_of(ty: &Type, word: &str) -> bool {
 
 fn wrong_offset(access: &Access, offset: i64, align: i64, scene: &mut Scene) -> Diagnostic {
     let words = AccessWords::new(access, scene);
-    let message = format!("misaligned {} in `{}`", words.action(), words.object);
+    let message = format!("misaligned {} in `{}`", words.action(), words.object.name);
     let diagnostic = scene
         .diagnostic(&ABOUT, Severity::Error, message)
         .label(format!("offset {offset} is not a multiple of {align}"));
@@ -105,12 +106,12 @@ fn wrong_offset(access: &Access, offset: i64, align: i64, scene: &mut Scene) -> 
         "place it at a multiple of {align}, or {}",
         unaligned_way(&access.transfer)
     );
-    words.conclude(diagnostic, advice)
+    words.conclude(diagnostic, [advice])
 }
 
 fn aligned_by_luck(access: &Access, align: i64, scene: &mut Scene) -> Diagnostic {
     let words = AccessWords::new(access, scene);
-    let object = &words.object;
+    let object = &words.object.name;
     let message = format!("{} in `{object}` is aligned only by luck", words.action());
     let label = format!(
         "needs a multiple of {align}, and `{object}` is only sure to lie at a multiple of {}",
@@ -123,7 +124,7 @@ fn aligned_by_luck(access: &Access, align: i64, scene: &mut Scene) -> Diagnostic
         "declare `{object}` with __attribute__((aligned({align}))), or {}",
         unaligned_way(&access.transfer)
     );
-    words.conclude(diagnostic, advice)
+    words.conclude(diagnostic, [advice])
 }
 
 /// How to move the same bytes with less alignment.

@@ -1,15 +1,19 @@
 //! The rules, which turn what an engine saw into diagnostics. Each is one file, with its `explain`
 //! text, a fault and a near miss. `tests/kernels` holds many more cases of both.
 
+mod data_race;
 mod divergent_barrier;
+mod launch_wording;
 mod local_memory_limit;
 mod misaligned_access;
 pub(super) mod missing_fp64;
-mod not_checked;
+pub(super) mod not_checked;
+mod object_wording;
 mod out_of_bounds;
 mod scene;
 #[cfg(test)]
 pub(super) mod testing;
+mod uninitialized_read;
 mod wording;
 mod work_group_limit;
 
@@ -20,7 +24,7 @@ use scene::Scene;
 
 use super::code::CodeCache;
 use super::diagnostic::Diagnostic;
-use super::event::{Event, Observer, Position};
+use super::event::{Event, LaunchEvent, Observer, Occasion, Position};
 use super::ir::debug::Node;
 use super::ir::{FunctionId, Module};
 use super::sources::Sources;
@@ -28,10 +32,12 @@ use crate::finding::About;
 use crate::report::{Answers, Report};
 
 /// What `explain` and SARIF list.
-pub const ALL: [&About; 7] = [
+pub const ALL: [&About; 9] = [
     &misaligned_access::ABOUT,
     &out_of_bounds::ABOUT,
     &divergent_barrier::ABOUT,
+    &data_race::ABOUT,
+    &uninitialized_read::ABOUT,
     &local_memory_limit::ABOUT,
     &work_group_limit::ABOUT,
     &missing_fp64::ABOUT,
@@ -111,7 +117,7 @@ impl<'j, 'a> Judge<'j, 'a> {
         if self.reported.contains(&key) {
             return;
         }
-        let mut scene = Scene::new(self.module, self.sources, position);
+        let mut scene = Scene::new(self.module, self.sources, position, None);
         if let Some(diagnostic) = rule(&mut scene) {
             self.reported.insert(key);
             self.diagnostics.push(diagnostic);
@@ -135,9 +141,40 @@ impl Observer for Judge<'_, '_> {
                     divergent_barrier::judge(&barrier, scene)
                 });
             }
-            Event::NotFollowed(gap) => self.gaps.add(&gap, position.node),
+            Event::NotFollowed(gap) => {
+                let kernel = position.stack.first().map(|kernel| kernel.function);
+                self.gaps.add(&gap, position.node, kernel);
+            }
         }
     }
+}
+
+/// Applies the rules to one event of a launch. The same fault may be met again, so the diagnostic
+/// says what makes others its kin.
+pub(super) fn judge_in_launch(
+    event: &LaunchEvent,
+    position: Position,
+    occasion: &Occasion,
+    module: &Module,
+    sources: &mut Sources,
+) -> Option<Diagnostic> {
+    let scene = &mut Scene::new(module, sources, position, Some(occasion));
+    let diagnostic = match event {
+        LaunchEvent::General(Event::Access(access)) => out_of_bounds::judge(access, scene)
+            .or_else(|| misaligned_access::judge(access, scene))?,
+        LaunchEvent::General(Event::Barrier(barrier)) => divergent_barrier::judge(barrier, scene)?,
+        LaunchEvent::General(Event::NotFollowed(gap)) => {
+            return Some(not_checked::judge(gap, scene));
+        }
+        LaunchEvent::StrayAccess(access) => out_of_bounds::judge_stray(access, scene),
+        LaunchEvent::StrayPixel(pixel) => out_of_bounds::judge_pixel(pixel, occasion, scene),
+        LaunchEvent::Conflict(conflict) => data_race::judge(conflict, occasion, scene),
+        LaunchEvent::UnsetUse(usage) => uninitialized_read::judge(usage, occasion, scene),
+        LaunchEvent::Disagreement { function, argument } => {
+            divergent_barrier::judge_disagreement(function, *argument, scene)
+        }
+    };
+    Some(launch_wording::with_local_size(diagnostic, occasion))
 }
 
 /// A sentence for each rule that cannot be applied to the target, or for all if there is none.

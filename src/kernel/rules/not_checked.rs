@@ -1,14 +1,14 @@
 //! A part of the source that was left out. Each gets a note, so that it is not taken for clean.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::scene::locate;
+use super::scene::{Scene, locate};
 use crate::finding::{About, Severity};
 use crate::kernel::code::Unreadable;
-use crate::kernel::diagnostic::Diagnostic;
-use crate::kernel::event::Gap;
-use crate::kernel::ir::Module;
+use crate::kernel::diagnostic::{Diagnostic, Mark};
+use crate::kernel::event::{Gap, Obstacle};
 use crate::kernel::ir::debug::{Location, Node};
+use crate::kernel::ir::{FunctionId, Module};
 use crate::text::prefix;
 
 pub const ABOUT: About = About {
@@ -16,25 +16,34 @@ pub const ABOUT: About = About {
     summary: "Part of the source could not be checked.",
     details: "The checker met a call with no body, recursion, IR that it does not understand, a \
         sub-group function that only some work-items call, or its limit of steps, or the file \
-        holds no kernel. That part is not known to be faulty, and not known to be clean.",
+        holds no kernel. A launch is not checked if its program has no source, as with a cached \
+        binary or SPIR-V, or if it uses shared virtual memory; and it is checked only as far as \
+        inline assembly, an unknown built-in or a loop that does not end. That part is not known \
+        to be faulty, and not known to be clean.",
 };
 
 /// The most bytes that are quoted of a line of IR.
 const MAX_QUOTED_BYTES: usize = 100;
 
-/// What was left out, and where. Each is kept once, however often it was met.
+/// What was left out, and where. Each is kept once, with the kernels in which it was met. `None`
+/// stands for a rule that no launch can answer for.
 #[derive(Default)]
-pub struct Gaps(BTreeSet<(Node, String)>);
+pub(super) struct Gaps(BTreeMap<(Node, String), BTreeSet<Option<FunctionId>>>);
 
 impl Gaps {
-    pub fn add(&mut self, gap: &Gap, node: Node) {
-        self.0.insert((node, describe(gap)));
+    pub fn add(&mut self, gap: &Gap, node: Node, kernel: Option<FunctionId>) {
+        let kernels = self.0.entry((node, describe(gap))).or_default();
+        kernels.insert(kernel);
     }
 
     pub fn into_notes(self, module: &Module) -> Vec<Diagnostic> {
         let mut notes = Vec::new();
-        for (node, what) in self.0 {
-            notes.push(note(&what, locate(module, node, None)));
+        for ((node, what), kernels) in self.0 {
+            let name = |kernel: Option<FunctionId>| Some(module.functions[kernel?].name.to_owned());
+            let names: Option<Vec<String>> = kernels.into_iter().map(name).collect();
+            let mut note = note(&what, locate(module, node, None));
+            note.open_for = names.unwrap_or_default();
+            notes.push(note);
         }
         if module.kernels().is_empty() {
             let what = "the file holds no kernel, and helpers are followed only from one";
@@ -44,9 +53,38 @@ impl Gaps {
     }
 }
 
+/// The note for the part of a launch that could not be executed.
+pub(super) fn judge(gap: &Gap, scene: &Scene) -> Diagnostic {
+    let mut note = scene.diagnostic(&ABOUT, Severity::Note, headline(&describe(gap)));
+    if let Some(sightings) = &mut note.finding.sightings {
+        sightings.work_item = None;
+    }
+    if let Some(remedy) = remedy(gap) {
+        note = note.advise(remedy);
+    }
+    known_by_its_message(note)
+}
+
+/// A note that belongs to no line.
+pub fn without_place(what: &str, remedy: &str) -> Diagnostic {
+    known_by_its_message(note(what, Location::default()).advise(remedy))
+}
+
+/// Where a loop is given up differs from one launch to the next.
+fn known_by_its_message(mut note: Diagnostic) -> Diagnostic {
+    note.kinship.marks = vec![Mark {
+        lines: Vec::new(),
+        name: note.finding.message.clone(),
+    }];
+    note
+}
+
+fn headline(what: &str) -> String {
+    format!("not checked: {what}")
+}
+
 fn note(what: &str, location: Location) -> Diagnostic {
-    let message = format!("not checked: {what}");
-    Diagnostic::new(&ABOUT, Severity::Note, message, location)
+    Diagnostic::new(&ABOUT, Severity::Note, headline(what), location)
 }
 
 fn describe(gap: &Gap) -> String {
@@ -73,7 +111,66 @@ fn describe(gap: &Gap) -> String {
         Gap::OutOfSteps { kernel } => {
             format!("the rest of `{kernel}`: the limit of steps for a kernel or a file was reached")
         }
+        Gap::Stopped { kernel, obstacle } => {
+            format!("the rest of a launch of `{kernel}`: {}", reason(obstacle))
+        }
+        Gap::ForeignPointer { buffer } => format!(
+            "an access through a pointer that was read from `{buffer}`: it leads to none of the \
+             kernel's arguments"
+        ),
     }
+}
+
+fn reason(obstacle: &Obstacle) -> String {
+    match obstacle {
+        Obstacle::UnknownBuiltin(name) => {
+            format!("it calls `{name}`, a built-in that clscope cannot execute")
+        }
+        Obstacle::Undefined(name) => format!("it uses `{name}`, which is defined in no source"),
+        Obstacle::InlineAssembly => "it enters a function with inline assembly".into(),
+        Obstacle::UnknownIr(line) => {
+            let line = prefix(line.trim(), MAX_QUOTED_BYTES);
+            format!("its IR is not understood: {line}")
+        }
+        Obstacle::Recursion => "this call is recursive".into(),
+        Obstacle::TooManyCalls => "calls nest too deeply, or in too many ways".into(),
+        Obstacle::OutOfSteps => {
+            "a group was still running at the limit of steps, so this loop may be endless".into()
+        }
+        Obstacle::Unreachable => {
+            "it gets to a place that its compiler takes for unreachable".into()
+        }
+        Obstacle::OutOfMemory => "it needs more memory than clscope allows itself".into(),
+        Obstacle::ContentsLost(why) => format!("a buffer's contents could not be read: {why}"),
+    }
+}
+
+fn remedy(gap: &Gap) -> Option<&'static str> {
+    let obstacle = match gap {
+        Gap::Stopped { obstacle, .. } => obstacle,
+        Gap::ForeignPointer { .. } => {
+            return Some(
+                "pass that memory as an argument, and keep offsets in the place of pointers",
+            );
+        }
+        _ => return None,
+    };
+    Some(match obstacle {
+        Obstacle::UnknownBuiltin(_) | Obstacle::InlineAssembly => {
+            "build the kernel with its portable OpenCL C in the place of this, as by a -D option"
+        }
+        Obstacle::Undefined(_) => "include its definition, or link the source that has it",
+        Obstacle::UnknownIr(_) => "try another clang with --clang, and report this line to clscope",
+        Obstacle::Recursion => "write it as a loop: OpenCL C does not allow recursion",
+        Obstacle::TooManyCalls => "let the kernel call fewer functions within each other",
+        Obstacle::OutOfSteps => {
+            "see that the loop ends without waiting for another work-item; if it is only long, \
+             raise the limit with --max-steps"
+        }
+        Obstacle::Unreachable => "let no work-item get there: a device may then do anything",
+        Obstacle::OutOfMemory => "check a launch with smaller groups, arrays or buffers",
+        Obstacle::ContentsLost(_) => "remove that cause, and check the launch again",
+    })
 }
 
 #[cfg(test)]

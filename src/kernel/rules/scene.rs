@@ -1,8 +1,9 @@
 //! Ties an event to the source: its line, its call chain and the text around it.
 
+use super::launch_wording;
 use crate::finding::{About, Severity};
-use crate::kernel::diagnostic::{Caller, Diagnostic};
-use crate::kernel::event::Position;
+use crate::kernel::diagnostic::{Caller, Diagnostic, file_and_line};
+use crate::kernel::event::{Activation, Occasion, Position};
 use crate::kernel::ir::debug::{Location, Node};
 use crate::kernel::ir::{FunctionId, Module};
 use crate::kernel::sources::Sources;
@@ -12,6 +13,8 @@ pub struct Scene<'s, 'a> {
     pub module: &'s Module<'a>,
     sources: &'s mut Sources,
     position: Position<'s>,
+    /// Present if the event was seen in a launch.
+    pub occasion: Option<&'s Occasion<'s>>,
 }
 
 impl<'s, 'a> Scene<'s, 'a> {
@@ -19,11 +22,13 @@ impl<'s, 'a> Scene<'s, 'a> {
         module: &'s Module<'a>,
         sources: &'s mut Sources,
         position: Position<'s>,
+        occasion: Option<&'s Occasion<'s>>,
     ) -> Scene<'s, 'a> {
         Scene {
             module,
             sources,
             position,
+            occasion,
         }
     }
 
@@ -35,14 +40,58 @@ impl<'s, 'a> Scene<'s, 'a> {
         message: impl Into<String>,
     ) -> Diagnostic {
         let mut diagnostic = Diagnostic::new(about, severity, message, self.location());
-        for activation in self.position.stack {
+        diagnostic.callers = self.callers(self.position.stack);
+        diagnostic.finding.sightings = self.occasion.map(launch_wording::first_sighting);
+        diagnostic
+    }
+
+    /// In a launch, the notes that name the work-item and the arguments that led it there.
+    pub fn circumstances(&self) -> Vec<String> {
+        self.occasion
+            .map_or(Vec::new(), launch_wording::circumstances)
+    }
+
+    /// How the kernel gets to another place, if that is in a helper and not by the event's calls.
+    pub fn other_call_chain(&mut self, stack: &[Activation]) -> Option<String> {
+        if stack == self.position.stack {
+            return None;
+        }
+        let mut callers = self.callers(stack);
+        for call in callers.iter_mut().flat_map(|caller| &mut caller.called_at) {
+            call.file = self.sources.load(&call.file);
+        }
+        Caller::chain(&callers)
+    }
+
+    /// "line 12", or "tiles.h:12" for a place in another file than the event's.
+    pub fn line_name(&mut self, place: &Location) -> String {
+        if place.file == self.location().file {
+            return format!("line {}", place.line);
+        }
+        self.file_and_line(place)
+    }
+
+    /// "blur.cl:12"
+    pub fn file_and_line(&mut self, place: &Location) -> String {
+        let file = self.sources.load(&place.file);
+        file_and_line(&Location { file, ..*place })
+    }
+
+    /// The place of any position.
+    pub fn location_of(&self, position: Position) -> Location {
+        let innermost = position.stack.last().map(|active| active.function);
+        locate(self.module, position.node, innermost)
+    }
+
+    fn callers(&self, stack: &[Activation]) -> Vec<Caller> {
+        let caller = |activation: &Activation| {
             let call = activation.called_at;
-            diagnostic.callers.push(Caller {
+            Caller {
                 function: self.module.functions[activation.function].name.to_owned(),
                 called_at: call.and_then(|call| self.module.debug.location(call)),
-            });
-        }
-        diagnostic
+            }
+        };
+        stack.iter().map(caller).collect()
     }
 
     /// Whether the file in which the event lies has this word anywhere.
@@ -59,9 +108,8 @@ impl<'s, 'a> Scene<'s, 'a> {
         line.split_at_checked(column.checked_sub(1)? as usize)
     }
 
-    fn location(&self) -> Location {
-        let innermost = self.position.stack.last().map(|active| active.function);
-        locate(self.module, self.position.node, innermost)
+    pub fn location(&self) -> Location {
+        self.location_of(self.position)
     }
 }
 

@@ -1,17 +1,18 @@
 //! The words that the rules on accesses share: for the access, its type and its object.
 
+use super::object_wording::ObjectWords;
 use super::scene::Scene;
 use crate::kernel::diagnostic::Diagnostic;
-use crate::kernel::event::{Access, Direction, Syntax};
-use crate::kernel::ir::debug::Location;
+use crate::kernel::event::{Access, Direction, Syntax, Transfer};
 use crate::text::units::counted;
 
 /// A faulty access, with the names that the source has for its parts.
 pub struct AccessWords<'w> {
     access: &'w Access<'w>,
     /// The variable or the argument that is accessed.
-    pub object: String,
-    declaration: Option<Location>,
+    pub object: ObjectWords<'w>,
+    /// What a launch adds.
+    circumstances: Vec<String>,
     /// Present if a pointer to a vector is dereferenced. A scalar's size says enough of it.
     vector: Option<VectorType>,
 }
@@ -28,26 +29,36 @@ pub fn bytes(count: i64) -> String {
     counted(count as usize, "byte")
 }
 
+/// "reads" or "writes".
+pub fn verb(direction: Direction) -> &'static str {
+    match direction {
+        Direction::Read => "reads",
+        Direction::Write => "writes",
+    }
+}
+
+/// "load" or "store".
+pub fn noun(direction: Direction) -> &'static str {
+    match direction {
+        Direction::Read => "load",
+        Direction::Write => "store",
+    }
+}
+
 impl<'w> AccessWords<'w> {
     pub fn new(access: &'w Access<'w>, scene: &mut Scene) -> AccessWords<'w> {
-        let debug = &scene.module.debug;
-        let declaration = access.object.declaration;
-        let name = declaration.and_then(|node| debug.name(node));
         AccessWords {
             access,
-            object: name.unwrap_or_else(|| access.object.ir_name.to_owned()),
-            declaration: declaration.and_then(|node| debug.location(node)),
-            vector: VectorType::of(access, scene),
+            object: ObjectWords::new(access.object, scene),
+            circumstances: scene.circumstances(),
+            vector: VectorType::of(&access.transfer, scene),
         }
     }
 
     /// "store of 64 bytes (`uint16`)"
     pub fn action(&self) -> String {
         let transfer = &self.access.transfer;
-        let noun = match transfer.direction {
-            Direction::Read => "load",
-            Direction::Write => "store",
-        };
+        let noun = noun(transfer.direction);
         let how = match (transfer.syntax, &self.vector) {
             (Syntax::Dereference(_), None) => String::new(),
             (Syntax::Dereference(_), Some(vector)) => format!(" (`{}`)", vector.name()),
@@ -58,19 +69,19 @@ impl<'w> AccessWords<'w> {
     }
 
     /// Points to the object's declaration, and adds the rule's advice after any that is likelier.
-    pub fn conclude(self, mut diagnostic: Diagnostic, advice: String) -> Diagnostic {
-        if let Some(question) = self.mistaken_vector() {
-            diagnostic = diagnostic.advise(question);
+    pub fn conclude(
+        self,
+        mut diagnostic: Diagnostic,
+        advice: impl IntoIterator<Item = String>,
+    ) -> Diagnostic {
+        for sentence in self.mistaken_vector().into_iter().chain(advice) {
+            diagnostic = diagnostic.advise(sentence);
         }
-        let size = match self.access.object.size {
-            Some(size) => format!("{}, ", bytes(size)),
-            None => String::new(),
-        };
-        let declared = format!(
-            "`{}` is declared here: {size}aligned to {}",
-            self.object, self.access.object.align
-        );
-        diagnostic.remark(self.declaration, declared).advise(advice)
+        let aside = format!("on this line too: {}", diagnostic.finding.message);
+        diagnostic
+            .remark(self.object.declaration.clone(), self.object.introduction())
+            .note(self.circumstances)
+            .in_short(self.object.name, aside)
     }
 
     /// `uint16` and `uint8` are often written for C's `uint16_t` and `uint8_t`.
@@ -93,8 +104,8 @@ impl<'w> AccessWords<'w> {
 
 impl VectorType {
     /// The IR keeps no sign, so the type is taken as unsigned if the file names it so anywhere.
-    fn of(access: &Access, scene: &mut Scene) -> Option<VectorType> {
-        let Syntax::Dereference(ty) = access.transfer.syntax else {
+    fn of(transfer: &Transfer, scene: &mut Scene) -> Option<VectorType> {
+        let Syntax::Dereference(ty) = transfer.syntax else {
             return None;
         };
         if !ty.is_vector() {

@@ -4,7 +4,12 @@
 //! A rule judges the facts, and does not know whether they come from reasoning about every launch
 //! or from executing one. An event stands for all the work-items that are at an instruction.
 
+mod executed;
+
+pub use executed::*;
+
 use super::code::Unreadable;
+pub use super::execute::incident::Obstacle;
 use super::ir::FunctionId;
 use super::ir::debug::Node;
 use super::ir::types::Type;
@@ -24,7 +29,7 @@ pub enum Event<'e> {
 }
 
 /// Where an event happens.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Position<'e> {
     /// The instruction or the declaration.
     pub node: Node,
@@ -33,7 +38,7 @@ pub struct Position<'e> {
 }
 
 /// A function that has been entered and has not returned.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Activation {
     pub function: FunctionId,
     /// Absent for the kernel.
@@ -49,6 +54,8 @@ pub struct Access<'e> {
     /// The pointer was made from a field of a packed struct.
     pub is_packed: bool,
     pub offsets: &'e dyn Offsets,
+    /// Present if work-items of a launch were seen to leave the object.
+    pub spread: Option<Spread>,
 }
 
 /// What an instruction moves, wherever its pointer leads.
@@ -91,6 +98,8 @@ pub struct MemoryObject<'e> {
     pub size: Option<i64>,
     /// Its start is sure to lie at a multiple of this.
     pub align: i64,
+    /// Absent unless a launch is executed.
+    pub residence: Option<Residence<'e>>,
 }
 
 /// A piece of an object that a pointer may not leave.
@@ -129,7 +138,7 @@ pub trait Offsets {
 }
 
 /// What offsets are counted from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Region {
     Object,
     /// `Access::part`.
@@ -208,5 +217,14 @@ pub enum Gap<'e> {
     /// Its position is the kernel's declaration.
     OutOfSteps {
         kernel: &'e str,
+    },
+    /// A launch could not be executed any further.
+    Stopped {
+        kernel: &'e str,
+        obstacle: &'e Obstacle,
+    },
+    /// A pointer that was read from a buffer leads to memory that is no part of the launch.
+    ForeignPointer {
+        buffer: &'e str,
     },
 }

@@ -1,7 +1,16 @@
 //! An access that leaves its object, or the field or row that its pointer was made from.
 
+mod guard;
+mod pixel;
+mod remedies;
+mod stray;
+
+pub use pixel::judge_pixel;
+pub use stray::judge_stray;
+
+use super::object_wording::ObjectWords;
 use super::scene::Scene;
-use super::wording::{AccessWords, bytes};
+use super::wording::{AccessWords, bytes, verb};
 use crate::finding::{About, Severity};
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::event::{Access, Certainty, Direction, Region, Role, Syntax, Transfer, Witness};
@@ -9,11 +18,13 @@ use crate::kernel::ir::debug::Member;
 
 pub const ABOUT: About = About {
     id: "out-of-bounds",
-    summary: "A load or store leaves its array, its row or its struct field.",
+    summary: "A load or store leaves its buffer, its array, its row or its struct field.",
     details: "It is an error where constants, counted loops or work-item ids reach the place, and \
         a warning where a mask, a clamp or a guard on data allows it. Running from one field into \
-        the next counts. An index that nothing in the code bounds is not reported, nor is the \
-        size of a kernel's buffers known.",
+        the next counts. Without a launch, an index that nothing in the code bounds is not \
+        reported, nor is the size of a kernel's buffers known. In a launch, every access that is \
+        executed is held to its buffer, sub-buffer, local argument or image as well, and one \
+        through a null pointer counts too.",
 };
 
 /// Where an access leaves what it should stay in.
@@ -32,7 +43,7 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
 
     let words = AccessWords::new(access, scene);
     let member = declared_member(&overrun, scene);
-    let object = &words.object;
+    let object = &words.object.name;
     let place = match (&member, role) {
         (Some(Member { name, .. }), _) => format!("the field `{name}` of `{object}`"),
         (None, Some(Role::Field { .. })) => format!("a field of `{object}`"),
@@ -43,7 +54,10 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
         Certainty::Proved => (Severity::Error, "runs"),
         Certainty::Possible => (Severity::Warning, "can run"),
     };
-    let side = if offset < 0 {
+    let is_lost = access.spread.is_some_and(|spread| spread.is_witness_lost);
+    let side = if is_lost {
+        "far outside the bounds"
+    } else if offset < 0 {
         "before the start"
     } else {
         "past the end"
@@ -54,14 +68,28 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
         bytes(room)
     );
 
-    let mut diagnostic =
-        scene
-            .diagnostic(&ABOUT, severity, message)
-            .label(label(&access.transfer, offset, room));
+    let transfer = &access.transfer;
+    let (label, advice) = match (scene.occasion, access.spread) {
+        (Some(occasion), Some(spread)) => (
+            label_in_launch(transfer, (!is_lost).then_some(offset), room, &words.object),
+            remedies::for_object(transfer, offset, spread, &words.object, occasion),
+        ),
+        _ => (
+            label(transfer, offset, room),
+            vec![advice(transfer, offset, room)],
+        ),
+    };
+    let mut diagnostic = scene.diagnostic(&ABOUT, severity, message).label(label);
+    // A field says more than its struct, and a store does more harm than a load.
+    let is_store = transfer.direction == Direction::Write;
+    diagnostic.kinship.weight = 2 * u8::from(role.is_some()) + u8::from(is_store);
+    if certainty == Certainty::Possible {
+        diagnostic = diagnostic.left_open();
+    }
     if let Some(Member { name, location }) = member {
         diagnostic = diagnostic.remark(Some(location), format!("`{name}` has {}", bytes(room)));
     }
-    Some(words.conclude(diagnostic, advice(&access.transfer, offset, room)))
+    Some(words.conclude(diagnostic, advice))
 }
 
 fn overrun_of_part<'e>(access: &Access<'e>) -> Option<Overrun<'e>> {
@@ -97,12 +125,23 @@ fn declared_member(overrun: &Overrun, scene: &Scene) -> Option<Member> {
 }
 
 fn label(transfer: &Transfer, offset: i64, room: i64) -> String {
-    let verb = match transfer.direction {
-        Direction::Read => "reads",
-        Direction::Write => "writes",
-    };
+    let verb = verb(transfer.direction);
     let last_byte = offset + transfer.size - 1;
     format!("{verb} bytes {offset} to {last_byte} of {room}")
+}
+
+/// `offset` is absent if it is too great to be known.
+fn label_in_launch(
+    transfer: &Transfer,
+    offset: Option<i64>,
+    room: i64,
+    object: &ObjectWords,
+) -> String {
+    let verb = verb(transfer.direction);
+    match offset {
+        Some(offset) => format!("{verb} {} of {room}", object.span(offset, transfer.size)),
+        None => format!("{verb} terabytes away from it"),
+    }
 }
 
 fn advice(transfer: &Transfer, offset: i64, room: i64) -> String {

@@ -1,0 +1,251 @@
+//! The faults of any number of launches, each once and with a count.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::finding::{Finding, Fix, Severity};
+use crate::kernel::diagnostic::{Diagnostic, Mark};
+use crate::kernel::execute::plan::Site;
+use crate::kernel::{Checked, Sources};
+use crate::text::first_names;
+use crate::text::units::counted;
+
+/// So many of a fault's other forms are told.
+const MAX_ASIDES: usize = 3;
+
+/// What was found in some launches, of one program or of several. It needs no IR.
+#[derive(Default)]
+pub struct Findings {
+    cases: Vec<Case>,
+    case_by_mark: HashMap<Fingerprint, usize>,
+}
+
+/// One fault.
+#[derive(Clone)]
+pub(super) struct Case {
+    /// Its most telling example.
+    diagnostic: Diagnostic,
+    /// The texts that this example points into.
+    sources: Sources,
+    marks: BTreeSet<Fingerprint>,
+    is_allowed: bool,
+    /// The other examples in short, by topic.
+    asides: BTreeMap<String, String>,
+    /// What was added to the rule's own fix.
+    added_fixes: Vec<Fix>,
+    count: u64,
+    launches: u64,
+    kernels: BTreeSet<String>,
+}
+
+/// A rule's mark, in a form that holds in every program that has the same lines.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Fingerprint(u64);
+
+impl Findings {
+    /// Each sighting is a fault, the instruction at which it was met, and how often. The read and
+    /// the write of `x[i] += 1` meet one fault once, so it counts by its busiest instruction.
+    pub(super) fn of_launch(sightings: &[(&Case, Site, u64)]) -> Findings {
+        let mut findings = Findings::default();
+        let mut counts = HashMap::new();
+        for (case, site, count) in sightings {
+            let index = findings.add((*case).clone());
+            let at_site = counts.entry((index, site, case.way())).or_insert(0);
+            *at_site += count;
+            let merged = &mut findings.cases[index];
+            merged.count = merged.count.max(*at_site);
+            merged.launches = 1;
+        }
+        findings
+    }
+
+    pub(super) fn of_case(case: Case) -> Findings {
+        let mut findings = Findings::default();
+        findings.add(case);
+        findings
+    }
+
+    /// Those that no comment allows, notes too. They are not counted yet.
+    pub fn faults(&self) -> impl Iterator<Item = &Finding> {
+        let shown = self.cases.iter().filter(|case| !case.is_allowed);
+        shown.map(|case| &case.diagnostic.finding)
+    }
+
+    /// Adds a line to the fix of the chosen findings, such as the command that repeats them.
+    pub fn add_fix(&mut self, is_chosen: impl Fn(&Finding) -> bool, fix: Fix) {
+        for case in &mut self.cases {
+            if is_chosen(&case.diagnostic.finding) {
+                case.added_fixes.push(fix.clone());
+            }
+        }
+    }
+
+    /// Whether the others have an error or a warning that is not among these, or is graver.
+    pub fn would_be_new(&self, others: &Findings) -> bool {
+        let mut cases = others.cases.iter();
+        cases.any(|case| case.severity() > Severity::Note && self.is_news(case))
+    }
+
+    /// Takes in those of other launches, and gives the findings that are new or graver.
+    pub fn absorb(&mut self, others: Findings) -> Vec<Finding> {
+        let mut news = Vec::new();
+        for case in others.cases {
+            if self.is_news(&case) {
+                news.push(case.diagnostic.finding.clone());
+            }
+            self.add(case);
+        }
+        news
+    }
+
+    /// One for each fault, since each may point into other texts. They are in the order of their
+    /// files and lines, with the notes last.
+    pub fn finish(mut self) -> Vec<Checked> {
+        self.cases.sort_by_cached_key(|case| {
+            let (place, severity) = (&case.diagnostic.location, case.severity());
+            let is_note = severity == Severity::Note;
+            (is_note, place.file.clone(), place.line, Reverse(severity))
+        });
+        self.cases.into_iter().map(Case::finish).collect()
+    }
+
+    fn is_news(&self, case: &Case) -> bool {
+        let known = self.kin_of(case).map(|index| self.cases[index].severity());
+        !case.is_allowed && known < Some(case.severity())
+    }
+
+    fn kin_of(&self, case: &Case) -> Option<usize> {
+        let known = case.marks.iter().filter_map(|it| self.case_by_mark.get(it));
+        known.min().copied()
+    }
+
+    /// Gives the index of the case that it has become, or become part of.
+    fn add(&mut self, case: Case) -> usize {
+        let index = self.kin_of(&case).unwrap_or(self.cases.len());
+        for mark in &case.marks {
+            self.case_by_mark.entry(*mark).or_insert(index);
+        }
+        match self.cases.get_mut(index) {
+            Some(known) => known.absorb(case),
+            None => self.cases.push(case),
+        }
+        index
+    }
+}
+
+impl Case {
+    pub fn new(mut diagnostic: Diagnostic, sources: &mut Sources) -> Case {
+        if diagnostic.has_place() {
+            diagnostic.name_files(sources);
+        }
+        diagnostic.complete_finding();
+        let is_allowed = diagnostic.is_allowed(sources);
+        let kind = (diagnostic.finding.id, is_allowed);
+        let marks = diagnostic.kinship.marks.iter();
+        let sightings = diagnostic.finding.sightings.iter();
+        Case {
+            marks: marks.map(|it| Fingerprint::of(it, kind, sources)).collect(),
+            kernels: sightings.map(|seen| seen.kernel.clone()).collect(),
+            diagnostic,
+            sources: sources.clone(),
+            is_allowed,
+            asides: BTreeMap::new(),
+            added_fixes: Vec::new(),
+            count: 0,
+            launches: 0,
+        }
+    }
+
+    fn severity(&self) -> Severity {
+        self.diagnostic.finding.severity
+    }
+
+    /// One access can meet a fault in several ways at once, as when it leaves both a field and its
+    /// struct. The counts of different ways are not added up.
+    fn way(&self) -> (&str, u8) {
+        let diagnostic = &self.diagnostic;
+        (&diagnostic.finding.message, diagnostic.kinship.weight)
+    }
+
+    fn absorb(&mut self, mut other: Case) {
+        let rank = |case: &Case| (case.severity(), case.diagnostic.kinship.weight);
+        if rank(&other) > rank(self) {
+            std::mem::swap(self, &mut other);
+        }
+        let covers = &mut self.diagnostic.covers;
+        for place in other
+            .diagnostic
+            .covers
+            .into_iter()
+            .chain([other.diagnostic.location])
+        {
+            if !covers.contains(&place) {
+                covers.push(place);
+            }
+        }
+        let aside = other.diagnostic.kinship.aside;
+        let own = aside.map(|aside| (aside.topic, aside.text));
+        for (topic, text) in own.into_iter().chain(other.asides) {
+            self.asides.entry(topic).or_insert(text);
+        }
+        if self.added_fixes.is_empty() {
+            self.added_fixes = other.added_fixes;
+        }
+        self.marks.extend(other.marks);
+        self.kernels.extend(other.kernels);
+        self.count = self.count.saturating_add(other.count);
+        self.launches += other.launches;
+    }
+
+    fn finish(mut self) -> Checked {
+        if let Some(own) = &self.diagnostic.kinship.aside {
+            self.asides.remove(&own.topic);
+        }
+        let tally = self.tally();
+        let mut diagnostic = self.diagnostic;
+        let untold = self.asides.len().saturating_sub(MAX_ASIDES);
+        let asides = self.asides.into_values().take(MAX_ASIDES);
+        diagnostic.notes.extend(asides);
+        if untold > 0 {
+            diagnostic
+                .notes
+                .push(format!("and {untold} more of the kind"));
+        }
+        diagnostic.notes.extend(tally);
+        diagnostic.finding.fix.extend(self.added_fixes);
+        if let Some(sightings) = &mut diagnostic.finding.sightings {
+            (sightings.count, sightings.launches) = (self.count, self.launches);
+        }
+        diagnostic.complete_finding();
+        Checked::of_one(diagnostic, self.sources)
+    }
+
+    /// "seen 24 times, in 2 launches of `blur`"
+    fn tally(&self) -> Option<String> {
+        let launches = match self.launches {
+            0 => return None,
+            1 => "1 launch".into(),
+            many => format!("{many} launches"),
+        };
+        let kernels: Vec<String> = self.kernels.iter().map(|it| format!("`{it}`")).collect();
+        let kernels = first_names(&kernels);
+        if self.severity() == Severity::Note {
+            return Some(format!("in {launches} of {kernels}"));
+        }
+        let times = counted(self.count as usize, "time");
+        Some(format!("seen {times}, in {launches} of {kernels}"))
+    }
+}
+
+impl Fingerprint {
+    /// A source without a file is named after its text. A line's text tells apart two that share a
+    /// name all the same.
+    fn of(mark: &Mark, kind: (&str, bool), sources: &Sources) -> Fingerprint {
+        let lines = mark.lines.iter();
+        let lines = lines.map(|it| (&it.file, it.line, sources.line(&it.file, it.line)));
+        let mut hasher = DefaultHasher::new();
+        (kind, &mark.name, lines.collect::<BTreeSet<_>>()).hash(&mut hasher);
+        Fingerprint(hasher.finish())
+    }
+}
