@@ -7,6 +7,7 @@ use crate::report::host::System;
 use crate::text::escape::shell;
 
 pub const DOCTOR: &str = "clscope doctor";
+pub const SANITIZE: &str = "clscope sanitize -- PROGRAM";
 
 /// Lists Windows's display adapters, each with its status.
 pub const WINDOWS_ADAPTERS: &str = "pnputil /enum-devices /class Display";
@@ -20,6 +21,16 @@ pub fn check_kernel(case: &Case, file: Option<&str>) -> String {
     // As a word of its own, such a name would be taken for an option.
     let file = file.filter(|file| !file.starts_with('-'));
     format!("clscope check {}", word(case, file, "FILE.cl"))
+}
+
+/// Finds the line at which a kernel goes wrong as it runs. Only on Linux can the real launches be
+/// watched, so elsewhere its source must do.
+pub fn find_kernel_fault(case: &Case) -> String {
+    if case.may_be_linux() {
+        SANITIZE.into()
+    } else {
+        check_kernel(case, None)
+    }
 }
 
 /// Finds a file below the working folder.
@@ -94,6 +105,15 @@ mod tests {
         assert_eq!(find(System::Linux, None), "find . -name FILE");
         assert_eq!(find(System::Windows, Some("a&b.h")), "where.exe /r . FILE");
         assert_eq!(find(System::Windows, Some("ab.h")), "where.exe /r . ab.h");
+    }
+
+    #[test]
+    fn only_linux_is_offered_to_watch_launches() {
+        assert_eq!(on(System::Linux, find_kernel_fault), SANITIZE);
+        assert_eq!(
+            on(System::Windows, find_kernel_fault),
+            "clscope check FILE.cl"
+        );
     }
 
     #[test]

@@ -129,9 +129,9 @@ mod tests {
           likely  1. A kernel read or wrote outside its memory, or through a misaligned pointer. This looks
                      for the line in its source, and needs no GPU.
                        $ clscope check FILE.cl
-                  2. A kernel was given a buffer that is too small for its launch. This names the kernel
-                     that faults, and shows its arguments.
-                       $ clscope trace --sync -- PROGRAM
+                  2. A kernel was given a buffer that is too small for its launch. This names the line, the
+                     work-item and the argument.
+                       $ clscope sanitize -- PROGRAM
                   3. A kernel ran for seconds, and the system reset the GPU. Its log then has an entry from
                      that moment.
                        $ sudo dmesg | grep -iE 'xid|gpu (hang|reset)|ring .* timeout|page fault'

@@ -69,7 +69,7 @@ fn with_causes(finding: Finding, case: &Case) -> Finding {
         .may_be(
             "A kernel hangs, at a barrier that some work-items miss or after a bad access. This \
              then names the line.",
-            "clscope check FILE.cl",
+            commands::find_kernel_fault(case),
         )
         .may_be(
             "The driver has a fault, or the GPU is unstable, as when it is overclocked. If even \
@@ -160,7 +160,7 @@ fn xid_of_program(case: &Case) -> Option<Finding> {
     .advise("If the program uses OpenCL, this finds the kernel:")
     .command("clscope trace --sync -- PROGRAM")
     .advise("And this its faulty line:")
-    .command("clscope check FILE.cl");
+    .command(commands::SANITIZE);
     Some(finding)
 }
 
@@ -207,7 +207,7 @@ mod tests {
                        $ clscope trace --sync -- PROGRAM
                   2. A kernel hangs, at a barrier that some work-items miss or after a bad access. This then
                      names the line.
-                       $ clscope check FILE.cl
+                       $ clscope sanitize -- PROGRAM
                   3. The driver has a fault, or the GPU is unstable, as when it is overclocked. If even a
                      trivial kernel fails, this shows it.
                        $ clscope doctor
@@ -254,7 +254,7 @@ mod tests {
           fix     If the program uses OpenCL, this finds the kernel:
                     $ clscope trace --sync -- PROGRAM
                   And this its faulty line:
-                    $ clscope check FILE.cl
+                    $ clscope sanitize -- PROGRAM
         ");
         assert_snapshot!(working_after("79, GPU has fallen off the bus.").findings_of(&RULE), @r"
         warning[gpu-watchdog]: NVIDIA's kernel driver logged an error of a GPU

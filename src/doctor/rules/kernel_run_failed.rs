@@ -49,7 +49,7 @@ fn from_log(case: &Case) -> Option<Finding> {
         .saw_all(quoted(&lines))
         .may_be(
             "A kernel reads or writes outside its buffers. This then names the line.",
-            "clscope check FILE.cl",
+            commands::find_kernel_fault(case),
         );
     let finding = commands::may_be(
         finding,
@@ -117,7 +117,7 @@ mod tests {
         error[kernel-run-failed]: work on the GPU reached for memory that is not its own
           seen    logged: Memory access fault by GPU node-1 on address 0x7000.
           likely  1. A kernel reads or writes outside its buffers. This then names the line.
-                       $ clscope check FILE.cl
+                       $ clscope sanitize -- PROGRAM
                   2. The program gives a kernel a buffer that is too small, or already released. This then
                      shows the launch that fails, and its arguments.
                        $ clscope trace --sync -- PROGRAM

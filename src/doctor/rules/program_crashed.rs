@@ -66,6 +66,8 @@ fn check(case: &Case, trials: &mut Trials) -> Option<Finding> {
     }
     if has_kernel {
         finding = finding
+            .advise("This finds the line at which a kernel leaves its memory:")
+            .command(commands::SANITIZE)
             .advise("This waits after each launch, names the kernel and checks its source:")
             .command("clscope trace --errors --sync -- PROGRAM");
     }
@@ -127,7 +129,9 @@ mod tests {
           seen    the kernel blur was under way
           means   On a CPU device a kernel's fault ends a program like this. So does a fault in the
                   program's own code.
-          fix     This waits after each launch, names the kernel and checks its source:
+          fix     This finds the line at which a kernel leaves its memory:
+                    $ clscope sanitize -- blur 'my photo'
+                  This waits after each launch, names the kernel and checks its source:
                     $ clscope trace --errors --sync -- blur 'my photo'
                   This shows whose code it was:
                     $ gdb -batch -ex run -ex backtrace --args blur 'my photo'

@@ -79,9 +79,8 @@ fn with_likely_causes(mut finding: Finding, case: &Case) -> Finding {
         );
     }
     finding.may_be(
-        "The kernel has a fault that other devices forgive. If it leaves an array, this gives the \
-         line.",
-        "clscope check FILE.cl",
+        "The kernel has a fault that other devices forgive. This then gives the line.",
+        commands::find_kernel_fault(case),
     )
 }
 
@@ -135,9 +134,8 @@ mod tests {
                   2. The device or its driver gets everything wrong, as an overclocked GPU may. Then a
                      simple sum fails too.
                        $ clscope doctor
-                  3. The kernel has a fault that other devices forgive. If it leaves an array, this gives
-                     the line.
-                       $ clscope check FILE.cl
+                  3. The kernel has a fault that other devices forgive. This then gives the line.
+                       $ clscope sanitize -- PROGRAM
           fix     Undo any overclocking, then try another driver or another version of it.
         ");
     }
@@ -155,9 +153,8 @@ mod tests {
                   2. The device or its driver gets everything wrong, as an overclocked GPU may. Then a
                      simple sum fails too.
                        $ clscope doctor
-                  3. The kernel has a fault that other devices forgive. If it leaves an array, this gives
-                     the line.
-                       $ clscope check FILE.cl
+                  3. The kernel has a fault that other devices forgive. This then gives the line.
+                       $ clscope sanitize -- PROGRAM
         ");
         after("clFinish failed: -5").assert_silent(&RULE);
         after("cuLaunchKernel(): OpenCL").assert_silent(&RULE);

@@ -18,6 +18,9 @@ use crate::report::Ending;
 use crate::text::escape;
 use crate::text::units::counted;
 
+const SANITIZE_ADVICE: &str = "If a kernel is at fault, `clscope sanitize -- PROGRAM` finds the \
+    line, with the buffers and arguments of the real launch.";
+
 /// The verdict for a person.
 pub fn text_verdict(verdict: &Verdict, was_synchronous: bool) -> String {
     paragraphs(verdict, was_synchronous).join("\n")
@@ -69,6 +72,9 @@ fn paragraphs(verdict: &Verdict, was_synchronous: bool) -> Vec<String> {
         paragraphs.push(remark(item, was_synchronous));
     }
     paragraphs.extend(verdict.inspections.iter().map(inspection));
+    if !verdict.suspects.is_empty() {
+        paragraphs.push(SANITIZE_ADVICE.into());
+    }
     paragraphs.extend(gaps::describe_blind_spots(&verdict.blind_spots));
     paragraphs.extend(gaps::describe(&verdict.gaps));
     paragraphs

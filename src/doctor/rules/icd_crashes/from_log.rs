@@ -152,7 +152,7 @@ fn with_causes(finding: Finding, case: &Case) -> Finding {
         .may_be(
             "A kernel writes outside its buffers, which on a CPU device ends the program. This \
              then names the line.",
-            "clscope check FILE.cl",
+            commands::find_kernel_fault(case),
         )
         .advise("Update the driver or, if an update brought this, go back to the release before.")
 }
@@ -216,7 +216,7 @@ mod tests {
                        $ clscope trace --sync -- PROGRAM
                   4. A kernel writes outside its buffers, which on a CPU device ends the program. This then
                      names the line.
-                       $ clscope check FILE.cl
+                       $ clscope sanitize -- PROGRAM
           fix     Update the driver or, if an update brought this, go back to the release before.
         ");
     }
@@ -238,7 +238,7 @@ mod tests {
                        $ clscope trace --sync -- PROGRAM
                   4. A kernel writes outside its buffers, which on a CPU device ends the program. This then
                      names the line.
-                       $ clscope check FILE.cl
+                       $ clscope sanitize -- PROGRAM
         ");
     }
 

@@ -74,7 +74,7 @@ const CHECK: Command = anywhere("clscope check FILE.cl");
 const WATCH: Command = on_linux("clscope doctor -- PROGRAM");
 const TRACE: Command = on_linux("clscope trace --errors -- PROGRAM");
 const TRACE_ALL: Command = on_linux("clscope trace -- PROGRAM");
-const TRACE_KERNELS: Command = on_linux("clscope trace --sync -- PROGRAM");
+const SANITIZE: Command = on_linux("clscope sanitize -- PROGRAM");
 const LIMITS: Command = anywhere("clscope info");
 const SYSTEM_LOG: Command = each(
     "sudo dmesg | grep -iE 'xid|gpu (hang|reset)|ring .* timeout|page fault'",
@@ -90,9 +90,9 @@ pub const BAD_ACCESS: Cause = cause(
      the line in its source, and needs no GPU.",
 );
 pub const BAD_LAUNCH: Cause = cause(
-    TRACE_KERNELS,
-    "A kernel was given a buffer that is too small for its launch. This names the kernel that \
-     faults, and shows its arguments.",
+    SANITIZE,
+    "A kernel was given a buffer that is too small for its launch. This names the line, the \
+     work-item and the argument.",
 );
 pub const WATCHDOG: Cause = cause(
     SYSTEM_LOG,
