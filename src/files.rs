@@ -52,6 +52,12 @@ fn replace(
     Ok(())
 }
 
+/// Makes the folder if it is missing. Fails unless a file can be made in it.
+pub fn ensure_writable_folder(folder: &Path) -> Result<()> {
+    let made = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+    made.map(drop).with_context(|| cannot_write(folder))
+}
+
 /// A new temporary folder, which is removed when it is dropped.
 pub fn private_folder() -> Result<TempDir> {
     let made = tempfile::Builder::new().prefix("clscope-").tempdir();

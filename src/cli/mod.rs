@@ -11,8 +11,8 @@ mod input;
 mod overview;
 mod replay;
 mod run;
+mod sanitize;
 mod snapshot;
-#[allow(dead_code)]
 mod steps;
 mod terminal;
 mod tips;
@@ -41,15 +41,17 @@ const NOT_STARTED: u8 = 127;
 
 const EXAMPLES: &str = "\
 Examples:
-  clscope                          What OpenCL does this machine have?
-  clscope doctor                   Why does it not work, and what is the fix?
-  clscope doctor --from paste.txt  The same for a stranger's report
-  clscope snapshot --anonymous     What to attach to a bug report
-  clscope trace -- ./my-program    Which call failed, and why?
-  clscope check blur.cl            Does this kernel leave its arrays?
+  clscope                           What OpenCL does this machine have?
+  clscope doctor                    Why does it not work, and what is the fix?
+  clscope doctor --from paste.txt   The same for a stranger's report
+  clscope snapshot --anonymous      What to attach to a bug report
+  clscope trace -- ./my-program     Which call failed, and why?
+  clscope sanitize -- ./my-program  Where do its kernels race or overrun?
+  clscope check blur.cl             Does this kernel leave its arrays?
 
 Exit status: 0 done, 1 an error or a difference was found, 2 bad input.
-run, replay and trace give the program's status, or 127 if it cannot be started.";
+run, replay, trace and sanitize give the program's status, or 127 if it cannot
+be started; sanitize turns 0 into 1 if it found an error.";
 
 /// Says what OpenCL a machine has, why it does not work, and what to do about it.
 ///
@@ -83,6 +85,8 @@ enum Command {
     Run(run::Arguments),
     /// Run a program, log its OpenCL calls, and explain the one that failed
     Trace(trace::Arguments),
+    /// Run a program, and find races, overruns and unset values in its launches
+    Sanitize(sanitize::Arguments),
     /// Print shell completions or the man page
     Generate(generate::Arguments),
 }
@@ -162,6 +166,7 @@ fn run_command(Cli { command, source }: Cli) -> Result<u8> {
         Command::Replay(arguments) => replay::run(arguments),
         Command::Run(arguments) => run::run(arguments, source.timeout),
         Command::Trace(arguments) => trace::run(arguments),
+        Command::Sanitize(arguments) => sanitize::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
     }
 }

@@ -25,13 +25,24 @@ pub fn width() -> Width {
 /// Prints a result that may hold colours. They are shown only on a terminal, and never with
 /// `NO_COLOR`.
 pub fn show(text: &str) -> Result<()> {
+    let colours = colours_on(io::stdout());
+    write_result(AutoStream::new(io::stdout().lock(), colours), text)
+}
+
+/// The same on standard error, for a command that leaves standard output to a program.
+pub fn show_beside_program(text: &str) {
+    let colours = colours_on(io::stderr());
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = AutoStream::new(io::stderr().lock(), colours).write_all(text.as_bytes());
+}
+
+fn colours_on(stream: impl IsTerminal) -> ColorChoice {
     let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let colours = if io::stdout().is_terminal() && !is_refused {
+    if stream.is_terminal() && !is_refused {
         ColorChoice::Auto
     } else {
         ColorChoice::Never
-    };
-    write_result(AutoStream::new(io::stdout().lock(), colours), text)
+    }
 }
 
 /// Prints a result exactly as it is.

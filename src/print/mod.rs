@@ -12,6 +12,7 @@ pub mod kernel_faults;
 pub mod markdown;
 pub mod overview;
 pub mod run;
+pub mod sanitize;
 pub mod sarif;
 pub mod style;
 pub mod trace;

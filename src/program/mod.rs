@@ -1,8 +1,8 @@
 //! Being inside another program: starting it, choosing its drivers, and following its calls.
 //!
-//! `run`, `replay`, `trace` and, for `doctor`, `observe` each serve one command. They give typed
-//! results, and `print` words them. `audit`, `layer` and `ledger` serve any command that watches a
-//! program.
+//! `run`, `replay`, `trace`, `sanitize` and, for `doctor`, `observe` each serve one command. They
+//! give typed results, and `print` words them. `audit`, `capture`, `layer` and `ledger` serve any
+//! command that watches a program.
 
 pub mod audit;
 pub mod capture;
@@ -15,6 +15,7 @@ mod platform_order;
 pub mod process;
 pub mod replay;
 pub mod run;
+pub mod sanitize;
 mod shim;
 #[cfg_attr(not(target_os = "linux"), path = "size_limit_elsewhere.rs")]
 mod size_limit;

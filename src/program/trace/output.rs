@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::files::{cannot_write, write_atomically};
+use crate::files::{cannot_write, ensure_writable_folder, write_atomically};
 
 /// A file that the user named, open for writing and not yet changed. If it had to be made and is
 /// dropped unused, it is removed again.
@@ -42,6 +42,24 @@ impl Target {
             (Ok(own), Ok(other)) => own.is_file() && is_same_file(&own, &other),
             _ => false,
         }
+    }
+
+    /// Fails if `replace` could not put its draft beside the file.
+    pub fn ensure_replaceable(&self) -> Result<()> {
+        if self.is_shared || !self.path.is_file() {
+            return Ok(());
+        }
+        let file = (self.path.canonicalize()).with_context(|| cannot_write(&self.path))?;
+        file.parent().map_or(Ok(()), ensure_writable_folder)
+    }
+
+    /// Gives the file these contents, all at once unless the program writes there too.
+    pub fn replace(&self, mut contents: impl io::Read) -> Result<()> {
+        if !self.is_shared {
+            return write_atomically(&self.path, contents);
+        }
+        io::copy(&mut contents, &mut &self.file).with_context(|| cannot_write(&self.path))?;
+        Ok(())
     }
 }
 
@@ -158,12 +176,8 @@ impl Timeline {
         drafted
             .with_context(|| format!("{}, as its draft in TMPDIR failed", cannot_write(path)))?;
 
-        let mut whole = io::Read::chain("{\"traceEvents\":[\n".as_bytes(), self.draft);
-        if !self.target.is_shared {
-            return write_atomically(path, whole);
-        }
-        io::copy(&mut whole, &mut &self.target.file).with_context(|| cannot_write(path))?;
-        Ok(())
+        let whole = io::Read::chain("{\"traceEvents\":[\n".as_bytes(), self.draft);
+        self.target.replace(whole)
     }
 }
 

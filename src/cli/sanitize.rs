@@ -1,0 +1,141 @@
+//! `clscope sanitize`: runs a program, and reports the faults in its launches when it has ended.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::steps::StepLimit;
+use super::{BAD_INPUT, DONE, FOUND, terminal};
+use crate::files::{ensure_writable_folder, private_folder};
+use crate::finding::Severity;
+use crate::kernel::clang::Clang;
+use crate::print::sanitize as print;
+use crate::print::trace::unfit_loader;
+use crate::program::layer::Layer;
+use crate::program::process::{ensure_supported, shell_status};
+use crate::program::sanitize::{self, News, Options, Outcome};
+use crate::program::trace::output::Target;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The real device computes, and clscope executes a sample of the same launches beside it.
+
+Examples:
+  clscope sanitize -- ./my-program
+  clscope sanitize --all --kernel 'blur*' -- python3 blur.py
+  clscope sanitize --save faults --sarif -o faults.sarif -- ./my-tests
+
+To silence one finding, end its line with: // clscope: allow(data-race)
+The exit status is the program's, but 1 in place of 0 if a finding has severity `error`.")]
+pub struct Arguments {
+    /// Execute every group of every launch, in place of a sample
+    #[arg(long)]
+    all: bool,
+    /// Execute only the kernels of this name, in which * stands for any text; may be repeated
+    #[arg(long, value_name = "NAME")]
+    kernel: Vec<glob::Pattern>,
+    /// Write each faulty launch into this folder, for `check --launch`
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Write the report to this file [default: standard error]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Report in JSON
+    #[arg(long)]
+    json: bool,
+    /// Report in SARIF, for code review systems
+    #[arg(long, conflicts_with = "json")]
+    sarif: bool,
+    #[command(flatten)]
+    step_limit: StepLimit,
+    /// Leave the program its XDG_CACHE_HOME, though cached binaries cannot be checked
+    #[arg(long)]
+    keep_caches: bool,
+    /// The clang to run [default: clang, or the newest clang-NN]
+    #[arg(long, value_name = "PROGRAM")]
+    clang: Option<PathBuf>,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    program: Vec<OsString>,
+}
+
+pub fn run(arguments: Arguments) -> Result<u8> {
+    ensure_supported("sanitize")?;
+    let clang = Clang::find(arguments.clang.as_deref())?;
+    let target = open_target(&arguments)?;
+    if let Some(folder) = &arguments.save {
+        ensure_writable_folder(folder)?;
+    }
+    let folder = private_folder()?;
+    let layer = Layer::install(folder.path(), false)?;
+    for loader in &layer.unfit_loaders {
+        terminal::say(&unfit_loader(loader));
+    }
+    let options = Options {
+        executes_all: arguments.all,
+        budget: arguments.step_limit.budget(),
+        kernels: arguments.kernel.clone(),
+        save_folder: arguments.save.clone(),
+        keeps_caches: arguments.keep_caches,
+    };
+    let words = &arguments.program;
+    let outcome = sanitize::run(layer, folder.path(), words, clang, &options, &tell)?;
+    let is_delivered = deliver(&outcome, &arguments, target);
+    Ok(match shell_status(outcome.ending.status) {
+        DONE if outcome.count(Severity::Error) > 0 => FOUND,
+        DONE if !is_delivered => BAD_INPUT,
+        status => status,
+    })
+}
+
+fn open_target(arguments: &Arguments) -> Result<Option<Target>> {
+    let Some(path) = &arguments.output else {
+        return Ok(None);
+    };
+    let target = Target::open(path)?;
+    target.ensure_replaceable()?;
+    let program = which::which(&arguments.program[0]);
+    ensure!(
+        !program.is_ok_and(|program| target.is_file_at(&program)),
+        "the report would be written over the program itself"
+    );
+    Ok(Some(target))
+}
+
+/// A program may run for hours, so whoever watches it hears of a finding at once.
+fn tell(news: News) {
+    match news {
+        News::Found(finding) if io::stderr().is_terminal() => {
+            terminal::say(&print::early_word(finding));
+        }
+        News::Found(_) => {}
+        News::NotSaved(error) => terminal::say(&format!("a faulty launch is not saved: {error:#}")),
+    }
+}
+
+/// Returns whether the report went where it was to go. If not, standard error has it.
+fn deliver(outcome: &Outcome, arguments: &Arguments, target: Option<Target>) -> bool {
+    let report = if arguments.json {
+        print::json(outcome)
+    } else if arguments.sarif {
+        print::sarif(outcome)
+    } else {
+        print::text(outcome)
+    };
+    let Some(target) = target else {
+        terminal::show_beside_program(&report);
+        return true;
+    };
+    let plain = anstream::adapter::strip_str(&report).to_string();
+    let written = target.replace(plain.as_bytes());
+    match &written {
+        Ok(()) => terminal::say(&print::headline(outcome)),
+        Err(error) => {
+            terminal::show_beside_program(&report);
+            terminal::say(&format!("{error:#}"));
+        }
+    }
+    written.is_ok()
+}

@@ -1,0 +1,166 @@
+//! How much was executed, what was not, and how the program ended. Nothing skipped is called clean.
+
+use crate::finding::Severity;
+
+use crate::print::trace::describe_gaps;
+use crate::probe::ending_of;
+use crate::program::capture::Ending;
+use crate::program::sanitize::{Coverage, Outcome, Tally};
+use crate::report::Ending as End;
+use crate::text::units::counted;
+use crate::text::{escape, joined};
+
+/// "1 error, 0 warnings in 8 of 40 launches, 64 of 4096 groups."
+pub fn headline(outcome: &Outcome) -> String {
+    let total = &outcome.coverage.total;
+    let errors = outcome.count(Severity::Error);
+    let warnings = outcome.count(Severity::Warning);
+    if total.launches == 0 {
+        return "Nothing was checked: no launch was seen.".into();
+    }
+    let extent = format!(
+        "{} of {}, {} of {}",
+        total.launches_checked,
+        launches(total.launches),
+        total.groups_checked,
+        groups(total.groups)
+    );
+    if total.groups_checked == 0 && errors + warnings == 0 {
+        return format!("Nothing was checked: {extent}.");
+    }
+    let mut headline = format!(
+        "{}, {} in {extent}",
+        counted(errors, "error"),
+        counted(warnings, "warning")
+    );
+    let allowed = outcome.checked.iter().map(|program| program.allowed).sum();
+    if allowed > 0 {
+        headline += &format!("; {} allowed by a comment", counted(allowed, "finding"));
+    }
+    headline + "."
+}
+
+/// A row for each kernel and an empty line, or nothing if there is none.
+pub fn table(coverage: &Coverage) -> String {
+    if coverage.kernels.is_empty() {
+        return String::new();
+    }
+    let mut rows = vec![["Kernel", "Launches checked", "Groups checked"].map(String::from)];
+    for kernel in &coverage.kernels {
+        let tally = &kernel.tally;
+        rows.push([
+            escape::terminal(&kernel.name).into_owned(),
+            format!("{} of {}", tally.launches_checked, tally.launches),
+            format!("{} of {}", tally.groups_checked, tally.groups),
+        ]);
+    }
+    let [first, second, third] = std::array::from_fn(|column| {
+        let widths = rows.iter().map(|row| row[column].chars().count());
+        widths.max().unwrap_or(0)
+    });
+    let line = |[name, launches, groups]: &[String; 3]| {
+        format!("{name:first$}  {launches:>second$}  {groups:>third$}\n")
+    };
+    rows.iter().map(line).collect::<String>() + "\n"
+}
+
+/// Whether every group that the program launched is known to have been executed.
+pub fn is_complete(outcome: &Outcome) -> bool {
+    let total = &outcome.coverage.total;
+    total.launches > 0 && total.groups_checked == total.groups && unseen(&outcome.ending).is_empty()
+}
+
+/// The sentences that follow the headline. Foreign text in them is not yet escaped.
+pub fn remarks(outcome: &Outcome) -> Vec<String> {
+    let Outcome {
+        coverage, ending, ..
+    } = outcome;
+    let mut remarks = omissions(&coverage.total);
+    if coverage.total.launches + coverage.launches_never_run == 0 {
+        remarks.push(why_no_launch(ending).into());
+    }
+    remarks.extend(unseen(ending));
+    remarks.extend(failures(outcome));
+    remarks.extend(how_it_ended(outcome));
+    remarks
+}
+
+fn omissions(total: &Tally) -> Vec<String> {
+    let by_cause = [
+        (
+            total.groups_left_out,
+            "Left out",
+            "--all executes every one",
+        ),
+        (
+            total.groups_not_chosen,
+            "Not chosen",
+            "--kernel names other kernels",
+        ),
+        (
+            total.groups_not_executable,
+            "Not executable",
+            "the notes say why",
+        ),
+    ];
+    let sentence = |(count, label, hint)| format!("{label}: {}; {hint}.", groups(count));
+    let occurred = by_cause.into_iter().filter(|(count, _, _)| *count > 0);
+    occurred.map(sentence).collect()
+}
+
+fn why_no_launch(ending: &Ending) -> &'static str {
+    if ending.was_layer_loaded {
+        "The program used OpenCL, but launched no kernel. If it fell back to its own code, \
+         `clscope doctor -- PROGRAM` says why."
+    } else {
+        "No OpenCL call was seen. The program made none, or its loader found no driver, or it \
+         brings a loader without layers, or it dropped OPENCL_LAYERS. `clscope doctor -- PROGRAM` \
+         tells which."
+    }
+}
+
+/// Where there may have been more launches.
+fn unseen(ending: &Ending) -> Vec<String> {
+    let mut remarks = describe_gaps(&ending.gaps);
+    if ending.has_left_a_process && !ending.gaps.is_outlived {
+        remarks.push("Not seen: any launches of a process that outlived the program.".into());
+    }
+    if !ending.unseen_launchers.is_empty() {
+        remarks.push(format!(
+            "Not seen: any launches through the functions that the program fetched by address: {}.",
+            joined(&ending.unseen_launchers, ", ")
+        ));
+    }
+    remarks
+}
+
+fn failures(outcome: &Outcome) -> Vec<String> {
+    let mut remarks = Vec::new();
+    let never_run = outcome.coverage.launches_never_run;
+    if never_run > 0 {
+        remarks.push(format!(
+            "Not counted: {} that the driver refused or never ran.",
+            launches(never_run)
+        ));
+    }
+    remarks
+}
+
+fn how_it_ended(outcome: &Outcome) -> Option<String> {
+    match ending_of(outcome.ending.status) {
+        End::Exited(0) | End::Hung(_) => None,
+        End::Exited(status) => Some(format!("The program ended with status {status}.")),
+        End::Crashed(signal) => Some(format!("The program was ended by {signal}.")),
+    }
+}
+
+pub(super) fn launches(count: u64) -> String {
+    match count {
+        1 => "1 launch".into(),
+        _ => format!("{count} launches"),
+    }
+}
+
+fn groups(count: u64) -> String {
+    counted(count as usize, "group")
+}
