@@ -2,8 +2,8 @@
 //! report, and a `layer`, which records calls.
 //!
 //! It uses only `std`, since `build.rs` compiles it without Cargo. It must not panic, and it keeps
-//! no descriptor open. It waits only for room in its channel, and where `--sync` or a planted fault
-//! asks it to.
+//! no descriptor open. It waits only for room in its channel, and where `--sync`, `sanitize` or a
+//! planted fault asks it to.
 //!
 //! Raw arguments become typed values in `border`. The other modules that allow `unsafe` are entry
 //! points, or pass calls and handles on. Those that decide what to record or to answer forbid it.

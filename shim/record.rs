@@ -1,16 +1,25 @@
 //! What the layer writes and clscope reads: one record as a call begins, and one as it returns.
+//! In between may come the steps of a call that is held, which clscope answers in the `office`.
 //!
 //! They travel through a `channel`. Both sides come from one build, so the format has no version.
 //! It is made of 64-bit words, and a record, a list or a text begins with its length.
 
 // The paths are spelt out, since clscope compiles this file from outside its own tree.
+#[path = "record/bell.rs"]
+#[allow(unsafe_code)]
+pub mod bell;
 #[path = "record/channel.rs"]
 pub mod channel;
 #[path = "record/mapping.rs"]
 #[allow(unsafe_code)]
 pub mod mapping;
+#[path = "record/office.rs"]
+pub mod office;
+#[path = "record/step.rs"]
+mod step;
 
 use crate::calls::{CALLS, Function};
+pub use step::{READ_PATIENCE, READ_TIMED_OUT, Step};
 
 /// The file of the channel, beside the layer's library. Without it the layer refuses to start.
 pub const CHANNEL_FILE: &str = "channel";
@@ -20,7 +29,7 @@ pub const REFUSALS_FILE: &str = "refusals";
 /// If it is set, the layer waits after each launch.
 pub const SYNC_VARIABLE: &str = "CLSCOPE_TRACE_SYNC";
 
-/// The beginning or the end of one call.
+/// The beginning or the end of one call, or a step in between.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub function: Function,
@@ -55,6 +64,7 @@ pub enum Stage {
     Entered {
         arguments: Vec<u64>,
     },
+    Held(Step),
     Returned {
         result: u64,
         code: i32,
@@ -81,6 +91,16 @@ pub enum Topic {
     KernelMade(u64),
     /// The file of the driver whose object the call made.
     Driver,
+    /// The number of parameters of the kernel with this handle, which the call made.
+    ParameterCount(u64),
+    /// All bytes of the argument that the call gave a kernel.
+    Value,
+    /// The process's working folder.
+    WorkingFolder,
+    /// The name under which the program with this handle can be included.
+    Header(u64),
+    /// A digest of the binary that the call took or gave for this device.
+    Binary(u64),
 }
 
 /// What a fact says.
@@ -119,12 +139,18 @@ impl Content {
 mod tag {
     pub const ENTERED: u64 = 0;
     pub const RETURNED: u64 = 1;
+    pub const HELD: u64 = 2;
 
     pub const PARAMETER: u64 = 0;
     pub const ANSWER: u64 = 1;
     pub const KERNEL_MADE: u64 = 2;
     pub const ANSWER_ON: u64 = 3;
     pub const DRIVER: u64 = 4;
+    pub const PARAMETER_COUNT: u64 = 5;
+    pub const VALUE: u64 = 6;
+    pub const WORKING_FOLDER: u64 = 7;
+    pub const HEADER: u64 = 8;
+    pub const BINARY: u64 = 9;
 
     pub const PROGRAM: u64 = 0;
     pub const LAYER: u64 = 1;
@@ -155,6 +181,10 @@ impl Record {
             Stage::Entered { arguments } => {
                 writer.words(&[tag::ENTERED]);
                 writer.words(arguments);
+            }
+            Stage::Held(step) => {
+                writer.words(&[tag::HELD]);
+                writer.words(&step.to_words());
             }
             Stage::Returned { result, code } => {
                 writer.words(&[tag::RETURNED, *result, *code as u64]);
@@ -195,6 +225,10 @@ impl Record {
             tag::ENTERED => Stage::Entered {
                 arguments: reader.words(signature.parameters.len())?,
             },
+            tag::HELD => {
+                let words = reader.words(Step::WORDS)?;
+                Stage::Held(Step::from_words(words.try_into().ok()?)?)
+            }
             tag::RETURNED => Stage::Returned {
                 result: reader.word()?,
                 code: reader.word()? as i32,
@@ -230,6 +264,11 @@ impl Writer {
             }
             Topic::Driver => self.words(&[tag::DRIVER]),
             Topic::KernelMade(handle) => self.words(&[tag::KERNEL_MADE, handle]),
+            Topic::ParameterCount(handle) => self.words(&[tag::PARAMETER_COUNT, handle]),
+            Topic::Value => self.words(&[tag::VALUE]),
+            Topic::WorkingFolder => self.words(&[tag::WORKING_FOLDER]),
+            Topic::Header(handle) => self.words(&[tag::HEADER, handle]),
+            Topic::Binary(device) => self.words(&[tag::BINARY, device]),
         }
         match &fact.content {
             Content::Numbers(numbers) => {
@@ -280,6 +319,11 @@ impl<'a> Reader<'a> {
             },
             tag::DRIVER => Topic::Driver,
             tag::KERNEL_MADE => Topic::KernelMade(self.word()?),
+            tag::PARAMETER_COUNT => Topic::ParameterCount(self.word()?),
+            tag::VALUE => Topic::Value,
+            tag::WORKING_FOLDER => Topic::WorkingFolder,
+            tag::HEADER => Topic::Header(self.word()?),
+            tag::BINARY => Topic::Binary(self.word()?),
             _ => return None,
         };
         let content = match self.word()? {

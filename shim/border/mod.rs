@@ -8,6 +8,7 @@
 pub mod callback;
 pub mod input;
 pub mod kinds;
+pub mod lists;
 pub mod output;
 
 use std::marker::PhantomData;

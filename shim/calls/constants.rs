@@ -34,6 +34,7 @@ constants! {
         CL_INVALID_MEM_OBJECT = -38;
         CL_INVALID_IMAGE_SIZE = -40;
         CL_INVALID_SAMPLER = -41;
+        CL_INVALID_BINARY = -42;
         CL_INVALID_BUILD_OPTIONS = -43;
         CL_INVALID_PROGRAM = -44;
         CL_INVALID_KERNEL_NAME = -46;
@@ -95,8 +96,22 @@ constants! {
         CL_MEM_SIZE = 0x1102;
         CL_MEM_REFERENCE_COUNT = 0x1105;
         CL_MEM_CONTEXT = 0x1106;
+        CL_MEM_ASSOCIATED_MEMOBJECT = 0x1107;
+        CL_IMAGE_FORMAT = 0x1110;
+        CL_IMAGE_ELEMENT_SIZE = 0x1111;
+        CL_IMAGE_ROW_PITCH = 0x1112;
+        CL_IMAGE_WIDTH = 0x1114;
+        CL_IMAGE_HEIGHT = 0x1115;
+        CL_IMAGE_DEPTH = 0x1116;
+        CL_IMAGE_ARRAY_SIZE = 0x1117;
+        CL_IMAGE_BUFFER = 0x1118;
+        CL_IMAGE_NUM_MIP_LEVELS = 0x1119;
+        CL_IMAGE_NUM_SAMPLES = 0x111A;
         CL_SAMPLER_REFERENCE_COUNT = 0x1150;
         CL_SAMPLER_CONTEXT = 0x1151;
+        CL_SAMPLER_NORMALIZED_COORDS = 0x1152;
+        CL_SAMPLER_ADDRESSING_MODE = 0x1153;
+        CL_SAMPLER_FILTER_MODE = 0x1154;
     }
 
     // Queries of a program
@@ -133,6 +148,7 @@ constants! {
 
     // Queries of an event
     u32 {
+        CL_EVENT_COMMAND_QUEUE = 0x11D0;
         CL_EVENT_COMMAND_TYPE = 0x11D1;
         CL_EVENT_REFERENCE_COUNT = 0x11D2;
         CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3;
@@ -158,6 +174,11 @@ constants! {
         CL_MEM_OBJECT_IMAGE1D = 0x10F4;
         CL_MEM_OBJECT_IMAGE1D_ARRAY = 0x10F5;
         CL_MEM_OBJECT_IMAGE1D_BUFFER = 0x10F6;
+        CL_ADDRESS_CLAMP_TO_EDGE = 0x1131;
+        CL_ADDRESS_CLAMP = 0x1132;
+        CL_ADDRESS_REPEAT = 0x1133;
+        CL_ADDRESS_MIRRORED_REPEAT = 0x1134;
+        CL_FILTER_LINEAR = 0x1141;
         CL_KERNEL_ARG_ADDRESS_GLOBAL = 0x119B;
         CL_KERNEL_ARG_ADDRESS_LOCAL = 0x119C;
         CL_KERNEL_ARG_ADDRESS_CONSTANT = 0x119D;
@@ -171,6 +192,7 @@ constants! {
         CL_BUILD_ERROR = -2;
         CL_COMPLETE = 0x0;
         CL_SUBMITTED = 0x2;
+        CL_QUEUED = 0x3;
     }
 
     // Bits
@@ -181,6 +203,9 @@ constants! {
         CL_MEM_READ_WRITE = 1 << 0;
         CL_MEM_USE_HOST_PTR = 1 << 3;
         CL_MEM_COPY_HOST_PTR = 1 << 5;
+        CL_MEM_HOST_WRITE_ONLY = 1 << 7;
+        CL_MEM_HOST_NO_ACCESS = 1 << 9;
+        CL_MAP_READ = 1 << 0;
         CL_FP_INF_NAN = 1 << 1;
         CL_FP_ROUND_TO_NEAREST = 1 << 2;
         CL_EXEC_KERNEL = 1 << 0;

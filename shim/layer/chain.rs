@@ -5,11 +5,14 @@
 
 use super::downstream::Downstream;
 use crate::border::input::List;
+use crate::border::lists::{Binary, paired};
 use crate::border::output::Out;
 use crate::border::{Arguments, Handle, Invocation, kinds};
 use crate::calls::constants::{
-    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROGRAM_NUM_KERNELS, CL_SUCCESS,
+    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES,
+    CL_PROGRAM_NUM_KERNELS, CL_SUCCESS,
 };
+use crate::calls::parameters::{WAIT_COUNT, WAIT_LIST};
 use crate::calls::{Function, Kind, Word};
 use crate::errno::Errno;
 use crate::record::{Caller, Content, Fact, Topic};
@@ -23,7 +26,7 @@ pub trait Interceptor: Send + Sync {
 #[derive(Clone, Copy)]
 pub struct Chain<'a> {
     interceptors: &'a [Box<dyn Interceptor>],
-    downstream: &'a Downstream,
+    downstream: &'static Downstream,
     caller: Caller,
     /// As the program had it when it made the call.
     errno: Errno,
@@ -31,7 +34,10 @@ pub struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     /// For one call that the program has just made.
-    pub fn new(interceptors: &'a [Box<dyn Interceptor>], downstream: &'a Downstream) -> Chain<'a> {
+    pub fn new(
+        interceptors: &'a [Box<dyn Interceptor>],
+        downstream: &'static Downstream,
+    ) -> Chain<'a> {
         Chain {
             interceptors,
             downstream,
@@ -101,7 +107,7 @@ impl<'a> Pending<'a> {
     }
 
     /// For questions of the layer's own, which no interceptor sees.
-    pub fn driver(&self) -> &'a Downstream {
+    pub fn driver(&self) -> &'static Downstream {
         self.rest.downstream
     }
 
@@ -131,6 +137,25 @@ impl<'a> Pending<'a> {
         let function = self.call.function();
         // SAFETY: one platform has taken the place of another.
         unsafe { self.pass_on_as(function, &words) }
+    }
+
+    /// Passes the call on with one more event to wait for. One without a sound wait list goes on as
+    /// it is.
+    pub fn pass_on_behind(self, event: Handle<kinds::Event>) -> Outcome<'a> {
+        let signature = self.call.signature();
+        let (Some(own), Some(count), Some(list)) = (
+            self.call.wait_list(),
+            signature.position(WAIT_COUNT),
+            signature.position(WAIT_LIST),
+        ) else {
+            return self.pass_on();
+        };
+        let mut events: Vec<usize> = own.iter().map(Handle::address).collect();
+        events.push(event.address());
+        let mut words = self.call.words().to_vec();
+        (words[count], words[list]) = (events.len() as u64, events.as_ptr() as u64);
+        // SAFETY: one list of events has taken the place of another.
+        unsafe { self.pass_on_as(signature.function, &words) }
     }
 
     /// Passes a `clCreateContextFromType` on as a `clCreateContext` of these devices. Any other
@@ -167,7 +192,7 @@ impl<'a> Pending<'a> {
 /// A call that the driver has returned from.
 pub struct Outcome<'a> {
     call: Invocation<'a>,
-    downstream: &'a Downstream,
+    downstream: &'static Downstream,
     result: u64,
     code: i32,
     /// As the driver left it.
@@ -184,7 +209,7 @@ impl<'a> Outcome<'a> {
     }
 
     /// For questions of the layer's own, which no interceptor sees.
-    pub fn driver(&self) -> &'a Downstream {
+    pub fn driver(&self) -> &'static Downstream {
         self.downstream
     }
 
@@ -252,6 +277,32 @@ impl<'a> Outcome<'a> {
         }
         // SAFETY: the driver has just written a `cl_int` there.
         unsafe { Out::new(request.value.address()).get() }
+    }
+
+    /// A program's binaries, if that is what the call asked for and got.
+    pub fn binaries_given(&self) -> Vec<Binary<'a>> {
+        if self.call.function() != Function::clGetProgramInfo || !self.has_succeeded() {
+            return Vec::new();
+        }
+        match (self.call.object(), self.call.info_request()) {
+            (Some(program), Some(request))
+                if request.query == CL_PROGRAM_BINARIES && request.value.is_wanted() =>
+            {
+                let devices = self.driver().devices_of_program(program).into_iter();
+                let lengths = self
+                    .driver()
+                    .program(program, CL_PROGRAM_BINARY_SIZES)
+                    .sizes();
+                let count = request.value.capacity() / size_of::<usize>();
+                // SAFETY: the room holds addresses, and the driver has just written a device's
+                // binary to each one that is not null.
+                unsafe {
+                    let addresses = List::new(request.value.address(), count);
+                    paired(devices, addresses, lengths.into_iter().flatten())
+                }
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The kernels that `clCreateKernelsInProgram` has made. Any other call has none.

@@ -3,7 +3,9 @@
 //! The layer never follows a handle, but a driver does. So an interceptor asks only about objects
 //! that the driver has just accepted or made, and not about one that the program has released.
 
-use crate::border::kinds::{Context, Device, Event, Kernel, Platform, Program, Queue};
+use crate::border::kinds::{
+    Context, Device, Event, Kernel, Mem, Platform, Program, Queue, Sampler,
+};
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::constants::*;
 use crate::calls::{Function, Kind, Word, types, with_calls};
@@ -34,7 +36,7 @@ macro_rules! raw_call {
             ///
             /// # Safety
             /// The words are valid arguments of the function.
-            unsafe fn call(&self, function: Function, words: &[u64]) -> Option<u64> {
+            pub unsafe fn call(&self, function: Function, words: &[u64]) -> Option<u64> {
                 if !self.has(function as usize) {
                     return None;
                 }
@@ -208,6 +210,9 @@ questions! {
     device(device: Device) = clGetDeviceInfo;
     context(context: Context) = clGetContextInfo;
     queue(queue: Queue) = clGetCommandQueueInfo;
+    memory(memory: Mem) = clGetMemObjectInfo;
+    image(image: Mem) = clGetImageInfo;
+    sampler(sampler: Sampler) = clGetSamplerInfo;
     program(program: Program) = clGetProgramInfo;
     build(program: Program, device: Device) = clGetProgramBuildInfo;
     kernel(kernel: Kernel) = clGetKernelInfo;
@@ -246,7 +251,7 @@ impl Answer {
         self.0.unwrap_or_default()
     }
 
-    fn sizes(self) -> Option<Vec<usize>> {
+    pub fn sizes(self) -> Option<Vec<usize>> {
         let bytes = self.0?;
         let (sizes, _) = bytes.as_chunks();
         Some(sizes.iter().copied().map(usize::from_ne_bytes).collect())

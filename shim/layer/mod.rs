@@ -2,8 +2,8 @@
 //! keeps to the selected devices. The file that clscope has put beside the library says which.
 //!
 //! On its way to the driver a call goes through a chain of interceptors, each with one job.
-//! `interceptors` lists them. The layer takes no lock, and keeps no table of objects. clscope's
-//! ledger follows those from the records, where it outlives a crash.
+//! `interceptors` lists them. The layer keeps no table of objects. clscope's ledger follows those
+//! from the records, where it outlives a crash. Only a launch that `hold` defers takes a lock.
 
 #[allow(unsafe_code)]
 mod chain;
@@ -11,6 +11,7 @@ mod chain;
 mod downstream;
 #[allow(unsafe_code)]
 mod entry;
+mod hold;
 #[allow(unsafe_code)]
 mod origin;
 
@@ -18,6 +19,8 @@ mod origin;
 mod failures;
 #[forbid(unsafe_code)]
 mod filter;
+#[forbid(unsafe_code)]
+mod particulars;
 #[forbid(unsafe_code)]
 mod recording;
 #[forbid(unsafe_code)]
@@ -34,6 +37,7 @@ use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
 use crate::record::channel::Channel;
+use crate::record::office::{OFFICE_FILE, Office};
 use crate::record::{CHANNEL_FILE, REFUSALS_FILE, SYNC_VARIABLE, mapping};
 use chain::Interceptor;
 use selection::{SELECTION_FILE, Selection};
@@ -46,17 +50,32 @@ fn interceptors() -> Option<Vec<Box<dyn Interceptor>>> {
     }
     let memory = mapping::map(&open_beside_library(CHANNEL_FILE)?).ok()?;
     let channel = Channel::new(memory)?;
+    let office = if beside_library(OFFICE_FILE)?.exists() {
+        Some(Office::new(
+            mapping::map(&open_beside_library(OFFICE_FILE)?).ok()?,
+        )?)
+    } else {
+        None
+    };
 
     let mut chain: Vec<Box<dyn Interceptor>> = Vec::new();
     // Before the recorder, so that a wait that fails or never returns is recorded.
     if std::env::var_os(SYNC_VARIABLE).is_some() {
         chain.push(Box::new(sync::WaitAfterLaunch::default()));
     }
-    chain.push(Box::new(recording::Recorder::new(channel)));
+    chain.push(Box::new(recording::Recorder {
+        channel,
+        more_inputs: office.and(Some(particulars::of_pending as _)),
+    }));
     // After the recorder, which writes the facts that these add.
     chain.push(Box::new(results::ResultFacts));
     chain.push(Box::new(origin::DriverOfContext));
     chain.push(Box::new(failures::FailureFacts));
+    if let Some(office) = office {
+        let device_queries = office.device_queries();
+        chain.push(Box::new(particulars::Particulars { device_queries }));
+        chain.push(Box::new(hold::Holder::new(hold::Line { channel, office })));
+    }
     Some(chain)
 }
 

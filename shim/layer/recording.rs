@@ -14,18 +14,18 @@ const MAX_HANDLES: usize = 64;
 
 /// Sends the records to clscope, or counts them as lost.
 pub struct Recorder {
-    channel: Channel<'static>,
-}
-
-impl Recorder {
-    pub fn new(channel: Channel<'static>) -> Recorder {
-        Recorder { channel }
-    }
+    pub channel: Channel<'static>,
+    /// Gives more facts for a call's first record.
+    pub more_inputs: Option<fn(&Pending) -> Vec<Fact>>,
 }
 
 impl Interceptor for Recorder {
     fn intercept<'a>(&self, pending: Pending<'a>) -> Outcome<'a> {
         let call = pending.call();
+        let mut facts = inputs(call);
+        if let Some(more_inputs) = self.more_inputs {
+            facts.extend(more_inputs(&pending));
+        }
         let entered = Record {
             function: call.function(),
             thread: this_thread(),
@@ -34,7 +34,7 @@ impl Interceptor for Recorder {
             stage: Stage::Entered {
                 arguments: call.words().to_vec(),
             },
-            facts: inputs(call),
+            facts,
         };
         if !self.channel.send(&entered.encode()) {
             self.channel.count_lost_call();
@@ -57,7 +57,7 @@ impl Interceptor for Recorder {
     }
 }
 
-fn this_thread() -> Thread {
+pub fn this_thread() -> Thread {
     static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
     thread_local!(static NUMBER: u64 = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed));
     Thread {

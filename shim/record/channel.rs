@@ -8,7 +8,8 @@
 //! tickets. So a message that was sent before another was begun always arrives before it.
 //!
 //! A sender whose slot is still full waits, but not for ever. It then gives its message up, and
-//! the layer counts the loss here, where no lack of room can hide it.
+//! the layer counts the loss here, where no lack of room can hide it. A receiver that must lose
+//! nothing gives signs of life, and senders wait for as long as those come.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
@@ -22,6 +23,7 @@ mod header {
     pub const IS_STALLED: usize = 1;
     pub const LOST_CALLS: usize = 2;
     pub const LOST_RESULTS: usize = 3;
+    pub const SIGNS_OF_LIFE: usize = 4;
     pub const WORDS: usize = 8;
 }
 
@@ -40,8 +42,8 @@ const SLOT_WORDS: usize = 16;
 const PIECE_BYTES: usize = (SLOT_WORDS - 1) * WORD;
 
 const NAP: Duration = Duration::from_micros(250);
-/// Five seconds. They are counted in naps, so that a time in which all was stopped does not count.
-const PATIENCE_IN_NAPS: u32 = 20_000;
+/// It is counted in naps, so that a time in which all was stopped does not count.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// One view of the shared memory, which must begin as zeros.
 #[derive(Clone, Copy)]
@@ -49,7 +51,7 @@ pub struct Channel<'a> {
     header: &'a [AtomicU64; header::WORDS],
     states: &'a [AtomicU64],
     slots: &'a [[AtomicU64; SLOT_WORDS]],
-    patience_in_naps: u32,
+    patience: Duration,
 }
 
 /// What the layer could not send.
@@ -97,7 +99,7 @@ impl<'a> Channel<'a> {
             header,
             states,
             slots: &slots.as_chunks().0[..count],
-            patience_in_naps: PATIENCE_IN_NAPS,
+            patience: PATIENCE,
         })
     }
 
@@ -132,27 +134,46 @@ impl<'a> Channel<'a> {
                 match state.compare_exchange(state::EMPTY, state::FILLING, Acquire, Relaxed) {
                     Ok(_) => return Some(ticket),
                     Err(state::FILLING) => break,
-                    Err(full) => self.wait_while(state, full)?,
+                    Err(full) => {
+                        self.wait_until(|| state.load(Relaxed) != full, NAP, std::thread::sleep)?
+                    }
                 }
             }
         }
         None
     }
 
-    /// `None` if the receiver does not come.
-    fn wait_while(&self, state: &AtomicU64, full: u64) -> Option<()> {
-        let is_stalled = &self.header[header::IS_STALLED];
-        for _ in 0..self.patience_in_naps {
-            if state.load(Relaxed) != full {
+    /// Waits for something that the receiver does. `None` if it does not come.
+    pub fn wait_until(
+        &self,
+        is_done: impl Fn() -> bool,
+        nap: Duration,
+        doze: impl Fn(Duration),
+    ) -> Option<()> {
+        let signs_of_life = || self.header[header::SIGNS_OF_LIFE].load(Relaxed);
+        let mut silence = Duration::ZERO;
+        while silence < self.patience {
+            if is_done() {
                 return Some(());
             }
-            if is_stalled.load(Relaxed) != 0 {
+            if self.is_stalled() {
                 return None;
             }
-            std::thread::sleep(NAP);
+            let before = signs_of_life();
+            doze(nap);
+            silence = if signs_of_life() == before {
+                silence + nap
+            } else {
+                Duration::ZERO
+            };
         }
-        is_stalled.store(1, Relaxed);
+        self.header[header::IS_STALLED].store(1, Relaxed);
         None
+    }
+
+    /// Whether the receiver has gone, or has been waited for in vain.
+    pub fn is_stalled(&self) -> bool {
+        self.header[header::IS_STALLED].load(Relaxed) != 0
     }
 
     fn fill_slot(&self, ticket: u64, label: &Label, piece: &[u8]) {
@@ -221,6 +242,11 @@ impl<'a> Receiver<'a> {
         }
         self.channel.header[header::IS_STALLED].store(0, Relaxed);
         tickets.len()
+    }
+
+    /// Renews the patience of all who wait.
+    pub fn give_sign_of_life(&self) {
+        self.channel.header[header::SIGNS_OF_LIFE].fetch_add(1, Relaxed);
     }
 
     fn empty_slot(&mut self, ticket: u64, messages: &mut Vec<u8>) {
@@ -311,10 +337,27 @@ mod tests {
     }
 
     #[test]
+    fn a_sender_waits_for_as_long_as_signs_of_life_come() {
+        let memory = memory(2);
+        let channel = Channel::new(&memory).unwrap();
+        let receiver = Receiver::new(channel);
+        let naps = std::cell::Cell::new(0);
+        let doze = |_| {
+            naps.set(naps.get() + 1);
+            if naps.get() <= 10 {
+                receiver.give_sign_of_life();
+            }
+        };
+        assert_eq!(channel.wait_until(|| false, PATIENCE / 2, doze), None);
+        assert_eq!(naps.get(), 12);
+        assert!(channel.is_stalled());
+    }
+
+    #[test]
     fn a_message_for_which_no_room_comes_is_given_up_whole() {
         let memory = memory(2);
         let channel = Channel {
-            patience_in_naps: 2,
+            patience: 2 * NAP,
             ..Channel::new(&memory).unwrap()
         };
         let mut receiver = Receiver::new(channel);

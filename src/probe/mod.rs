@@ -21,6 +21,7 @@ use std::convert::Infallible;
 
 use anyhow::{Result, bail};
 
+pub use driver::decode;
 pub use prober::Prober;
 use supervisor::Task;
 pub use supervisor::{NoWorker, WORKER_ARGUMENT, ending_of};

@@ -92,7 +92,8 @@ pub fn addresses(bytes: &[u8]) -> impl Iterator<Item = usize> {
     words.into_iter().map(|word| word as usize)
 }
 
-fn decode(kind: Kind, bytes: &[u8]) -> Answer {
+/// The answer that these bytes are, for a query of this kind. No pointer in them is followed.
+pub fn decode(kind: Kind, bytes: &[u8]) -> Answer {
     let size = bytes.len();
     let Some(value) = value(kind, bytes) else {
         return Answer::Unanswered(Unanswered::WrongSize {

@@ -14,6 +14,6 @@ mod handle;
 mod library;
 
 pub use api::{Api, Code, ContextProperties, Count, InfoTarget, Listed};
-pub use decode::ask;
+pub use decode::{ask, decode};
 pub use handle::{Context, Device, Kernel, Object, Platform, Program};
 pub use library::{DriverLibrary, Loader, Lookup, load_beside, loaded_file, strict_load_error};

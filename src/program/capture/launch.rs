@@ -64,7 +64,7 @@ pub enum Obstacle {
     UnsupportedArgument(usize),
     /// A call with which the layer was to hold the launch back gave this error.
     DriverError(i32),
-    /// The layer went on without clscope, or the process ended while the launch was held.
+    /// The layer went on without clscope.
     NotHeld,
     /// Calls were lost, so its arguments are not known.
     LostTrack,

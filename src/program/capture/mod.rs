@@ -1,7 +1,17 @@
 //! Gets each launch of a running program to a `Watcher`, before the driver runs it.
+//!
+//! The layer records every call, and the ledger follows them. So when the layer offers a launch,
+//! its source, its arguments and which of their bytes are set are known already. Only the bytes
+//! themselves are fetched, piece by piece, while the layer holds the launch back.
 #![allow(dead_code, unused_imports)]
 
+mod contents;
+mod description;
+mod devices;
+mod follower;
 mod launch;
+mod open;
+mod streaks;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -12,8 +22,10 @@ use anyhow::Result;
 
 use super::layer::{Gaps, Layer, News};
 use super::ledger::Recipe;
+use crate::calls::Function;
 use crate::kernel::launch::{ByteRanges, Storage};
 use crate::report::Answers;
+use follower::Follower;
 pub use launch::{CapturedLaunch, Fate, Obstacle, Sizes};
 
 /// Is told of a program's builds and launches, on the thread that called `run`.
@@ -27,7 +39,7 @@ pub trait Watcher {
 
     /// The driver has compiled a source. The program is held until this returns, so the files
     /// that the source includes are still as the driver saw them.
-    fn build_ends(&mut self, recipe: &Rc<Recipe>);
+    fn build_ends(&mut self, recipe: &Rc<Recipe>, device: &Rc<Answers>);
 
     /// Whether the launch is to be held for `examine`. The program waits for the answer. After
     /// hundreds of refusals in a row, some launches of that kernel and those sizes pass unasked.
@@ -54,24 +66,47 @@ pub struct Ending {
     pub has_left_a_process: bool,
     /// Functions that the program got by address, and with which it can launch past the layer.
     pub unseen_launchers: BTreeSet<String>,
+    /// The first launch that failed, or other call whose code may be that of a kernel's fault.
+    pub first_failure: Option<FailedCall>,
+}
+
+/// A call of the program that gave an error.
+pub struct FailedCall {
+    pub function: Function,
+    pub code: i32,
+    /// The function of the kernel that it names.
+    pub kernel: Option<Rc<str>>,
 }
 
 /// Runs a program, given with its arguments, to its end.
-pub fn run(layer: Layer, words: &[OsString], _watcher: &mut impl Watcher) -> Result<Ending> {
-    let mut program = layer.start(words)?;
+pub fn run(layer: Layer, words: &[OsString], watcher: &mut impl Watcher) -> Result<Ending> {
+    let refuses_binaries = layer.refuses_binaries();
+    let queries = devices::QUERIES.iter().map(|query| query.value);
+    let mut program = layer.start_attended(words, queries)?;
+    let mut follower = Follower::new(watcher, program.office, refuses_binaries);
     let mut was_layer_loaded = false;
-    loop {
+    let status = loop {
         match program.wait_for_news()? {
-            News::Records { .. } => was_layer_loaded = true,
+            News::Records { records, gaps } => {
+                was_layer_loaded = true;
+                follower.gaps = gaps;
+                records
+                    .into_iter()
+                    .for_each(|record| follower.take_in(record));
+            }
             News::Ended { status, gaps } => {
-                return Ok(Ending {
-                    status,
-                    gaps,
-                    was_layer_loaded,
-                    has_left_a_process: program.has_left_a_process(),
-                    unseen_launchers: BTreeSet::new(),
-                });
+                follower.gaps = gaps;
+                break status;
             }
         }
-    }
+    };
+    follower.settle_all();
+    Ok(Ending {
+        status,
+        gaps: follower.gaps,
+        was_layer_loaded,
+        has_left_a_process: program.has_left_a_process(),
+        unseen_launchers: follower.unseen_launchers,
+        first_failure: follower.first_failure,
+    })
 }

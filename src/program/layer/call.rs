@@ -21,6 +21,13 @@ pub struct RecordedCall {
     pub facts: Vec<Fact>,
 }
 
+/// Tells a call from all others of the run.
+#[derive(Clone, Copy, PartialEq)]
+pub struct CallId {
+    thread: Thread,
+    entered_at: u64,
+}
+
 /// How a call returned.
 #[derive(Clone, Copy)]
 pub struct Return {
@@ -49,6 +56,7 @@ impl OpenCalls {
                 });
                 None
             }
+            Stage::Held(_) => None,
             Stage::Returned { result, code } => {
                 let open = self.0.get_mut(&record.thread)?;
                 // It is the innermost, unless a callback's own call has lost its result.
@@ -70,6 +78,11 @@ impl OpenCalls {
         }
     }
 
+    /// The call that a thread is making now.
+    pub fn innermost(&self, thread: Thread) -> Option<&RecordedCall> {
+        self.0.get(&thread)?.last()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &RecordedCall> {
         self.0.values().flatten()
     }
@@ -82,6 +95,13 @@ impl OpenCalls {
 }
 
 impl RecordedCall {
+    pub fn id(&self) -> CallId {
+        CallId {
+            thread: self.thread,
+            entered_at: self.entered_at,
+        }
+    }
+
     pub fn function(&self) -> Function {
         self.signature.function
     }

@@ -1,5 +1,6 @@
 //! Puts the shim's layer into a program, and reads the calls that it records.
 
+mod attended;
 mod backlog;
 mod call;
 mod loaders;
@@ -14,7 +15,8 @@ use anyhow::Result;
 use super::process::{Running, Supervision, Variable, prepended};
 use super::size_limit::with_size_limit_lifted;
 use crate::record::SYNC_VARIABLE;
-pub use call::{OpenCalls, RecordedCall};
+pub use attended::AttendedProgram;
+pub use call::{CallId, OpenCalls, RecordedCall};
 pub use loaders::UnfitLoader;
 use place::Place;
 pub use place::set_mode;
@@ -28,6 +30,7 @@ pub struct Layer {
     folder: PathBuf,
     place: Place,
     variables: Vec<Variable>,
+    refuses_binaries: bool,
     pub unfit_loaders: Vec<UnfitLoader>,
 }
 
@@ -53,6 +56,7 @@ impl Layer {
                 (SYNC_VARIABLE, None),
             ],
             place,
+            refuses_binaries: false,
             unfit_loaders: Vec::new(),
         })
     }
@@ -65,6 +69,27 @@ impl Layer {
     /// Gives the program these too. A later value outranks an earlier one.
     pub fn add_variables(&mut self, variables: impl IntoIterator<Item = Variable>) {
         self.variables.extend(variables);
+    }
+
+    /// Lets an attended program load no binary but those that the run itself has built from source.
+    #[allow(dead_code)]
+    pub fn refuse_binaries(&mut self) {
+        self.refuses_binaries = true;
+    }
+
+    pub fn refuses_binaries(&self) -> bool {
+        self.refuses_binaries
+    }
+
+    /// As `start`, with a layer that holds launches back, and puts these queries to each device.
+    pub fn start_attended(
+        self,
+        words: &[OsString],
+        device_queries: impl Iterator<Item = u32>,
+    ) -> Result<AttendedProgram> {
+        AttendedProgram::start(self.place, device_queries, || {
+            Running::start(words, self.variables, &self.folder)
+        })
     }
 
     /// As `start`, for a program whose end clscope must outlive.

@@ -63,9 +63,10 @@ impl Place {
         bytes.len() as u64
     }
 
-    /// Whether a running process has this layer in it, even one that has made no call yet.
-    pub fn is_still_loaded(&self) -> bool {
-        self.is_named_in("maps")
+    /// Whether a process had this layer in it when the channel was last emptied, with so many
+    /// tickets drawn. One that has ended since has either drawn a ticket, or made no further call.
+    pub fn is_outlived(&self, tickets_drawn: u64) -> bool {
+        self.is_named_in("maps") || self.channel.tickets_drawn() != tickets_drawn
     }
 
     /// Whether a running process would get this layer if it, or a child of it, loaded OpenCL.
@@ -100,17 +101,20 @@ fn secret_name() -> String {
 
 const OPEN_TO_ALL: u32 = 0o666;
 
-/// Every block is written here. A program that stored into a hole on a full disk would get SIGBUS.
 fn make_channel(folder: &Path) -> io::Result<Channel<'static>> {
     let room = size_limit().unwrap_or(u64::MAX).min(free_space(folder) / 4);
     let bytes = room.clamp(LEAST_CHANNEL_BYTES, CHANNEL_BYTES);
+    let file = make_shared_file(&folder.join(CHANNEL_FILE), bytes)?;
+    Ok(Channel::new(mapping::map(&file)?).expect("the least size holds a slot"))
+}
 
-    let path = folder.join(CHANNEL_FILE);
-    let mut file = File::create_new(&path)?;
+/// Every block is written here. A program that stored into a hole on a full disk would get SIGBUS.
+pub fn make_shared_file(path: &Path, bytes: u64) -> io::Result<File> {
+    let mut file = File::create_new(path)?;
     forbid_copy_on_write(&file);
     io::copy(&mut io::repeat(0).take(bytes), &mut file)?;
-    set_mode(&path, OPEN_TO_ALL);
-    Ok(Channel::new(mapping::map(&file)?).expect("the least size holds a slot"))
+    set_mode(path, OPEN_TO_ALL);
+    Ok(file)
 }
 
 /// Where a file system keeps no modes, only the owner's processes are traced.

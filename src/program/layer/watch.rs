@@ -116,13 +116,13 @@ impl WatchedProgram {
                 }
                 Delivery::Ended(status, last_look) => {
                     self.gaps.lost = last_look.lost;
-                    self.gaps.is_outlived = self.is_outlived(&last_look);
+                    self.gaps.is_outlived = self.place.is_outlived(last_look.tickets_drawn);
                     let (status, gaps) = (status?, self.gaps);
                     return Ok(News::Ended { status, gaps });
                 }
             }
         }
-        let records = self.decode_some();
+        let records = decode_some(&self.batch, &mut self.decoded, &mut self.gaps);
         Ok(News::Records {
             records,
             gaps: self.gaps,
@@ -133,28 +133,23 @@ impl WatchedProgram {
     pub fn has_left_a_process(&self) -> bool {
         self.place.is_still_inherited()
     }
+}
 
-    fn decode_some(&mut self) -> Vec<Record> {
-        let mut records = Vec::new();
-        let mut rest = &self.batch[self.decoded..];
-        while !rest.is_empty() && records.len() < MAX_RECORDS {
-            let Some(record) = Record::take_body(&mut rest).and_then(Record::decode) else {
-                // Nothing says where the next one begins.
-                self.gaps.is_damaged = true;
-                rest = &[];
-                break;
-            };
-            records.push(record);
-        }
-        self.decoded = self.batch.len() - rest.len();
-        records
+/// The next few of a batch of whole records, of which `decoded` bytes have been read before.
+pub(super) fn decode_some(batch: &[u8], decoded: &mut usize, gaps: &mut Gaps) -> Vec<Record> {
+    let mut records = Vec::new();
+    let mut rest = &batch[*decoded..];
+    while !rest.is_empty() && records.len() < MAX_RECORDS {
+        let Some(record) = Record::take_body(&mut rest).and_then(Record::decode) else {
+            // Nothing says where the next one begins.
+            gaps.is_damaged = true;
+            rest = &[];
+            break;
+        };
+        records.push(record);
     }
-
-    /// One that has ended since the last look has either drawn a ticket, or made no further call.
-    fn is_outlived(&self, last_look: &LastLook) -> bool {
-        self.place.is_still_loaded()
-            || self.place.channel.tickets_drawn() != last_look.tickets_drawn
-    }
+    *decoded = batch.len() - rest.len();
+    records
 }
 
 /// Empties the channel until the program has ended, and then once more. Sending fails only if

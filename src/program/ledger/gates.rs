@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::Ledger;
 use super::object::{Details, Object, ObjectName};
 use crate::calls::constants::{CL_COMPLETE, CL_SUBMITTED};
-use crate::calls::parameters::{EVENT_LIST, EXECUTION_STATUS, WAIT_LIST};
+use crate::calls::parameters::{EVENT_LIST, EXECUTION_STATUS, WAIT_COUNT, WAIT_LIST};
 use crate::calls::{Function, Kind};
 use crate::program::layer::RecordedCall;
 
@@ -97,6 +97,31 @@ impl Ledger {
             .listed
             .into_iter()
             .find(|gate| gate.status.get() < CL_COMPLETE)
+    }
+
+    pub(super) fn has_unset_user_event(&self) -> bool {
+        self.closed_gates
+            .values()
+            .any(|gate| gate.status.get() > CL_COMPLETE)
+    }
+
+    /// Whether all that a call lists are live events, and nothing that it comes after is known to
+    /// wait for the program.
+    pub fn can_be_waited_for(&self, call: &RecordedCall) -> bool {
+        let events = call.numbers_behind(WAIT_LIST);
+        let are_known = call.argument(WAIT_COUNT) == Some(events.len() as u64)
+            && events
+                .iter()
+                .all(|event| self.name(Kind::Event, *event).is_some());
+        let queue = call
+            .first(Kind::Queue)
+            .and_then(|it| self.details(Kind::Queue, it));
+        let is_free = match queue {
+            Some(Details::OrderedQueue(_)) => self.gates_before(call).are_open(&self.closed_gates),
+            // The barriers of other queues are not followed.
+            _ => !self.has_unset_user_event(),
+        };
+        are_known && is_free
     }
 
     /// Those of the events that the call lists, and of the earlier commands of its queue.

@@ -96,7 +96,7 @@ impl Ledger {
             .and_then(|handle| self.kernel(handle));
         let launch = Launch {
             function: kernel.and_then(|kernel| kernel.function.clone()),
-            source: kernel.and_then(|kernel| kernel.source.clone()),
+            source: kernel.and_then(|kernel| kernel.code.first_source().cloned()),
             number: self.launches.count,
             gates: self.gates_before(call),
         };

@@ -2,15 +2,20 @@
 //!
 //! A ledger is fed one process's recorded calls, in order. It names each object, counts its
 //! references and forgets it at its last release, so it grows only with what the program holds. It
-//! also knows which launches nobody has waited for. Since it lives in clscope and not in the layer,
-//! it costs the program nothing and is whole after a crash.
+//! also knows which launches nobody has waited for, what each kernel was built from and, where the
+//! layer adds the particulars, which bytes of each buffer are set. Since it lives in clscope and not
+//! in the layer, it costs the program nothing and is whole after a crash.
 
 mod gates;
+mod kernel;
 mod launches;
+mod memory;
 mod object;
+mod program;
 mod recipe;
+mod writes;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::layer::RecordedCall;
@@ -19,10 +24,14 @@ use crate::calls::parameters::*;
 use crate::calls::{Function, Kind};
 use crate::record::Topic;
 use gates::{ClosedGates, Gates};
+pub use kernel::{Given, Kernel};
 pub use launches::Launch;
 use launches::Launches;
+pub use memory::{Access, Allocation, Memory};
 use object::{Details, Object};
-pub use object::{Kernel, ObjectName, Reference};
+pub use object::{ObjectName, Reference};
+use program::Underway;
+pub use program::{Binaries, Code, devices_built_for};
 pub use recipe::{Opaque, Recipe, Source};
 
 /// The live objects of one process.
@@ -34,12 +43,26 @@ pub struct Ledger {
     named: HashMap<Kind, u64>,
     launches: Launches,
     closed_gates: ClosedGates,
+    underway: Vec<Underway>,
+    binaries: Binaries,
     /// Calls were lost, so any object may have changed unseen, and none is followed any more.
     has_lost_track: bool,
 }
 
 /// What can be asked of it.
 impl Ledger {
+    /// An empty one, which knows the binaries of other processes too.
+    pub fn sharing(binaries: Binaries) -> Ledger {
+        Ledger {
+            binaries,
+            ..Ledger::default()
+        }
+    }
+
+    pub fn has_lost_track(&self) -> bool {
+        self.has_lost_track
+    }
+
     fn details(&self, kind: Kind, handle: u64) -> Option<&Details> {
         Some(&self.live.get(&(kind, handle))?.details)
     }
@@ -63,14 +86,7 @@ impl Ledger {
     /// In bytes. An image has none.
     pub fn buffer_size(&self, handle: u64) -> Option<u64> {
         match self.details(Kind::Mem, handle)? {
-            Details::Buffer { size } => Some(*size),
-            _ => None,
-        }
-    }
-
-    fn source(&self, program: u64) -> Option<Rc<Source>> {
-        match self.details(Kind::Program, program)? {
-            Details::Program(source) => Some(source.clone()),
+            Details::Memory { buffer_size, .. } => *buffer_size,
             _ => None,
         }
     }
@@ -122,7 +138,7 @@ impl Ledger {
         if let Some(handle @ 1..) = call.result()
             && kind.is_handle()
         {
-            self.add(kind, handle, self.details_of_result(call));
+            self.add(kind, handle, self.details_of_result(call, handle));
             self.note_new_gate(call);
         }
         if let [event] = call.numbers_behind(EVENT) {
@@ -131,7 +147,7 @@ impl Ledger {
         }
         for fact in &call.facts {
             if let Topic::KernelMade(handle) = fact.topic {
-                let kernel = self.new_kernel(call, fact.content.text());
+                let kernel = self.new_kernel(call, handle, fact.content.text());
                 self.add(Kind::Kernel, handle, Details::Kernel(kernel));
             }
         }
@@ -139,10 +155,12 @@ impl Ledger {
 
     /// Takes in the launches that a call waited for, and the object that it changed or released.
     pub fn note_endings(&mut self, call: &RecordedCall) {
+        self.follow_programs(call);
         if !call.has_succeeded() {
             return;
         }
         self.end_launches(call);
+        self.follow_kernels(call);
 
         let Some(first) = call.signature.parameters.first() else {
             return;
@@ -176,47 +194,28 @@ impl Ledger {
         self.live.insert((kind, handle), object);
     }
 
-    fn details_of_result(&self, call: &RecordedCall) -> Details {
+    fn details_of_result(&self, call: &RecordedCall, handle: u64) -> Details {
         let details = match call.signature.result {
             Kind::Queue => Some(new_queue(call)),
-            Kind::Mem => new_buffer(call),
+            Kind::Mem => Some(Details::Memory {
+                buffer_size: size_of_new_buffer(call),
+                layout: self.new_memory(call).map(Rc::new),
+            }),
+            Kind::Sampler => kernel::sampler_bits(call).map(Details::Sampler),
             Kind::Event if call.function() == Function::clCreateUserEvent => Some(
                 Details::UserEvent(Gates::of_user_event(self.next_name(Kind::Event))),
             ),
-            Kind::Program => self.source_of_result(call).map(Details::Program),
+            Kind::Program => Some(Details::Program(self.new_code(call))),
             Kind::Kernel if call.function() == Function::clCloneKernel => {
                 self.kernel(call.arguments[0]).cloned().map(Details::Kernel)
             }
             Kind::Kernel => {
-                let kernel = self.new_kernel(call, call.text_behind(KERNEL_NAME));
+                let kernel = self.new_kernel(call, handle, call.text_behind(KERNEL_NAME));
                 Some(Details::Kernel(kernel))
             }
             _ => None,
         };
         details.unwrap_or(Details::None)
-    }
-
-    /// A linked program is given the source of its first input.
-    fn source_of_result(&self, call: &RecordedCall) -> Option<Rc<Source>> {
-        if let Some(input) = call.numbers_behind(INPUT_PROGRAMS).first() {
-            return self.source(*input);
-        }
-        Some(Rc::new(Source {
-            program: self.next_name(Kind::Program),
-            text: call.bytes_behind(STRINGS)?.into(),
-            options: String::new(),
-            headers: Vec::new(),
-            folder: None,
-        }))
-    }
-
-    fn new_kernel(&self, call: &RecordedCall, function: Option<String>) -> Kernel {
-        let program = call.first(Kind::Program);
-        Kernel {
-            function: function.map(Rc::from),
-            source: program.and_then(|program| self.source(program)),
-            arguments: BTreeMap::new(),
-        }
     }
 }
 
@@ -231,10 +230,9 @@ fn new_queue(call: &RecordedCall) -> Details {
 }
 
 /// `None` for an image or a pipe.
-fn new_buffer(call: &RecordedCall) -> Option<Details> {
-    let size = match call.numbers_behind(BUFFER_CREATE_INFO) {
-        [_offset, size] => *size,
-        _ => call.argument(SIZE)?,
-    };
-    Some(Details::Buffer { size })
+fn size_of_new_buffer(call: &RecordedCall) -> Option<u64> {
+    match call.numbers_behind(BUFFER_CREATE_INFO) {
+        [_offset, size] => Some(*size),
+        _ => call.argument(SIZE),
+    }
 }

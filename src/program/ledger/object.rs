@@ -1,14 +1,14 @@
 //! What the ledger knows of one object.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
 use super::gates::Gates;
+use super::kernel::Kernel;
 use super::launches::{Ended, is_full_barrier};
-use super::recipe::Source;
+use super::memory::Memory;
+use super::program::Code;
 use crate::calls::Kind;
-use crate::calls::parameters::{ARG_INDEX, ARG_SIZE, ARG_VALUE, OPTIONS};
 use crate::program::layer::RecordedCall;
 
 /// A short name in place of a handle, such as `queue1`.
@@ -39,24 +39,6 @@ pub enum Reference {
     },
 }
 
-/// A kernel object.
-#[derive(Clone)]
-pub struct Kernel {
-    pub function: Option<Rc<str>>,
-    /// Absent if its program was made from a binary.
-    pub source: Option<Rc<Source>>,
-    /// Those that have been set, by index. One that is as wide as a handle has its value.
-    pub arguments: BTreeMap<u64, Option<u64>>,
-}
-
-impl Kernel {
-    /// The values of its arguments that are as wide as a handle.
-    #[allow(dead_code)]
-    pub fn possible_handles(&self) -> impl Iterator<Item = u64> {
-        self.arguments.values().flatten().copied()
-    }
-}
-
 /// What the ledger knows of one handle.
 pub(super) struct Object {
     pub name: ObjectName,
@@ -74,10 +56,14 @@ pub(super) enum Details {
         /// How many launches the process had made when the queue got its latest barrier.
         launches_before_barrier: u64,
     },
-    Buffer {
-        size: u64,
+    Memory {
+        /// In bytes. An image has none.
+        buffer_size: Option<u64>,
+        layout: Option<Rc<Memory>>,
     },
-    Program(Rc<Source>),
+    /// As OpenCL C's constants combine.
+    Sampler(u32),
+    Program(Code),
     Kernel(Kernel),
     /// The event of a command.
     Event {
@@ -106,30 +92,12 @@ impl Object {
         } else if call.signature.is_release() {
             self.references -= 1;
         }
-        match &mut self.details {
-            Details::OutOfOrderQueue {
-                launches_before_barrier,
-            } if is_full_barrier(call) => *launches_before_barrier = launches_so_far,
-            Details::Kernel(kernel) => {
-                if let Some(index) = call.argument(ARG_INDEX) {
-                    kernel.arguments.insert(index, possible_handle(call));
-                }
-            }
-            Details::Program(source) => {
-                if let Some(options) = call.text_behind(OPTIONS) {
-                    // Kernels that were made before keep the options of their own build.
-                    Rc::make_mut(source).options = options;
-                }
-            }
-            _ => {}
+        if let Details::OutOfOrderQueue {
+            launches_before_barrier,
+        } = &mut self.details
+            && is_full_barrier(call)
+        {
+            *launches_before_barrier = launches_so_far;
         }
     }
-}
-
-/// The value that a call gives a kernel's argument, if it is as wide as a handle.
-fn possible_handle(call: &RecordedCall) -> Option<u64> {
-    if call.argument(ARG_SIZE)? != size_of::<usize>() as u64 {
-        return None;
-    }
-    call.numbers_behind(ARG_VALUE).first().copied()
 }

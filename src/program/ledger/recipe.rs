@@ -1,5 +1,4 @@
 //! Where a program's code comes from.
-#![allow(dead_code)]
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -48,6 +47,13 @@ pub enum Opaque {
 impl Recipe {
     pub fn of(part: Result<Rc<Source>, Opaque>) -> Rc<Recipe> {
         Rc::new(Recipe { parts: vec![part] })
+    }
+
+    /// What the first part without a source is.
+    pub fn opaque_part(&self) -> Option<Opaque> {
+        self.parts
+            .iter()
+            .find_map(|part| part.as_ref().err().copied())
     }
 
     /// The sources of all parts, or what the first one without a source is.

@@ -76,7 +76,7 @@ impl Watcher for Sanitizer<'_> {
         }
     }
 
-    fn build_ends(&mut self, _: &Rc<Recipe>) {}
+    fn build_ends(&mut self, _: &Rc<Recipe>, _: &Rc<Answers>) {}
 
     fn wants(&mut self, launch: &CapturedLaunch) -> bool {
         let budget = self.budget_for(launch);

@@ -333,7 +333,7 @@ impl Failed<'_> {
         if let Some(handle) = self.call.first(Kind::Kernel)
             && let Some(kernel) = self.ledger.kernel(handle)
         {
-            handles.extend(kernel.arguments.values().flatten());
+            handles.extend(kernel.memory_handles());
         }
         let sizes = handles
             .into_iter()

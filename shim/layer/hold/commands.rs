@@ -1,0 +1,341 @@
+//! The objects and commands that the layer makes for itself. No interceptor sees them.
+
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use super::inputs::poll;
+use crate::border::Handle;
+use crate::border::kinds::{Context, Event, Mem, Queue, Typed};
+use crate::calls::constants::*;
+use crate::calls::{Function, Kind, Word};
+use crate::layer::downstream::Downstream;
+use crate::record::office::{Piece, Position, WINDOW_BYTES};
+use crate::record::{READ_PATIENCE, READ_TIMED_OUT};
+
+const NULL: u64 = 0;
+const NOT_BLOCKING: u64 = 0;
+
+/// # Safety
+/// The function returns a code, and the words are valid arguments of it.
+unsafe fn call(driver: &Downstream, function: Function, words: &[u64]) -> Result<(), i32> {
+    // SAFETY: the caller's promise.
+    let code = unsafe { driver.call(function, words) };
+    match code.map_or(CL_INVALID_OPERATION, i32::from_word) {
+        CL_SUCCESS => Ok(()),
+        code => Err(code),
+    }
+}
+
+/// An object to which the layer holds one reference.
+pub struct Owned<K: Typed> {
+    driver: &'static Downstream,
+    word: u64,
+    kind: PhantomData<K>,
+}
+
+impl<K: Typed> Owned<K> {
+    /// # Safety
+    /// The word is a handle of the kind `K`, and the caller gives up one reference to it.
+    unsafe fn new(driver: &'static Downstream, word: u64) -> Owned<K> {
+        let kind = PhantomData;
+        Owned { driver, word, kind }
+    }
+
+    pub fn handle(&self) -> Handle<'_, K> {
+        // SAFETY: the reference keeps the object alive.
+        unsafe { Handle::new(self.word as usize) }
+    }
+}
+
+impl<K: Typed> Drop for Owned<K> {
+    fn drop(&mut self) {
+        let function = match K::KIND {
+            Kind::Context => Function::clReleaseContext,
+            Kind::Queue => Function::clReleaseCommandQueue,
+            Kind::Mem => Function::clReleaseMemObject,
+            Kind::Event => Function::clReleaseEvent,
+            _ => return,
+        };
+        // SAFETY: the function suits the kind, and the reference is the layer's own.
+        let _ = unsafe { call(self.driver, function, &[self.word]) };
+    }
+}
+
+impl Owned<Event> {
+    pub fn status(&self) -> Result<i32, i32> {
+        let mut status = CL_COMPLETE;
+        let query = CL_EVENT_COMMAND_EXECUTION_STATUS.into();
+        let room = &raw mut status as u64;
+        let words = [self.word, query, size_of::<i32>() as u64, room, NULL];
+        // SAFETY: there is room for the answer.
+        unsafe { call(self.driver, Function::clGetEventInfo, &words) }?;
+        Ok(status)
+    }
+
+    /// A driver refuses this for any but a user event that is not yet set.
+    pub fn set_complete(&self) {
+        let words = [self.word, CL_COMPLETE.to_word()];
+        // SAFETY: the function takes an event and a status.
+        let _ = unsafe { call(self.driver, Function::clSetUserEventStatus, &words) };
+    }
+
+    pub fn flush_its_queue(&self) {
+        if self.status() == Ok(CL_QUEUED)
+            && let Some(queue @ 1..) = self
+                .driver
+                .event(self.handle(), CL_EVENT_COMMAND_QUEUE)
+                .number()
+        {
+            // SAFETY: a queue lives for as long as it has a command.
+            let _ = unsafe { call(self.driver, Function::clFlush, &[queue]) };
+        }
+    }
+}
+
+/// The context and the device of a launch.
+pub struct Site {
+    driver: &'static Downstream,
+    context: Owned<Context>,
+    /// The context keeps it alive.
+    device: u64,
+    pub is_out_of_order: bool,
+}
+
+impl Site {
+    pub fn of(driver: &'static Downstream, queue: Handle<Queue>) -> Result<Site, i32> {
+        let ask = |query| {
+            driver
+                .queue(queue, query)
+                .number()
+                .ok_or(CL_INVALID_COMMAND_QUEUE)
+        };
+        let (context, device) = (ask(CL_QUEUE_CONTEXT)?, ask(CL_QUEUE_DEVICE)?);
+        let properties = ask(CL_QUEUE_PROPERTIES)?;
+        // SAFETY: the driver has just named the context, which is then retained.
+        let context = unsafe {
+            call(driver, Function::clRetainContext, &[context])?;
+            Owned::new(driver, context)
+        };
+        Ok(Site {
+            driver,
+            context,
+            device,
+            is_out_of_order: properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
+        })
+    }
+
+    pub fn retain(&self, event: Handle<Event>) -> Result<Owned<Event>, i32> {
+        // SAFETY: the handle is an event's, and the new reference is the layer's.
+        unsafe {
+            call(self.driver, Function::clRetainEvent, &[event.word()])?;
+            Ok(Owned::new(self.driver, event.word()))
+        }
+    }
+
+    pub fn user_event(&self) -> Result<Owned<Event>, i32> {
+        // SAFETY: the function takes no more than a context.
+        unsafe { self.create(Function::clCreateUserEvent, &[]) }
+    }
+
+    pub fn marker(
+        &self,
+        queue: Handle<Queue>,
+        after: &[Handle<Event>],
+    ) -> Result<Owned<Event>, i32> {
+        // SAFETY: the function takes no more than a queue.
+        unsafe {
+            self.enqueue(
+                Function::clEnqueueMarkerWithWaitList,
+                &[queue.word()],
+                after,
+            )
+        }
+    }
+
+    fn private_queue(&self) -> Result<Owned<Queue>, i32> {
+        let no_properties = 0;
+        // SAFETY: the function takes a device and properties.
+        unsafe {
+            self.create(
+                Function::clCreateCommandQueue,
+                &[self.device, no_properties],
+            )
+        }
+    }
+
+    fn staging_buffer(&self) -> Result<Owned<Mem>, i32> {
+        let words = [CL_MEM_READ_WRITE, WINDOW_BYTES as u64, NULL];
+        // SAFETY: the function takes flags, a size and host memory, of which there is none.
+        unsafe { self.create(Function::clCreateBuffer, &words) }
+    }
+
+    /// # Safety
+    /// The function makes a `K`, and `words` are its arguments between the context and the code.
+    unsafe fn create<K: Typed>(&self, function: Function, words: &[u64]) -> Result<Owned<K>, i32> {
+        let mut code = CL_INVALID_OPERATION;
+        let words = [&[self.context.word], words, &[&raw mut code as u64]].concat();
+        // SAFETY: the caller's promise, and there is room for the code.
+        match unsafe { self.driver.call(function, &words) } {
+            // SAFETY: a new object has one reference.
+            Some(made @ 1..) => Ok(unsafe { Owned::new(self.driver, made) }),
+            _ => Err(code),
+        }
+    }
+
+    /// # Safety
+    /// The function enqueues a command, and `words` are its arguments before the wait list. They
+    /// stay valid until the command has ended.
+    unsafe fn enqueue(
+        &self,
+        function: Function,
+        words: &[u64],
+        after: &[Handle<Event>],
+    ) -> Result<Owned<Event>, i32> {
+        let mut event = 0_usize;
+        let list = if after.is_empty() {
+            NULL
+        } else {
+            after.as_ptr() as u64
+        };
+        let words = [words, &[after.len() as u64, list, &raw mut event as u64]].concat();
+        // SAFETY: the caller's promise. A `Handle` is laid out as an address, and a new event has
+        // one reference.
+        unsafe {
+            call(self.driver, function, &words)?;
+            Ok(Owned::new(self.driver, event as u64))
+        }
+    }
+}
+
+/// Reads a held launch's memory objects, through a queue that is made when it is first needed.
+///
+/// That queue is not kept for the next launch, since it would keep the program's context alive.
+pub struct Reader<'a> {
+    site: &'a Site,
+    queue: Option<Owned<Queue>>,
+    staging: Option<Owned<Mem>>,
+    /// A read has not ended, so the queue takes no other.
+    is_stuck: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(site: &'a Site) -> Reader<'a> {
+        Reader {
+            site,
+            queue: None,
+            staging: None,
+            is_stuck: false,
+        }
+    }
+
+    /// clscope names only arguments of the launch, and measures images by the driver's answers.
+    pub fn read(&mut self, mut piece: Piece) -> Result<Vec<u8>, i32> {
+        if self.is_stuck {
+            return Err(READ_TIMED_OUT);
+        }
+        let queue = made_once(&mut self.queue, || self.site.private_queue())?;
+        if piece.is_staged {
+            piece = self.stage(queue, piece)?;
+        }
+        let mut bytes = vec![0_u8; piece.length as usize];
+        let room = bytes.as_mut_ptr() as u64;
+        let head = [queue, piece.handle, NOT_BLOCKING];
+        // SAFETY: the room is as long as the piece, and `finish` keeps it until the read has ended.
+        let event = unsafe {
+            match piece.position {
+                Position::Bytes { offset } => {
+                    let words = [head, [offset, piece.length, room]].concat();
+                    self.site
+                        .enqueue(Function::clEnqueueReadBuffer, &words, &[])
+                }
+                Position::Pixels { origin, region } => {
+                    let (origin, region, tight) = (sizes(origin), sizes(region), 0);
+                    let rest = [
+                        origin.as_ptr() as u64,
+                        region.as_ptr() as u64,
+                        tight,
+                        tight,
+                        room,
+                    ];
+                    let words = [&head[..], &rest].concat();
+                    self.site.enqueue(Function::clEnqueueReadImage, &words, &[])
+                }
+            }
+        }?;
+        self.finish(event, bytes, READ_PATIENCE)
+    }
+
+    /// Has the device copy a piece to the staging buffer, and gives its place there.
+    fn stage(&mut self, queue: u64, piece: Piece) -> Result<Piece, i32> {
+        let staging = made_once(&mut self.staging, || self.site.staging_buffer())?;
+        let (head, start) = ([queue, piece.handle, staging], 0);
+        // SAFETY: a driver checks the bounds of a copy, and reads its sizes during the call.
+        unsafe {
+            match piece.position {
+                Position::Bytes { offset } => {
+                    let words = [head, [offset, start, piece.length]].concat();
+                    self.site
+                        .enqueue(Function::clEnqueueCopyBuffer, &words, &[])
+                }
+                Position::Pixels { origin, region } => {
+                    let (origin, region) = (sizes(origin), sizes(region));
+                    let words = [
+                        head,
+                        [origin.as_ptr() as u64, region.as_ptr() as u64, start],
+                    ];
+                    self.site
+                        .enqueue(Function::clEnqueueCopyImageToBuffer, &words.concat(), &[])
+                }
+            }
+        }?;
+        Ok(Piece {
+            handle: staging,
+            is_staged: false,
+            length: piece.length,
+            position: Position::Bytes { offset: start },
+        })
+    }
+
+    fn finish(
+        &mut self,
+        read: Owned<Event>,
+        bytes: Vec<u8>,
+        patience: Duration,
+    ) -> Result<Vec<u8>, i32> {
+        read.flush_its_queue();
+        let ended = || read.status().ok().filter(|status| *status <= CL_COMPLETE);
+        match poll(patience, ended) {
+            Some(CL_COMPLETE) => Ok(bytes),
+            Some(error) => Err(error),
+            None => {
+                // The driver may yet write there, and releasing a queue may wait for its commands.
+                std::mem::forget((bytes, self.queue.take(), self.staging.take()));
+                self.is_stuck = true;
+                Err(READ_TIMED_OUT)
+            }
+        }
+    }
+}
+
+/// The handle of the object in `place`, which is made if it is not there yet.
+fn made_once<K: Typed>(
+    place: &mut Option<Owned<K>>,
+    make: impl FnOnce() -> Result<Owned<K>, i32>,
+) -> Result<u64, i32> {
+    match place {
+        Some(object) => Ok(object.word),
+        None => Ok(place.insert(make()?).word),
+    }
+}
+
+fn sizes(numbers: [u64; 3]) -> [usize; 3] {
+    numbers.map(usize::from_word)
+}
+
+/// The handler runs before those of the driver, which came earlier.
+pub fn call_at_exit(handler: extern "C" fn()) {
+    unsafe extern "C" {
+        safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
+    }
+    atexit(handler);
+}

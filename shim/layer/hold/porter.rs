@@ -1,0 +1,103 @@
+//! The layer's one thread, which hands each deferred launch over when its inputs are there, and
+//! then lets the driver run it. It lives only while there are such launches.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::time::Instant;
+
+use super::commands::{Owned, call_at_exit};
+use super::inputs::{Inputs, LONGEST_NAP, Progress, poll};
+use super::line::Line;
+use crate::border::kinds::Event;
+use crate::calls::Function;
+
+/// A launch that the driver has, and cannot run until the gate is set.
+pub struct Deferred {
+    pub line: Line,
+    pub function: Function,
+    pub ticket: u64,
+    pub inputs: Inputs,
+    pub gate: Owned<Event>,
+}
+
+/// Those that the porter has yet to pick up. No driver is called while this is locked.
+static ARRIVALS: Mutex<Vec<Deferred>> = Mutex::new(Vec::new());
+/// The process in which the porter runs, or 0. A fork inherits the number, but not the thread.
+static PROCESS: AtomicU32 = AtomicU32::new(0);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+fn arrivals() -> MutexGuard<'static, Vec<Deferred>> {
+    ARRIVALS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn take(launch: Deferred) {
+    static EXIT_HANDLER: Once = Once::new();
+    EXIT_HANDLER.call_once(|| call_at_exit(stop));
+
+    let mut arrivals = arrivals();
+    if !is_running() {
+        // Any that are there belong to a parent process.
+        std::mem::forget(std::mem::take(&mut *arrivals));
+        if std::thread::Builder::new().spawn(work).is_err() {
+            drop(arrivals);
+            return launch.conclude(Progress::Waiting);
+        }
+        PROCESS.store(std::process::id(), SeqCst);
+    }
+    arrivals.push(launch);
+}
+
+fn is_running() -> bool {
+    PROCESS.load(SeqCst) == std::process::id()
+}
+
+fn work() {
+    let mut waiting: Vec<Deferred> = Vec::new();
+    let mut last_busy = Instant::now();
+    let mut is_idle = false;
+    loop {
+        {
+            let mut arrivals = arrivals();
+            let is_done = waiting.is_empty() || is_idle && IS_EXITING.load(SeqCst);
+            if is_done && arrivals.is_empty() {
+                // Those that are left will never run, and releasing their events might block.
+                std::mem::forget(waiting);
+                return PROCESS.store(0, SeqCst);
+            }
+            waiting.append(&mut arrivals);
+        }
+        let count = waiting.len();
+        waiting = waiting.into_iter().filter_map(Deferred::advance).collect();
+        is_idle = waiting.len() == count;
+        if is_idle {
+            std::thread::sleep(LONGEST_NAP.min(last_busy.elapsed() / 8));
+        } else {
+            last_busy = Instant::now();
+        }
+    }
+}
+
+/// The driver is about to be unloaded, so the porter must be out of it.
+extern "C" fn stop() {
+    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(30);
+    IS_EXITING.store(true, SeqCst);
+    poll(PATIENCE, || (!is_running()).then_some(()));
+}
+
+impl Deferred {
+    /// Gives it back if it has to wait longer.
+    fn advance(mut self) -> Option<Deferred> {
+        match self.inputs.look() {
+            Progress::Waiting => return Some(self),
+            ended => self.conclude(ended),
+        }
+        None
+    }
+
+    fn conclude(self, progress: Progress) {
+        let site = self.inputs.site();
+        self.line
+            .conclude(self.function, Some(self.ticket), site, progress);
+        self.gate.set_complete();
+    }
+}

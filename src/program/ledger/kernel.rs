@@ -1,0 +1,148 @@
+//! Kernels, and what their arguments have been given.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::Ledger;
+use super::memory::Memory;
+use super::object::{Details, ObjectName};
+use super::program::{Code, unseen};
+use crate::calls::constants::*;
+use crate::calls::parameters::{ARG_INDEX, ARG_SIZE, ARG_VALUE};
+use crate::calls::{Function, Kind};
+use crate::program::layer::RecordedCall;
+use crate::record::Topic;
+
+/// A kernel object.
+#[derive(Clone)]
+pub struct Kernel {
+    pub function: Option<Rc<str>>,
+    pub code: Code,
+    /// Absent unless the layer has asked.
+    pub parameter_count: Option<u64>,
+    /// Those that have been set, by index.
+    pub arguments: BTreeMap<u64, Given>,
+    /// `clSetKernelExecInfo` has let it follow pointers that are not among its arguments.
+    pub has_exec_info: bool,
+}
+
+/// What an argument was last set to. Its type is not known, so a value that equals the handle of
+/// a live object is taken for that object.
+#[derive(Clone)]
+pub enum Given {
+    /// A trace has only those that fit in a word, and leaves the others empty.
+    Value(SmallVec<[u8; 16]>),
+    /// There was a size and no value. That is local memory, or a null buffer.
+    Size(u64),
+    /// The name tells the object from a later one with the same handle.
+    Memory {
+        handle: u64,
+        name: ObjectName,
+        layout: Option<Rc<Memory>>,
+    },
+    /// As OpenCL C's constants combine.
+    Sampler(u32),
+    /// An address in shared virtual memory.
+    Address(u64),
+}
+
+impl Kernel {
+    /// The handles of the memory objects among its arguments.
+    pub fn memory_handles(&self) -> impl Iterator<Item = u64> {
+        self.arguments.values().filter_map(|given| match given {
+            Given::Memory { handle, .. } => Some(*handle),
+            _ => None,
+        })
+    }
+}
+
+impl Ledger {
+    /// The kernel with this handle, which the call has made from a program.
+    pub(super) fn new_kernel(
+        &self,
+        call: &RecordedCall,
+        handle: u64,
+        function: Option<String>,
+    ) -> Kernel {
+        let program = call.first(Kind::Program);
+        let count = call.fact(Topic::ParameterCount(handle));
+        Kernel {
+            function: function.map(Rc::from),
+            code: program.map_or_else(unseen, |program| self.code_of_kernels(program)),
+            parameter_count: count.and_then(|count| count.numbers().first().copied()),
+            arguments: BTreeMap::new(),
+            has_exec_info: false,
+        }
+    }
+
+    /// Takes in a successful call that sets an argument, or something else that a kernel gets.
+    pub(super) fn follow_kernels(&mut self, call: &RecordedCall) {
+        let given = match call.function() {
+            Function::clSetKernelArg => self.given(call),
+            Function::clSetKernelArgSVMPointer => call.argument(ARG_VALUE).map(Given::Address),
+            Function::clSetKernelExecInfo => None,
+            _ => return,
+        };
+        let object = self.live.get_mut(&(Kind::Kernel, call.arguments[0]));
+        if let Some(Details::Kernel(kernel)) = object.map(|object| &mut object.details) {
+            kernel.arguments.extend(call.argument(ARG_INDEX).zip(given));
+            kernel.has_exec_info |= call.function() == Function::clSetKernelExecInfo;
+        }
+    }
+
+    fn given(&self, call: &RecordedCall) -> Option<Given> {
+        let size = call.argument(ARG_SIZE)?;
+        if call.argument(ARG_VALUE)? == 0 {
+            return Some(Given::Size(size));
+        }
+        if let [handle] = *call.numbers_behind(ARG_VALUE)
+            && size == size_of::<usize>() as u64
+        {
+            if let Some(name) = self.name(Kind::Mem, handle) {
+                let layout = self.memory(handle).cloned();
+                return Some(Given::Memory {
+                    handle,
+                    name,
+                    layout,
+                });
+            }
+            if let Some(Details::Sampler(bits)) = self.details(Kind::Sampler, handle) {
+                return Some(Given::Sampler(*bits));
+            }
+        }
+        let bytes = call.fact(Topic::Value).and_then(|value| value.bytes());
+        Some(Given::Value(bytes.unwrap_or_default().into()))
+    }
+}
+
+/// The sampler that a call has made, as a kernel's own constants would describe it.
+pub(super) fn sampler_bits(call: &RecordedCall) -> Option<u32> {
+    const CLK_NORMALIZED_COORDS_TRUE: u32 = 1;
+    const CLK_ADDRESS_NONE: u32 = 0;
+    const CLK_ADDRESS_CLAMP_TO_EDGE: u32 = 2;
+    const CLK_ADDRESS_CLAMP: u32 = 4;
+    const CLK_ADDRESS_REPEAT: u32 = 6;
+    const CLK_ADDRESS_MIRRORED_REPEAT: u32 = 8;
+    const CLK_FILTER_NEAREST: u32 = 0x10;
+    const CLK_FILTER_LINEAR: u32 = 0x20;
+
+    let answer = |query| call.answered_number(query).map(|number| number as u32);
+    let coordinates = match answer(CL_SAMPLER_NORMALIZED_COORDS)? {
+        0 => 0,
+        _ => CLK_NORMALIZED_COORDS_TRUE,
+    };
+    let addressing = match answer(CL_SAMPLER_ADDRESSING_MODE)? {
+        CL_ADDRESS_CLAMP_TO_EDGE => CLK_ADDRESS_CLAMP_TO_EDGE,
+        CL_ADDRESS_CLAMP => CLK_ADDRESS_CLAMP,
+        CL_ADDRESS_REPEAT => CLK_ADDRESS_REPEAT,
+        CL_ADDRESS_MIRRORED_REPEAT => CLK_ADDRESS_MIRRORED_REPEAT,
+        _ => CLK_ADDRESS_NONE,
+    };
+    let filter = match answer(CL_SAMPLER_FILTER_MODE)? {
+        CL_FILTER_LINEAR => CLK_FILTER_LINEAR,
+        _ => CLK_FILTER_NEAREST,
+    };
+    Some(coordinates | addressing | filter)
+}
