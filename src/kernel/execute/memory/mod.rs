@@ -2,52 +2,70 @@
 //!
 //! It holds the bytes, knows which of them nothing has set, and remembers who touched them. It
 //! records an incident for each access that leaves its object, is misaligned, races, or stores an
-//! unset value to global memory.
+//! unset value to global memory. An access outside its object has no other effect: a load gives
+//! zeros, and a store is dropped.
+//!
+//! ```text
+//! Access -> bounds, objects -> Batch -> private | local | global -> race
+//! ```
 
-use std::ops::Range;
+mod access;
+mod atomic;
+mod bounds;
+mod bytes;
+mod copy;
+mod global;
+mod ledger;
+mod local;
+mod objects;
+mod private;
+mod race;
+
+use std::convert::Infallible;
+use std::sync::Mutex;
+
+use access::Batch;
+pub use access::{Access, Shape};
+pub use atomic::Atomic;
+use bounds::Located;
+pub use copy::GroupCopy;
+use global::Cursor;
+use ledger::Ledger;
+use local::LocalObject;
+use objects::{Holder, Objects};
+use private::PrivateVariable;
+use race::{LaunchOrder, Races, Space, Visit};
 
 use super::address::ObjectId;
-use super::incident::{Incidents, Obstacle};
+use super::incident::{Fault, Incidents, Obstacle, Usage};
 use super::lanes::Lanes;
 use super::place::Place;
 use super::plan::Plan;
-use super::register::{Column, Input, Register};
+use super::register::{Input, Origin, Register};
+use crate::kernel::event::Direction;
 use crate::kernel::launch::{ByteRanges, GroupShape, Launch};
+
+/// The most that the execution of a launch may hold, unless it is given another limit.
+pub const MAX_BYTES_HELD: u64 = 2 << 30;
 
 /// The memory that all groups of a launch share.
 pub struct LaunchMemory<'l> {
-    plan: &'l Plan,
-    launch: &'l Launch,
+    objects: Objects<'l>,
+    ledger: Ledger,
+    order: Mutex<LaunchOrder>,
+    /// No group has more.
+    max_lanes: usize,
 }
 
 /// The memory of the group that one thread executes.
 pub struct GroupMemory<'g> {
     shared: &'g LaunchMemory<'g>,
-}
-
-/// The accesses that one step makes, one for each active lane. Their addresses may be any words.
-#[derive(Clone, Copy)]
-pub struct Access<'a> {
-    pub addresses: Column<'a>,
-    pub lanes: &'a Lanes,
-    pub place: Place,
-    /// In bytes.
-    pub size: u64,
-    /// What the step takes for granted of the addresses: a power of two.
-    pub align: u64,
-}
-
-/// The scalars that a load or a store moves, which lie side by side.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    /// 1, 2, 4 or 8.
-    pub element_bytes: u8,
-    /// 1 to 16.
-    pub count: u8,
-    /// A bit for each element that the source reads or writes. Clang moves a whole vector for `v.x`,
-    /// so the others must lie in the object, but are not touched: a load gives zeros for them.
-    pub touched: u16,
-    pub align: u64,
+    lanes: usize,
+    privates: Vec<PrivateVariable>,
+    locals: Vec<LocalObject>,
+    races: Races<'g>,
+    /// The registers that copies go through, kept for their room.
+    in_transit: Vec<Register>,
 }
 
 /// The memory that a barrier or a fence orders.
@@ -57,72 +75,98 @@ pub struct Fences {
     pub global: bool,
 }
 
-/// An asynchronous copy, whose elements belong to no one work-item.
-pub struct GroupCopy {
-    pub to: u64,
-    pub from: u64,
-    pub element_bytes: u64,
-    pub count: u64,
-    /// In elements.
-    pub to_stride: u64,
-    pub from_stride: u64,
-    /// What `wait_for_copies` names it by. Copies may share one.
-    pub event: u64,
-    pub place: Place,
-}
-
-impl Shape {
-    pub fn new(element_bytes: u64, count: usize, align: u64) -> Shape {
-        Shape {
-            element_bytes: element_bytes as u8,
-            count: count as u8,
-            touched: u16::MAX >> (16 - count),
-            align,
+impl<'l> LaunchMemory<'l> {
+    pub fn new(plan: &'l Plan, launch: &'l Launch) -> LaunchMemory<'l> {
+        LaunchMemory {
+            objects: Objects::new(plan, launch),
+            ledger: Ledger::new(MAX_BYTES_HELD),
+            order: Mutex::default(),
+            max_lanes: launch.grid.group(0).lanes(),
         }
     }
 
-    #[inline(always)]
-    pub fn bytes(self) -> u64 {
-        u64::from(self.element_bytes) * u64::from(self.count)
-    }
-}
-
-impl<'l> LaunchMemory<'l> {
-    pub fn new(plan: &'l Plan, launch: &'l Launch) -> LaunchMemory<'l> {
-        LaunchMemory { plan, launch }
+    /// A group that would take it beyond so many bytes stops with `Obstacle::OutOfMemory`.
+    pub fn limited_to(mut self, bytes: u64) -> LaunchMemory<'l> {
+        self.ledger.limit = bytes;
+        self
     }
 
+    /// Each group of the launch is executed at most once, by one of these.
     pub fn for_thread(&self) -> GroupMemory<'_> {
-        GroupMemory { shared: self }
+        let privates = self.objects.private_sizes.iter().copied();
+        let locals = self.objects.local_sizes.iter().copied();
+        GroupMemory {
+            shared: self,
+            lanes: self.max_lanes,
+            privates: privates.map(PrivateVariable::new).collect(),
+            locals: locals.map(LocalObject::new).collect(),
+            races: Races::new(self.max_lanes, &self.order, &self.ledger),
+            in_transit: Vec::new(),
+        }
+    }
+
+    /// About how much it holds, with the memory of all threads.
+    pub fn bytes_held(&self) -> u64 {
+        self.ledger.held()
     }
 
     /// The bytes of a storage that the executed groups have written.
     pub fn written(&self, storage: usize) -> ByteRanges {
-        todo!()
+        self.objects.regions[storage].written()
     }
 
     /// All of a storage, with what was written to it.
     #[cfg(test)]
     pub fn contents(&self, storage: usize) -> Vec<u8> {
-        todo!()
+        self.objects.regions[storage].contents()
+    }
+
+    #[inline(always)]
+    fn cursor(&self, region: usize) -> Cursor<'_> {
+        Cursor::new(&self.objects.regions[region], &self.ledger)
+    }
+
+    /// Follows each step that may have allocated. No page may be locked.
+    #[inline(always)]
+    fn keep_to_limit(&self) -> Result<(), Obstacle> {
+        if self.ledger.held() <= self.ledger.limit {
+            return Ok(());
+        }
+        self.shed()
+    }
+
+    #[cold]
+    fn shed(&self) -> Result<(), Obstacle> {
+        for region in &self.objects.regions {
+            region.shed(&self.ledger);
+        }
+        // With less room than this, most of the time would go into shedding.
+        let least_room = self.ledger.limit / 8;
+        if self.ledger.held() > self.ledger.limit - least_room {
+            return Err(Obstacle::OutOfMemory);
+        }
+        Ok(())
     }
 }
 
 impl GroupMemory<'_> {
-    /// Local memory becomes unset.
+    /// Local and private memory become unset.
     pub fn begin_group(&mut self, shape: GroupShape) -> Result<(), Obstacle> {
-        todo!()
+        self.lanes = shape.lanes();
+        self.races.begin_group(shape.number);
+        self.shared.keep_to_limit()
     }
 
     /// Also follows a group that was stopped.
-    pub fn end_group(&mut self, incidents: &mut Incidents) {
-        todo!()
-    }
+    pub fn end_group(&mut self, _: &mut Incidents) {}
 
-    /// A private variable becomes unset for these lanes. It is not accessed before the first such
-    /// call in a group, unless a jump has passed its declaration.
+    /// A private variable becomes unset for these lanes.
     pub fn declare(&mut self, object: ObjectId, lanes: &Lanes) -> Result<(), Obstacle> {
-        todo!()
+        let extent = self.shared.objects.extent(object);
+        if let Some(Holder::Private(index)) = extent.map(|extent| extent.holder) {
+            self.private(index)?.declare(lanes);
+        }
+        Ok(())
     }
 
     /// Writes one register for each element.
@@ -133,7 +177,9 @@ impl GroupMemory<'_> {
         into: &mut [Register],
         incidents: &mut Incidents,
     ) -> Result<(), Obstacle> {
-        todo!()
+        let objects = &self.shared.objects;
+        let located = objects.locate(access, Direction::Read, incidents);
+        self.read(&located, 0, shape, into, incidents)
     }
 
     /// Takes one value for each element. Unset bits above an element's width mean nothing.
@@ -144,70 +190,165 @@ impl GroupMemory<'_> {
         values: &[Input],
         incidents: &mut Incidents,
     ) -> Result<(), Obstacle> {
-        todo!()
-    }
-
-    /// Copies a struct or an array, with its unset bits. `padding` lists the bytes that may rightly
-    /// be unset when they reach global memory. If it is not known, all may.
-    pub fn copy(
-        &mut self,
-        to: Access,
-        from: Access,
-        padding: Option<&[Range<u64>]>,
-        incidents: &mut Incidents,
-    ) -> Result<(), Obstacle> {
-        todo!()
-    }
-
-    pub fn fill(
-        &mut self,
-        to: Access,
-        byte: Input,
-        incidents: &mut Incidents,
-    ) -> Result<(), Obstacle> {
-        todo!()
-    }
-
-    /// For one lane after the other, reads the word of 4 or 8 bytes into `old` and writes what
-    /// `update` makes of the lane and that word, as one indivisible act. `None` leaves the word.
-    pub fn atomic(
-        &mut self,
-        access: Access,
-        kind: Atomic,
-        update: &dyn Fn(usize, u64) -> Option<u64>,
-        old: &mut Register,
-        incidents: &mut Incidents,
-    ) -> Result<(), Obstacle> {
-        todo!()
+        let objects = &self.shared.objects;
+        let located = objects.locate(access, Direction::Write, incidents);
+        let must_be_set =
+            |element| u64::from(shape.touches(element)) * bytes::bits_of(shape.width());
+        self.check_set(&located, values, must_be_set, incidents);
+        self.write(&located, 0, shape, values, incidents)
     }
 
     /// All work-items of the group have come to a barrier.
-    pub fn barrier(&mut self, fences: Fences, incidents: &mut Incidents) {
-        todo!()
+    pub fn barrier(&mut self, fences: Fences, _: &mut Incidents) {
+        self.races.pass_barrier(fences);
+        if fences.local {
+            let is_copy_under_way = self.races.clock.is_any_copy_under_way();
+            for object in &mut self.locals {
+                object.pass_barrier(is_copy_under_way);
+            }
+        }
     }
 
-    /// Until it is waited for, any access to what it writes is a race, and so is a write to what it
-    /// reads.
-    pub fn copy_for_group(
+    /// Loads from `start` bytes into the accesses.
+    #[inline(always)]
+    fn read(
         &mut self,
-        copy: &GroupCopy,
+        from: &Located,
+        start: usize,
+        shape: Shape,
+        into: &mut [Register],
         incidents: &mut Incidents,
     ) -> Result<(), Obstacle> {
-        todo!()
+        if let Located::Together(holder, batch) = from {
+            return self.read_batch(*holder, batch.skip(start), shape, into, incidents);
+        }
+        into.iter_mut().for_each(|register| register.write_same(0));
+        let mut shares: Vec<Register> = into.iter().map(|_| Register::default()).collect();
+        self.shared.objects.for_each_batch(from, |holder, batch| {
+            self.read_batch(holder, batch.skip(start), shape, &mut shares, incidents)?;
+            for (register, share) in into.iter_mut().zip(&shares) {
+                register.copy_lanes(share.read(), batch.access.lanes);
+            }
+            Ok(())
+        })
     }
 
-    pub fn wait_for_copies(&mut self, event: u64, incidents: &mut Incidents) {
-        todo!()
+    fn read_batch(
+        &mut self,
+        holder: Holder,
+        batch: Batch,
+        shape: Shape,
+        into: &mut [Register],
+        incidents: &mut Incidents,
+    ) -> Result<(), Obstacle> {
+        match holder {
+            Holder::Private(index) => {
+                self.private(index)?.load(batch, shape, into);
+                return Ok(());
+            }
+            Holder::Local(index) => {
+                let (object, mut visit) = self.local(index, batch.access.place)?;
+                object.load(batch, shape, into, &mut visit);
+            }
+            Holder::Global(index) => {
+                let visit = &mut self.races.visit(Space::Global, batch.access.place);
+                self.shared.cursor(index).load(batch, shape, into, visit)?;
+            }
+        }
+        self.races.report(batch, incidents);
+        self.shared.keep_to_limit()
+    }
+
+    /// Stores to `start` bytes into the accesses.
+    fn write(
+        &mut self,
+        to: &Located,
+        start: usize,
+        shape: Shape,
+        values: &[Input],
+        incidents: &mut Incidents,
+    ) -> Result<(), Obstacle> {
+        self.shared.objects.for_each_batch(to, |holder, batch| {
+            let batch = batch.skip(start);
+            match holder {
+                Holder::Private(index) => {
+                    self.private(index)?.store(batch, shape, values);
+                    return Ok(());
+                }
+                Holder::Local(index) => {
+                    let (object, mut visit) = self.local(index, batch.access.place)?;
+                    object.store(batch, shape, values, &mut visit);
+                }
+                Holder::Global(index) => {
+                    let visit = &mut self.races.visit(Space::Global, batch.access.place);
+                    self.shared.cursor(index).store(batch, shape, values, visit);
+                }
+            }
+            self.races.report(batch, incidents);
+            self.shared.keep_to_limit()
+        })
+    }
+
+    /// Reports the lanes that store unset bits to global memory, and says whether there are any.
+    /// `must_be_set` gives the bits of an element that count.
+    #[inline(always)]
+    fn check_set(
+        &self,
+        to: &Located,
+        values: &[Input],
+        must_be_set: impl Fn(usize) -> u64,
+        incidents: &mut Incidents,
+    ) -> bool {
+        if values.iter().all(|value| value.unset.is_none()) {
+            return false;
+        }
+        let mut is_faulty = false;
+        let objects = &self.shared.objects;
+        let Ok(()) = objects.for_each_batch(to, |holder, batch| {
+            if let Holder::Global(_) = holder {
+                let masks: Vec<u64> = (0..values.len()).map(&must_be_set).collect();
+                let faulty = batch.access.lanes.iter().filter_map(|lane| {
+                    let mut all = values.iter().map(|value| value.unset_at(lane)).zip(&masks);
+                    let (unset, _) = all.find(|(unset, mask)| unset.bits & **mask != 0)?;
+                    Some((lane, unset.origin))
+                });
+                is_faulty |= report_unset_stores(batch, faulty, incidents);
+            }
+            Ok::<(), Infallible>(())
+        });
+        is_faulty
+    }
+
+    #[inline(always)]
+    fn private(&mut self, index: usize) -> Result<&mut PrivateVariable, Obstacle> {
+        let (shared, variable) = (self.shared, &mut self.privates[index]);
+        variable.enter(self.races.clock.group, shared.max_lanes, &shared.ledger)?;
+        Ok(variable)
+    }
+
+    #[inline(always)]
+    fn local(
+        &mut self,
+        index: usize,
+        place: Place,
+    ) -> Result<(&mut LocalObject, Visit<'_>), Obstacle> {
+        let object = &mut self.locals[index];
+        object.enter(self.races.clock.group, &self.shared.ledger)?;
+        Ok((object, self.races.visit(Space::Local, place)))
     }
 }
 
-/// What memory must know of an atomic function, besides its arithmetic.
-#[derive(Clone, Copy)]
-pub struct Atomic<'a> {
-    /// The kernel uses the old value. Only then can it have waited for another work-item.
-    pub is_result_used: bool,
-    /// The new word is made from the old one, and so is unset if that is.
-    pub depends_on_old: bool,
-    /// What the new word is made with, for its unset bits.
-    pub operand: Option<Input<'a>>,
+/// `faulty` gives the lanes that store an unset value to global memory. True if there are any.
+fn report_unset_stores(
+    batch: Batch,
+    mut faulty: impl Iterator<Item = (usize, Origin)>,
+    incidents: &mut Incidents,
+) -> bool {
+    let Some((lane, origin)) = faulty.next() else {
+        return false;
+    };
+    let usage = Usage::Stored(batch.object);
+    let fault = Fault::UnsetValue { origin, usage };
+    incidents.record(batch.access.place, lane, 1 + faulty.count(), fault);
+    true
 }
