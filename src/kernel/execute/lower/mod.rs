@@ -19,8 +19,10 @@ mod variables;
 
 use std::collections::HashMap;
 
+pub use arithmetic::{compare_floats, convert, extend_sign, floats, integers, truncate};
+pub use bits::regroup;
 pub use emit::Emitter;
-pub use term::Term;
+pub use term::{Term, bits_of};
 
 use super::address::{MAX_OBJECTS, ObjectId};
 use super::incident::Obstacle;

@@ -76,6 +76,21 @@ impl Precision {
         1 << (self.bits() - 1)
     }
 
+    /// The word of positive infinity, which is the bits of the exponent.
+    pub fn infinity(self) -> u64 {
+        self.sign_bit() - 2 * self.quiet_bit()
+    }
+
+    /// The highest bit of the fraction, which makes a NaN quiet.
+    pub fn quiet_bit(self) -> u64 {
+        let digits = match self {
+            Precision::Half => f16::MANTISSA_DIGITS,
+            Precision::Single => f32::MANTISSA_DIGITS,
+            Precision::Double => f64::MANTISSA_DIGITS,
+        };
+        1 << (digits - 2)
+    }
+
     /// The value that a register's word holds.
     #[inline(always)]
     pub fn value(self, word: u64) -> f64 {
@@ -131,4 +146,33 @@ fn nearest_half(value: f64) -> f16 {
     let truncated = Precision::Single.rounded(value, Rounding::TowardZero);
     let is_inexact = Precision::Single.value(truncated) != value;
     f16::from_f32(f32::from_word(truncated | u64::from(is_inexact)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Precision::Half;
+    use super::Rounding::*;
+
+    #[test]
+    fn a_value_between_any_two_halves_is_rounded_as_asked() {
+        for below in 0..Half.infinity() {
+            let above = below + 1;
+            // Rounding treats infinity as the next power of two.
+            let (low, high) = (Half.value(below), Half.value(above).min(65536.0));
+            let middle = (low + high) / 2.0;
+            for (value, nearest) in [
+                (low.next_up(), below),
+                (middle.next_down(), below),
+                (middle, above & !1),
+                (middle.next_up(), above),
+            ] {
+                let in_each_mode = |value| {
+                    [NearestEven, TowardZero, Up, Down].map(|mode| Half.rounded(value, mode))
+                };
+                assert_eq!(in_each_mode(value), [nearest, below, above, below]);
+                let negative = [nearest, below, below, above].map(|word| word | Half.sign_bit());
+                assert_eq!(in_each_mode(-value), negative);
+            }
+        }
+    }
 }
