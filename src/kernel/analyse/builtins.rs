@@ -6,14 +6,12 @@ use super::launch::DIMENSIONS;
 use super::number::Number;
 use super::state::{INT_BITS, State, Value};
 use crate::kernel::builtins::{
-    AtomicOperation, Builtin, External, IntegerFunction, LaunchQuery, VectorAccess, VectorLayout,
+    AtomicOperation, Builtin, External, IntegerFunction, LaunchQuery, VectorAccess,
 };
 use crate::kernel::event::{Direction, Event, Gap, Syntax, Transfer};
 use crate::kernel::ir::debug::Node;
 use crate::kernel::ir::types::MAX_SIZE;
 use crate::kernel::ir::{Call, Cast, Conversion, Operator};
-
-const HALF_SIZE: i64 = 2;
 
 /// One call of a built-in, with its arguments evaluated.
 struct Invocation<'i, 'a> {
@@ -67,7 +65,7 @@ impl<'a> Evaluator<'_, 'a> {
             Builtin::SubGroup(query) if returns_integer => {
                 Some(Value::Number(self.launch.answer(query, 0)))
             }
-            Builtin::FlatId if returns_integer => Some(Value::fresh(true)),
+            Builtin::FlatId(_) if returns_integer => Some(Value::fresh(true)),
             Builtin::VectorAccess(access) => self.vector_access(state, access, invocation),
             Builtin::CopyOrFill => self.copy(state, 1, Syntax::AggregateCopy, invocation),
             Builtin::AsyncCopy { element_size } => {
@@ -75,6 +73,7 @@ impl<'a> Evaluator<'_, 'a> {
                 self.copy(state, element_size, syntax, invocation)
             }
             Builtin::Atomic { operation, size } => self.atomic(state, operation, size, invocation),
+            Builtin::WorkGroup(function) => Some(Value::fresh(function.is_scan())),
             Builtin::GroupScan => Some(Value::fresh(true)),
             Builtin::GroupAgreement => Some(Value::fresh(false)),
             Builtin::Integer {
@@ -111,23 +110,12 @@ impl<'a> Evaluator<'_, 'a> {
             Direction::Read => &invocation.call.returns,
             Direction::Write => &invocation.call.arguments[0].ty,
         };
-        let element_size = match access.layout {
-            VectorLayout::Elements => vector_type.element().size,
-            VectorLayout::Halves | VectorLayout::AlignedHalves => HALF_SIZE,
-        };
-        let size = element_size * access.length;
-        let mut stride = size;
-        let mut align = element_size;
-        if access.layout == VectorLayout::AlignedHalves {
-            if access.length == 3 {
-                stride = 4 * element_size;
-            }
-            align = stride;
-        }
+        let footprint = access.footprint(vector_type.element().size);
+        let size = footprint.element_size * access.length;
 
         let address = if let Value::Pointer(base) = base {
             let index = state.as_number(index, 64);
-            let offset = state.simplified(base.offset.plus_multiple(stride, &index));
+            let offset = state.simplified(base.offset.plus_multiple(footprint.stride, &index));
             base.at(offset).into()
         } else {
             state.unknown_from([base, index])
@@ -135,7 +123,7 @@ impl<'a> Evaluator<'_, 'a> {
         let transfer = Transfer {
             direction: access.direction,
             size,
-            align,
+            align: footprint.align,
             syntax: Syntax::VectorFunction(invocation.name),
         };
         self.emit_access(state, &address, transfer, invocation.node);
@@ -187,7 +175,7 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> Option<Value<'a>> {
         let (direction, pointers) = match operation {
             AtomicOperation::Load => (Direction::Read, 1),
-            AtomicOperation::Update => (Direction::Write, 1),
+            AtomicOperation::Update(_) => (Direction::Write, 1),
             AtomicOperation::CompareExchange => (Direction::Write, 2),
         };
         let transfer = Transfer {

@@ -22,7 +22,7 @@ pub enum Combination {
 pub enum AtomicOperation {
     Load,
     /// Writes it, and may return what it held.
-    Update,
+    Update(AtomicUpdate),
     /// Also writes the value that its second argument points to.
     CompareExchange,
 }
@@ -77,22 +77,12 @@ impl Combination {
 impl AtomicOperation {
     /// `name` begins with `atomic_` or `atom_`.
     pub(super) fn named(name: &str) -> AtomicOperation {
-        match stem(name) {
-            "load" => AtomicOperation::Load,
-            "compare_exchange_strong" | "compare_exchange_weak" => AtomicOperation::CompareExchange,
-            _ => AtomicOperation::Update,
-        }
-    }
-}
-
-fn stem(name: &str) -> &str {
-    let operation = name.split_once('_').map_or("", |(_, rest)| rest);
-    operation.trim_end_matches("_explicit")
-}
-
-impl AtomicUpdate {
-    pub fn named(name: &str) -> AtomicUpdate {
-        match stem(name) {
+        let operation = name.split_once('_').map_or("", |(_, rest)| rest);
+        let update = match operation.trim_end_matches("_explicit") {
+            "load" => return AtomicOperation::Load,
+            "compare_exchange_strong" | "compare_exchange_weak" => {
+                return AtomicOperation::CompareExchange;
+            }
             "init" => AtomicUpdate::Initialise,
             "store" | "exchange" | "xchg" => AtomicUpdate::Exchange,
             "cmpxchg" => AtomicUpdate::ExchangeIfEqual,
@@ -102,12 +92,13 @@ impl AtomicUpdate {
             "flag_clear" => AtomicUpdate::ClearFlag,
             other => Combination::named(other.trim_start_matches("fetch_"))
                 .map_or(AtomicUpdate::Unknown, AtomicUpdate::Combine),
-        }
+        };
+        AtomicOperation::Update(update)
     }
 }
 
 impl Collective {
-    pub fn named(name: &str) -> Option<Collective> {
+    pub(super) fn named(name: &str) -> Option<Collective> {
         let function = name.strip_prefix("work_group_")?;
         let after = |family| Combination::named(function.strip_prefix(family)?);
         match function {

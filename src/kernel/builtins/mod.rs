@@ -36,7 +36,7 @@ pub enum Builtin<'a> {
     /// Gives an id within or of a sub-group, or its size.
     SubGroup(LaunchQuery<'a>),
     /// Gives an id that differs within a group and belongs to no one dimension.
-    FlatId,
+    FlatId(FlatId),
     /// `vloadN(offset, base)` or `vstoreN(value, offset, base)`, whose offset counts vectors.
     VectorAccess(VectorAccess),
     /// `(to, from, bytes)`: how clang copies a struct or an array, or with a byte for `from` fills
@@ -66,10 +66,11 @@ pub enum Builtin<'a> {
         operation: AtomicOperation,
         size: i64,
     },
-    /// Gives each work-item its own result from the arguments of a group or a
+    WorkGroup(Collective),
+    /// Any other that gives each work-item its own result from the arguments of a group or a
     /// sub-group.
     GroupScan,
-    /// Gives all work-items of a group the same result.
+    /// Any other that gives all work-items of a group the same result.
     GroupAgreement,
     Integer {
         function: IntegerFunction,
@@ -77,6 +78,13 @@ pub enum Builtin<'a> {
     },
     /// Nothing is known of it, so it may write through any pointer that it gets.
     Opaque,
+}
+
+/// Among which work-items a flat id counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FlatId {
+    Local,
+    Global,
 }
 
 /// An address space that a generic pointer can point into.
@@ -179,6 +187,9 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
     if let Some(function) = ImageFunction::named(name) {
         return Builtin::Image(function);
     }
+    if let Some(function) = Collective::named(name) {
+        return Builtin::WorkGroup(function);
+    }
     match name {
         "get_local_id" => Builtin::Dimensional(LaunchQuery::LocalId),
         "get_global_id" => Builtin::Dimensional(LaunchQuery::GlobalId),
@@ -186,7 +197,8 @@ fn look_up<'a>(name: &'a str, parameters: &str) -> Builtin<'a> {
         "get_local_size" => Builtin::Dimensional(LaunchQuery::LocalSize),
         "get_enqueued_local_size" => Builtin::Dimensional(LaunchQuery::EnqueuedLocalSize),
         "get_global_size" => Builtin::Dimensional(LaunchQuery::GlobalSize),
-        "get_local_linear_id" | "get_global_linear_id" => Builtin::FlatId,
+        "get_local_linear_id" => Builtin::FlatId(FlatId::Local),
+        "get_global_linear_id" => Builtin::FlatId(FlatId::Global),
         "get_sub_group_id" => Builtin::SubGroup(LaunchQuery::SubGroupId),
         "get_sub_group_local_id" => Builtin::SubGroup(LaunchQuery::SubGroupLocalId),
         "get_sub_group_size" => Builtin::SubGroup(LaunchQuery::SubGroupSize),
@@ -271,11 +283,16 @@ mod tests {
     #[test]
     fn an_atomic_has_the_size_of_its_object() {
         use AtomicOperation::*;
+        use AtomicUpdate::*;
 
         for (symbol, operation, size) in [
             ("_Z11atomic_loadPU3AS4VU7_Atomicl", Load, 8),
-            ("_Z17atomic_flag_clearPU3AS1VU7_Atomici", Update, 4),
-            ("_Z8atom_addPU3AS3Vmm", Update, 8),
+            (
+                "_Z17atomic_flag_clearPU3AS1VU7_Atomici",
+                Update(ClearFlag),
+                4,
+            ),
+            ("_Z8atom_addPU3AS3Vmm", Update(Combine(Combination::Add)), 8),
             (
                 "_Z28atomic_compare_exchange_weakPU3AS1VU7_AtomicfPff",
                 CompareExchange,

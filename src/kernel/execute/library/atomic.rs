@@ -44,7 +44,7 @@ pub fn expand(operation: AtomicOperation, call: &BuiltinCall, emit: &mut Emitter
     let update = match operation {
         AtomicOperation::Load => return Some(target.apply(Change::Keep, emit).into()),
         AtomicOperation::CompareExchange => return compare_exchange(target, call, emit),
-        AtomicOperation::Update => AtomicUpdate::named(call.external.name),
+        AtomicOperation::Update(update) => update,
     };
     let combine = |combination, operand| {
         let combiner = Combiner {

@@ -16,7 +16,7 @@ mod work_item;
 use super::group::Pointer;
 use super::lower::{Emitter, Term};
 use super::plan::Value;
-use crate::kernel::builtins::{Builtin, Collective, External, Scalar, Spelt};
+use crate::kernel::builtins::{Builtin, External, Scalar, Spelt};
 use crate::kernel::ir::types::Type;
 
 /// A call of a built-in.
@@ -42,7 +42,7 @@ pub struct Given<'c> {
 pub fn expand(call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
     match call.external.builtin {
         Builtin::Dimensional(query) => work_item::query(query, call, emit),
-        Builtin::FlatId => Some(work_item::flat_id(call, emit)),
+        Builtin::FlatId(id) => Some(work_item::flat_id(id, emit)),
         Builtin::VectorAccess(access) => vector_access::expand(access, call, emit),
         Builtin::Atomic { operation, .. } => atomic::expand(operation, call, emit),
         Builtin::Barrier => barrier::expand(call, emit),
@@ -53,16 +53,14 @@ pub fn expand(call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
         Builtin::Unseen => Some(Term::default()),
         Builtin::AsyncCopy { element_size } => async_copy::copy(element_size as u64, call, emit),
         Builtin::WaitForCopies => async_copy::wait(call, emit),
-        Builtin::GroupScan | Builtin::GroupAgreement => {
-            collective::expand(Collective::named(call.external.name)?, call, emit)
-        }
+        Builtin::WorkGroup(function) => collective::expand(function, call, emit),
         Builtin::ToSpace(space) => generic::to_space(space, call, emit),
         Builtin::FenceOfPointer => generic::fence_of(call, emit),
         Builtin::Image(function) => image::expand(function, call, emit),
         Builtin::SamplerLiteral => Some(Term::address(call.scalar(0)?)),
         Builtin::Integer { .. } | Builtin::Opaque => maths::expand(call, emit),
         // How a group falls into sub-groups is the device's choice.
-        Builtin::SubGroup(_) => None,
+        Builtin::SubGroup(_) | Builtin::GroupScan | Builtin::GroupAgreement => None,
         // These need the types of what is copied, and so are lowered with the instructions.
         Builtin::CopyOrFill => None,
     }

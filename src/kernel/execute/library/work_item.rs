@@ -1,7 +1,7 @@
 //! The functions that tell a work-item where it is in its launch.
 
 use super::BuiltinCall;
-use crate::kernel::builtins::LaunchQuery;
+use crate::kernel::builtins::{FlatId, LaunchQuery};
 use crate::kernel::execute::lower::{Emitter, Term};
 use crate::kernel::execute::plan::Value;
 use crate::kernel::execute::register::{Column, Register};
@@ -34,10 +34,10 @@ pub fn query(asked: LaunchQuery, call: &BuiltinCall, emit: &mut Emitter) -> Opti
     Some(in_dimension(query, call.scalar(0)?, emit).into())
 }
 
-pub fn flat_id(call: &BuiltinCall, emit: &mut Emitter) -> Term {
-    match call.external.name {
-        "get_local_linear_id" => for_each_lane(emit, |_, _, lane| lane as u64).into(),
-        _ => for_each_lane(emit, global_linear_id).into(),
+pub fn flat_id(id: FlatId, emit: &mut Emitter) -> Term {
+    match id {
+        FlatId::Local => for_each_lane(emit, |_, _, lane| lane as u64).into(),
+        FlatId::Global => for_each_lane(emit, global_linear_id).into(),
     }
 }
 
