@@ -8,6 +8,7 @@ use crate::kernel::execute::compute::{Computation, Spread};
 use crate::kernel::execute::lanes::Lanes;
 use crate::kernel::execute::memory::Shape;
 use crate::kernel::execute::register::{Input, Register};
+use crate::kernel::launch::{CHANNEL_ORDERS, CHANNEL_TYPES};
 
 const ALPHA: usize = 3;
 
@@ -53,28 +54,18 @@ enum Encoding {
 
 impl Order {
     fn of(code: u32) -> Option<Order> {
-        // The letters are those of the channels in memory: L is red, green and blue, and I is all.
-        let (letters, is_srgb) = match code {
-            0x10b0 | 0x10bd => ("R", false), // CL_R, CL_DEPTH
-            0x10b1 => ("A", false),
-            0x10b2 => ("RG", false),
-            0x10b3 => ("RA", false),
-            0x10b4 => ("RGB", false),
-            0x10b5 => ("RGBA", false),
-            0x10b6 => ("BGRA", false),
-            0x10b7 => ("ARGB", false),
-            0x10b8 => ("I", false),
-            0x10b9 => ("L", false),
-            0x10ba => ("Rx", false),
-            0x10bb => ("RGx", false),
-            0x10bc => ("RGBx", false),
-            0x10bf => ("RGB", true),
-            0x10c0 => ("RGBx", true),
-            0x10c1 => ("RGBA", true),
-            0x10c2 => ("BGRA", true),
-            0x10c3 => ("ABGR", false),
-            _ => return None,
+        let (name, ..) = CHANNEL_ORDERS.iter().find(|row| row.1 == code)?;
+        // A name spells the channels as they lie in memory. L stands for red, green and blue, and I
+        // for all four.
+        let letters = match name.trim_start_matches("CL_") {
+            "DEPTH" => "R",
+            "LUMINANCE" => "L",
+            "INTENSITY" => "I",
+            "DEPTH_STENCIL" => return None,
+            letters => letters,
         };
+        let is_srgb = letters.starts_with('s');
+        let letters = letters.trim_start_matches('s');
         let sources = ["RLI", "GLI", "BLI", "AI"];
         Some(Order {
             channels: sources.map(|sources| letters.find(|letter| sources.contains(letter))),
@@ -93,23 +84,24 @@ impl Encoding {
     fn of(code: u32) -> Option<Encoding> {
         use Encoding::{Apart, Packed};
 
-        Some(match code {
-            0x10d0 => Apart(SignedFraction(8)),
-            0x10d1 => Apart(SignedFraction(16)),
-            0x10d2 => Apart(Fraction(8)),
-            0x10d3 => Apart(Fraction(16)),
-            0x10d4 => Packed(2, &[5, 6, 5]),
-            0x10d5 => Packed(2, &[5, 5, 5]),
-            0x10d6 => Packed(4, &[10, 10, 10]),
-            0x10d7 => Apart(Signed(8)),
-            0x10d8 => Apart(Signed(16)),
-            0x10d9 => Apart(Signed(32)),
-            0x10da => Apart(Unsigned(8)),
-            0x10db => Apart(Unsigned(16)),
-            0x10dc => Apart(Unsigned(32)),
-            0x10dd => Apart(Half),
-            0x10de => Apart(Float),
-            0x10e0 => Packed(4, &[10, 10, 10, 2]),
+        let (name, ..) = CHANNEL_TYPES.iter().find(|row| row.1 == code)?;
+        Some(match *name {
+            "CL_SNORM_INT8" => Apart(SignedFraction(8)),
+            "CL_SNORM_INT16" => Apart(SignedFraction(16)),
+            "CL_UNORM_INT8" => Apart(Fraction(8)),
+            "CL_UNORM_INT16" => Apart(Fraction(16)),
+            "CL_UNORM_SHORT_565" => Packed(2, &[5, 6, 5]),
+            "CL_UNORM_SHORT_555" => Packed(2, &[5, 5, 5]),
+            "CL_UNORM_INT_101010" => Packed(4, &[10, 10, 10]),
+            "CL_SIGNED_INT8" => Apart(Signed(8)),
+            "CL_SIGNED_INT16" => Apart(Signed(16)),
+            "CL_SIGNED_INT32" => Apart(Signed(32)),
+            "CL_UNSIGNED_INT8" => Apart(Unsigned(8)),
+            "CL_UNSIGNED_INT16" => Apart(Unsigned(16)),
+            "CL_UNSIGNED_INT32" => Apart(Unsigned(32)),
+            "CL_HALF_FLOAT" => Apart(Half),
+            "CL_FLOAT" => Apart(Float),
+            "CL_UNORM_INT_101010_2" => Packed(4, &[10, 10, 10, 2]),
             _ => return None,
         })
     }
