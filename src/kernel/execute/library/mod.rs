@@ -10,6 +10,8 @@ mod generic;
 mod halves;
 mod image;
 mod maths;
+#[cfg(test)]
+mod tests;
 mod vector_access;
 mod work_item;
 
