@@ -3,6 +3,9 @@
 //! The driver runs in another process, `tests/fixtures/oracle.c`, with a kernel cache beside the
 //! tests' binary. Whatever goes wrong there is a panic here, with what the driver said.
 
+mod generator;
+mod kernels_test;
+
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Read, Write};
