@@ -2,11 +2,15 @@
 
 use std::hint::black_box;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::anonymous::anonymous;
 use crate::doctor::coverage::Coverage;
 use crate::doctor::{self, Case};
-use crate::kernel::launch::{self, Argument, Image};
+use crate::kernel::build::{Compiled, Parameter, ParameterKind, Signature};
+use crate::kernel::execute::{Budget, MAX_LANES};
+use crate::kernel::launch::{self, Argument, Grid, Image, Launch, Storage, View};
+use crate::kernel::{Examiner, Findings};
 use crate::print::clinfo::{Layout, Options};
 use crate::print::document::Findings;
 use crate::print::width::Width;
@@ -111,7 +115,7 @@ pub fn launch(bytes: &[u8]) {
     for run in file.groups() {
         assert!(run.end <= launch.grid.groups());
         let lanes = launch.grid.group(run.end - 1).lanes();
-        assert!((1..=kernel::execute::MAX_LANES).contains(&lanes));
+        assert!((1..=MAX_LANES).contains(&lanes));
     }
     for argument in &launch.arguments {
         let (Argument::Buffer(view) | Argument::Image(Image { view, .. })) = argument else {
@@ -127,6 +131,128 @@ pub fn launch(bytes: &[u8]) {
             let last_row = (image.depth * image.layers - 1) * image.slice_pitch
                 + (image.height - 1) * image.row_pitch;
             assert!(last_row + image.width * image.pixel_bytes().unwrap_or(0) <= view.size);
+        }
+    }
+}
+
+/// Any text as IR. Each of its kernels is executed, with arguments that fit it.
+pub fn engine(text: &str) {
+    const MOST_KERNELS: usize = 8;
+    let budget = Budget {
+        steps_per_group: 100_000,
+        ..Budget::WHOLE
+    };
+    let mut examiner = Examiner::new(Compiled::of_ir(text));
+    let mut findings = Findings::default();
+    for kernel in examiner.compiled().kernels().into_iter().take(MOST_KERNELS) {
+        let signature = examiner.compiled().signature(&kernel);
+        let signature = signature.expect("a kernel has a signature");
+        let launch = launch_for(kernel, &signature);
+        if launch::fit(&signature, &launch).is_ok() {
+            let examined = examiner.examine(&launch, 0..launch.grid.groups(), budget);
+            findings.absorb(examined.expect("the kernel is there").found);
+        }
+    }
+    for checked in findings.finish() {
+        assert_inert(&print::kernel_faults::print(&checked));
+    }
+}
+
+/// Two small groups. Each argument has a storage, whose second half is unset.
+fn launch_for(kernel: String, signature: &Signature) -> Launch {
+    const SIZE: u64 = 8192;
+    let bytes = |count: u64| (0..count).map(|at| if at % 4 == 0 { (at / 4 + 3) as u8 } else { 0 });
+    let argument = |(storage, parameter): (usize, &Parameter)| {
+        let view = View {
+            storage,
+            origin: 0,
+            size: SIZE,
+        };
+        match &parameter.kind {
+            ParameterKind::Buffer { .. } | ParameterKind::Other => Argument::Buffer(view),
+            ParameterKind::Local { .. } => Argument::Local { bytes: 256 },
+            ParameterKind::Value(ty) => Argument::Value(bytes(ty.size.min(SIZE)).collect()),
+            // Normalised, repeating and linear, which has the most to compute.
+            ParameterKind::Sampler => Argument::Sampler(0x27),
+            ParameterKind::Image { kind, .. } => Argument::Image(Image {
+                view,
+                kind: *kind,
+                channel_order: 0x10b5, // CL_RGBA
+                channel_type: 0x10d2,  // CL_UNORM_INT8
+                width: 4,
+                height: 1,
+                depth: 1,
+                layers: 1,
+                row_pitch: 16,
+                slice_pitch: 16,
+            }),
+        }
+    };
+    let storage = Storage {
+        size: SIZE,
+        set: std::iter::once(0..SIZE / 2).collect(),
+        contents: Arc::new(Vec::from_iter(bytes(SIZE))),
+    };
+    let required = signature.required_group_size;
+    let required = required.and_then(|size| Grid::new(&[], &size, &size).ok());
+    let usual = Grid::new(&[], &[8], &[4]).expect("these sizes are sound");
+    let grid = required.filter(|grid| grid.work_items() <= 256);
+    let parameters = signature.parameters.iter();
+    Launch {
+        kernel,
+        grid: grid.unwrap_or(usual),
+        is_local_size_chosen: false,
+        arguments: parameters.enumerate().map(argument).collect(),
+        storages: vec![storage; signature.parameters.len()],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::LazyLock;
+
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use crate::kernel::execute::testing::Trial;
+    use crate::text::pattern;
+
+    /// In the oldest clang's words and in the newest's.
+    static SEEDS: LazyLock<[String; 2]> = LazyLock::new(|| {
+        ["clang-14", "clang-22"].map(|clang| {
+            let mut trial = Trial::new(1, 1);
+            trial.clang = Some(clang);
+            trial.compile(include_str!("../tests/fixtures/every-step.cl"))
+        })
+    });
+
+    /// Kinds of word. To put one for another of its kind leaves the IR readable, but wrong.
+    fn words(kind: usize) -> &'static regex::Regex {
+        match kind {
+            0 => pattern!(r"%[\w.]+"),
+            1 => pattern!(r"\b(i1|i8|i16|i32|i64|half|float|double|ptr|void)\b|<\d+ x \w+>"),
+            2 => pattern!(r"-?\b\d+\b"),
+            3 => pattern!(r"@[\w.]+"),
+            _ => pattern!(r"(?m)^  .*\n"),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(150))]
+
+        #[test]
+        fn mutated_ir_never_panics_the_engine(
+            seed in 0..2usize,
+            swaps in prop::collection::vec((0..5usize, any::<Index>(), any::<Index>()), 1..8),
+        ) {
+            let mut ir = SEEDS[seed].clone();
+            for (kind, old, new) in swaps {
+                let code = &ir[..ir.find("\nattributes #").unwrap()];
+                let found: Vec<_> = words(kind).find_iter(code).map(|word| word.range()).collect();
+                let new = ir[new.get(&found).clone()].to_owned();
+                ir.replace_range(old.get(&found).clone(), &new);
+            }
+            super::engine(&ir);
         }
     }
 }

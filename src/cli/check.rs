@@ -1,5 +1,7 @@
 //! `clscope check`: checks source files side by side, and prints what was found in their order.
 
+mod launch;
+
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,6 +11,9 @@ use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use serde_json::json;
 
+use launch::Coverage;
+
+use super::steps::StepLimit;
 use super::{BAD_INPUT, DONE, FOUND, input, terminal};
 use crate::finding::Severity;
 use crate::kernel::clang::Clang;
@@ -21,18 +26,28 @@ use crate::report::Report;
 use crate::text::escape;
 use crate::text::units::counted;
 
-/// What no run of `check` can find, so that a result without a fault is not taken for a proof.
-const BEYOND_REACH: &str =
-    "Not examined: data races, the sizes of buffers, and indices that the code does not bound.";
+/// What `check` cannot find, so that a result without a fault is not taken for a proof.
+const BEYOND_REACH: &str = "\
+Not examined: data races, the sizes of buffers, and indices that the code does not bound.
+Those need a launch: add --launch LAUNCH.json, or run `clscope sanitize -- PROGRAM`.";
+/// The same, where a launch was executed.
+const BEYOND_THE_LAUNCH: &str = "Other sizes, arguments or data may show faults that these do not.";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   clscope check blur.cl
   clscope check *.cl --target paste.txt -- -DTILE=16 -I include
+  clscope check blur.cl --launch launch.json
+
+A launch names the kernel, its sizes and its arguments. `clscope sanitize --save` writes such files too.
+  {\"kernel\": \"blur\", \"global\": [1024], \"local\": [64], \"args\": [
+    {\"buffer\": 4096, \"data\": {\"float\": [1, 2]}}, {\"local\": 256}, {\"int\": 1000}]}
+Sizes of buffers are in bytes, and a buffer holds zeros where it has no data.
 
 To silence one finding, end its line with: // clscope: allow(out-of-bounds)
 The exit status is 1 if a finding has severity `error`.")]
+#[command(mut_arg("max_steps", |option| option.requires("launch")))]
 pub struct Arguments {
     /// OpenCL C source
     #[arg(required = true, value_name = "FILE")]
@@ -40,6 +55,11 @@ pub struct Arguments {
     /// Also check against the devices of this snapshot or pasted report
     #[arg(long, value_name = "REPORT")]
     target: Option<PathBuf>,
+    /// Also execute the launch that this JSON file describes, with no driver
+    #[arg(long, value_name = "LAUNCH")]
+    launch: Option<PathBuf>,
+    #[command(flatten)]
+    step_limit: StepLimit,
     /// The clang to run [default: clang, or the newest clang-NN]
     #[arg(long, value_name = "PROGRAM")]
     clang: Option<PathBuf>,
@@ -60,24 +80,40 @@ struct Outcome {
     checked: Vec<Checked>,
     /// A sentence for each file that could not be checked.
     failures: Vec<String>,
+    /// Present if a launch was executed.
+    coverage: Option<Coverage>,
 }
 
 pub fn run(arguments: Arguments) -> Result<u8> {
+    ensure!(
+        arguments.launch.is_none() || arguments.files.len() == 1,
+        "--launch takes one FILE, the one with the launch's kernel"
+    );
     let target = arguments.target.as_deref().map(load_target).transpose()?;
     let checker = Checker {
         clang: Clang::find(arguments.clang.as_deref())?,
         flags: &arguments.flags,
         target: target.as_ref(),
     };
-    let results = check_side_by_side(&checker, &arguments.files);
-    let outcome = Outcome::gather(&arguments.files, results);
+    let files = &arguments.files;
+    let outcome = match &arguments.launch {
+        None => Outcome::gather(files, check_side_by_side(&checker, files)),
+        Some(path) => {
+            let budget = arguments.step_limit.budget();
+            Outcome::of_launch(files, launch::check(&checker, &files[0], path, budget))
+        }
+    };
     let is_complete = outcome.failures.is_empty();
     let mut not_checked = rules::skipped(target.as_ref());
     not_checked.extend_from_slice(&outcome.failures);
+    not_checked.extend(outcome.coverage.as_ref().and_then(Coverage::gap));
 
     if arguments.json {
         let findings: Vec<_> = outcome.faults().map(|fault| &fault.finding).collect();
-        let json = json!({"findings": findings, "not_checked": not_checked});
+        let mut json = json!({"findings": findings, "not_checked": not_checked});
+        if let Some(coverage) = &outcome.coverage {
+            json["coverage"] = coverage.json();
+        }
         terminal::show_plain(&escape::pretty_json(&json))?;
     } else if arguments.sarif {
         let faults: Vec<_> = outcome.faults().collect();
@@ -186,6 +222,17 @@ impl Outcome {
         outcome
     }
 
+    fn of_launch(files: &[PathBuf], result: Result<(Checked, Coverage)>) -> Outcome {
+        match result {
+            Ok((checked, coverage)) => Outcome {
+                checked: vec![checked],
+                failures: Vec::new(),
+                coverage: Some(coverage),
+            },
+            Err(error) => Outcome::gather(files, vec![Err(error)]),
+        }
+    }
+
     fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
         self.checked.iter().flat_map(|file| &file.faults)
     }
@@ -204,8 +251,14 @@ impl Outcome {
     fn text(&self, not_checked: &[String]) -> String {
         let mut text: String = self.checked.iter().map(kernel_faults::print).collect();
         text += &format!("{}.\n", self.summary());
+        text.extend(self.coverage.as_ref().map(Coverage::text));
         if self.count(Severity::Error) + self.count(Severity::Warning) == 0 {
-            text += &format!("{BEYOND_REACH}\n");
+            match &self.coverage {
+                None => text += &format!("{BEYOND_REACH}\n"),
+                Some(coverage) if coverage.is_whole() => text += &format!("{BEYOND_THE_LAUNCH}\n"),
+                // `not_checked` says what was left out.
+                Some(_) => {}
+            }
         }
         for sentence in not_checked {
             text += &format!("{}.\n", escape::terminal(sentence));

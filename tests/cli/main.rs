@@ -5,6 +5,7 @@
 mod advice;
 mod causes;
 mod check;
+mod check_launch;
 mod clinfo;
 mod diff;
 mod doctor;

@@ -1,7 +1,6 @@
 //! One launch of a kernel, as plain data: its sizes, its arguments and what its buffers hold.
 //!
 //! It is the same whether it was read from a file or captured in a running program.
-#![allow(dead_code, unused_imports)]
 
 pub mod file;
 mod fit;

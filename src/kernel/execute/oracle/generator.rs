@@ -234,7 +234,10 @@ impl Generator {
             0 => ("if (# & 1) {\n@\n}", scope),
             1 => ("if (# > #) {\n@\n} else {\n@\n}", scope),
             2 => ("if (# & 8) goto NAME;\n{\n@\n}\nNAME:;", scope),
-            3 => ("if (# & 1) goto NAME;\nif (# & 2) {\n@\nNAME:;\n@\n}", scope),
+            3 => (
+                "if (# & 1) goto NAME;\nif (# & 2) {\n@\nNAME:;\n@\n}",
+                scope,
+            ),
             4 => (
                 "switch (# % 5) {\ncase 0:;\n@\ncase 3:;\n@\nbreak;\ndefault:;\n@\ncase 1:;\n}",
                 in_switch,
