@@ -53,6 +53,9 @@ pub struct Arguments {
     /// Leave the program its XDG_CACHE_HOME, though cached binaries cannot be checked
     #[arg(long)]
     keep_caches: bool,
+    /// Fail clCreateProgramWithBinary, so that a program with its own cache builds from source
+    #[arg(long)]
+    refuse_binaries: bool,
     /// The clang to run [default: clang, or the newest clang-NN]
     #[arg(long, value_name = "PROGRAM")]
     clang: Option<PathBuf>,
@@ -69,9 +72,12 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         ensure_writable_folder(folder)?;
     }
     let folder = private_folder()?;
-    let layer = Layer::install(folder.path(), false)?;
+    let mut layer = Layer::install(folder.path(), false)?;
     for loader in &layer.unfit_loaders {
         terminal::say(&unfit_loader(loader));
+    }
+    if arguments.refuse_binaries {
+        layer.refuse_binaries();
     }
     let options = Options {
         executes_all: arguments.all,

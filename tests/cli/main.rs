@@ -20,6 +20,7 @@ mod process;
 mod program;
 mod replay;
 mod run;
+mod sanitize;
 mod snapshot;
 mod stage;
 mod stored;

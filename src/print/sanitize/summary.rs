@@ -2,7 +2,7 @@
 
 use crate::finding::Severity;
 
-use crate::print::trace::describe_gaps;
+use crate::print::trace::{code_name, describe_gaps};
 use crate::probe::ending_of;
 use crate::program::capture::Ending;
 use crate::program::sanitize::{Coverage, Outcome, Tally};
@@ -141,6 +141,15 @@ fn failures(outcome: &Outcome) -> Vec<String> {
         remarks.push(format!(
             "Not counted: {} that the driver refused or never ran.",
             launches(never_run)
+        ));
+    }
+    if let Some(failure) = &outcome.ending.first_failure {
+        let of_kernel = failure.kernel.as_ref().map(|name| format!(" of `{name}`"));
+        remarks.push(format!(
+            "{}{} failed with {}; `clscope trace --errors -- PROGRAM` explains failed calls.",
+            failure.function.name(),
+            of_kernel.unwrap_or_default(),
+            code_name(failure.code)
         ));
     }
     remarks

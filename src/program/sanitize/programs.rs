@@ -97,6 +97,13 @@ impl Programs {
         Some(*self.ids.entry(recipe, device, || id))
     }
 
+    /// Copies the headers of its sources, unless that was done before.
+    pub fn keep_headers(&mut self, recipe: &Recipe, device: &Rc<Answers>) {
+        for source in recipe.parts.iter().flatten() {
+            self.unit(source, device);
+        }
+    }
+
     fn unit(&mut self, source: &Rc<Source>, device: &Rc<Answers>) -> &Unit {
         let make = || unit_with_headers(source, device, &self.clang);
         self.units.entry(source, device, make)

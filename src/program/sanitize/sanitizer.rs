@@ -76,7 +76,9 @@ impl Watcher for Sanitizer<'_> {
         }
     }
 
-    fn build_ends(&mut self, _: &Rc<Recipe>, _: &Rc<Answers>) {}
+    fn build_ends(&mut self, recipe: &Rc<Recipe>, device: &Rc<Answers>) {
+        self.programs.keep_headers(recipe, device);
+    }
 
     fn wants(&mut self, launch: &CapturedLaunch) -> bool {
         let budget = self.budget_for(launch);
