@@ -8,6 +8,13 @@ use std::sync::{Condvar, Mutex};
 /// So that even the smallest sample can show a race between two groups.
 const FIRST_WAVE: u64 = 2;
 
+/// No more groups of a sample begin than are expected to fit into so much memory.
+const SAMPLE_BYTES: u64 = 96 << 20;
+/// A group that would take a sample beyond this is stopped.
+const MAX_SAMPLE_BYTES: u64 = 176 << 20;
+/// The same for a launch that is to be executed whole.
+const MAX_WHOLE_BYTES: u64 = 4 << 30;
+
 /// How much work a launch may take. A *step* is one instruction for one work-item, about a
 /// nanosecond.
 #[derive(Clone, Copy)]
@@ -22,6 +29,8 @@ pub struct Budget {
 pub struct Ending {
     pub is_complete: bool,
     pub steps: u64,
+    /// The memory that the launch then held.
+    pub bytes_held: u64,
 }
 
 /// What the groups that have ended came to.
@@ -30,6 +39,7 @@ pub struct Tally {
     pub ended: u64,
     pub completed: u64,
     pub steps: u64,
+    bytes_held: u64,
 }
 
 pub struct Dispatcher<I> {
@@ -56,6 +66,15 @@ impl Budget {
 
     pub fn is_for_sample(self) -> bool {
         self.steps != Budget::WHOLE.steps
+    }
+
+    /// The most memory that the launch may hold.
+    pub(super) fn max_bytes(self) -> u64 {
+        if self.is_for_sample() {
+            MAX_SAMPLE_BYTES
+        } else {
+            MAX_WHOLE_BYTES
+        }
     }
 }
 
@@ -116,6 +135,7 @@ impl<I: Iterator<Item = u64>> Dispatcher<I> {
         tally.ended += 1;
         tally.completed += u64::from(ending.is_complete);
         tally.steps = tally.steps.saturating_add(ending.steps);
+        tally.bytes_held = tally.bytes_held.max(ending.bytes_held);
         let tally = *tally;
         if tally.ended == progress.allowed {
             let wave = tally.next_wave(self.budget);
@@ -130,8 +150,13 @@ impl<I: Iterator<Item = u64>> Dispatcher<I> {
 impl Tally {
     /// As many groups as the rest of the budget buys, but no more than there have been.
     fn next_wave(self, budget: Budget) -> u64 {
-        let cost = self.steps.div_ceil(self.ended).max(1);
-        (budget.steps.saturating_sub(self.steps) / cost).min(self.ended)
+        let affordable = |spent: u64, all: u64| {
+            let cost = spent.div_ceil(self.ended).max(1);
+            all.saturating_sub(spent) / cost
+        };
+        let by_steps = affordable(self.steps, budget.steps);
+        let by_memory = affordable(self.bytes_held, SAMPLE_BYTES);
+        by_steps.min(by_memory).min(self.ended)
     }
 }
 
@@ -160,6 +185,7 @@ mod tests {
             dispatcher.serve(|number| Ending {
                 is_complete: Some(number) != stopped,
                 steps: 10,
+                bytes_held: 0,
             });
         };
         side_by_side(vec![work; threads]);
@@ -174,6 +200,21 @@ mod tests {
             assert_eq!(completed(1 << 40, threads, None), 1000);
             assert_eq!(completed(u64::MAX, threads, None), 1000);
         }
+    }
+
+    #[test]
+    fn a_sample_ends_before_it_outgrows_its_memory() {
+        let budget = Budget {
+            steps: 1 << 40,
+            ..Budget::WHOLE
+        };
+        let dispatcher = Dispatcher::new(0..1000, budget);
+        dispatcher.serve(|number| Ending {
+            is_complete: true,
+            steps: 10,
+            bytes_held: (number + 1) << 20,
+        });
+        assert_eq!(dispatcher.into_tally().completed, SAMPLE_BYTES >> 20);
     }
 
     #[test]

@@ -79,14 +79,16 @@ impl<'m> Machine<'m> {
         self.steps_left = max_steps;
 
         let result = self.run_kernel(arguments);
-        self.group.memory.end_group(&mut self.group.incidents);
         let is_complete = result.is_ok();
         if let Err(halt) = result {
             let fault = Fault::Halted(halt.obstacle);
             self.group.incidents.record(halt.place, halt.lane, 1, fault);
         }
-        let steps = max_steps - self.steps_left;
-        Ending { is_complete, steps }
+        Ending {
+            is_complete,
+            steps: max_steps - self.steps_left,
+            bytes_held: self.group.memory.bytes_held(),
+        }
     }
 
     fn run_kernel(&mut self, arguments: &[u64]) -> Running {

@@ -10,7 +10,6 @@
 //!
 //! It reports only what a work-item did. It can miss a fault that another order of work-items, or a
 //! group that was left out, would show. It changes nothing outside itself.
-#![allow(dead_code, unused_variables, unused_imports)]
 
 pub(super) mod address;
 mod compute;
@@ -28,7 +27,7 @@ pub(super) mod place;
 pub(super) mod plan;
 pub(super) mod register;
 #[cfg(test)]
-pub(super) mod testing;
+pub mod testing;
 #[cfg(test)]
 mod tests;
 mod traffic;
@@ -40,7 +39,7 @@ use address::ObjectId;
 pub use dispatch::Budget;
 use dispatch::Dispatcher;
 use group::Group;
-use incident::{Incident, Incidents};
+use incident::{Fault, Incident, Incidents, Obstacle};
 pub use lanes::MAX_LANES;
 pub(super) use lower::lower;
 use machine::Machine;
@@ -70,7 +69,7 @@ pub fn execute<'l>(
     groups: impl Iterator<Item = u64> + Send,
     budget: Budget,
 ) -> Execution<'l> {
-    let memory = LaunchMemory::new(plan, launch);
+    let memory = LaunchMemory::new(plan, launch, budget.max_bytes());
     let places = Mutex::new(Places::new(plan));
     let arguments = argument_words(plan, launch);
     let dispatcher = Dispatcher::new(groups, budget);
@@ -95,7 +94,11 @@ pub fn execute<'l>(
 
     let mut incidents = Incidents::default();
     for incident in side_by_side(vec![work; threads]).into_iter().flatten() {
-        incidents.add(incident);
+        // A group that is too large for a sample is only left out.
+        let is_too_large = matches!(incident.fault, Fault::Halted(Obstacle::OutOfMemory));
+        if !(is_too_large && budget.is_for_sample()) {
+            incidents.add(incident);
+        }
     }
     let tally = dispatcher.into_tally();
     Execution {

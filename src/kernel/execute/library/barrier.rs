@@ -29,7 +29,7 @@ pub fn expand(call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
             local: flags & LOCAL_FENCE != 0,
             global: flags & (GLOBAL_FENCE | IMAGE_FENCE) != 0,
         };
-        group.memory.barrier(fences, &mut group.incidents);
+        group.memory.barrier(fences);
         Ok(())
     }))
 }

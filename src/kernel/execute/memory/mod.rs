@@ -45,9 +45,6 @@ use super::register::{Input, Origin, Register};
 use crate::kernel::event::Direction;
 use crate::kernel::launch::{ByteRanges, GroupShape, Launch};
 
-/// The most that the execution of a launch may hold, unless it is given another limit.
-pub const MAX_BYTES_HELD: u64 = 2 << 30;
-
 /// The memory that all groups of a launch share.
 pub struct LaunchMemory<'l> {
     objects: Objects<'l>,
@@ -76,19 +73,14 @@ pub struct Fences {
 }
 
 impl<'l> LaunchMemory<'l> {
-    pub fn new(plan: &'l Plan, launch: &'l Launch) -> LaunchMemory<'l> {
+    /// A group that would take it beyond `max_bytes` stops with `Obstacle::OutOfMemory`.
+    pub fn new(plan: &'l Plan, launch: &'l Launch, max_bytes: u64) -> LaunchMemory<'l> {
         LaunchMemory {
             objects: Objects::new(plan, launch),
-            ledger: Ledger::new(MAX_BYTES_HELD),
+            ledger: Ledger::new(max_bytes),
             order: Mutex::default(),
             max_lanes: launch.grid.group(0).lanes(),
         }
-    }
-
-    /// A group that would take it beyond so many bytes stops with `Obstacle::OutOfMemory`.
-    pub fn limited_to(mut self, bytes: u64) -> LaunchMemory<'l> {
-        self.ledger.limit = bytes;
-        self
     }
 
     /// Each group of the launch is executed at most once, by one of these.
@@ -103,11 +95,6 @@ impl<'l> LaunchMemory<'l> {
             races: Races::new(self.max_lanes, &self.order, &self.ledger),
             in_transit: Vec::new(),
         }
-    }
-
-    /// About how much it holds, with the memory of all threads.
-    pub fn bytes_held(&self) -> u64 {
-        self.ledger.held()
     }
 
     /// The bytes of a storage that the executed groups have written.
@@ -157,8 +144,10 @@ impl GroupMemory<'_> {
         self.shared.keep_to_limit()
     }
 
-    /// Also follows a group that was stopped.
-    pub fn end_group(&mut self, _: &mut Incidents) {}
+    /// About how much the launch holds, with the memory of all threads.
+    pub fn bytes_held(&self) -> u64 {
+        self.shared.ledger.held()
+    }
 
     /// A private variable becomes unset for these lanes.
     pub fn declare(&mut self, object: ObjectId, lanes: &Lanes) -> Result<(), Obstacle> {
@@ -199,7 +188,7 @@ impl GroupMemory<'_> {
     }
 
     /// All work-items of the group have come to a barrier.
-    pub fn barrier(&mut self, fences: Fences, _: &mut Incidents) {
+    pub fn barrier(&mut self, fences: Fences) {
         self.races.pass_barrier(fences);
         if fences.local {
             let is_copy_under_way = self.races.clock.is_any_copy_under_way();
