@@ -94,6 +94,8 @@ impl<'a> Faults<'a> {
 impl Suspicion {
     /// The launch never ran, so nothing that it showed has happened.
     pub fn dismiss(self) {
-        drop(self.saved);
+        if let Some(saved) = self.saved {
+            saved.discard();
+        }
     }
 }
