@@ -10,7 +10,6 @@ use crate::doctor::{self, Case};
 use crate::kernel::build::{Compiled, Parameter, ParameterKind, Signature};
 use crate::kernel::execute::{Budget, MAX_LANES};
 use crate::kernel::launch::{self, Argument, Grid, Image, Launch, Storage, View};
-use crate::kernel::{Examiner, Findings};
 use crate::print::clinfo::{Layout, Options};
 use crate::print::document::Findings;
 use crate::print::width::Width;
@@ -130,7 +129,8 @@ pub fn launch(bytes: &[u8]) {
         if let Argument::Image(image) = argument {
             let last_row = (image.depth * image.layers - 1) * image.slice_pitch
                 + (image.height - 1) * image.row_pitch;
-            assert!(last_row + image.width * image.pixel_bytes().unwrap_or(0) <= view.size);
+            let pixel = launch::format::pixel_bytes(image.channel_order, image.channel_type);
+            assert!(last_row + image.width * pixel.unwrap_or(0) <= view.size);
         }
     }
 }
@@ -142,8 +142,8 @@ pub fn engine(text: &str) {
         steps_per_group: 100_000,
         ..Budget::WHOLE
     };
-    let mut examiner = Examiner::new(Compiled::of_ir(text));
-    let mut findings = Findings::default();
+    let mut examiner = kernel::Examiner::new(Compiled::of_ir(text));
+    let mut findings = kernel::Findings::default();
     for kernel in examiner.compiled().kernels().into_iter().take(MOST_KERNELS) {
         let signature = examiner.compiled().signature(&kernel);
         let signature = signature.expect("a kernel has a signature");

@@ -10,13 +10,11 @@
 mod analyse;
 pub mod build;
 mod builtins;
-#[allow(dead_code)]
 mod checked;
 pub mod clang;
 mod code;
 pub mod diagnostic;
 mod event;
-#[allow(dead_code)]
 mod examiner;
 pub mod execute;
 mod flow;
@@ -39,7 +37,6 @@ pub use checked::Checked;
 use clang::{Clang, Compilation, Input};
 use code::CodeCache;
 use diagnostic::Diagnostic;
-#[allow(unused_imports)]
 pub use examiner::{Examined, Examiner, Findings};
 use ir::Module;
 pub use ir::debug::Location;

@@ -2,7 +2,6 @@
 //!
 //! A `Build` is plain data, which can be saved and compiled elsewhere. `Compiled` is its IR, with
 //! the very texts that went into it, whatever becomes of their files.
-#![allow(dead_code, unused_imports)]
 
 mod compile;
 mod compiled;
@@ -28,7 +27,7 @@ pub use saved::SavedBuild;
 pub use signature::{ImageAccess, Parameter, ParameterKind, Signature};
 
 use super::clang::Clang;
-pub use super::ir::source_type::{Scalar, SourceMember, SourceShape, SourceType};
+pub use super::ir::source_type::{Scalar, SourceShape, SourceType};
 use super::sources;
 use crate::report::Answers;
 

@@ -67,6 +67,7 @@ impl Findings {
     }
 
     /// Those that no comment allows, notes too. They are not counted yet.
+    #[cfg(test)]
     pub fn faults(&self) -> impl Iterator<Item = &Finding> {
         let shown = self.cases.iter().filter(|case| !case.is_allowed);
         shown.map(|case| &case.diagnostic.finding)

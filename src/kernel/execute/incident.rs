@@ -34,8 +34,6 @@ pub enum Fault {
     /// A load gives zeros in its place, and a store is dropped.
     OutsideObject {
         touch: Touch,
-        /// The object's size.
-        room: u64,
         reach: Reach,
     },
     /// The access itself goes ahead.

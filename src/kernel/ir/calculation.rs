@@ -44,7 +44,6 @@ pub enum Formula {
     /// Reads or writes a field of a struct that is held in a register. OpenCL C has none such.
     OnAggregate,
     /// A line that is not understood, such as inline assembly. It has no operands.
-    #[allow(dead_code)]
     Unread(String),
 }
 

@@ -35,7 +35,6 @@ pub struct Member {
 }
 
 /// The type of a variable's elements, as the source names it.
-#[allow(dead_code)]
 pub struct ElementType {
     pub name: String,
     /// In bytes.

@@ -105,7 +105,6 @@ impl DebugInfo<'_> {
 
     /// What a variable points to or is an array of, or else its own type. `None` if that is `void`
     /// or a pointer.
-    #[allow(dead_code)]
     pub fn element_type(&self, variable: Node) -> Option<ElementType> {
         let mut ty = self.variable_type(variable)?;
         if ty.shape == SourceShape::Pointer {

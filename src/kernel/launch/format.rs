@@ -1,6 +1,6 @@
 //! The kinds and formats of images: their names, and the size of a pixel.
 
-use super::{Image, ImageKind};
+use super::ImageKind;
 
 /// The kinds, as OpenCL C's types name them between `image` and `_t`.
 pub const KINDS: [(&str, ImageKind); 6] = [
@@ -72,13 +72,6 @@ pub fn pixel_bytes(channel_order: u32, channel_type: u32) -> Option<u64> {
         Packing::Channel(bytes) => bytes * channels,
         Packing::Pixel(bytes) => *bytes,
     })
-}
-
-impl Image {
-    /// Absent for a vendor's own format.
-    pub fn pixel_bytes(&self) -> Option<u64> {
-        pixel_bytes(self.channel_order, self.channel_type)
-    }
 }
 
 impl ImageKind {

@@ -4,7 +4,7 @@
 
 pub mod file;
 mod fit;
-mod format;
+pub mod format;
 mod grid;
 pub mod save;
 

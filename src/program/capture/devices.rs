@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crate::kernel::build::DEVICE_QUERIES;
 use crate::opencl::Query;
 use crate::opencl::queries::*;
 use crate::probe::decode;
@@ -10,26 +11,17 @@ use crate::program::layer::RecordedCall;
 use crate::record::Topic;
 use crate::report::Answers;
 
-/// The queries that decide how a source is compiled, and which sizes a launch can have.
-pub const QUERIES: [&Query; 17] = [
-    CL_DEVICE_NAME.query(),
-    CL_DEVICE_TYPE.query(),
-    CL_DEVICE_VENDOR_ID.query(),
-    CL_DEVICE_VERSION.query(),
-    CL_DEVICE_OPENCL_C_VERSION.query(),
-    CL_DEVICE_OPENCL_C_FEATURES.query(),
-    CL_DEVICE_PROFILE.query(),
-    CL_DEVICE_EXTENSIONS.query(),
-    CL_DEVICE_ADDRESS_BITS.query(),
-    CL_DEVICE_ENDIAN_LITTLE.query(),
-    CL_DEVICE_IMAGE_SUPPORT.query(),
-    CL_DEVICE_DOUBLE_FP_CONFIG.query(),
-    CL_DEVICE_HALF_FP_CONFIG.query(),
-    CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE.query(),
+/// The queries that decide which sizes a launch can have.
+const SIZE_QUERIES: [&Query; 3] = [
     CL_DEVICE_MAX_WORK_GROUP_SIZE.query(),
     CL_DEVICE_MAX_WORK_ITEM_SIZES.query(),
     CL_DEVICE_LOCAL_MEM_SIZE.query(),
 ];
+
+/// What the layer asks each device.
+pub fn queries() -> impl Iterator<Item = &'static Query> {
+    DEVICE_QUERIES.into_iter().chain(SIZE_QUERIES)
+}
 
 /// Devices that answer alike share one `Rc`, in whichever process they are.
 #[derive(Default)]
@@ -65,7 +57,7 @@ impl Devices {
 
 fn answers_in(call: &RecordedCall, device: u64) -> Answers {
     let mut answers = Answers::default();
-    for query in QUERIES {
+    for query in queries() {
         let topic = Topic::AnswerOn {
             device,
             query: query.value,

@@ -3,7 +3,6 @@
 //! The layer records every call, and the ledger follows them. So when the layer offers a launch,
 //! its source, its arguments and which of their bytes are set are known already. Only the bytes
 //! themselves are fetched, piece by piece, while the layer holds the launch back.
-#![allow(dead_code, unused_imports)]
 
 mod contents;
 mod description;
@@ -26,7 +25,7 @@ use crate::calls::Function;
 use crate::kernel::launch::{ByteRanges, Storage};
 use crate::report::Answers;
 use follower::Follower;
-pub use launch::{CapturedLaunch, Fate, Obstacle, Sizes};
+pub use launch::{CapturedLaunch, Fate, Obstacle};
 
 /// Is told of a program's builds and launches, on the thread that called `run`.
 ///
@@ -81,7 +80,7 @@ pub struct FailedCall {
 /// Runs a program, given with its arguments, to its end.
 pub fn run(layer: Layer, words: &[OsString], watcher: &mut impl Watcher) -> Result<Ending> {
     let refuses_binaries = layer.refuses_binaries();
-    let queries = devices::QUERIES.iter().map(|query| query.value);
+    let queries = devices::queries().map(|query| query.value);
     let mut program = layer.start_attended(words, queries)?;
     let mut follower = Follower::new(watcher, program.office, refuses_binaries);
     let mut was_layer_loaded = false;

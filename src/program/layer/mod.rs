@@ -72,7 +72,6 @@ impl Layer {
     }
 
     /// Lets an attended program load no binary but those that the run itself has built from source.
-    #[allow(dead_code)]
     pub fn refuse_binaries(&mut self) {
         self.refuses_binaries = true;
     }

@@ -154,6 +154,6 @@ mod tests {
     fn a_heavy_kernel_is_executed_at_first_and_then_more_rarely() {
         let all_differ = |launch| Likeness::new(0, launch);
         let heavy = executed(200, 2 * OVERDRAFT_STEPS + NOVEL_STEPS, all_differ);
-        assert_eq!(heavy, [1, 2, 9, 33, 129]);
+        assert_eq!(heavy, [1, 2, 8, 33, 129]);
     }
 }

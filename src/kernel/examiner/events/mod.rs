@@ -174,7 +174,7 @@ impl Trail {
 impl Report<'_, '_, '_> {
     fn judge_fault(&mut self, incident: &Incident) -> Option<Diagnostic> {
         match incident.fault {
-            Fault::OutsideObject { touch, reach, .. } => self.outside_object(touch, reach),
+            Fault::OutsideObject { touch, reach } => self.outside_object(touch, reach),
             Fault::OutsidePart {
                 touch,
                 part,

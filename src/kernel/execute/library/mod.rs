@@ -35,8 +35,6 @@ pub struct Given<'c> {
     pub ty: &'c Type,
     /// Absent for a function whose name is not mangled, as LLVM's own are not.
     pub spelt: Option<Spelt>,
-    /// What the call promises of a pointer, or 1.
-    pub align: u64,
 }
 
 /// Emits the steps of the call, and gives its result, which is empty for `void`. `None` if the

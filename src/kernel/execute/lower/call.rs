@@ -57,7 +57,6 @@ impl<'a> Lowerer<'_, '_, 'a> {
             term,
             ty: &argument.ty,
             spelt: spelt.next(),
-            align: argument.align as u64,
         });
         let builtin = BuiltinCall {
             external,

@@ -153,7 +153,7 @@ impl Share<'_> {
                 least: offsets.clone().fold(touch.offset, i64::min),
                 greatest: offsets.fold(touch.offset, i64::max),
             };
-            let fault = Fault::OutsideObject { touch, room, reach };
+            let fault = Fault::OutsideObject { touch, reach };
             incidents.record(self.access.place, outside.first(), outside.count(), fault);
         }
         lanes.filtered(is_inside)

@@ -102,7 +102,6 @@ impl<'l> Objects<'l> {
         Extent::filling(Holder::Local(self.local_sizes.len() - 1), room)
     }
 
-    #[expect(clippy::ptr_arg, reason = "a slice cannot be made a trait object")]
     fn add_region(&mut self, room: Room, initial: &'l Vec<u8>, is_writable: bool) -> Extent {
         let region = Region::of_variable(room.size, initial);
         if is_writable {

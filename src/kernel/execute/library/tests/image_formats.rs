@@ -95,7 +95,8 @@ fn the_other_formats_are_as_specified() {
     let written = [0.2, 0.4, 1.0, 0.6];
     // The order and the type, the pixel that is made of that colour, what is read from it, and the
     // border's alpha.
-    let cases: [([u32; 2], &[u8], [f32; 4], f32); 15] = [
+    type Case<'a> = ([u32; 2], &'a [u8], [f32; 4], f32);
+    let cases: [Case; 15] = [
         ([0x10b2, unorm_8], &[51, 102], [0.2, 0.4, 0.0, 1.0], 1.0),
         ([0x10b3, unorm_8], &[51, 153], [0.2, 0.0, 0.0, 0.6], 0.0),
         ([0x10b8, unorm_8], &[51], [0.2, 0.2, 0.2, 0.2], 0.0),

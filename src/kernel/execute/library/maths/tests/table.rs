@@ -122,6 +122,7 @@ impl Row {
         Row { gives, ..self }
     }
 
+    #[allow(dead_code)]
     pub fn unless(self, specified: fn(&[f64]) -> Option<f64>) -> Row {
         Row { specified, ..self }
     }
