@@ -262,10 +262,7 @@ fn the_last_line_says_what_was_left_out() {
         .file("gap.cl", "void f(void); __kernel void k(void) { f(); }");
     for (arguments, expected) in [
         ("clean.cl", "were skipped: they need --target."),
-        (
-            "clean.cl --target t.json",
-            "indices that the code does not bound.",
-        ),
+        ("clean.cl --target t.json", "sanitize -- PROGRAM`."),
         (
             "gap.cl --target t.json",
             "1 part that could not be checked.",

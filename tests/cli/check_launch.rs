@@ -61,7 +61,8 @@ fn a_clean_launch_says_what_was_executed() {
         output.out,
         "1 kernel in 1 file: 0 errors, 0 warnings.\n\
          Executed 16 of 16 groups of `fill`, with global size 1024 and local size 64.\n\
-         Other sizes, arguments or data may show faults that these do not.\n"
+         Other sizes, arguments or data may show faults that these do not.\n\
+         local-memory-limit, work-group-limit and missing-fp64 were skipped: they need --target.\n"
     );
 }
 
@@ -195,7 +196,7 @@ fn a_launch_that_does_not_fit_is_refused() {
         assert_eq!(output.out, "");
         refusals += &output.err;
     }
-    insta::assert_snapshot!(refusals, @"");
+    insta::assert_snapshot!(refusals);
 }
 
 #[test]
