@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use smallvec::SmallVec;
 
 use crate::kernel::execute::group::POINTER_WORDS;
+use crate::kernel::execute::memory::Shape;
 use crate::kernel::execute::plan::{Action, Block, Exit, Function, RegisterId, Step, Value};
 
 pub fn tidy(mut function: Function) -> Function {
@@ -83,22 +84,24 @@ fn forward_copies(block: &mut Block) {
 /// For `p->x = 1`, clang loads the whole vector and stores it back with one element changed. The
 /// source touches no other element, and another work-item may rightly be writing one.
 fn spare_elements_stored_back(block: &mut Block) {
-    let mut last_load: Option<(Value, SmallVec<[RegisterId; 2]>)> = None;
+    let mut last_load: Option<(Value, &mut Shape, &[RegisterId])> = None;
     for step in &mut block.steps {
         match &mut step.action {
             Action::Load(shape) if shape.count > 1 => {
-                last_load = Some((step.inputs[0], step.outputs.clone()));
+                last_load = Some((step.inputs[0], shape, &step.outputs));
             }
             Action::Store(shape) => {
                 let load = last_load.take();
-                let Some((_, loaded)) = load.filter(|(address, _)| *address == step.inputs[0])
-                else {
+                let load = load.filter(|(address, ..)| *address == step.inputs[0]);
+                let Some((_, load_shape, loaded)) = load else {
                     continue;
                 };
                 let values = step.inputs[POINTER_WORDS..].iter_mut();
                 for (index, (value, loaded)) in values.zip(loaded).enumerate() {
-                    if *value == loaded.into() {
+                    if *value == (*loaded).into() {
                         shape.touched &= !(1 << index);
+                        // `drop_unused` gives back the elements that something else reads.
+                        load_shape.touched = 0;
                         *value = Value::Constant(0);
                     }
                 }
@@ -109,8 +112,8 @@ fn spare_elements_stored_back(block: &mut Block) {
     }
 }
 
-/// Drops the steps whose only effect is a result that nothing reads. A load stays, but no longer
-/// touches the elements that nothing reads.
+/// Drops the steps whose only effect is a result that nothing reads. A load that the source makes
+/// stays, but no longer touches the elements that nothing reads.
 fn drop_unused(function: &mut Function) {
     let mut reads = vec![0usize; function.registers];
     let inputs = function.blocks.iter_mut().flat_map(inputs_of);
@@ -132,19 +135,21 @@ fn is_needed(step: &mut Step, reads: &mut [usize]) -> bool {
     let outputs = step.outputs.iter().enumerate();
     let read = outputs.filter(|(_, output)| reads[output.index()] > 0);
     let read: SmallVec<[usize; 4]> = read.map(|(index, _)| index).collect();
-    match &mut step.action {
-        Action::Compute(_) | Action::Copy | Action::Assign { .. } if read.is_empty() => {
-            for register in step.inputs.iter().filter_map(|input| register_of(*input)) {
-                reads[register] -= 1;
-            }
-            return false;
-        }
-        Action::Load(shape) if !read.is_empty() => {
+    let is_needed = match &mut step.action {
+        Action::Compute(_) | Action::Copy | Action::Assign { .. } => !read.is_empty(),
+        Action::Load(shape) if read.is_empty() => shape.touched != 0,
+        Action::Load(shape) => {
             shape.touched = read.iter().map(|index| 1 << index).sum();
+            true
         }
-        _ => {}
+        _ => true,
+    };
+    if !is_needed {
+        for register in step.inputs.iter().filter_map(|input| register_of(*input)) {
+            reads[register] -= 1;
+        }
     }
-    true
+    is_needed
 }
 
 /// Gives each result that another block reads a variable to be kept in. Returns which registers are
