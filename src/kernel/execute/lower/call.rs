@@ -2,6 +2,7 @@
 //! and clears structs.
 
 use super::function::Lowerer;
+use super::pointer::pointer_in;
 use super::term::words_in;
 use super::{Lowering, Term, unsupported};
 use crate::kernel::builtins::{Builtin, External};
@@ -95,7 +96,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
         let mut types = to.pointee.iter().chain(&from.pointee);
         let ty = types.find(|ty| ty.size as u64 == size && size <= MAX_BYTES_WITH_KNOWN_PADDING);
         let padding = ty.map(|ty| self.planner.module.padding(ty));
-        let inputs = [pointer(to)?.words(), pointer(from)?.words()].concat();
+        let inputs = [pointer_in(to)?.words(), pointer_in(from)?.words()].concat();
         self.emit.run(&inputs, 0, move |group, at, inputs, _| {
             let (to, from) = (Pointer::of(inputs), Pointer::of(&inputs[POINTER_WORDS..]));
             let from = group.access(at, from, size, from_align, Direction::Read);
@@ -108,7 +109,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
     }
 
     fn fill(&mut self, to: &Term, byte: Value, size: u64, align: u64) -> Lowering<()> {
-        let inputs = [&pointer(to)?.words()[..], &[byte]].concat();
+        let inputs = [&pointer_in(to)?.words()[..], &[byte]].concat();
         self.emit.run(&inputs, 0, move |group, at, inputs, _| {
             let to = group.access(at, Pointer::of(inputs), size, align, Direction::Write);
             group
@@ -120,8 +121,3 @@ impl<'a> Lowerer<'_, '_, 'a> {
 }
 
 const MAX_SIZE: u64 = crate::kernel::ir::types::MAX_SIZE as u64;
-
-fn pointer(term: &Term) -> Lowering<Pointer<Value>> {
-    let pointer = term.pointer();
-    pointer.ok_or_else(|| unsupported("a number in the place of a pointer"))
-}

@@ -1,6 +1,7 @@
 //! Lowers the instructions that do not end a block.
 
 use super::function::{Lowerer, Variable};
+use super::pointer::pointer_in;
 use super::term::words_in;
 use super::{Lowering, Term, arithmetic, unsupported};
 use crate::kernel::execute::memory::Shape;
@@ -60,7 +61,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
             };
             return Ok((0..words_in(&from.ty)?).map(&mut read).collect());
         }
-        let pointer = self.pointer(&from.address)?;
+        let pointer = pointer_in(&self.untyped_term(&from.address)?)?;
         let loaded = self.emit.load(pointer, shape_of(from)?);
         if from.ty.is_pointer() {
             return Ok(Term::address(loaded.words[0]));
@@ -74,7 +75,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
             self.assign_all(&registers, &term);
             return Ok(());
         }
-        let pointer = self.pointer(&to.address)?;
+        let pointer = pointer_in(&self.untyped_term(&to.address)?)?;
         let shape = shape_of(to)?;
         self.emit
             .store(pointer, shape, &term.words[..shape.count.into()]);

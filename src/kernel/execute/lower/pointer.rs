@@ -8,19 +8,21 @@ use crate::kernel::execute::address::{ObjectId, offset_of};
 use crate::kernel::execute::group::{At, Group, Pointer};
 use crate::kernel::execute::plan::{FieldName, Home, Part, Value};
 use crate::kernel::execute::register::{Column, Input, Register};
+use crate::kernel::ir::Address;
 use crate::kernel::ir::types::{Field, Shape, Type};
-use crate::kernel::ir::{Address, Operand};
 
 const NO_PART: Value = Value::Constant(0);
 
-impl<'a> Lowerer<'_, '_, 'a> {
-    pub(super) fn pointer(&mut self, operand: &Operand<'a>) -> Lowering<Pointer<Value>> {
-        let pointer = self.untyped_term(operand)?.pointer();
-        pointer.ok_or_else(|| unsupported("a number in the place of a pointer"))
-    }
+pub(super) fn pointer_in(term: &Term) -> Lowering<Pointer<Value>> {
+    let pointer = term.pointer();
+    pointer.ok_or_else(|| unsupported("a number in the place of a pointer"))
+}
 
+impl<'a> Lowerer<'_, '_, 'a> {
     pub(super) fn address(&mut self, address: &Address<'a>) -> Lowering<Term> {
-        let mut pointer = self.pointer(&address.base)?;
+        let base = self.untyped_term(&address.base)?;
+        let mut pointer = pointer_in(&base)?;
+        let mut is_open_ended = base.is_open_ended;
         let mut ty = address.pointee.clone();
         for (position, operand) in address.indices.iter().enumerate() {
             let bits = address.index_bits[position];
@@ -34,11 +36,13 @@ impl<'a> Lowerer<'_, '_, 'a> {
                     let field = fields.get(number as usize);
                     let field = field.ok_or_else(|| unsupported("a field that does not exist"))?;
                     pointer = self.enter_field(pointer, address, fields, number as usize);
+                    is_open_ended = stands_for_any_length(fields, number as usize);
                     field.ty.clone()
                 }
                 (Shape::Array { element } | Shape::Vector { element, .. }, _) => {
-                    if address.is_meant_to_stay_in_row(position) && !self.is_variable(pointer, &ty)
-                    {
+                    let is_row = !is_open_ended && !self.is_variable(pointer, &ty);
+                    is_open_ended = false;
+                    if is_row && address.is_meant_to_stay_in_row(position) {
                         pointer = self.enter_part(pointer, &ty, None);
                     }
                     pointer = self.emit.offset(pointer, index, bits, element.size as u64);
@@ -50,6 +54,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
         }
         let mut term = Term::from(pointer);
         term.pointee = Some(ty);
+        term.is_open_ended = is_open_ended;
         Ok(term)
     }
 
@@ -70,7 +75,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
         if may_be_cast {
             return pointer;
         }
-        if number + 1 == fields.len() && stands_for_any_length(ty) {
+        if stands_for_any_length(fields, number) {
             return Pointer::of(&Term::address(pointer.address).words);
         }
         let name = FieldName {
@@ -140,8 +145,10 @@ impl<'a> Lowerer<'_, '_, 'a> {
 }
 
 /// An array of one element or none at the end of a struct stands for as many as were allocated.
-fn stands_for_any_length(last_field: &Type) -> bool {
-    matches!(&last_field.shape, Shape::Array { element } if last_field.size <= element.size)
+fn stands_for_any_length(fields: &[Field], number: usize) -> bool {
+    let ty = &fields[number].ty;
+    let is_short_array = matches!(&ty.shape, Shape::Array { element } if ty.size <= element.size);
+    is_short_array && number + 1 == fields.len()
 }
 
 /// A part that a pointer enters.

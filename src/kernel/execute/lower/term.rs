@@ -18,6 +18,8 @@ pub struct Term {
     pub words: SmallVec<[Value; 4]>,
     /// What a pointer points to, where the IR shows that.
     pub pointee: Option<Rc<Type>>,
+    /// That is an array at the end of a struct, which stands for as many elements as were allocated.
+    pub is_open_ended: bool,
 }
 
 impl Term {
@@ -62,7 +64,7 @@ impl FromIterator<Value> for Term {
     fn from_iter<I: IntoIterator<Item = Value>>(words: I) -> Term {
         Term {
             words: words.into_iter().collect(),
-            pointee: None,
+            ..Term::default()
         }
     }
 }
