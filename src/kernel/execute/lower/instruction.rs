@@ -6,7 +6,7 @@ use super::term::words_in;
 use super::{Lowering, Term, arithmetic, unsupported};
 use crate::kernel::execute::memory::Shape;
 use crate::kernel::execute::plan::{RegisterId, Value};
-use crate::kernel::ir::types::Type;
+use crate::kernel::ir::types::{self, Type};
 use crate::kernel::ir::{
     Cast, Comparison, Conversion, Instruction, MemoryOperand, Operand, Operation,
 };
@@ -61,8 +61,9 @@ impl<'a> Lowerer<'_, '_, 'a> {
             };
             return Ok((0..words_in(&from.ty)?).map(&mut read).collect());
         }
-        let pointer = pointer_in(&self.untyped_term(&from.address)?)?;
-        let loaded = self.emit.load(pointer, shape_of(from)?);
+        let address = self.untyped_term(&from.address)?;
+        let shape = shape_of(from, &address)?;
+        let loaded = self.emit.load(pointer_in(&address)?, shape);
         if from.ty.is_pointer() {
             return Ok(Term::address(loaded.words[0]));
         }
@@ -75,10 +76,10 @@ impl<'a> Lowerer<'_, '_, 'a> {
             self.assign_all(&registers, &term);
             return Ok(());
         }
-        let pointer = pointer_in(&self.untyped_term(&to.address)?)?;
-        let shape = shape_of(to)?;
-        self.emit
-            .store(pointer, shape, &term.words[..shape.count.into()]);
+        let address = self.untyped_term(&to.address)?;
+        let shape = shape_of(to, &address)?;
+        let values = &term.words[..shape.count.into()];
+        self.emit.store(pointer_in(&address)?, shape, values);
         Ok(())
     }
 
@@ -147,13 +148,28 @@ impl<'a> Lowerer<'_, '_, 'a> {
     }
 }
 
-/// Clang lowers an access's alignment to what it can prove, but a device's compiler may assume the
-/// type's own. The rule on alignment excuses the types that ask for less.
-fn shape_of(memory: &MemoryOperand) -> Lowering<Shape> {
-    let align = memory.align.max(memory.ty.align) as u64;
+/// Clang lowers an access's alignment to what it can prove, but after a cast a device's compiler may
+/// assume the type's own. What is accessed as it was declared, such as a packed field, needs no more
+/// than clang states. The rule on alignment excuses the typedefs that ask for less.
+fn shape_of(memory: &MemoryOperand, address: &Term) -> Lowering<Shape> {
+    let align = match &address.pointee {
+        Some(declared) if begins_with(declared, &memory.ty) => memory.align as u64,
+        _ => memory.align.max(memory.ty.align) as u64,
+    };
     if words_in(&memory.ty)? == 0 || !align.is_power_of_two() {
         return Err(unsupported("an access of no size, or of an odd alignment"));
     }
     let element_bytes = memory.ty.element().size as u64;
     Ok(Shape::new(element_bytes, memory.ty.length(), align))
+}
+
+/// Whether the first scalar or vector within a type is laid out as this one is.
+fn begins_with(outer: &Type, first: &Type) -> bool {
+    match &outer.shape {
+        types::Shape::Array { element } => begins_with(element, first),
+        types::Shape::Struct(fields) => {
+            (fields.first()).is_some_and(|field| begins_with(&field.ty, first))
+        }
+        _ => outer.size == first.size && outer.element().size == first.element().size,
+    }
 }
