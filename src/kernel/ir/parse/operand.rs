@@ -143,9 +143,13 @@ impl<'a> Parser<'_, 'a> {
     ) -> Option<Operand<'a>> {
         let first_word = cursor.peek();
         cursor.skip_past("(")?;
+        let mut ahead = *cursor;
         let constant = match opcode {
             "getelementptr" => Operand::Address(Box::new(self.address("", cursor)?)),
-            "bitcast" | "addrspacecast" => self.typed_value(cursor)?,
+            // Clang 14 also writes `as_uchar4(1)` as a cast, which does change the value's form.
+            "bitcast" | "addrspacecast" if self.ty(&mut ahead)?.is_pointer() => {
+                self.typed_value(cursor)?
+            }
             "splat" => Operand::Splat(Box::new(self.typed_value(cursor)?)),
             "icmp" => Operand::Computed(Box::new(self.comparison(first_word, cursor)?)),
             "fcmp" => Operand::Computed(Box::new(self.float_comparison(first_word, cursor)?)),
