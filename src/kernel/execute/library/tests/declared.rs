@@ -12,7 +12,7 @@ use crate::kernel::ir::Module;
 
 const FAMILIES: &str = r"v(?:load|store)\w*|atom\w+|\w*barrier|\w*mem_fence|prefetch|async_\w+|wait_group_events|work_group_\w+|get_fence|(?:read|write|get)_image\w+";
 /// Those of sub-groups and of extensions to images, and atomics on halves.
-const LEFT_OUT: &str = r"sub_group|msaa|mip_levels|\blod\b|gradient|atomic_half";
+const LEFT_OUT: &str = r"sub_group|msaa|mip_levels|atomic_half";
 /// The last word of a parameter that has no name.
 const TYPES: &str = r"^(?:u?(?:char|short|int|long)|half|float|double)\d*$|_t$|^memory_|_flags$";
 const FULL_HEADER: [&str; 3] = ["-cl-no-stdinc", "-Xclang", "-finclude-default-header"];
@@ -33,7 +33,9 @@ fn callers(header: &str) -> String {
     let mut source = String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
     for (number, declared) in declaration.captures_iter(header).enumerate() {
         let (whole, [name, parameters]) = declared.extract();
-        if left_out.is_match(whole) {
+        // Newer headers name no parameter, so only its number tells a level or a gradient.
+        let is_of_mipmap = name.contains("_image") && parameters.split(',').count() > 3;
+        if is_of_mipmap || left_out.is_match(whole) {
             continue;
         }
         let (mut taken, mut passed) = (Vec::new(), Vec::new());
@@ -83,5 +85,5 @@ fn all_of_1_2_are_known() {
 
 #[test]
 fn all_of_3_0_are_known() {
-    assert_all_are_known("clang-22", "-cl-std=CL3.0", 2000);
+    assert_all_are_known("clang-22", "-cl-std=CL3.0", 1900);
 }

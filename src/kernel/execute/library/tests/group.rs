@@ -99,7 +99,7 @@ fn a_copy_needs_room_a_wait_and_the_whole_group() {
         Trial::new(4, 4).ints(&[0; 8]).ints(&[0; 4]),
         "kernel void k(global int *eight, global int *out) {
             local int a[4], b[4], c[4], d[4], f[4];
-            local struct { int first[4], second[4]; } s;
+            local struct { int first[4], second[4], third[4]; } s;
             int i = get_local_id(0);
             event_t e = async_work_group_copy(a, eight + 4, 4, 0), unset;
             event_t other = async_work_group_copy(b, eight, 4, 0);
@@ -109,11 +109,12 @@ fn a_copy_needs_room_a_wait_and_the_whole_group() {
             wait_group_events(2, &other); // OutsideObject
             e = async_work_group_strided_copy(c, eight + 1, 4, 2, 0);
             async_work_group_strided_copy(d, eight + 2, 4, 2, e); // OutsideObject
-            async_work_group_copy(s.first, eight, 5, e); // OutsidePart
+            async_work_group_copy(s.second, eight, 5, e); // OutsidePart
             async_work_group_copy(f, eight + 99, 0, e);
             async_work_group_copy(f, eight, -1, e); // OutsideObject
             wait_group_events(1, &e);
             wait_group_events(1, &unset); // UnsetValue
+            barrier(CLK_LOCAL_MEM_FENCE);
             e = async_work_group_copy(a, eight + i / 4, 1, 0);
             async_work_group_copy(b, eight + i / 3, 1, e); // Disagreement
             if (i == 0) async_work_group_copy(c, eight, 1, e); // Divergence

@@ -6,8 +6,9 @@ use fastrand::Rng;
 
 use super::{Comparison, bytes_of_floats, floats_of};
 use crate::kernel::execute::incident::Fault;
+use crate::kernel::execute::oracle::Pocl;
 use crate::kernel::execute::testing::{Trial, assert_faults_as_marked};
-use crate::kernel::launch::{Argument, Image, ImageKind, View};
+use crate::kernel::launch::{Argument, Image, ImageKind, Launch, View};
 
 const ITEMS: usize = 64;
 const RGBA: u32 = 0x10b5;
@@ -116,9 +117,22 @@ impl Kind {
         self.sizes.iter().product::<u64>() as usize
     }
 
-    /// A launch of one of this type's kernels, whose first argument is an image of random pixels.
-    fn trial(&self, kernel: &str, items: usize, rng: &mut Rng) -> Trial {
-        let pixels = bytes_of_floats((0..4 * self.pixels()).map(|_| rng.f32()));
+    fn random_pixels(&self, rng: &mut Rng) -> Vec<u8> {
+        bytes_of_floats((0..4 * self.pixels()).map(|_| rng.f32()))
+    }
+
+    /// The type of an array's layers.
+    fn of_layer(&self) -> Option<&'static Kind> {
+        let flat = match self.kind {
+            ImageKind::OneDArray => ImageKind::OneD,
+            ImageKind::TwoDArray => ImageKind::TwoD,
+            _ => return None,
+        };
+        KINDS.iter().find(|other| other.kind == flat)
+    }
+
+    /// A launch of one of this type's kernels, whose first argument is an image of these pixels.
+    fn trial(&self, kernel: &str, items: usize, pixels: Vec<u8>) -> Trial {
         let mut trial = Trial::new(items as u64, 1).buffer(pixels);
         trial.launch.kernel = format!("{kernel}_{}", self.name);
         as_image(trial, image(self.kind, self.sizes))
@@ -126,7 +140,7 @@ impl Kind {
 
     /// Multiples of 1/8 pixel, which are exact and meet every boundary, and some that are not.
     fn coordinates(&self, sampler: u32, rng: &mut Rng) -> Vec<f32> {
-        let is_array = self.name.contains("array");
+        let is_array = self.of_layer().is_some();
         let coordinate = |index: usize| {
             let axis = index % 4;
             let size = self.sizes.get(axis).copied().unwrap_or(1) as i32;
@@ -145,6 +159,41 @@ impl Kind {
             }
         };
         (0..4 * ITEMS).map(coordinate).collect()
+    }
+}
+
+/// The reads of one launch.
+struct Sampling {
+    sampler: u32,
+    /// The coordinates are cut to integers.
+    is_whole: bool,
+    /// Four for each work-item.
+    coordinates: Vec<f32>,
+}
+
+impl Sampling {
+    fn launch(&self, kind: &Kind, pixels: &[u8]) -> Launch {
+        let trial = kind.trial("sample", ITEMS, pixels.to_vec());
+        let trial = trial.argument(Argument::Sampler(self.sampler));
+        let trial = trial.buffer(bytes_of_floats(self.coordinates.clone()));
+        trial.int(self.is_whole.into()).launch
+    }
+
+    /// The specification takes the layer `clamp(rint(w), 0, layers - 1)` with any sampler. PoCL 3.1
+    /// rounds ties up and scales a normalised `w`, so it is given each layer as an image of its own.
+    fn on_pocl(&self, pocl: &mut Pocl, kind: &Kind, pixels: &[u8]) -> Vec<f32> {
+        let mut colours = |kind, pixels| floats_of(&pocl.run(&self.launch(kind, pixels))[1]);
+        let Some(flat) = kind.of_layer() else {
+            return colours(kind, pixels);
+        };
+        let layers = pixels.chunks(16 * flat.pixels());
+        let layers: Vec<Vec<f32>> = layers.map(|layer| colours(flat, layer)).collect();
+        let component = |index: usize| {
+            let w = self.coordinates[index / 4 * 4 + flat.sizes.len()];
+            let w = if self.is_whole { w.trunc() } else { w };
+            layers[(w.round_ties_even().max(0.0) as usize).min(layers.len() - 1)][index]
+        };
+        (0..4 * ITEMS).map(component).collect()
     }
 }
 
@@ -181,15 +230,17 @@ fn every_sampler_reads_every_type_as_on_pocl() {
     let mut differences = Vec::new();
     for kind in kinds {
         for &(sampler, is_whole) in &cases {
-            let coordinates = kind.coordinates(sampler, &mut rng);
-            let trial = (kind.trial("sample", ITEMS, &mut rng))
-                .argument(Argument::Sampler(sampler))
-                .buffer(bytes_of_floats(coordinates.clone()))
-                .int(is_whole.into());
-            let [ours, theirs] = comparison.run(&trial.launch).map(|all| floats_of(&all[1]));
+            let sampling = Sampling {
+                sampler,
+                is_whole,
+                coordinates: kind.coordinates(sampler, &mut rng),
+            };
+            let pixels = kind.random_pixels(&mut rng);
+            let ours = floats_of(&comparison.ours.run(&sampling.launch(kind, &pixels))[1]);
+            let theirs = sampling.on_pocl(&mut comparison.pocl, kind, &pixels);
             let is_close = |index: &usize| (ours[*index] - theirs[*index]).abs() < 1e-5;
             if let Some(index) = (0..4 * ITEMS).find(|index| !is_close(index)) {
-                let (name, at) = (kind.name, &coordinates[index / 4 * 4..][..3]);
+                let (name, at) = (kind.name, &sampling.coordinates[index / 4 * 4..][..3]);
                 let (ours, theirs) = (ours[index], theirs[index]);
                 differences.push(format!(
                     "{name} {sampler:#x} {is_whole} {at:?}: {ours}, {theirs}"
@@ -205,6 +256,7 @@ fn every_type_is_copied_and_measured_as_on_pocl() {
     let mut source = String::from("#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n");
     for kind in &KINDS {
         let (name, swizzle, queries) = (kind.name, kind.swizzle, kind.queries);
+        let is_buffer = u8::from(kind.kind == ImageKind::OneDBuffer);
         writeln!(
             source,
             "kernel void copy_{name}({name} in, write_only {name} out, global int4 *answers) {{
@@ -212,8 +264,12 @@ fn every_type_is_copied_and_measured_as_on_pocl() {
                 int4 from = (int4)(i % 5, i / 5 % 3, i / 15, 9), to = (int4)(j % 5, j / 5 % 3, j / 15, 9);
                 write_imagef(out, to.{swizzle}, read_imagef(in, from.{swizzle}));
                 if (i > 0) return;
+            #if ON_POCL && {is_buffer}
+                answers[0] = (int4)(5, 5, CLK_RGBA, CLK_FLOAT);
+            #else
                 answers[0] = (int4)(get_image_width(in), get_image_width(out),
                                     get_image_channel_order(in), get_image_channel_data_type(in));
+            #endif
                 answers[1] = (int4)({queries});
             }}"
         )
@@ -228,7 +284,7 @@ fn every_type_is_copied_and_measured_as_on_pocl() {
             padded.slice_pitch = padded.row_pitch * (padded.height + 1);
         }
         let size = padded.slice_pitch * padded.depth * padded.layers;
-        let trial = kind.trial("copy", kind.pixels(), &mut rng);
+        let trial = kind.trial("copy", kind.pixels(), kind.random_pixels(&mut rng));
         let trial = as_image(trial.buffer(vec![0; size as usize]), padded).ints(&[0; 8]);
         comparison.assert_same_bytes(&trial.launch, kind.name);
     }
@@ -277,16 +333,19 @@ fn a_pixel_must_be_inside_set_and_written_once() {
 
 #[test]
 fn work_items_may_pass_different_samplers() {
+    // Old clangs refuse a choice of samplers, and new ones lose those of the program's scope in it.
     let source = "
-        constant sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST,
-                           edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
         float4 past(image2d_t in, sampler_t s) { return read_imagef(in, s, (int2)(2, 0)); }
         kernel void k(image2d_t in, write_only image2d_t out, global float4 *seen) {
+            sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST,
+                      edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
             int i = get_local_id(0);
             seen[i] = past(in, i ? border : edge);
             write_imagef(out, (int2)(3 * i, i), 0);
         }";
-    let outcome = trial_with_two_images().run(source);
+    let mut trial = trial_with_two_images();
+    trial.clang = Some("clang-22");
+    let outcome = trial.run(source);
     let seen = floats_of(&outcome.stored[2]);
     assert_eq!(seen, [4.0, 5.0, 6.0, 7.0, 0.0, 0.0, 0.0, 0.0]);
     let [(_, Fault::OutsideImage { coordinates, .. })] = outcome.faults[..] else {

@@ -7,6 +7,8 @@ use super::{Comparison, Program, bytes_of_floats, floats_of, random_bytes};
 use crate::kernel::execute::testing::Trial;
 use crate::kernel::launch::{Image, ImageKind};
 
+const HALF_FLOAT: u32 = 0x10dd;
+
 /// Reads a row of pixels and one past it, and writes another row.
 const SOURCE: &str = "
     constant sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
@@ -47,7 +49,7 @@ fn the_formats_that_pocl_has_are_as_there() {
         (0x10da, "ui", 1),
         (0x10db, "ui", 2),
         (0x10dc, "ui", 4),
-        (0x10dd, "f", 2),
+        (HALF_FLOAT, "f", 2),
         (0x10de, "f", 4),
     ];
     let (r, a, rgba, bgra, argb) = (0x10b0, 0x10b1, 0x10b5, 0x10b6, 0x10b7);
@@ -56,7 +58,9 @@ fn the_formats_that_pocl_has_are_as_there() {
     let mut differences = Vec::new();
     for (channel_type, kernel, bytes) in types {
         for (order, channels) in [(r, 1), (a, 1), (rgba, 4), (bgra, 4), (argb, 4)] {
-            if order >= bgra && bytes > 1 {
+            // PoCL 3.1 neither reads nor writes a lone half, so those are among the other formats.
+            let is_lone_half = channels == 1 && channel_type == HALF_FLOAT;
+            if is_lone_half || order >= bgra && bytes > 1 {
                 continue;
             }
             let pixels = random_bytes(&mut rng, WIDTH * channels * bytes);
@@ -66,7 +70,14 @@ fn the_formats_that_pocl_has_are_as_there() {
             });
             let colours = components.flatten().collect();
             let trial = trial(kernel, [order, channel_type], pixels, colours);
-            let [ours, theirs] = comparison.run(&trial.launch);
+            let [ours, mut theirs] = comparison.run(&trial.launch);
+            if order == r {
+                // A missing alpha is specified as 1. PoCL 3.1 has 0 for integers and the border.
+                let one = if kernel == "f" { 1f32.to_bits() } else { 1 };
+                for colour in theirs[2].chunks_mut(16) {
+                    colour[12..].copy_from_slice(&one.to_le_bytes());
+                }
+            }
             let is_read_alike = match kernel {
                 "f" => are_close(&floats_of(&ours[2]), &floats_of(&theirs[2])),
                 _ => ours[2] == theirs[2],
@@ -96,7 +107,19 @@ fn the_other_formats_are_as_specified() {
     // The order and the type, the pixel that is made of that colour, what is read from it, and the
     // border's alpha.
     type Case<'a> = ([u32; 2], &'a [u8], [f32; 4], f32);
-    let cases: [Case; 15] = [
+    let cases: [Case; 17] = [
+        (
+            [0x10b0, HALF_FLOAT],
+            &[0x66, 0x32],
+            [0.2, 0.0, 0.0, 1.0],
+            1.0,
+        ),
+        (
+            [0x10b1, HALF_FLOAT],
+            &[0xcd, 0x38],
+            [0.0, 0.0, 0.0, 0.6],
+            0.0,
+        ),
         ([0x10b2, unorm_8], &[51, 102], [0.2, 0.4, 0.0, 1.0], 1.0),
         ([0x10b3, unorm_8], &[51, 153], [0.2, 0.0, 0.0, 0.6], 0.0),
         ([0x10b8, unorm_8], &[51], [0.2, 0.2, 0.2, 0.2], 0.0),

@@ -55,8 +55,11 @@ impl Program {
 }
 
 impl Comparison {
+    /// Only PoCL's build has `ON_POCL` defined, so a source can say what a function that PoCL lacks
+    /// must give.
     fn new(source: &str, flags: &[&str]) -> Comparison {
-        let for_pocl: Vec<_> = flags.iter().map(Into::into).collect();
+        let mut for_pocl: Vec<_> = flags.iter().map(Into::into).collect();
+        for_pocl.push("-DON_POCL".into());
         Comparison {
             ours: Program::new(source, flags),
             pocl: Pocl::build(source, &for_pocl),
