@@ -51,6 +51,8 @@ impl Pocl {
             .env("OCL_ICD_VENDORS", POCL_ICD)
             .env("POCL_CACHE_DIR", workshop().join("cache"))
             .env("POCL_MEMORY_LIMIT", "2")
+            // The kernels hardly run, so vectorising them would only cost time.
+            .env("POCL_WORK_GROUP_METHOD", "loops")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(messages.reopen().unwrap())

@@ -44,18 +44,19 @@ fn maths() -> Vec<Row> {
         ),
         rows(
             Ulps(4),
-            "acos(a); acosh(a); asin(a); asinh(a); cos(a); cosh(a); cospi(a)",
+            "acos(a); acosh(a); asin(a); asinh(a); cos(a); cosh(a)",
         ),
-        rows(Ulps(4), "hypot(a, b); sin(a); sinh(a); sinpi(a)"),
+        rows(Ulps(4), "hypot(a, b); sin(a); sinh(a)"),
         rows(
             Ulps(5),
-            "acospi(a); asinpi(a); atan(a); atanh(a); atanpi(a); tan(a); tanh(a)",
+            "acospi(a); asinpi(a); atan(a); atanh(a); tan(a); tanh(a)",
         ),
-        rows(Ulps(6), "atan2(a, b); atan2pi(a, b); tanpi(a)"),
+        rows(Ulps(6), "atan2(a, b); atan2pi(a, b)"),
         rows(
             Ulps(16),
-            "erf(a); erfc(a); pow(a, b); pown(a, n); powr(a, b); rootn(a, n); tgamma(a)",
+            "erf(a); erfc(a); pow(a, b); pown(a, n); powr(a, b); rootn(a, n)",
         ),
+        with_signed_zeros(),
         // The specification sets no bound for these.
         rows(Loose(16), "lgamma(a); mad(x, y, z); x * y + z"),
         giving(Gives::Each("int"), "ilogb(a)"),
@@ -63,8 +64,31 @@ fn maths() -> Vec<Row> {
     .concat()
 }
 
+/// The specification's edge cases give each of these zeros a sign, and PoCL 3.1 has the other.
+fn with_signed_zeros() -> Vec<Row> {
+    vec![
+        Row::new("atanpi(a)", Ulps(5)).unless(|a| (a[0] == 0.0).then_some(a[0])),
+        Row::new("cospi(a)", Ulps(4)).unless(|a| (a[0].abs().fract() == 0.5).then_some(0.0)),
+        Row::new("sinpi(a)", Ulps(4)).unless(|a| is_whole(a[0]).then_some(zero_like(a[0]))),
+        Row::new("tanpi(a)", Ulps(6)).unless(|a| {
+            let sign = if is_whole(a[0] / 2.0) { a[0] } else { -a[0] };
+            is_whole(a[0]).then_some(zero_like(sign))
+        }),
+    ]
+}
+
+fn is_whole(x: f64) -> bool {
+    x.fract() == 0.0
+}
+
+fn zero_like(x: f64) -> f64 {
+    0f64.copysign(x)
+}
+
 fn with_two_results() -> Vec<Row> {
     let ints = Gives::Each("int");
+    // It is specified as 0 at the poles.
+    let sign_of_gamma = Row::new("(lgamma_r(a, &whole), whole)", EXACT).giving(ints);
     [
         rows(
             EXACT,
@@ -73,10 +97,8 @@ fn with_two_results() -> Vec<Row> {
         rows(EXACT, "(modf(a, &kept), kept); (fract(a, &kept), kept)"),
         rows(Ulps(4), "sincos(a, &kept); (sincos(a, &kept), kept)"),
         rows(Loose(16), "lgamma_r(a, &whole)"),
-        giving(
-            ints,
-            "(frexp(a, &whole), whole); (lgamma_r(a, &whole), whole)",
-        ),
+        giving(ints, "(frexp(a, &whole), whole)"),
+        vec![sign_of_gamma.unless(|a| (a[0] <= 0.0 && a[0] == a[0].floor()).then_some(0.0))],
         giving(ints, "(remquo(a, b, &whole), whole % 128)"),
     ]
     .concat()
@@ -113,11 +135,10 @@ fn relations() -> Vec<Row> {
 
 /// These depend on how a type lays out its bits, so a float's result is not a half's.
 fn on_the_bits_of_floats() -> Vec<Row> {
-    [
-        rows(EXACT, "nextafter(a, b); nan(u); fract(a, &kept)"),
-        giving(Gives::Relation, "isnormal(a)"),
-    ]
-    .concat()
+    let at_edges = |a: &[f64]| (a[0] == 0.0 || a[0].is_infinite()).then_some(zero_like(a[0]));
+    let mut rows = rows(EXACT, "nextafter(a, b); nan(u)");
+    rows.push(Row::new("fract(a, &kept)", EXACT).unless(at_edges));
+    rows
 }
 
 fn add_geometry(table: &mut Table, types: &[&str]) {
@@ -126,7 +147,8 @@ fn add_geometry(table: &mut Table, types: &[&str]) {
         to_scalar("dot(x, y)", Loose(64)),
         to_scalar("length(a)", Ulps(6)),
         to_scalar("distance(x, y)", Ulps(11)),
-        Row::new("normalize(a)", Ulps(10)),
+        // PoCL 3.1 takes the sign of a scalar, which for a NaN is 0.
+        Row::new("normalize(a)", Ulps(10)).unless(|a| a[0].is_nan().then_some(f64::NAN)),
     ];
     table.add_in_lengths(types, &[1, 2, 3, 4], &in_any_length);
     table.add_in_lengths(types, &[3, 4], &rows(Loose(32), "cross(x, y)"));
@@ -162,9 +184,11 @@ fn conversions_to_floats() -> Vec<Row> {
 fn maths_functions() {
     let mut table = Table::new(128);
     table.add(&FLOATS, &maths());
+    // The sum hides the sign of a result that has underflowed, which no edge case settles.
+    table.add(&FLOATS, &rows(Ulps(16), "tgamma(a) + 0"));
     table.add(&FLOATS, &with_two_results());
     table.add(&FLOATS, &on_the_bits_of_floats());
-    table.assert_same_as_pocl();
+    table.assert_each_element_as_on_pocl();
 }
 
 #[test]
@@ -192,6 +216,7 @@ fn common_geometric_and_relational_functions() {
     let mut table = Table::new(64);
     table.add(&FLOATS, &common());
     table.add(&FLOATS, &relations());
+    table.add(&FLOATS, &giving(Gives::Relation, "isnormal(a)"));
     add_geometry(&mut table, &FLOATS);
     table.add(
         &SIGNED,
@@ -225,7 +250,7 @@ fn integer_functions() {
         &["int", "uint"],
         &rows(EXACT, "mul24(x, y); mad24(x, y, a)"),
     );
-    table.assert_same_as_pocl();
+    table.assert_each_element_as_on_pocl();
 }
 
 #[test]
@@ -254,7 +279,7 @@ fn conversions_of_integers() {
     let mut table = Table::new(32);
     table.add(&INTEGERS, &conversions_to_integers(false));
     table.add(&INTEGERS, &conversions_to_floats());
-    table.assert_same_as_pocl();
+    table.assert_each_element_as_on_pocl();
 }
 
 #[test]
@@ -262,7 +287,7 @@ fn conversions_of_floats() {
     let mut table = Table::new(64);
     table.add(&FLOATS, &conversions_to_integers(true));
     table.add(&FLOATS, &conversions_to_floats());
-    table.assert_same_as_pocl();
+    table.assert_each_element_as_on_pocl();
 }
 
 #[test]
@@ -273,6 +298,7 @@ fn halves_give_what_floats_do() {
     conversions.retain(|row| row.expression.contains("_sat"));
     let all = [
         maths(),
+        rows(Ulps(16), "tgamma(a)"),
         with_two_results(),
         common(),
         relations(),

@@ -14,8 +14,10 @@
 //!
 //! The variables `kept` and `whole`, of the types `T` and `int#`, are there to be stored to.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
+use std::iter::zip;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -25,6 +27,7 @@ use super::samples::Sampler;
 use crate::kernel::execute::library::maths::Precision;
 use crate::kernel::execute::library::maths::conversion::{TYPES, type_named};
 use crate::kernel::execute::library::maths::overload::{Integer, Number};
+use crate::kernel::execute::oracle::Pocl;
 use crate::kernel::execute::testing::Trial;
 use crate::kernel::execute::word::from_bytes;
 
@@ -44,8 +47,10 @@ pub struct Row {
     pub bound: Bound,
     /// What the specification asks for where PoCL gives something else. It takes the operands in
     /// the order in which the expression names them.
-    pub specified: fn(&[f64]) -> Option<f64>,
+    pub specified: Option<Specified>,
 }
+
+type Specified = fn(&[f64]) -> Option<f64>;
 
 /// The type of an expression.
 #[derive(Clone, Copy)]
@@ -78,6 +83,7 @@ pub struct Table {
 }
 
 /// A row in one type and length.
+#[derive(Clone)]
 struct Case {
     row: Row,
     ty: Kind,
@@ -114,7 +120,7 @@ impl Row {
             expression: expression.into(),
             gives: Gives::Same,
             bound,
-            specified: |_| None,
+            specified: None,
         }
     }
 
@@ -122,8 +128,8 @@ impl Row {
         Row { gives, ..self }
     }
 
-    #[allow(dead_code)]
-    pub fn unless(self, specified: fn(&[f64]) -> Option<f64>) -> Row {
+    pub fn unless(self, specified: Specified) -> Row {
+        let specified = Some(specified);
         Row { specified, ..self }
     }
 }
@@ -161,6 +167,53 @@ impl Table {
         self.compare(&program, &program, &expected);
     }
 
+    /// For rows that work element by element, each of which is there as a scalar too. PoCL gets only
+    /// those, and the elements of the vectors one after another. That spares it most of the
+    /// compiling, and in its own vector forms an extreme element spoils the others.
+    pub fn assert_each_element_as_on_pocl(&self) {
+        let program = Program::new(self, |element| element);
+        let scalars = self.cases.iter().filter(|case| case.ty.length == 1);
+        let scalars = Table {
+            work_items: self.work_items,
+            cases: scalars.cloned().collect(),
+        };
+        let mut reference = Program::new(&scalars, |element| element);
+        let mut pocl = Pocl::build(&reference.source, &[]);
+
+        let mut twins_by_length: BTreeMap<usize, Vec<(usize, usize)>> = BTreeMap::new();
+        for (index, case) in self.cases.iter().enumerate() {
+            let twins = twins_by_length.entry(case.ty.length).or_default();
+            twins.push((index, scalars.index_of_scalar(case)));
+        }
+        let mut expected = vec![0; program.output_size];
+        for (length, twins) in twins_by_length {
+            for position in 0..length {
+                for &(case, twin) in &twins {
+                    for (from, to) in zip(&program.arrays[case].0, &reference.arrays[twin].0) {
+                        for item in 0..self.work_items {
+                            let element = &program.input[from.place((item, position))];
+                            reference.input[to.place((item, 0))].copy_from_slice(element);
+                        }
+                    }
+                }
+                let stored = pocl.run(&reference.trial().launch).remove(1);
+                for &(case, twin) in &twins {
+                    let (from, to) = (reference.arrays[twin].1, program.arrays[case].1);
+                    for item in 0..self.work_items {
+                        let element = &stored[from.place((item, 0))];
+                        expected[to.place((item, position))].copy_from_slice(element);
+                    }
+                }
+            }
+        }
+        self.compare(&program, &program, &expected);
+    }
+
+    fn index_of_scalar(&self, Case { row, ty }: &Case) -> usize {
+        let is_twin = |case: &Case| case.ty == ty.scalar() && case.row.expression == row.expression;
+        self.cases.iter().position(is_twin).unwrap()
+    }
+
     /// For halves, which PoCL may lack. The floats' results are rounded.
     pub fn assert_same_as_in_float(&self) {
         let in_float = Program::new(
@@ -184,14 +237,15 @@ impl Table {
                 let found = result.word(&stored, place);
                 let word = expected_result.word(expected, place);
                 let word = converted(word, expected_result.kind.element, element);
-                if found == word {
+                if found == word && row.specified.is_none() {
                     return None;
                 }
                 let operands = operands
                     .iter()
                     .map(|array| array.value(&program.input, place));
                 let operands: Vec<f64> = operands.collect();
-                let wanted = (row.specified)(&operands).map_or(word, |x| word_of(x, element));
+                let specified = row.specified.and_then(|specified| specified(&operands));
+                let wanted = specified.map_or(word, |x| word_of(x, element));
                 let values = [found, wanted].map(|word| value_of(word, element));
                 (!row.bound.admits(found, wanted, element)).then_some((operands, values))
             });
@@ -215,7 +269,14 @@ impl Bound {
         }
         match self {
             Bound::Ulps(0) => found == wanted,
-            Bound::Ulps(ulps) => found.abs_diff(wanted) <= ulps + 1,
+            Bound::Ulps(_) if x == 0.0 && y == 0.0 => found == wanted,
+            Bound::Ulps(ulps) => {
+                let rank = |word: u64| match word & precision.sign_bit() {
+                    0 => i128::from(word),
+                    sign => -i128::from(word ^ sign),
+                };
+                rank(found).abs_diff(rank(wanted)) <= u128::from(ulps + 1)
+            }
             Bound::Loose(ulps) => {
                 let epsilon = precision.value(precision.nearest(1.0) + 1) - 1.0;
                 x == y || (x - y).abs() <= ulps as f64 * epsilon * x.abs().min(y.abs()).max(1.0)
@@ -312,11 +373,15 @@ impl Array {
         format!("((global {ty} *)({buffer} + {start}))[item]")
     }
 
-    /// A scalar stands for every position.
-    fn word(self, buffer: &[u8], (item, position): (usize, usize)) -> u64 {
+    /// The bytes of an element in the buffer. A scalar stands for every position.
+    fn place(self, (item, position): (usize, usize)) -> Range<usize> {
         let size = self.kind.element_bytes();
         let at = self.start + item * self.kind.bytes() + position % self.kind.length * size;
-        from_bytes(&buffer[at..at + size])
+        at..at + size
+    }
+
+    fn word(self, buffer: &[u8], place: (usize, usize)) -> u64 {
+        from_bytes(&buffer[self.place(place)])
     }
 
     fn value(self, buffer: &[u8], place: (usize, usize)) -> f64 {
