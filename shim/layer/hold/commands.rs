@@ -137,19 +137,19 @@ impl Site {
         unsafe { self.create(Function::clCreateUserEvent, &[]) }
     }
 
-    pub fn marker(
-        &self,
-        queue: Handle<Queue>,
-        after: &[Handle<Event>],
-    ) -> Result<Owned<Event>, i32> {
+    pub fn marker(&self, queue: Handle<Queue>) -> Result<Owned<Event>, i32> {
         // SAFETY: the function takes no more than a queue.
-        unsafe {
-            self.enqueue(
-                Function::clEnqueueMarkerWithWaitList,
-                &[queue.word()],
-                after,
-            )
-        }
+        unsafe { self.enqueue(Function::clEnqueueMarkerWithWaitList, &[queue.word()]) }
+    }
+
+    /// An ordinary command that touches nothing of the program's.
+    pub fn idle_copy(&self, queue: Handle<Queue>) -> Result<Owned<Event>, i32> {
+        const BYTES: u64 = 4;
+        let buffer = self.buffer(2 * BYTES)?;
+        let (from, to) = (0, BYTES);
+        let words = [queue.word(), buffer.word, buffer.word, from, to, BYTES];
+        // SAFETY: these are the arguments of a copy, and a driver keeps the buffer until its end.
+        unsafe { self.enqueue(Function::clEnqueueCopyBuffer, &words) }
     }
 
     fn private_queue(&self) -> Result<Owned<Queue>, i32> {
@@ -163,8 +163,8 @@ impl Site {
         }
     }
 
-    fn staging_buffer(&self) -> Result<Owned<Mem>, i32> {
-        let words = [CL_MEM_READ_WRITE, WINDOW_BYTES as u64, NULL];
+    fn buffer(&self, bytes: u64) -> Result<Owned<Mem>, i32> {
+        let words = [CL_MEM_READ_WRITE, bytes, NULL];
         // SAFETY: the function takes flags, a size and host memory, of which there is none.
         unsafe { self.create(Function::clCreateBuffer, &words) }
     }
@@ -185,21 +185,11 @@ impl Site {
     /// # Safety
     /// The function enqueues a command, and `words` are its arguments before the wait list. They
     /// stay valid until the command has ended.
-    unsafe fn enqueue(
-        &self,
-        function: Function,
-        words: &[u64],
-        after: &[Handle<Event>],
-    ) -> Result<Owned<Event>, i32> {
+    unsafe fn enqueue(&self, function: Function, words: &[u64]) -> Result<Owned<Event>, i32> {
         let mut event = 0_usize;
-        let list = if after.is_empty() {
-            NULL
-        } else {
-            after.as_ptr() as u64
-        };
-        let words = [words, &[after.len() as u64, list, &raw mut event as u64]].concat();
-        // SAFETY: the caller's promise. A `Handle` is laid out as an address, and a new event has
-        // one reference.
+        let (wait_count, wait_list) = (0, NULL);
+        let words = [words, &[wait_count, wait_list, &raw mut event as u64]].concat();
+        // SAFETY: the caller's promise, and a new event has one reference.
         unsafe {
             call(self.driver, function, &words)?;
             Ok(Owned::new(self.driver, event as u64))
@@ -245,8 +235,7 @@ impl<'a> Reader<'a> {
             match piece.position {
                 Position::Bytes { offset } => {
                     let words = [head, [offset, piece.length, room]].concat();
-                    self.site
-                        .enqueue(Function::clEnqueueReadBuffer, &words, &[])
+                    self.site.enqueue(Function::clEnqueueReadBuffer, &words)
                 }
                 Position::Pixels { origin, region } => {
                     let (origin, region, tight) = (sizes(origin), sizes(region), 0);
@@ -258,7 +247,7 @@ impl<'a> Reader<'a> {
                         room,
                     ];
                     let words = [&head[..], &rest].concat();
-                    self.site.enqueue(Function::clEnqueueReadImage, &words, &[])
+                    self.site.enqueue(Function::clEnqueueReadImage, &words)
                 }
             }
         }?;
@@ -267,15 +256,14 @@ impl<'a> Reader<'a> {
 
     /// Has the device copy a piece to the staging buffer, and gives its place there.
     fn stage(&mut self, queue: u64, piece: Piece) -> Result<Piece, i32> {
-        let staging = made_once(&mut self.staging, || self.site.staging_buffer())?;
+        let staging = made_once(&mut self.staging, || self.site.buffer(WINDOW_BYTES as u64))?;
         let (head, start) = ([queue, piece.handle, staging], 0);
         // SAFETY: a driver checks the bounds of a copy, and reads its sizes during the call.
         unsafe {
             match piece.position {
                 Position::Bytes { offset } => {
                     let words = [head, [offset, start, piece.length]].concat();
-                    self.site
-                        .enqueue(Function::clEnqueueCopyBuffer, &words, &[])
+                    self.site.enqueue(Function::clEnqueueCopyBuffer, &words)
                 }
                 Position::Pixels { origin, region } => {
                     let (origin, region) = (sizes(origin), sizes(region));
@@ -284,7 +272,7 @@ impl<'a> Reader<'a> {
                         [origin.as_ptr() as u64, region.as_ptr() as u64, start],
                     ];
                     self.site
-                        .enqueue(Function::clEnqueueCopyImageToBuffer, &words.concat(), &[])
+                        .enqueue(Function::clEnqueueCopyImageToBuffer, &words.concat())
                 }
             }
         }?;

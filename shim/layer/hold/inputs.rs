@@ -32,19 +32,18 @@ pub struct Inputs {
 impl Inputs {
     /// Those that any command would have which came next on this queue.
     ///
-    /// The marker gets none of the launch's own events. If the driver then refused the launch, the
-    /// marker would stay in the queue and hold it up.
+    /// The command that stands in for the launch gets none of the launch's own events. If the
+    /// driver then refused the launch, it would stay in the queue and hold it up.
     pub fn of(site: Site, queue: Handle<Queue>) -> Result<Inputs, i32> {
-        let marker = if site.is_out_of_order {
-            // With an empty list it would wait for all earlier commands, and not only for barriers.
-            let done = site.user_event()?;
-            done.set_complete();
-            site.marker(queue, &[done.handle()])?
+        let stand_in = if site.is_out_of_order {
+            // The launch waits only for barriers. PoCL has a marker wait for all earlier commands,
+            // whatever its list, and one of those may wait for the launch.
+            site.idle_copy(queue)?
         } else {
-            site.marker(queue, &[])?
+            site.marker(queue)?
         };
         Ok(Inputs {
-            events: vec![marker],
+            events: vec![stand_in],
             error: None,
             site,
         })
@@ -68,7 +67,7 @@ impl Inputs {
         self.events.iter().for_each(Owned::flush_its_queue);
     }
 
-    pub fn look(&mut self) -> Progress {
+    fn look(&mut self) -> Progress {
         if let Some(code) = self.error {
             return Progress::Unknown(code);
         }
@@ -89,9 +88,10 @@ impl Inputs {
         statuses.any(|status| status.is_ok_and(|status| status < CL_COMPLETE))
     }
 
+    /// Looks once more when the time is up.
     pub fn wait(&mut self, patience: Duration) -> Progress {
         let ended = || Some(self.look()).filter(|progress| *progress != Progress::Waiting);
-        poll(patience, ended).unwrap_or(Progress::Waiting)
+        poll(patience, ended).unwrap_or_else(|| self.look())
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::commands::{Owned, call_at_exit};
 use super::inputs::{Inputs, LONGEST_NAP, Progress, poll};
@@ -67,7 +67,7 @@ fn work() {
             waiting.append(&mut arrivals);
         }
         let count = waiting.len();
-        waiting = waiting.into_iter().filter_map(Deferred::advance).collect();
+        waiting = conclude_those_due(waiting);
         is_idle = waiting.len() == count;
         if is_idle {
             std::thread::sleep(LONGEST_NAP.min(last_busy.elapsed() / 8));
@@ -77,23 +77,35 @@ fn work() {
     }
 }
 
+/// Gives back those that have to wait longer.
+fn conclude_those_due(launches: Vec<Deferred>) -> Vec<Deferred> {
+    let mut waiting = Vec::new();
+    let mut patience = Duration::ZERO;
+    for mut launch in launches {
+        patience = match launch.inputs.wait(patience) {
+            Progress::Waiting => {
+                waiting.push(launch);
+                Duration::ZERO
+            }
+            ended => {
+                launch.conclude(ended);
+                // The next mostly waits for this one. A short wait for it saves a round, in which
+                // each of thousands may be looked at.
+                LONGEST_NAP
+            }
+        };
+    }
+    waiting
+}
+
 /// The driver is about to be unloaded, so the porter must be out of it.
 extern "C" fn stop() {
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(30);
+    const PATIENCE: Duration = Duration::from_secs(30);
     IS_EXITING.store(true, SeqCst);
     poll(PATIENCE, || (!is_running()).then_some(()));
 }
 
 impl Deferred {
-    /// Gives it back if it has to wait longer.
-    fn advance(mut self) -> Option<Deferred> {
-        match self.inputs.look() {
-            Progress::Waiting => return Some(self),
-            ended => self.conclude(ended),
-        }
-        None
-    }
-
     fn conclude(self, progress: Progress) {
         let site = self.inputs.site();
         self.line
