@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::commands::{Reader, Site};
 use super::inputs::Progress;
+use super::turns::Turn;
 use crate::calls::Function;
 use crate::calls::constants::CL_SUCCESS;
 use crate::layer::now;
@@ -80,6 +81,7 @@ impl Line {
     }
 
     fn hand_over(&self, function: Function, ticket: Option<u64>, site: &Site) -> Option<()> {
+        let _turn = Turn::to_hand_over();
         let mut visit = self.visit(function, |desk| Step::Ready { ticket, desk })?;
         let mut reader = Reader::new(site);
         while let Order::Read(piece) = visit.next_order()? {

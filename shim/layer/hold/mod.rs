@@ -20,6 +20,8 @@ mod line;
 mod passes;
 #[forbid(unsafe_code)]
 mod porter;
+#[forbid(unsafe_code)]
+mod turns;
 
 use std::time::Duration;
 
@@ -35,6 +37,7 @@ use inputs::{Inputs, Progress};
 pub use line::Line;
 use passes::Passes;
 use porter::Deferred;
+use turns::Turn;
 
 /// How long the program's thread waits for a launch's inputs before it defers the launch.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -96,20 +99,11 @@ impl Holder {
     }
 
     fn launch<'a>(&self, pending: Pending<'a>) -> Outcome<'a> {
-        let function = pending.call().function();
         let kind = self.passes.kind_of(pending.call());
         if self.passes.use_one(kind) {
             return pending.pass_on();
         }
-        let offer = |desk| Step::Offered { desk: Some(desk) };
-        let order = if self.callbacks.may_be_running() {
-            // clscope may be busy with a read that needs this very thread.
-            self.line.tell(function, Step::Offered { desk: None });
-            Some(Order::Hold { may_wait: false })
-        } else {
-            self.line.ask(function, offer)
-        };
-        match order {
+        match self.offer(pending.call().function()) {
             Some(Order::Hold { may_wait }) => self.hold(pending, may_wait),
             Some(Order::Go { passes }) => {
                 self.passes.grant(kind, passes);
@@ -117,6 +111,23 @@ impl Holder {
             }
             _ => self.let_go(pending, None),
         }
+    }
+
+    /// What to do with the launch that this thread is making. `None` if clscope does not answer.
+    fn offer(&self, function: Function) -> Option<Order> {
+        const DEFER: Order = Order::Hold { may_wait: false };
+        let ask = || (self.line).ask(function, |desk| Step::Offered { desk: Some(desk) });
+        if !self.callbacks.may_be_running() {
+            return ask();
+        }
+        let Some(_turn) = Turn::to_ask() else {
+            self.line.tell(function, Step::Offered { desk: None });
+            return Some(DEFER);
+        };
+        ask().map(|order| match order {
+            Order::Hold { .. } => DEFER,
+            other => other,
+        })
     }
 
     fn hold<'a>(&self, pending: Pending<'a>, may_wait: bool) -> Outcome<'a> {
