@@ -88,7 +88,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     };
     let words = &arguments.program;
     let outcome = sanitize::run(layer, folder.path(), words, clang, &options, &tell)?;
-    let is_delivered = deliver(&outcome, &arguments, target);
+    let is_delivered = deliver(&outcome, &options, &arguments, target);
     Ok(match shell_status(outcome.ending.status) {
         DONE if outcome.count(Severity::Error) > 0 => FOUND,
         DONE if !is_delivered => BAD_INPUT,
@@ -122,13 +122,18 @@ fn tell(news: News) {
 }
 
 /// Returns whether the report went where it was to go. If not, standard error has it.
-fn deliver(outcome: &Outcome, arguments: &Arguments, target: Option<Target>) -> bool {
+fn deliver(
+    outcome: &Outcome,
+    options: &Options,
+    arguments: &Arguments,
+    target: Option<Target>,
+) -> bool {
     let report = if arguments.json {
-        print::json(outcome)
+        print::json(outcome, options)
     } else if arguments.sarif {
-        print::sarif(outcome)
+        print::sarif(outcome, options)
     } else {
-        print::text(outcome)
+        print::text(outcome, options)
     };
     let Some(target) = target else {
         terminal::show_beside_program(&report);

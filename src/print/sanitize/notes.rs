@@ -36,7 +36,7 @@ fn describe(hindrance: &Hindrance, outcome: &Outcome) -> (String, String) {
         }
         Hindrance::DoesNotCompile(errors) => (
             format!("clang refuses its source: {}", first_error(errors)),
-            "keep what only one vendor's compiler takes behind `#ifndef __SPIR__`, or name \
+            "keep what only one vendor's compiler takes behind `#ifndef __CLSCOPE__`, or name \
              another clang with --clang"
                 .into(),
         ),

@@ -5,7 +5,7 @@ use crate::finding::Severity;
 use crate::print::trace::{code_name, describe_gaps};
 use crate::probe::ending_of;
 use crate::program::capture::Ending;
-use crate::program::sanitize::{Coverage, Outcome, Tally};
+use crate::program::sanitize::{Coverage, Options, Outcome, Tally};
 use crate::report::Ending as End;
 use crate::text::units::counted;
 use crate::text::{escape, joined};
@@ -15,8 +15,10 @@ pub fn headline(outcome: &Outcome) -> String {
     let total = &outcome.coverage.total;
     let errors = outcome.count(Severity::Error);
     let warnings = outcome.count(Severity::Warning);
-    if total.launches == 0 {
-        return "Nothing was checked: no launch was seen.".into();
+    match (total.launches, outcome.coverage.launches_never_run) {
+        (0, 0) => return "Nothing was checked: no launch was seen.".into(),
+        (0, _) => return "Nothing was checked: no launch ran.".into(),
+        _ => {}
     }
     let extent = format!(
         "{} of {}, {} of {}",
@@ -71,32 +73,48 @@ pub fn is_complete(outcome: &Outcome) -> bool {
 }
 
 /// The sentences that follow the headline. Foreign text in them is not yet escaped.
-pub fn remarks(outcome: &Outcome) -> Vec<String> {
+pub fn remarks(outcome: &Outcome, options: &Options) -> Vec<String> {
     let Outcome {
         coverage, ending, ..
     } = outcome;
-    let mut remarks = omissions(&coverage.total);
+    let mut remarks = omissions(&coverage.total, options);
     if coverage.total.launches + coverage.launches_never_run == 0 {
         remarks.push(why_no_launch(ending).into());
     }
     remarks.extend(unseen(ending));
     remarks.extend(failures(outcome));
     remarks.extend(how_it_ended(outcome));
+    if options.save_folder.is_none() && has_fault_in_no_file(outcome) {
+        remarks.push(
+            "A <source …> is text that the program gave the driver; --save DIR writes it to a file."
+                .into(),
+        );
+    }
     remarks
 }
 
-fn omissions(total: &Tally) -> Vec<String> {
+fn has_fault_in_no_file(outcome: &Outcome) -> bool {
+    let faults = outcome.checked.iter().flat_map(|program| &program.faults);
+    let mut files = faults
+        .filter(|fault| fault.finding.severity != Severity::Note)
+        .filter_map(|fault| fault.finding.file.as_ref());
+    files.any(|file| file.starts_with("<source "))
+}
+
+fn omissions(total: &Tally, options: &Options) -> Vec<String> {
+    let on_left_out = if options.executes_all {
+        "a signal cut the execution short"
+    } else {
+        "--all executes every one"
+    };
+    let on_not_chosen = if total.groups_not_chosen == total.groups {
+        "--kernel matches none of the kernels that were launched"
+    } else {
+        "--kernel names other kernels"
+    };
     let by_cause = [
-        (
-            total.groups_left_out,
-            "Left out",
-            "--all executes every one",
-        ),
-        (
-            total.groups_not_chosen,
-            "Not chosen",
-            "--kernel names other kernels",
-        ),
+        (total.groups_left_out, "Left out", on_left_out),
+        (total.groups_not_chosen, "Not chosen", on_not_chosen),
         (
             total.groups_not_executable,
             "Not executable",

@@ -41,7 +41,7 @@ impl Courier {
     /// `into` is as long as the piece.
     fn fetch(&self, piece: Piece, into: &mut [u8]) -> io::Result<()> {
         let mut place = self.desk.lock().unwrap_or_else(PoisonError::into_inner);
-        let gone = || io::Error::other("the program no longer answers");
+        let gone = || io::Error::other("the program has ended, or no longer answers");
         let desk = place.ok_or_else(gone)?;
         let heard = desk.reports().rings();
         desk.give(Order::Read(piece));
