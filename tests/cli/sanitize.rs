@@ -1,7 +1,9 @@
 //! `sanitize` on PoCL: what it executes, what it says, and how it ends.
 
 mod caches;
+mod capture;
 
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
@@ -89,6 +91,9 @@ fn all_executes_everything_and_kernel_chooses() {
     assert_eq!(counts(&kernels[1]), [0, 1, 0, 16]);
     assert_eq!(kernels[1]["groups_not_chosen"], 16);
     assert_eq!((ids(&report), &report["complete"]), (vec![], &json!(false)));
+
+    let output = bench.sanitize(&["--kernel", "cpoy"], steps).ok();
+    output.warns("--kernel matches none").never("0 errors");
 }
 
 #[test]
@@ -153,6 +158,7 @@ fn a_launch_that_the_driver_refuses_has_no_faults() {
     output
         .ok()
         .never("out-of-bounds")
+        .warns("Nothing was checked: no launch ran.")
         .warns("Not counted: 1 launch that the driver refused")
         .warns("CL_INVALID_WORK_GROUP_SIZE");
 }
@@ -182,6 +188,36 @@ fn an_interrupted_program_still_gets_its_report() {
     rustix::process::kill_process(process, rustix::process::Signal::TERM).unwrap();
     assert_eq!(clscope.wait().unwrap().code(), Some(143));
     assert_eq!(ids(&bench.last_report()), ["out-of-bounds"]);
+}
+
+#[test]
+fn ctrl_c_cuts_a_long_launch_short() {
+    let bench = Bench::new();
+    // A shell has its background jobs ignore the signal.
+    let mut command = bench.machine.command("env");
+    command.args(["--default-signal=INT", CLSCOPE]);
+    command.args(["sanitize", "--all", "--json", "-o", "report", "--"]);
+    command.args(["./launcher", "size=1048576", "churn:1048576:64:5000"]);
+    let mut clscope = command
+        .process_group(0)
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    // Nothing else takes clscope a second of processor time.
+    let process = rustix::process::Pid::from_child(&clscope);
+    eventually("the execution", || ticks_used(clscope.id()) > 100);
+    rustix::process::kill_process_group(process, rustix::process::Signal::INT).unwrap();
+    assert_eq!(clscope.wait().unwrap().code(), Some(130));
+    let report = bench.last_report();
+    let remarks = report["remarks"].to_string();
+    assert!(remarks.contains("cut the execution short"), "{report:#}");
+    assert_eq!(report["complete"], false);
+}
+
+/// The process's time in user mode, in hundredths of a second.
+fn ticks_used(process: u32) -> u64 {
+    let line = read(format!("/proc/{process}/stat"));
+    line.split(' ').nth(13).unwrap().parse().unwrap()
 }
 
 #[test]
@@ -236,6 +272,12 @@ fn sarif_has_the_finding_and_the_coverage() {
     let run = &bench.last_report()["runs"][0];
     assert_eq!(run["results"][0]["ruleId"], "out-of-bounds");
     assert!(run["invocations"].to_string().contains("16 of 16 groups"));
+
+    let steps = "options=-DFOR_THE_DRIVER size=64 copy:64:64:64";
+    bench.sanitize(&["--sarif", "-o", "report"], steps).ok();
+    let run = &bench.last_report()["runs"][0];
+    assert_eq!(run["results"], json!([]));
+    assert!(run["invocations"].to_string().contains("clang refuses"));
 }
 
 #[test]
@@ -245,7 +287,7 @@ fn trace_and_doctor_point_here_after_a_crash() {
         "launcher.cl",
         "kernel void wild(global int *out, global int *in, int n) { out[(long)n << 40] = 1; }",
     );
-    for (command, advice) in [("trace", "PROGRAM"), ("doctor", "./launcher size=1")] {
+    for (command, advice) in [("trace", "PROGRAM"), ("doctor", "./launcher 'size=1'")] {
         let words = [command, "--", "./launcher", "size=1", "wild:1:1:9"];
         let output = bench.machine.run(&words);
         let said = output.out + &output.err;
