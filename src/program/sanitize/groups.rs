@@ -1,27 +1,32 @@
 //! The order in which a launch's groups are executed, so that any first few are a good sample.
 //!
 //! Overruns show at the borders of a grid, and races between groups mostly in neighbours. So those
-//! come first, and the rest follow evenly spread. The order depends on nothing but the grid.
+//! come first, and the rest follow evenly spread, in other places with each launch of a kernel.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::kernel::execute::Budget;
+use super::schedule::Sample;
 use crate::kernel::launch::Grid;
 
-/// The number of every group once. Where all are executed, their own order keeps memory close.
-pub fn order(grid: &Grid, budget: Budget) -> Box<dyn Iterator<Item = u64> + Send> {
-    if budget.is_for_sample() {
-        Box::new(most_telling_first(grid))
-    } else {
-        Box::new(0..grid.groups())
-    }
+/// A sample has room for so many groups, however large they are.
+const LEAST_LIMIT: u64 = 64;
+
+/// The numbers of the groups that may be executed. Where all are, their own order keeps memory close.
+pub fn order(grid: &Grid, sample: Option<Sample>) -> Box<dyn Iterator<Item = u64> + Send> {
+    let Some(Sample { share, turn }) = sample else {
+        return Box::new(0..grid.groups());
+    };
+    let group_size: u64 = grid.local.iter().product();
+    let limit = (share.work_items / group_size.max(1)).max(LEAST_LIMIT);
+    Box::new(most_telling_first(grid, turn).take(limit as usize))
 }
 
-fn most_telling_first(grid: &Grid) -> impl Iterator<Item = u64> + Send + use<> {
+fn most_telling_first(grid: &Grid, turn: u64) -> impl Iterator<Item = u64> + Send + use<> {
     let mut taken = HashSet::new();
     let mut first = landmarks(grid);
     first.retain(|group| taken.insert(*group));
-    let rest = spread(grid.groups()).filter(move |group| !taken.contains(group));
+    let rest = spread(grid.groups(), turn).filter(move |group| !taken.contains(group));
     first.into_iter().chain(rest)
 }
 
@@ -76,14 +81,15 @@ fn combinations(ids: &[[u64; 3]]) -> Vec<[u64; 3]> {
 }
 
 /// Every number below `groups` once, in pairs of neighbours that lie far from the pairs before.
-fn spread(groups: u64) -> impl Iterator<Item = u64> + Send {
+fn spread(groups: u64, turn: u64) -> impl Iterator<Item = u64> + Send {
     /// Steps of this part of a circle leave the most even gaps.
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     let circle = groups.div_ceil(2).next_power_of_two();
     let part = GOLDEN_RATIO.checked_shr(u64::BITS - circle.ilog2());
     // An odd step visits every place of a circle whose length is a power of two.
     let step = part.unwrap_or(0) | 1;
-    let pairs = (0..circle).map(move |turn| turn.wrapping_mul(step) % circle);
+    let start = BuildHasherDefault::<DefaultHasher>::new().hash_one(turn);
+    let pairs = (0..circle).map(move |count| start.wrapping_add(count.wrapping_mul(step)) % circle);
     pairs
         .flat_map(|pair| [2 * pair, 2 * pair + 1])
         .filter(move |group| *group < groups)
@@ -91,6 +97,7 @@ fn spread(groups: u64) -> impl Iterator<Item = u64> + Send {
 
 #[cfg(test)]
 mod tests {
+    use super::super::schedule::Share;
     use super::*;
 
     fn grid(groups: [u64; 3]) -> Grid {
@@ -104,7 +111,7 @@ mod tests {
 
     fn first_ids(groups: [u64; 3], count: usize) -> Vec<[u64; 3]> {
         let grid = grid(groups);
-        let numbers = most_telling_first(&grid).take(count);
+        let numbers = most_telling_first(&grid, 0).take(count);
         numbers.map(|number| grid.group(number).id).collect()
     }
 
@@ -113,7 +120,7 @@ mod tests {
         for width in 0..40 {
             for [height, depth] in [[1, 1], [2, 1], [7, 1], [3, 5]] {
                 let grid = grid([width, height, depth]);
-                let mut order: Vec<u64> = most_telling_first(&grid).collect();
+                let mut order: Vec<u64> = most_telling_first(&grid, width).collect();
                 order.sort();
                 assert_eq!(order, Vec::from_iter(0..grid.groups()), "{grid:?}");
             }
@@ -140,6 +147,20 @@ mod tests {
         let ids = first_ids([1_000_000, 1, 1], 96);
         let parts: HashSet<u64> = ids.iter().map(|[x, _, _]| x / 62_500).collect();
         assert_eq!(parts.len(), 16);
+    }
+
+    #[test]
+    fn a_sample_is_bounded_and_each_launch_has_another() {
+        let share = Share {
+            steps: u64::MAX,
+            work_items: 200,
+        };
+        let grid = grid([1_000_000, 1, 1]);
+        let [first, second]: [HashSet<u64>; 2] =
+            [0, 1].map(|turn| order(&grid, Some(Sample { share, turn })).collect());
+        assert_eq!([first.len(), second.len()], [200, 200]);
+        assert!(second.contains(&999_999));
+        assert!(second.difference(&first).count() > 150);
     }
 
     #[test]

@@ -11,13 +11,12 @@ use super::faults::{Faults, Suspicion};
 use super::hindrance::{Hindered, Hindrance, Hindrances};
 use super::interruption::Interruption;
 use super::programs::{ProgramId, Programs};
-use super::schedule::Schedule;
+use super::schedule::{Sample, Schedule};
 use super::variables::FirstLaunches;
 use super::{News, Options, arguments, groups};
 use crate::kernel::Checked;
 use crate::kernel::build::Signature;
 use crate::kernel::clang::Clang;
-use crate::kernel::execute::Budget;
 use crate::kernel::launch::{ByteRanges, Storage};
 use crate::program::capture::{CapturedLaunch, Fate, Watcher};
 use crate::program::ledger::Recipe;
@@ -53,7 +52,8 @@ struct Kernel {
 
 /// How far a wanted launch has come.
 enum Progress {
-    Admitted(Budget),
+    /// With no sample, all of it is executed.
+    Admitted(Option<Sample>),
     Executed(Executed),
     Hindered(Hindrance),
 }
@@ -81,20 +81,21 @@ impl Watcher for Sanitizer<'_> {
     }
 
     fn wants(&mut self, launch: &CapturedLaunch) -> bool {
-        let budget = self.budget_for(launch);
-        let admitted = budget.map(|budget| (launch.id, Progress::Admitted(budget)));
-        self.wanted.extend(admitted);
-        budget.is_some()
+        let Some(admitted) = self.admit(launch) else {
+            return false;
+        };
+        self.wanted.insert(launch.id, admitted);
+        true
     }
 
     fn examine(&mut self, launch: &CapturedLaunch, storages: Vec<Storage>) -> Vec<ByteRanges> {
-        let (Some(key), Some(&Progress::Admitted(budget))) =
+        let (Some(key), Some(&Progress::Admitted(sample))) =
             (self.key_of(launch), self.wanted.get(&launch.id))
         else {
             return self.may_write(launch);
         };
         // A fault of clscope's own costs one kernel, and not the run.
-        let execute = AssertUnwindSafe(|| self.execute(launch, &key, storages, budget));
+        let execute = AssertUnwindSafe(|| self.execute(launch, &key, storages, sample));
         let result = catch_unwind(execute).unwrap_or_else(|panic| Err(own_failure(&*panic)));
         let (progress, written) = match result {
             Ok((executed, written)) => (Progress::Executed(executed), written),
@@ -169,17 +170,17 @@ impl<'a> Sanitizer<'a> {
     }
 
     /// Absent if the launch is not to be executed.
-    fn budget_for(&mut self, launch: &CapturedLaunch) -> Option<Budget> {
+    fn admit(&mut self, launch: &CapturedLaunch) -> Option<Progress> {
         let (options, is_chosen) = (self.options, self.is_chosen(launch));
         let kernel = self.kernel_of(launch)?;
         if !is_chosen || kernel.lasting_hindrance.is_some() {
             return None;
         }
-        let mut budget = options.budget;
-        if !options.executes_all {
-            budget.steps = kernel.schedule.admit(arguments::likeness(launch))?;
+        if options.executes_all {
+            return Some(Progress::Admitted(None));
         }
-        Some(budget)
+        let sample = kernel.schedule.admit(arguments::likeness(launch))?;
+        Some(Progress::Admitted(Some(sample)))
     }
 
     /// Also gives the bytes that the launch writes, if they are known exactly.
@@ -188,7 +189,7 @@ impl<'a> Sanitizer<'a> {
         captured: &CapturedLaunch,
         key: &KernelKey,
         storages: Vec<Storage>,
-        budget: Budget,
+        sample: Option<Sample>,
     ) -> Result<(Executed, Option<Vec<ByteRanges>>), Hindrance> {
         let failed = |error: anyhow::Error| Hindrance::OwnFailure(format!("{error:#}").into());
         let (program, name) = key;
@@ -207,9 +208,13 @@ impl<'a> Sanitizer<'a> {
             return Err(Hindrance::UnknownVariable(variable.into()));
         }
 
+        let mut budget = self.options.budget;
+        if let Some(sample) = sample {
+            budget.steps = sample.share.steps;
+        }
         let recorder = self.faults.record(&mut launch);
         let interruption = self.interruption.get_or_init(Interruption::listen);
-        let groups = interruption.cut_short(groups::order(&launch.grid, budget));
+        let groups = interruption.cut_short(groups::order(&launch.grid, sample));
         let groups = groups.inspect(|group| {
             if let Some(recorder) = &recorder {
                 recorder.note_group(*group);

@@ -1,4 +1,4 @@
-//! Which launches of one kernel are executed, and how many steps each is given.
+//! Which launches of one kernel are executed, and how much of each.
 //!
 //! The first launches of each shape are, and then ever fewer: however a program launches a kernel,
 //! the work grows only with the logarithm of the number of launches. Nothing here asks a clock, so
@@ -7,17 +7,45 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// The steps for a kernel's first launch, for one that differs from all before it, and for a repeat.
-const FIRST_STEPS: u64 = 1 << 26;
-const NOVEL_STEPS: u64 = 1 << 24;
-const REPEAT_STEPS: u64 = 1 << 22;
+/// For a kernel's first launch, for one that differs from all before it, and for a repeat.
+const FIRST: Share = Share {
+    steps: 1 << 26,
+    work_items: 1 << 18,
+};
+const NOVEL: Share = Share {
+    steps: 1 << 24,
+    work_items: 1 << 17,
+};
+const REPEAT: Share = Share {
+    steps: 1 << 22,
+    work_items: 1 << 15,
+};
 
 /// A group is executed to its end, so a heavy kernel takes more than it is given. It may take so
 /// many more each time that the number of its launches doubles.
-const OVERDRAFT_STEPS: u64 = 1 << 30;
+const OVERDRAFT_STEPS: u64 = 1 << 28;
+/// A kernel's first launch is often a test with one work-item. So the first so many shapes are
+/// executed whatever they cost.
+const SHAPES_AT_ANY_COST: u64 = 2;
 
 /// Beyond so many, launches are no longer told apart, and each counts as new.
 const MAX_REMEMBERED: usize = 1 << 12;
+
+/// How much of a launch is executed. The limit that is met first ends the sample.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub steps: u64,
+    /// A cheap kernel's cost lies in fetching what its work-items read from the device.
+    pub work_items: u64,
+}
+
+/// What is to be executed of one launch.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub share: Share,
+    /// How many launches of the kernel came before it.
+    pub turn: u64,
+}
 
 /// What tells the launches of one kernel apart.
 #[derive(Clone, Copy)]
@@ -60,23 +88,25 @@ impl Likeness {
 }
 
 impl Schedule {
-    /// Counts a launch, and gives the steps for it if it is to be executed.
-    pub fn admit(&mut self, likeness: Likeness) -> Option<u64> {
+    /// Counts a launch, and gives its sample if it is to be executed.
+    pub fn admit(&mut self, likeness: Likeness) -> Option<Sample> {
+        let turn = self.launches;
         self.launches += 1;
         let of_this_shape = count(&mut self.shapes, likeness.shape);
         let of_this_variant = count(&mut self.variants, likeness.variant);
-        let steps = if self.launches == 1 {
-            FIRST_STEPS
+        let share = if turn == 0 {
+            FIRST
         } else if of_this_shape == 1 {
-            self.new_shapes.takes_next().then_some(NOVEL_STEPS)?
+            self.new_shapes.takes_next().then_some(NOVEL)?
         } else if of_this_variant == 1 {
-            self.new_variants.takes_next().then_some(NOVEL_STEPS)?
+            self.new_variants.takes_next().then_some(NOVEL)?
         } else {
             let is_due = of_this_variant.is_power_of_two() && self.repeats.takes_next();
-            is_due.then_some(REPEAT_STEPS)?
+            is_due.then_some(REPEAT)?
         };
         let overdraft = OVERDRAFT_STEPS * u64::from(self.launches.ilog2() + 1);
-        (self.steps_overdrawn < overdraft).then_some(steps)
+        let is_early_shape = of_this_shape == 1 && self.new_shapes.length < SHAPES_AT_ANY_COST;
+        (is_early_shape || self.steps_overdrawn < overdraft).then_some(Sample { share, turn })
     }
 
     /// Notes what an executed launch took.
@@ -114,7 +144,7 @@ mod tests {
         let mut executed = Vec::new();
         for launch in 1..=launches {
             if let Some(given) = schedule.admit(likeness(launch)) {
-                schedule.charge(given, steps);
+                schedule.charge(given.share.steps, steps);
                 executed.push(launch);
             }
         }
@@ -153,7 +183,13 @@ mod tests {
     #[test]
     fn a_heavy_kernel_is_executed_at_first_and_then_more_rarely() {
         let all_differ = |launch| Likeness::new(0, launch);
-        let heavy = executed(200, 2 * OVERDRAFT_STEPS + NOVEL_STEPS, all_differ);
+        let heavy = executed(200, 2 * OVERDRAFT_STEPS + NOVEL.steps, all_differ);
         assert_eq!(heavy, [1, 2, 8, 33, 129]);
+    }
+
+    #[test]
+    fn a_heavy_self_test_does_not_use_up_the_turn_of_the_real_launch() {
+        let resized = |launch: u64| Likeness::new(launch / 3, 0);
+        assert_eq!(executed(100, 100 * OVERDRAFT_STEPS, resized), [1, 3]);
     }
 }
