@@ -15,7 +15,8 @@ use tempfile::TempDir;
 
 use super::listing::{Listing, Title, first_line_of};
 use super::manner::Manner;
-use super::{Unit, options, text};
+use super::vendor_builtins::StandIns;
+use super::{Unit, nested_locals, options, text};
 use crate::files;
 use crate::kernel::clang::{Clang, Compilation, Job};
 use crate::kernel::sources;
@@ -41,6 +42,7 @@ struct Compiler<'c> {
     scratch: TempDir,
     /// The unit's text, as clang gets it.
     main: Vec<u8>,
+    stand_ins: StandIns,
     /// The headers that the listing has.
     listed: HashSet<PathBuf>,
     /// For each virtual file, its path and the real file that holds its text.
@@ -62,7 +64,7 @@ pub fn compile(
         if manner == Manner::Lean && linking == Linking::WithOthers {
             continue;
         }
-        match compiler.run_with_either_quoting(manner, &[])? {
+        match compiler.run_and_mend(manner)? {
             // A source that redefines `kernel` has lost its kernels.
             Compilation::Ir(ir) if manner == Manner::Lean && !ir.contains(" spir_kernel ") => {}
             Compilation::Ir(ir) => return Ok(Compilation::Ir(ir)),
@@ -109,6 +111,7 @@ impl<'c> Compiler<'c> {
             listing,
             scratch: files::private_folder()?,
             main: main.unwrap_or_else(|| unit.text.clone()),
+            stand_ins: StandIns::default(),
             unit,
             listed: HashSet::new(),
             overlay: Vec::new(),
@@ -134,6 +137,24 @@ impl<'c> Compiler<'c> {
         write(&real, changed.as_ref().unwrap_or(&text))?;
         self.overlay.push((title.path, real));
         Ok(changed.is_some())
+    }
+
+    /// Tries once more if the errors are of kinds that a vendor's compiler does not have.
+    fn run_and_mend(&mut self, manner: Manner) -> Result<Compilation> {
+        let compilation = self.run_with_either_quoting(manner, &[])?;
+        // The stricter manners also miss built-ins that clang does have.
+        let (Compilation::Errors(errors), true) = (&compilation, manner >= Manner::Lax) else {
+            return Ok(compilation);
+        };
+        let mut is_mended = self.stand_ins.add_those_missed_in(errors);
+        if let Some(text) = nested_locals::hoisted(&self.main, &self.unit.name, errors) {
+            self.main = text;
+            is_mended = true;
+        }
+        if is_mended {
+            return self.run_with_either_quoting(manner, &[]);
+        }
+        Ok(compilation)
     }
 
     /// The unit keeps the reading of its options that compiles.
@@ -178,7 +199,8 @@ impl<'c> Compiler<'c> {
         flags.extend(extra.iter().map(Into::into));
 
         let setup = manner.set_up(self.device, flags);
-        let before = setup.before + &first_line_of(&self.unit.name);
+        let before =
+            setup.before + &self.stand_ins.declarations() + &first_line_of(&self.unit.name);
         let is_there = folder.is_dir();
         Job {
             name: self.unit.name.clone(),

@@ -25,7 +25,7 @@ pub const DEVICE_QUERIES: [&Query; 14] = [
     CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE.query(),
 ];
 
-/// What clang defines because it compiles for SPIR, which the device's own compiler does not.
+/// What clang defines because it compiles for SPIR, which most devices' compilers do not.
 const TARGET_MACROS: [&str; 4] = ["__SPIR", "__SPIR__", "__SPIR64", "__SPIR64__"];
 /// The extensions whose macros some release of clang defines for SPIR, apart from
 /// `target::CLANGS_EXTENSIONS` and doubles. Most come from its header, which no option reaches.
@@ -49,8 +49,8 @@ struct VendorMacro {
     definition: &'static str,
 }
 
-/// Those that announce a compiler's private built-ins, such as `__AMDGCN__`, are left out: clang
-/// would refuse the code that they choose.
+/// The code that they choose may use assembly or a vendor's built-ins. A note then says so, since
+/// portable code that the device never runs would tell nothing about the launch.
 const VENDOR_MACROS: [VendorMacro; 5] = [
     VendorMacro {
         applies: |device| device.has_extension("cl_nv_compiler_options"),
@@ -83,6 +83,31 @@ fn is_amds(device: &Answers) -> bool {
     device.has_extension("cl_amd_device_attribute_query")
 }
 
+/// The compiler of Intel's GPUs makes SPIR first.
+fn compiles_for_spir(device: &Answers) -> bool {
+    let version = device.text(CL_DEVICE_VERSION).unwrap_or_default();
+    device.has_extension("cl_intel_subgroups") && version.contains("NEO")
+}
+
+/// What AMD's compiler defines for a processor, after which it names the device: `gfx90a:xnack-`.
+fn macros_of_amd_processor(device: &Answers) -> Vec<String> {
+    let name = device.text(CL_DEVICE_NAME).filter(|_| is_amds(device));
+    let processor = name.and_then(|name| name.split(':').next()?.strip_prefix("gfx"));
+    let is_plain = |it: &&str| it.len() > 2 && it.chars().all(|c| c.is_ascii_hexdigit());
+    let Some(processor) = processor.filter(is_plain) else {
+        return Vec::new();
+    };
+    let generation = &processor[..processor.len() - 2];
+    let wavefront = if generation.len() == 1 { 64 } else { 32 };
+    vec![
+        "__AMDGCN__=1".into(),
+        "__AMDGPU__=1".into(),
+        format!("__gfx{processor}__=1"),
+        format!("__GFX{generation}__=1"),
+        format!("__AMDGCN_WAVEFRONT_SIZE={wavefront}"),
+    ]
+}
+
 pub fn relevant_answers(device: &Answers) -> Answers {
     let mut relevant = Answers::default();
     for query in DEVICE_QUERIES {
@@ -98,8 +123,9 @@ pub fn strict_options(device: &Answers) -> DeviceOptions {
     let mut options = target::options_for(device, has_fp64(device));
     options.has_32_bit_pointers = false;
     let vendors = VENDOR_MACROS.iter().filter(|row| (row.applies)(device));
-    let definitions = vendors.map(|row| format!("-D{}", row.definition));
-    options.flags.extend(definitions);
+    let definitions = vendors.map(|row| row.definition.to_owned());
+    let definitions = definitions.chain(macros_of_amd_processor(device));
+    (options.flags).extend(definitions.map(|definition| format!("-D{definition}")));
     options
 }
 
@@ -124,7 +150,9 @@ pub fn foreign_macros(device: &Answers, language: Version) -> Vec<&'static str> 
     if device.extensions().is_none() {
         return foreign;
     }
-    foreign.extend(TARGET_MACROS);
+    if !compiles_for_spir(device) {
+        foreign.extend(TARGET_MACROS);
+    }
     let extensions = target::CLANGS_EXTENSIONS.iter().map(|(name, _)| *name);
     let extensions = extensions.chain(FURTHER_EXTENSIONS.split_whitespace());
     foreign.extend(extensions.filter(|name| !device.has_extension(name)));

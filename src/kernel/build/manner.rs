@@ -8,7 +8,9 @@ use crate::kernel::clang;
 use crate::opencl::Version;
 use crate::report::Answers;
 
-const COMMON_FLAGS: [&str; 4] = [
+const COMMON_FLAGS: [&str; 5] = [
+    // With it, a source can offer portable code in the place of inline assembly.
+    "-D__CLSCOPE__=1",
     // Unlike `-w`, this also silences the warnings that newer clangs have made errors.
     "-Wno-everything",
     "-cl-kernel-arg-info",
@@ -25,8 +27,10 @@ const ONLY_WHAT_IS_CALLED: [&str; 2] = [
 ",
     "#pragma clang attribute pop\n",
 ];
-/// What OpenCL C forbids, and clang allows on request.
-const CLANGS_LIBERTIES: [&str; 5] = [
+/// What OpenCL C forbids, or allows only after a pragma, and clang allows on request.
+const CLANGS_LIBERTIES: [&str; 7] = [
+    "cl_khr_fp16",
+    "cl_khr_fp64",
     "cl_clang_storage_class_specifiers",
     "__cl_clang_bitfields",
     "__cl_clang_function_pointers",
@@ -90,6 +94,8 @@ impl Manner {
             device_options = device::lax_options(device);
             // Its declarations outlive the macros that are removed after it.
             flags.extend(clang::FULL_HEADER.map(Into::into));
+            // Every place that can be mended must be named.
+            flags.push("-ferror-limit=0".into());
             for liberty in CLANGS_LIBERTIES {
                 before += &format!("#pragma OPENCL EXTENSION {liberty} : enable\n");
             }

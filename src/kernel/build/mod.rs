@@ -10,10 +10,12 @@ mod link;
 mod listing;
 mod manner;
 mod name;
+mod nested_locals;
 mod options;
 mod saved;
 mod signature;
 mod text;
+mod vendor_builtins;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

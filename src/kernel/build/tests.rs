@@ -233,6 +233,81 @@ fn a_source_sees_the_macros_of_its_device() {
 }
 
 #[test]
+fn amds_and_intels_devices_have_the_macros_of_their_compilers() {
+    let amds = |name: &str| {
+        let mut amds = device("OpenCL 2.0", "cl_amd_device_attribute_query");
+        amds.set(CL_DEVICE_NAME, name);
+        amds
+    };
+    let cases = [
+        (
+            amds("gfx90a:sramecc+:xnack-"),
+            "__AMDGCN__ && __gfx90a__ && __GFX9__ && __AMDGCN_WAVEFRONT_SIZE == 64 && !__SPIR__",
+        ),
+        (
+            amds("gfx1100"),
+            "__GFX11__ && __AMDGCN_WAVEFRONT_SIZE == 32",
+        ),
+        (amds("Tahiti"), "!__AMDGCN__ && __CLSCOPE__"),
+        (device("OpenCL 3.0 NEO", "cl_intel_subgroups"), "__SPIR64__"),
+    ];
+    for (device, condition) in cases {
+        let source = format!("#if {condition}\nkernel void k() {{}}\n#endif");
+        let mut build = program(
+            &source,
+            "-O3 -Werror -save-temps -cl-intel-256-GRF-per-thread",
+        );
+        build.device = device;
+        let kernels = compile(&Clang::find(None).unwrap(), &build).kernels();
+        assert_eq!(kernels, ["k"], "{condition}");
+    }
+}
+
+#[test]
+fn a_vendors_built_in_costs_only_the_kernel_that_calls_it() {
+    let source = "kernel void k(global uint *p) { *p = __builtin_amdgcn_ds_bpermute(p[1], 2); }
+        kernel void l() { intel_sub_group_hint(); FAULT }";
+    for clang in clangs() {
+        let compiled = compile(&clang, &program(source, ""));
+        assert_eq!(compiled.kernels(), ["k", "l"]);
+        assert!(compiled.ir().contains("__builtin_amdgcn_ds_bpermute"));
+        let misspelt = program("kernel void k() { barier(1); }", "");
+        assert!(Compiled::new(&clang, &misspelt).is_err());
+    }
+}
+
+#[test]
+fn local_variables_of_inner_blocks_compile_and_leave_all_in_its_place() {
+    let source = "#define SHARED local
+        kernel void k(int n) { /* { */
+            if (n > 1) n = 2; else for (int i = 0; i < n; i++) {
+                SHARED int tile[4],
+                    other[2]; tile[4] = 1;
+            } { local int last[1]; last[1] = 1; }
+        }";
+    for clang in clangs() {
+        let checked = compile(&clang, &program(source, "")).analyse(None).unwrap();
+        let places = checked.faults.iter().map(|it| &it.location);
+        let places: Vec<_> = places.map(|it| (it.line, it.column)).collect();
+        assert_eq!(places, [(5, 39), (6, 44)]);
+    }
+}
+
+#[test]
+fn a_local_variable_is_not_moved_where_a_name_would_change_its_meaning() {
+    let bodies = [
+        "for (int a = 0; a < 2; a++) { local int a[1]; }",
+        "{ const int size = 8; local int a[size]; }",
+        "{\n#undef N\n#define N 8\nbarrier(1); local int a[N]; }",
+    ];
+    for body in bodies {
+        let source = format!("#define N 1\nenum {{ size = 1 }}; kernel void k() {{ {body} }}");
+        let compiled = Compiled::new(&Clang::find(None).unwrap(), &program(&source, ""));
+        assert!(compiled.is_err(), "{body}");
+    }
+}
+
+#[test]
 fn what_lenient_drivers_accept_compiles() {
     let sources = [
         // What newer clangs have made errors, and forms of `inline` and of assembly.
@@ -245,6 +320,8 @@ fn what_lenient_drivers_accept_compiles() {
         #endif
         struct flags { int one : 1; };
         kernel void k(global double *p, global int *n) { atom_inc(n); }",
+        // What needs a pragma.
+        "kernel void k(global half *p) { half h = p[0]; p[1] = h * h; }",
         // What only OpenCL C 2.0 has.
         "#if __OPENCL_C_VERSION__ != 120
         #error
