@@ -66,7 +66,18 @@ pub fn count_groups(captured: &CapturedLaunch, signature: Option<&Signature>) ->
         .product()
 }
 
-/// For each storage, the bytes that the kernel is given in a way that lets it write them.
+/// Whether the launch has written to a storage that its kernel takes only as `const`.
+pub fn casts_const_away(
+    captured: &CapturedLaunch,
+    signature: &Signature,
+    written: &[ByteRanges],
+) -> bool {
+    let mut storages = written.iter().zip(writable(captured, Some(signature)));
+    storages.any(|(written, writable)| !written.is_empty() && writable.is_empty())
+}
+
+/// For each storage, the bytes that the kernel is given in a way that lets it write them. Without
+/// a signature, that is all of them.
 pub fn writable(captured: &CapturedLaunch, signature: Option<&Signature>) -> Vec<ByteRanges> {
     let mut bytes = vec![ByteRanges::new(); captured.storage_sizes.len()];
     for (index, argument) in captured.arguments.iter().enumerate() {
