@@ -343,6 +343,16 @@ fn what_lenient_drivers_accept_compiles() {
 }
 
 #[test]
+fn cpp_for_opencl_compiles() {
+    let source = "template <int n> inline int get() { return n; }
+        kernel void k(global int *p) { *p = get<2>(); }";
+    for clang in clangs() {
+        let compiled = compile(&clang, &program(source, "-cl-std=CLC++"));
+        assert_eq!(compiled.kernels(), ["k"]);
+    }
+}
+
+#[test]
 fn functions_that_no_kernel_calls_are_left_out() {
     let source = "void unused() {}\nvoid used() {}\n__kernel void k() { used(); }";
     for clang in clangs() {

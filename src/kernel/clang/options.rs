@@ -5,13 +5,11 @@ use std::ffi::OsString;
 use crate::opencl::Version;
 
 /// These come last, so that they win over the user's.
-const OWN_FLAGS: [&str; 13] = [
+const OWN_FLAGS: [&str; 12] = [
     "-O0",
     "-g",
     "-w",
     "-fno-discard-value-names",
-    // Without it, a plain `inline` function has no body at `-O0`.
-    "-fgnu89-inline",
     "-fno-color-diagnostics",
     // One process, so that one limit of memory holds for all of the work.
     "-fintegrated-cc1",
@@ -23,6 +21,8 @@ const OWN_FLAGS: [&str; 13] = [
     "-",
     "-xcl",
 ];
+/// Without it, a plain `inline` function of C has no body at `-O0`. C++ refuses it.
+const INLINE_FLAG: &str = "-fgnu89-inline";
 /// The beginnings of the user's options that clang does not get.
 const DROPPED_FLAGS: [&str; 14] = [
     // They would change what is analysed.
@@ -73,6 +73,9 @@ pub fn arguments(device: &DeviceOptions, user_flags: &[OsString]) -> Vec<OsStrin
 
     let mut arguments: Vec<OsString> = Vec::new();
     arguments.extend(driver_flags(device, language).into_iter().map(Into::into));
+    if !is_cpp(&user_flags) {
+        arguments.push(INLINE_FLAG.into());
+    }
     arguments.extend(user_flags);
     if language == LANGUAGE_3_1 {
         arguments.push(language_flag(LANGUAGE_3_0).into());
@@ -85,6 +88,11 @@ pub fn arguments(device: &DeviceOptions, user_flags: &[OsString]) -> Vec<OsStrin
 pub fn language_of(flags: &[OsString]) -> Version {
     let mut chosen = flags.iter().filter_map(language_chosen_by);
     chosen.next_back().unwrap_or(DEFAULT_LANGUAGE)
+}
+
+fn is_cpp(flags: &[OsString]) -> bool {
+    let chosen = flags.iter().rfind(|it| language_chosen_by(it).is_some());
+    chosen.is_some_and(|flag| flag.to_string_lossy().contains("++"))
 }
 
 /// What a driver would tell its compiler. It comes first, so that the user's options win.
