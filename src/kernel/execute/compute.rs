@@ -3,10 +3,12 @@
 use smallvec::SmallVec;
 
 use super::lanes::Lanes;
-use super::register::{Column, Input, Register, Unset};
+use super::register::Column::{Each, Same};
+use super::register::{Input, Register, Unset};
+use super::simd::vectorised;
 use super::word::{Word, low_bits};
 
-/// A cheap formula is run for every lane, which needs no list of them, if one in so many is active.
+/// A cheap formula is also run for the lanes between the active ones, if one in so many is active.
 const DENSE_ENOUGH: usize = 6;
 
 /// A function of some words, without effects. It must take any words without a panic, since it is
@@ -45,8 +47,8 @@ pub enum Spread {
 trait Formula: Send + Sync {
     fn of(&self, words: &[u64]) -> u64;
 
-    /// Fills in all lanes. False if it has no loop of its own for such columns.
-    fn across(&self, _columns: &[Column], _results: &mut [u64]) -> bool {
+    /// Writes the output's words. False if it has no loop of its own for these inputs and lanes.
+    fn across(&self, _inputs: &[Input], _lanes: &Lanes, _output: &mut Register) -> bool {
         false
     }
 }
@@ -113,36 +115,31 @@ impl Computation {
         self.formula.of(words)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, inputs: &[Input], lanes: &Lanes, output: &mut Register) {
-        let mut shared: SmallVec<[u64; 4]> = SmallVec::new();
-        for input in inputs {
-            if let Column::Same(word) = input.column {
-                shared.push(word);
-            }
-        }
-        if shared.len() == inputs.len() {
-            output.write_same(self.of(&shared));
-        } else {
-            self.run_for_each(inputs, lanes, output.write_each(lanes.group_size()));
+        if !self.formula.across(inputs, lanes, output) {
+            self.run_for_each(inputs, lanes, output);
         }
         if inputs.iter().any(|input| input.unset.is_some()) {
             self.spread_unset(inputs, lanes, output);
         }
     }
 
-    fn run_for_each(&self, inputs: &[Input], lanes: &Lanes, results: &mut [u64]) {
-        let columns: SmallVec<[Column; 4]> = inputs.iter().map(|input| input.column).collect();
-        let is_dense = lanes.count() * DENSE_ENOUGH >= lanes.group_size();
-        if is_dense && self.formula.across(&columns, results) {
-            return;
-        }
-        let mut words: SmallVec<[u64; 4]> = SmallVec::from_elem(0, columns.len());
-        for lane in lanes.iter() {
-            for (word, column) in words.iter_mut().zip(&columns) {
-                *word = column.get(lane);
+    fn run_for_each(&self, inputs: &[Input], lanes: &Lanes, output: &mut Register) {
+        let mut words: SmallVec<[u64; 4]> = SmallVec::from_elem(0, inputs.len());
+        let words = &mut words[..];
+        let mut of_lane = |lane| {
+            for (word, input) in words.iter_mut().zip(inputs) {
+                *word = input.get(lane);
             }
-            results[lane] = self.of(&words);
+            self.of(words)
+        };
+        if inputs.iter().all(Input::is_shared) {
+            return output.write_same(of_lane(lanes.first()));
+        }
+        let results = output.write_each(lanes.group_size());
+        for lane in lanes.iter() {
+            results[lane] = of_lane(lane);
         }
     }
 
@@ -191,11 +188,12 @@ impl<F: Fn(u64) -> u64 + Send + Sync> Formula for Unary<F> {
         self.0(words[0])
     }
 
-    fn across(&self, columns: &[Column], results: &mut [u64]) -> bool {
-        let [Column::Each(a)] = *columns else {
-            return false;
-        };
-        fill(results, a.iter().map(|a| self.0(*a)))
+    fn across(&self, inputs: &[Input], lanes: &Lanes, output: &mut Register) -> bool {
+        let f = &self.0;
+        match inputs[0].column {
+            Same(a) => share(output, f(a)),
+            Each(a) => fill(output, lanes, [a], |[a]| f(a)),
+        }
     }
 }
 
@@ -204,13 +202,13 @@ impl<F: Fn(u64, u64) -> u64 + Send + Sync> Formula for Binary<F> {
         self.0(words[0], words[1])
     }
 
-    fn across(&self, columns: &[Column], results: &mut [u64]) -> bool {
-        use Column::{Each, Same};
-        match *columns {
-            [Each(a), Each(b)] => fill(results, a.iter().zip(b).map(|(a, b)| self.0(*a, *b))),
-            [Each(a), Same(b)] => fill(results, a.iter().map(|a| self.0(*a, b))),
-            [Same(a), Each(b)] => fill(results, b.iter().map(|b| self.0(a, *b))),
-            _ => false,
+    fn across(&self, inputs: &[Input], lanes: &Lanes, output: &mut Register) -> bool {
+        let f = &self.0;
+        match (inputs[0].column, inputs[1].column) {
+            (Same(a), Same(b)) => share(output, f(a, b)),
+            (Same(a), Each(b)) => fill(output, lanes, [b], move |[b]| f(a, b)),
+            (Each(a), Same(b)) => fill(output, lanes, [a], move |[a]| f(a, b)),
+            (Each(a), Each(b)) => fill(output, lanes, [a, b], |[a, b]| f(a, b)),
         }
     }
 }
@@ -220,19 +218,17 @@ impl<F: Fn(u64, u64, u64) -> u64 + Send + Sync> Formula for Ternary<F> {
         self.0(words[0], words[1], words[2])
     }
 
-    fn across(&self, columns: &[Column], results: &mut [u64]) -> bool {
-        use Column::Each;
-        match *columns {
-            [Each(a), Each(b), Each(c)] => {
-                let triples = a.iter().zip(b).zip(c);
-                fill(results, triples.map(|((a, b), c)| self.0(*a, *b, *c)))
-            }
-            [a, b, c] => {
-                let lanes = 0..results.len();
-                let of_lane = |lane| self.0(a.get(lane), b.get(lane), c.get(lane));
-                fill(results, lanes.map(of_lane))
-            }
-            _ => false,
+    fn across(&self, inputs: &[Input], lanes: &Lanes, out: &mut Register) -> bool {
+        let f = &self.0;
+        match (inputs[0].column, inputs[1].column, inputs[2].column) {
+            (Same(a), Same(b), Same(c)) => share(out, f(a, b, c)),
+            (Same(a), Same(b), Each(c)) => fill(out, lanes, [c], move |[c]| f(a, b, c)),
+            (Same(a), Each(b), Same(c)) => fill(out, lanes, [b], move |[b]| f(a, b, c)),
+            (Each(a), Same(b), Same(c)) => fill(out, lanes, [a], move |[a]| f(a, b, c)),
+            (Same(a), Each(b), Each(c)) => fill(out, lanes, [b, c], move |[b, c]| f(a, b, c)),
+            (Each(a), Same(b), Each(c)) => fill(out, lanes, [a, c], move |[a, c]| f(a, b, c)),
+            (Each(a), Each(b), Same(c)) => fill(out, lanes, [a, b], move |[a, b]| f(a, b, c)),
+            (Each(a), Each(b), Each(c)) => fill(out, lanes, [a, b, c], |[a, b, c]| f(a, b, c)),
         }
     }
 }
@@ -244,9 +240,41 @@ impl<F: Fn(&[u64]) -> u64 + Send + Sync> Formula for PerLane<F> {
 }
 
 #[inline(always)]
-fn fill(results: &mut [u64], words: impl Iterator<Item = u64>) -> bool {
-    for (result, word) in results.iter_mut().zip(words) {
-        *result = word;
-    }
+fn share(output: &mut Register, word: u64) -> bool {
+    output.write_same(word);
     true
+}
+
+/// False if too few of the lanes are active.
+#[inline(always)]
+fn fill<const N: usize>(
+    output: &mut Register,
+    lanes: &Lanes,
+    columns: [&[u64]; N],
+    f: impl Fn([u64; N]) -> u64,
+) -> bool {
+    let span = lanes.span();
+    let is_dense = lanes.count() * DENSE_ENOUGH >= span.len();
+    if is_dense {
+        let results = &mut output.write_each(lanes.group_size())[span.clone()];
+        fill_all(results, columns, span.start, f);
+    }
+    is_dense
+}
+
+vectorised! {
+    /// The first result is that of the lane `first`.
+    fn fill_all<const N: usize, F: Fn([u64; N]) -> u64>(
+        results: &mut [u64],
+        mut columns: [&[u64]; N],
+        first: usize,
+        f: F,
+    ) {
+        for column in &mut columns {
+            *column = &column[first..][..results.len()];
+        }
+        for index in 0..results.len() {
+            results[index] = f(std::array::from_fn(|input| columns[input][index]));
+        }
+    }
 }

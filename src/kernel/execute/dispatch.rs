@@ -5,6 +5,9 @@
 
 use std::sync::{Condvar, Mutex};
 
+/// What an instruction costs before any work-item is served, as a number of work-items.
+pub const OVERHEAD_OF_STEP: u64 = 16;
+
 /// So that even the smallest sample can show a race between two groups.
 const FIRST_WAVE: u64 = 2;
 
@@ -15,8 +18,8 @@ const MAX_SAMPLE_BYTES: u64 = 176 << 20;
 /// The same for a launch that is to be executed whole.
 const MAX_WHOLE_BYTES: u64 = 4 << 30;
 
-/// How much work a launch may take. A *step* is one instruction for one work-item, about a
-/// nanosecond.
+/// How much work a launch may take. A *step* is one plain instruction for one work-item, under a
+/// nanosecond. An access to shared memory counts as several.
 #[derive(Clone, Copy)]
 pub struct Budget {
     /// No more groups begin than are expected to fit into these.

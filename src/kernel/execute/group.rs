@@ -7,6 +7,7 @@ use super::memory::{Access, GroupMemory, Shape};
 use super::place::Place;
 use super::plan::Plan;
 use super::register::{Column, Input, Register};
+use super::survey::{Survey, are_within};
 use crate::kernel::event::Direction;
 use crate::kernel::launch::{GroupShape, Launch};
 
@@ -114,7 +115,7 @@ impl Group<'_> {
         direction: Direction,
     ) -> Access<'a> {
         self.require_set(at, pointer.address, Usage::Address);
-        if !self.surely_stays_in_part(pointer, size) {
+        if !self.surely_stays_in_part(pointer, at.lanes, size) {
             self.check_parts(at, pointer, size, direction);
         }
         Access {
@@ -161,9 +162,9 @@ impl Group<'_> {
         while self.partings.pop_if(is_over).is_some() {}
     }
 
-    /// The quick test, which looks at inactive lanes too, and only at the usual kinds of column.
+    /// The quick test, which looks at the lanes between the active ones too.
     #[inline]
-    fn surely_stays_in_part(&self, pointer: Pointer<Input>, size: u64) -> bool {
+    fn surely_stays_in_part(&self, pointer: Pointer<Input>, lanes: &Lanes, size: u64) -> bool {
         use Column::{Each, Same};
 
         let Same(part) = pointer.part.column else {
@@ -175,24 +176,16 @@ impl Group<'_> {
         let Some(last) = self.part_size(part).and_then(|room| room.checked_sub(size)) else {
             return false;
         };
-        // Only for an offset in `0..=last` is the top bit of both terms clear.
-        let excess = |address: u64, start: u64| {
-            let offset = address.wrapping_sub(start);
-            offset | last.wrapping_sub(offset)
-        };
-        let any = match (pointer.address.column, pointer.part_start.column) {
-            (Same(address), Same(start)) => excess(address, start),
+        match (pointer.address.column, pointer.part_start.column) {
+            (Same(address), Same(start)) => address.wrapping_sub(start) <= last,
             (Each(addresses), Same(start)) => {
-                let all = addresses.iter();
-                all.fold(0, |any, address| any | excess(*address, start))
+                Survey::of(&addresses[lanes.span()], start, last).are_all_inside()
             }
             (Each(addresses), Each(starts)) => {
-                let all = addresses.iter().zip(starts);
-                all.fold(0, |any, (address, start)| any | excess(*address, *start))
+                are_within(&addresses[lanes.span()], &starts[lanes.span()], last)
             }
-            (Same(_), Each(_)) => return false,
-        };
-        any >> 63 == 0
+            (Same(_), Each(_)) => false,
+        }
     }
 
     fn check_parts(&mut self, at: At, pointer: Pointer<Input>, size: u64, direction: Direction) {

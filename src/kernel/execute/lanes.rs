@@ -1,5 +1,7 @@
 //! Sets of a group's work-items.
 
+use std::ops::Range;
+
 /// The most work-items that a group may have.
 pub const MAX_LANES: usize = 1 << 16;
 
@@ -46,6 +48,40 @@ impl Lanes {
         self.members.iter().map(|lane| usize::from(*lane))
     }
 
+    /// In rising order.
+    pub fn members(&self) -> &[u16] {
+        &self.members
+    }
+
+    /// From the lowest to the highest, with the others that lie between them.
+    #[inline(always)]
+    pub fn span(&self) -> Range<usize> {
+        match self.members[..] {
+            [] => 0..0,
+            [first, ..] => first.into()..usize::from(self.members[self.count() - 1]) + 1,
+        }
+    }
+
+    /// Present if no other lies between them, so that their words lie side by side.
+    #[inline(always)]
+    pub fn as_range(&self) -> Option<Range<usize>> {
+        Some(self.span()).filter(|span| span.len() == self.count())
+    }
+
+    /// Those that pass the test, and the rest.
+    pub fn parted(&self, test: impl Fn(usize) -> bool) -> (Lanes, Lanes) {
+        let (mut passed, mut rest) = (self.clone(), self.clone());
+        let mut count = 0;
+        // Writing each lane to both sides spares a branch that cannot be foreseen.
+        for (done, lane) in self.members.iter().enumerate() {
+            (passed.members[count], rest.members[done - count]) = (*lane, *lane);
+            count += usize::from(test(usize::from(*lane)));
+        }
+        passed.members.truncate(count);
+        rest.members.truncate(self.count() - count);
+        (passed, rest)
+    }
+
     /// Those that pass the test.
     pub fn filtered(&self, mut test: impl FnMut(usize) -> bool) -> Lanes {
         let mut members = self.members.clone();
@@ -71,8 +107,15 @@ impl Lanes {
 
     /// Takes in others, of which it holds none.
     pub fn join(&mut self, others: Lanes) {
-        self.members.extend(others.members);
-        // This sort finds the two runs, and merges them.
-        self.members.sort();
+        let (mine, theirs) = (self.span(), others.span());
+        let union = mine.start.min(theirs.start)..mine.end.max(theirs.end);
+        if union.len() == self.count() + others.count() {
+            self.members.clear();
+            self.members.extend(union.map(|lane| lane as u16));
+        } else {
+            self.members.extend(others.members);
+            // This sort finds the two runs, and merges them.
+            self.members.sort();
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use smallvec::SmallVec;
 
-use super::dispatch::Ending;
+use super::dispatch::{Ending, OVERHEAD_OF_STEP};
 use super::group::{At, Group, POINTER_WORDS, Parting, Pointer};
 use super::incident::{Fault, Obstacle, Usage};
 use super::lanes::Lanes;
@@ -15,8 +15,6 @@ use super::register::{Column, Input, Register};
 use super::traffic::Waiting;
 use crate::kernel::launch::GroupShape;
 
-/// What taking a step costs before any work-item is served, as a number of work-items.
-const OVERHEAD_OF_STEP: u64 = 16;
 /// Calls that nest deeper would overflow a thread's stack.
 const MAX_CALL_DEPTH: usize = 200;
 
@@ -79,7 +77,8 @@ impl<'m> Machine<'m> {
         self.steps_left = max_steps;
 
         let result = self.run_kernel(arguments);
-        let is_complete = result.is_ok();
+        // The groups that follow would be executed in vain.
+        let is_complete = result.is_ok() && self.group.memory.end_group();
         if let Err(halt) = result {
             let fault = Fault::Halted(halt.obstacle);
             self.group.incidents.record(halt.place, halt.lane, 1, fault);
@@ -165,7 +164,7 @@ impl<'m> Machine<'m> {
     #[inline]
     fn pay_for(&mut self, block: &Block, at: At) -> Running {
         let each = OVERHEAD_OF_STEP + at.lanes.count() as u64;
-        let cost = each * (block.steps.len() as u64 + 1);
+        let cost = each * (block.steps.len() as u64 + 1) + self.group.memory.take_steps_owed();
         self.steps_left = self.steps_left.saturating_sub(cost);
         if self.steps_left == 0 {
             return Err(halt(at, Obstacle::OutOfSteps));
@@ -223,15 +222,7 @@ impl<'m> Machine<'m> {
                 index => above[index - target - 1].read(),
             },
         };
-        match step.inputs[..] {
-            [a] => work(&[read(a)], output),
-            [a, b] => work(&[read(a), read(b)], output),
-            [a, b, c] => work(&[read(a), read(b), read(c)], output),
-            _ => {
-                let inputs: Vec<Input> = step.inputs.iter().copied().map(read).collect();
-                work(&inputs, output);
-            }
-        }
+        with_inputs(step, read, |inputs| work(inputs, output));
     }
 
     #[inline]
@@ -239,7 +230,11 @@ impl<'m> Machine<'m> {
         let target = frame.index_of(step.outputs[0]);
         match step.inputs[0] {
             Value::Constant(word) => self.registers[target].write_same(word),
-            Value::Register(source) => self.registers.swap(frame.index_of(source), target),
+            Value::Register(source) => {
+                let pair = [frame.index_of(source), target];
+                let [source, target] = self.registers.get_disjoint_mut(pair).expect("they differ");
+                target.take_from(source);
+            }
         }
     }
 
@@ -256,14 +251,12 @@ impl<'m> Machine<'m> {
         if self.outputs.len() < count {
             self.outputs.resize_with(count, Register::default);
         }
-        let values = step.inputs.iter();
-        let inputs: SmallVec<[Input; 8]> = values
-            .map(|value| read(&self.registers, frame, *value))
-            .collect();
-        let result = work(&mut self.group, &inputs, &mut self.outputs[..count]);
-        drop(inputs);
+        let read = |value| read(&self.registers, frame, value);
+        let result = with_inputs(step, read, |inputs| {
+            work(&mut self.group, inputs, &mut self.outputs[..count])
+        });
         for (register, output) in step.outputs.iter().zip(&mut self.outputs) {
-            std::mem::swap(&mut self.registers[frame.index_of(*register)], output);
+            self.registers[frame.index_of(*register)].take_from(output);
         }
         result.map_err(|obstacle| halt(at, obstacle))
     }
@@ -324,6 +317,27 @@ fn read<'r>(registers: &'r [Register], frame: Frame, value: Value) -> Input<'r> 
     }
 }
 
+/// Most steps have few inputs, which then need no list.
+#[inline(always)]
+fn with_inputs<'r, T>(
+    step: &Step,
+    read: impl Fn(Value) -> Input<'r>,
+    work: impl FnOnce(&[Input]) -> T,
+) -> T {
+    let many: SmallVec<[Input; 8]>;
+    let inputs: &[Input] = match step.inputs[..] {
+        [a] => &[read(a)],
+        [a, b] => &[read(a), read(b)],
+        [a, b, c] => &[read(a), read(b), read(c)],
+        [a, b, c, d] => &[read(a), read(b), read(c), read(d)],
+        _ => {
+            many = step.inputs.iter().copied().map(read).collect();
+            &many
+        }
+    };
+    work(inputs)
+}
+
 #[cold]
 fn halt(at: At, obstacle: Obstacle) -> Box<Halt> {
     Box::new(Halt {
@@ -342,9 +356,9 @@ fn switch(
     lanes: &Lanes,
     waiting: &mut Waiting,
 ) -> Option<usize> {
-    let target_of = |word: u64| match cases.binary_search_by_key(&word, |(word, _)| *word) {
-        Ok(index) => cases[index].1,
-        Err(_) => default,
+    let target_of = |word: u64| {
+        let found = cases.binary_search_by_key(&word, |(word, _)| *word);
+        found.map_or(default, |index| cases[index].1)
     };
     let words = match value {
         Column::Same(word) => return Some(target_of(word)),
@@ -353,6 +367,17 @@ fn switch(
     let first = words[lanes.first()];
     if lanes.iter().all(|lane| words[lane] == first) {
         return Some(target_of(first));
+    }
+    if let [(word, target)] = *cases
+        && target != default
+    {
+        let (taking, rest) = lanes.parted(|lane| words[lane] == word);
+        if taking.is_empty() {
+            return Some(default);
+        }
+        waiting.add(target, taking);
+        waiting.add(default, rest);
+        return None;
     }
     let mut ways = lanes.sorted_by(|lane| target_of(words[lane]));
     if ways.len() == 1 {

@@ -26,6 +26,8 @@ mod oracle;
 pub(super) mod place;
 pub(super) mod plan;
 pub(super) mod register;
+mod simd;
+mod survey;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -33,6 +35,7 @@ mod tests;
 mod traffic;
 mod word;
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use address::ObjectId;
@@ -43,7 +46,7 @@ use incident::{Fault, Incident, Incidents, Obstacle};
 pub use lanes::MAX_LANES;
 pub(super) use lower::lower;
 use machine::Machine;
-use memory::LaunchMemory;
+use memory::{LaunchMemory, Marking};
 use place::Places;
 use plan::{Passing, Plan};
 
@@ -66,10 +69,41 @@ pub struct Execution<'l> {
 pub fn execute<'l>(
     plan: &'l Plan,
     launch: &'l Launch,
-    groups: impl Iterator<Item = u64> + Send,
+    mut groups: impl Iterator<Item = u64> + Send,
     budget: Budget,
 ) -> Execution<'l> {
-    let memory = LaunchMemory::new(plan, launch, budget.max_bytes());
+    let mut begun = GroupList::default();
+    let noted = groups.by_ref().inspect(|number| begun.push(*number));
+    let execution = attempt(plan, launch, noted, budget, Marking::WhereLikely);
+    if !execution.memory.has_missed_reads() {
+        return execution;
+    }
+    drop(execution);
+    let again = begun.0.into_iter().flatten().chain(groups);
+    attempt(plan, launch, again, budget, Marking::Everywhere)
+}
+
+/// Numbers of groups, in any order. Those that follow each other take no room.
+#[derive(Clone, Default)]
+pub struct GroupList(pub Vec<Range<u64>>);
+
+impl GroupList {
+    pub fn push(&mut self, number: u64) {
+        match self.0.last_mut() {
+            Some(last) if last.end == number => last.end += 1,
+            _ => self.0.push(number..number + 1),
+        }
+    }
+}
+
+fn attempt<'l>(
+    plan: &'l Plan,
+    launch: &'l Launch,
+    groups: impl Iterator<Item = u64> + Send,
+    budget: Budget,
+    marking: Marking,
+) -> Execution<'l> {
+    let memory = LaunchMemory::new(plan, launch, budget.max_bytes(), marking);
     let places = Mutex::new(Places::new(plan));
     let arguments = argument_words(plan, launch);
     let dispatcher = Dispatcher::new(groups, budget);

@@ -72,6 +72,12 @@ impl Input<'_> {
         self.column.get(lane)
     }
 
+    /// Whether all lanes have one word.
+    #[inline(always)]
+    pub fn is_shared(&self) -> bool {
+        matches!(self.column, Column::Same(_))
+    }
+
     #[inline(always)]
     pub fn unset_at(self, lane: usize) -> Unset {
         self.unset.map_or(Unset::default(), |unset| unset[lane])
@@ -113,8 +119,15 @@ impl Register {
     pub fn write_each(&mut self, group_size: usize) -> &mut [u64] {
         self.same = None;
         self.unset.clear();
-        self.each.resize(group_size, 0);
+        if self.each.len() != group_size {
+            self.resize(group_size);
+        }
         &mut self.each
+    }
+
+    #[cold]
+    fn resize(&mut self, group_size: usize) {
+        self.each.resize(group_size, 0);
     }
 
     /// Gives all lanes a value that nothing has set.
@@ -142,6 +155,19 @@ impl Register {
         }
     }
 
+    /// The same, from one whose contents are no longer needed.
+    #[inline(always)]
+    pub fn take_from(&mut self, source: &mut Register) {
+        self.same = source.same;
+        if source.same.is_none() {
+            std::mem::swap(&mut self.each, &mut source.each);
+            source.same = Some(0);
+        }
+        if !(self.unset.is_empty() && source.unset.is_empty()) {
+            std::mem::swap(&mut self.unset, &mut source.unset);
+        }
+    }
+
     /// Takes on another's contents in these lanes, and keeps its own in the rest.
     pub fn copy_lanes(&mut self, source: Input, lanes: &Lanes) {
         let is_unchanged = matches!(source.column, Column::Same(word) if self.same == Some(word));
@@ -151,8 +177,14 @@ impl Register {
                 self.each.resize(lanes.group_size(), word);
             }
             self.each.resize(lanes.group_size(), 0);
-            for lane in lanes.iter() {
-                self.each[lane] = source.get(lane);
+            match (source.column, lanes.as_range()) {
+                (Column::Same(word), Some(range)) => self.each[range].fill(word),
+                (Column::Each(words), Some(range)) => {
+                    self.each[range.clone()].copy_from_slice(&words[range]);
+                }
+                (column, None) => {
+                    (lanes.iter()).for_each(|lane| self.each[lane] = column.get(lane))
+                }
             }
         }
         if source.unset.is_some() || !self.unset.is_empty() {

@@ -70,6 +70,7 @@ pub fn signed(word: u64, bits: u32) -> i64 {
 }
 
 /// The word of up to eight bytes in memory.
+#[inline(always)]
 pub fn from_bytes(bytes: &[u8]) -> u64 {
     let mut all = [0; 8];
     all[..bytes.len()].copy_from_slice(bytes);

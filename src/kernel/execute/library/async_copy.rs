@@ -97,7 +97,7 @@ pub fn wait(call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
         for index in 0..most.min(count.max(0) as u64) {
             let event = load_event(group, at, list, index)?;
             let event = agreed(group, at, 1, event.read(), Usage::Address);
-            group.memory.wait_for_copies(event, &mut group.incidents);
+            group.memory.wait_for_copies(event);
         }
         Ok(())
     }))

@@ -1,10 +1,10 @@
 //! Atomic functions, as far as memory takes part in them.
 
-use super::GroupMemory;
 use super::access::{Access, Batch};
 use super::bytes::{Change, Scalar, bits_of};
 use super::objects::Holder;
 use super::race::{AtomicStep, Space};
+use super::{GroupMemory, STEPS_OF_ATOMIC};
 use crate::kernel::event::Direction;
 use crate::kernel::execute::incident::{Incidents, Obstacle};
 use crate::kernel::execute::register::{Input, Register, Unset};
@@ -98,6 +98,7 @@ impl GroupMemory<'_> {
                 (index, Some(launch_order))
             }
         };
+        self.charge(batch, STEPS_OF_ATOMIC);
         let step = AtomicStep {
             batch,
             holder,

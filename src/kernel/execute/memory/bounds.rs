@@ -7,6 +7,7 @@ use crate::kernel::execute::address::{ObjectId, offset_of};
 use crate::kernel::execute::incident::{Fault, Incidents, Reach, Touch};
 use crate::kernel::execute::lanes::Lanes;
 use crate::kernel::execute::register::Column;
+use crate::kernel::execute::survey::Survey;
 
 /// The accesses of a step that lie within an object. A misaligned one is among them.
 pub enum Located<'a> {
@@ -56,27 +57,21 @@ impl Objects<'_> {
         let object = ObjectId::at(first);
         let extent = self.extent(object)?;
         let last = extent.room.size.checked_sub(access.size)?;
-        let take_in = |(excess, differing): (u64, u64), address: u64| {
-            // Only for an offset in `0..=last` is the top bit of both terms clear.
-            let offset = address.wrapping_sub(object.start());
-            let excess = excess | offset | last.wrapping_sub(offset);
-            (excess, differing | (address ^ first))
-        };
-        let (excess, differing) = match access.addresses {
-            Column::Same(address) => take_in((0, 0), address),
-            Column::Each(all) if access.lanes.is_whole_group() => {
-                all.iter().copied().fold((0, 0), take_in)
-            }
-            Column::Each(all) => {
+        let take_in =
+            |survey: Survey, address: u64| survey.with(address.wrapping_sub(object.start()), last);
+        let survey = match (access.addresses, access.lanes.as_range()) {
+            (Column::Same(address), _) => take_in(Survey::default(), address),
+            (Column::Each(all), Some(range)) => Survey::of(&all[range], object.start(), last),
+            (Column::Each(all), None) => {
                 let active = access.lanes.iter().map(|lane| all[lane]);
-                active.fold((0, 0), take_in)
+                active.fold(Survey::default(), take_in)
             }
         };
-        let is_aligned = (first | differing) & access.align.saturating_sub(1) == 0;
-        if excess >> 63 != 0 || !is_aligned || self.is_left_to_luck(extent, access) {
+        let is_sound = survey.are_all_inside() && survey.are_all_aligned(access.align);
+        if !is_sound || self.is_left_to_luck(extent, access) {
             return None;
         }
-        if differing == 0 {
+        if survey.are_all_equal() {
             access.addresses = Column::Same(first);
         }
         Some((extent.holder, batch(access, object, extent)))

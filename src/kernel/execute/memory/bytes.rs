@@ -34,6 +34,25 @@ impl Staging {
     }
 }
 
+/// Evaluates an expression with a scalar's width as a constant, so that a loop over the lanes need
+/// not ask for it.
+macro_rules! for_width {
+    ($width:expr, $name:ident => $work:expr) => {
+        for_width!($width, $name => $work, 1 2 4 8)
+    };
+    ($width:expr, $name:ident => $work:expr, $($bytes:literal)*) => {
+        match $width {
+            $($bytes => {
+                const $name: usize = $bytes;
+                $work
+            })*
+            other => unreachable!("no scalar has {other} bytes"),
+        }
+    };
+}
+
+pub(super) use for_width;
+
 /// The word of `width` bytes at an offset.
 #[inline(always)]
 pub fn word_at(bytes: &[u8], offset: usize, width: usize) -> u64 {

@@ -119,7 +119,7 @@ impl GroupMemory<'_> {
         result
     }
 
-    pub fn wait_for_copies(&mut self, event: u64, _: &mut Incidents) {
+    pub fn wait_for_copies(&mut self, event: u64) {
         self.races.clock.wait_for(event);
     }
 

@@ -20,6 +20,8 @@ mod local;
 mod objects;
 mod private;
 mod race;
+#[cfg(test)]
+mod tests;
 
 use std::convert::Infallible;
 use std::sync::Mutex;
@@ -29,7 +31,7 @@ pub use access::{Access, Shape};
 pub use atomic::Atomic;
 use bounds::Located;
 pub use copy::GroupCopy;
-use global::Cursor;
+use global::{Copies, Cursor, Region};
 use ledger::Ledger;
 use local::LocalObject;
 use objects::{Holder, Objects};
@@ -37,6 +39,7 @@ use private::PrivateVariable;
 use race::{LaunchOrder, Races, Space, Visit};
 
 use super::address::ObjectId;
+use super::dispatch::OVERHEAD_OF_STEP;
 use super::incident::{Fault, Incidents, Obstacle, Usage};
 use super::lanes::Lanes;
 use super::place::Place;
@@ -45,6 +48,12 @@ use super::register::{Input, Origin, Register};
 use crate::kernel::event::Direction;
 use crate::kernel::launch::{ByteRanges, GroupShape, Launch};
 
+/// What one work-item's access costs beyond its instruction, as a number of steps. So a budget buys
+/// about the same time of any kernel.
+const STEPS_OF_READ: u64 = 2;
+const STEPS_OF_WRITE: u64 = 8;
+const STEPS_OF_ATOMIC: u64 = 32;
+
 /// The memory that all groups of a launch share.
 pub struct LaunchMemory<'l> {
     objects: Objects<'l>,
@@ -52,6 +61,15 @@ pub struct LaunchMemory<'l> {
     order: Mutex<LaunchOrder>,
     /// No group has more.
     max_lanes: usize,
+    marking: Marking,
+}
+
+/// Which reads of global memory leave a mark, by which a later write finds that it races.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Marking {
+    /// Those of each thread's first group, and those of a buffer that has been written.
+    WhereLikely,
+    Everywhere,
 }
 
 /// The memory of the group that one thread executes.
@@ -61,8 +79,13 @@ pub struct GroupMemory<'g> {
     privates: Vec<PrivateVariable>,
     locals: Vec<LocalObject>,
     races: Races<'g>,
+    marks_all_reads: bool,
+    /// By region.
+    copies: Vec<Copies>,
     /// The registers that copies go through, kept for their room.
     in_transit: Vec<Register>,
+    /// For accesses to local and global memory.
+    steps_owed: u64,
 }
 
 /// The memory that a barrier or a fence orders.
@@ -74,12 +97,18 @@ pub struct Fences {
 
 impl<'l> LaunchMemory<'l> {
     /// A group that would take it beyond `max_bytes` stops with `Obstacle::OutOfMemory`.
-    pub fn new(plan: &'l Plan, launch: &'l Launch, max_bytes: u64) -> LaunchMemory<'l> {
+    pub fn new(
+        plan: &'l Plan,
+        launch: &'l Launch,
+        max_bytes: u64,
+        marking: Marking,
+    ) -> LaunchMemory<'l> {
         LaunchMemory {
             objects: Objects::new(plan, launch),
             ledger: Ledger::new(max_bytes),
             order: Mutex::default(),
             max_lanes: launch.grid.group(0).lanes(),
+            marking,
         }
     }
 
@@ -87,19 +116,34 @@ impl<'l> LaunchMemory<'l> {
     pub fn for_thread(&self) -> GroupMemory<'_> {
         let privates = self.objects.private_sizes.iter().copied();
         let locals = self.objects.local_sizes.iter().copied();
+        let regions = self.objects.regions.iter();
         GroupMemory {
             shared: self,
             lanes: self.max_lanes,
             privates: privates.map(PrivateVariable::new).collect(),
             locals: locals.map(LocalObject::new).collect(),
             races: Races::new(self.max_lanes, &self.order, &self.ledger),
+            marks_all_reads: true,
+            copies: regions.map(|_| Copies::default()).collect(),
             in_transit: Vec::new(),
+            steps_owed: 0,
         }
+    }
+
+    /// Whether a buffer was written after all, of which reads had left no mark. Races may then have
+    /// been missed, and old values read.
+    pub fn has_missed_reads(&self) -> bool {
+        self.objects.regions.iter().any(Region::has_missed_reads)
     }
 
     /// The bytes of a storage that the executed groups have written.
     pub fn written(&self, storage: usize) -> ByteRanges {
         self.objects.regions[storage].written()
+    }
+
+    #[cfg(test)]
+    pub fn bytes_held(&self) -> u64 {
+        self.ledger.held()
     }
 
     /// All of a storage, with what was written to it.
@@ -142,6 +186,23 @@ impl GroupMemory<'_> {
         self.lanes = shape.lanes();
         self.races.begin_group(shape.number);
         self.shared.keep_to_limit()
+    }
+
+    /// False if the launch has to begin again, since it `has_missed_reads`.
+    pub fn end_group(&mut self) -> bool {
+        self.marks_all_reads = self.shared.marking == Marking::Everywhere;
+        !self.shared.has_missed_reads()
+    }
+
+    /// What the accesses since the last call have cost.
+    #[inline]
+    pub fn take_steps_owed(&mut self) -> u64 {
+        std::mem::take(&mut self.steps_owed)
+    }
+
+    #[inline(always)]
+    fn charge(&mut self, batch: Batch, steps_each: u64) {
+        self.steps_owed += steps_each * (batch.access.lanes.count() as u64 + OVERHEAD_OF_STEP);
     }
 
     /// About how much the launch holds, with the memory of all threads.
@@ -239,13 +300,24 @@ impl GroupMemory<'_> {
                 let (object, mut visit) = self.local(index, batch.access.place)?;
                 object.load(batch, shape, into, &mut visit);
             }
+            Holder::Global(index) if !self.marks_reads_of(index) => {
+                let (cursor, copies) = (self.shared.cursor(index), &mut self.copies[index]);
+                cursor.load_unmarked(batch, shape, into, copies)?;
+            }
             Holder::Global(index) => {
                 let visit = &mut self.races.visit(Space::Global, batch.access.place);
                 self.shared.cursor(index).load(batch, shape, into, visit)?;
             }
         }
+        self.charge(batch, STEPS_OF_READ * u64::from(shape.count));
         self.races.report(batch, incidents);
         self.shared.keep_to_limit()
+    }
+
+    #[inline(always)]
+    fn marks_reads_of(&self, region: usize) -> bool {
+        let region = &self.shared.objects.regions[region];
+        region.is_written() || (self.marks_all_reads && region.is_writable)
     }
 
     /// Stores to `start` bytes into the accesses.
@@ -273,6 +345,7 @@ impl GroupMemory<'_> {
                     self.shared.cursor(index).store(batch, shape, values, visit);
                 }
             }
+            self.charge(batch, STEPS_OF_WRITE);
             self.races.report(batch, incidents);
             self.shared.keep_to_limit()
         })

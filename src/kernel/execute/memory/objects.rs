@@ -70,8 +70,7 @@ impl<'l> Objects<'l> {
         let is_address = matches!(plan.parameters.get(index)?, Passing::Address);
         match launch.arguments.get(index)? {
             Argument::Buffer(view) | Argument::Image(Image { view, .. }) => {
-                self.regions.get(view.storage)?.watch_reads();
-                Some(self.extent_of_view(view))
+                self.extent_of_view(view)
             }
             Argument::Local { bytes } => Some(self.add_local(allocated(*bytes))),
             Argument::Value(bytes) if is_address => {
@@ -81,15 +80,14 @@ impl<'l> Objects<'l> {
         }
     }
 
-    fn extent_of_view(&self, view: &View) -> Extent {
-        let available = self.regions[view.storage]
-            .size()
-            .saturating_sub(view.origin);
-        Extent {
+    fn extent_of_view(&self, view: &View) -> Option<Extent> {
+        let size = self.regions.get(view.storage)?.size();
+        let available = size.saturating_sub(view.origin);
+        Some(Extent {
             room: allocated(view.size.min(available)),
             holder: Holder::Global(view.storage),
             origin: view.origin,
-        }
+        })
     }
 
     fn add_private(&mut self, room: Room) -> Extent {
@@ -103,10 +101,7 @@ impl<'l> Objects<'l> {
     }
 
     fn add_region(&mut self, room: Room, initial: &'l Vec<u8>, is_writable: bool) -> Extent {
-        let region = Region::of_variable(room.size, initial);
-        if is_writable {
-            region.watch_reads();
-        }
+        let region = Region::of_variable(room.size, initial, is_writable);
         self.regions.push(region);
         Extent::filling(Holder::Global(self.regions.len() - 1), room)
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::MutexGuard;
 
 use super::line::{LINE_BYTES, Line};
-use super::{LINES_PER_PAGE, PAGE_BYTES, Page, Region};
+use super::{Copies, LINES_PER_PAGE, PAGE_BYTES, Page, Region};
 use crate::kernel::execute::incident::Obstacle;
 use crate::kernel::execute::memory::access::{Batch, Shape};
 use crate::kernel::execute::memory::bytes::{Change, Scalar, Staging};
@@ -15,8 +15,8 @@ use crate::kernel::execute::register::{Input, Origin, Register, Unset};
 /// It keeps the last page locked, since the next lane is likely to want the same. It never holds
 /// two, so threads cannot deadlock.
 pub struct Cursor<'c> {
-    region: &'c Region<'c>,
-    ledger: &'c Ledger,
+    pub(super) region: &'c Region<'c>,
+    pub(super) ledger: &'c Ledger,
     page: Option<(u64, MutexGuard<'c, Page>)>,
 }
 
@@ -45,8 +45,27 @@ impl<'c> Cursor<'c> {
                 register.write_same(0);
             }
         }
-        if self.region.are_reads_watched() {
-            self.mark_reads(batch, shape, visit);
+        self.mark_reads(batch, shape, visit);
+        Ok(())
+    }
+
+    /// For a region that nothing has written.
+    pub fn load_unmarked(
+        mut self,
+        batch: Batch,
+        shape: Shape,
+        into: &mut [Register],
+        copies: &mut Copies,
+    ) -> Result<(), Obstacle> {
+        self.region.has_unmarked_reads.raise();
+        let width = shape.width();
+        for (element, register) in into.iter_mut().enumerate() {
+            let batch = batch.skip(element * width);
+            if !shape.touches(element) {
+                register.write_same(0);
+            } else if !copies.load(&mut self, batch, width, register)? {
+                self.load_element(batch, width, register)?;
+            }
         }
         Ok(())
     }
@@ -97,7 +116,7 @@ impl<'c> Cursor<'c> {
 
     /// All that is stored counts as set.
     pub fn store(mut self, batch: Batch, shape: Shape, values: &[Input], visit: &mut Visit) {
-        self.region.watch_reads();
+        self.region.is_written.raise();
         let mut staging = Staging::new();
         for run in shape.runs() {
             let (batch, values) = (batch.skip(run.start * shape.width()), &values[run]);
@@ -118,7 +137,7 @@ impl<'c> Cursor<'c> {
         change: Change,
         visit: &mut Visit,
     ) -> Result<(), Obstacle> {
-        self.region.watch_reads();
+        self.region.is_written.raise();
         let width = batch.access.size as usize;
         for lane in batch.access.lanes.iter() {
             let offset = batch.offset(lane);
@@ -151,13 +170,9 @@ impl<'c> Cursor<'c> {
 
     #[cold]
     fn fetch_and_read(&mut self, offset: u64, width: usize) -> Result<(u64, u64), Obstacle> {
-        let (region, ledger) = (self.region, self.ledger);
         let (mut word, mut unset_bits) = (0, 0);
         for (offset, piece) in pieces(offset, width) {
-            let line = self.line(offset);
-            if !line.is_fetched {
-                line.underlay(region.fetch(start_of_line(offset), ledger)?);
-            }
+            let line = self.fetched_line(offset)?;
             let (part, bits) = line.read(in_line(offset), piece.len());
             word |= part << (8 * piece.start);
             unset_bits |= bits << (8 * piece.start);
@@ -165,17 +180,33 @@ impl<'c> Cursor<'c> {
         Ok((word, unset_bits))
     }
 
+    pub(super) fn fetched_line(&mut self, offset: u64) -> Result<&Line, Obstacle> {
+        let (region, ledger) = (self.region, self.ledger);
+        let line = self.line(offset);
+        if !line.is_fetched {
+            line.underlay(region.fetch(start_of_line(offset), ledger)?);
+        }
+        Ok(line)
+    }
+
     #[inline(always)]
     fn line(&mut self, offset: u64) -> &mut Line {
         let (region, ledger) = (self.region, self.ledger);
         let number = offset / PAGE_BYTES;
-        if self.page.as_ref().is_some_and(|(held, _)| *held != number) {
-            self.page = None;
+        if self.page.as_ref().is_none_or(|(held, _)| *held != number) {
+            self.turn_to(number);
         }
-        let lock = || (number, region.lock_page(number, ledger));
-        let (_, page) = self.page.get_or_insert_with(lock);
+        let (_, page) = self.page.as_mut().expect("a page is locked");
         let slot = &mut page[(offset / LINE_BYTES as u64) as usize % LINES_PER_PAGE];
-        slot.get_or_insert_with(|| region.new_line(start_of_line(offset), ledger))
+        if slot.is_none() {
+            *slot = Some(region.new_line(start_of_line(offset), ledger));
+        }
+        slot.as_mut().expect("it has just been filled")
+    }
+
+    fn turn_to(&mut self, number: u64) {
+        self.page = None;
+        self.page = Some((number, self.region.lock_page(number, self.ledger)));
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Line {
     pub bytes: [u8; LINE_BYTES],
     pub is_fetched: bool,
     /// Some byte was unset when the launch began.
-    has_gaps: bool,
+    pub has_gaps: bool,
     set_before: ByteSet,
     written: ByteSet,
     pub shadow: Shadow,

@@ -2,7 +2,12 @@
 //!
 //! A region holds only the lines that were touched, and fetches a line's bytes only when one is
 //! read. The lines of a page share a lock, which covers their bytes and their race shadow alike.
+//!
+//! A read can race only in a region that is written, and most kernels show in their first group
+//! which those are. So later groups read any other without leaving marks. If it is written after
+//! all, `has_missed_reads` says so.
 
+mod copies;
 mod cursor;
 mod line;
 mod source;
@@ -12,6 +17,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
+pub use copies::Copies;
 pub use cursor::Cursor;
 use line::{LINE_BYTES, Line};
 use source::Source;
@@ -33,25 +39,48 @@ pub struct Region<'l> {
     set: Option<&'l ByteRanges>,
     source: Source<'l>,
     pages: Tree<Mutex<Page>>,
-    /// A read can race only if the region may be written.
-    are_reads_watched: AtomicBool,
+    /// The kernel has the right to write it.
+    pub is_writable: bool,
+    is_written: Flag,
+    has_unmarked_reads: Flag,
+}
+
+/// Any thread may raise it, and it stays so.
+#[derive(Default)]
+struct Flag(AtomicBool);
+
+impl Flag {
+    #[inline(always)]
+    fn is_raised(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn raise(&self) {
+        // A store would take the flag from every other core's cache.
+        if !self.is_raised() {
+            self.0.store(true, Relaxed);
+        }
+    }
 }
 
 impl<'l> Region<'l> {
     pub fn of_storage(storage: &'l Storage) -> Region<'l> {
         Region {
             set: Some(&storage.set),
-            ..Region::of_variable(storage.size, &*storage.contents)
+            ..Region::of_variable(storage.size, &*storage.contents, true)
         }
     }
 
-    pub fn of_variable(size: u64, contents: &'l dyn Contents) -> Region<'l> {
+    pub fn of_variable(size: u64, contents: &'l dyn Contents, is_writable: bool) -> Region<'l> {
         Region {
             size,
             set: None,
             source: Source::new(contents, size),
             pages: Tree::new(size.div_ceil(PAGE_BYTES)),
-            are_reads_watched: AtomicBool::new(false),
+            is_writable,
+            is_written: Flag::default(),
+            has_unmarked_reads: Flag::default(),
         }
     }
 
@@ -59,18 +88,14 @@ impl<'l> Region<'l> {
         self.size
     }
 
-    /// From now on, reads leave marks in the race shadow.
-    #[inline]
-    pub fn watch_reads(&self) {
-        // A store would take the flag from every other core's cache.
-        if !self.are_reads_watched() {
-            self.are_reads_watched.store(true, Relaxed);
-        }
+    #[inline(always)]
+    pub fn is_written(&self) -> bool {
+        self.is_written.is_raised()
     }
 
-    #[inline(always)]
-    fn are_reads_watched(&self) -> bool {
-        self.are_reads_watched.load(Relaxed)
+    /// Whether a read that left no mark may have raced. Exact once all threads have ended.
+    pub fn has_missed_reads(&self) -> bool {
+        self.is_writable && self.is_written() && self.has_unmarked_reads.is_raised()
     }
 
     pub fn written(&self) -> ByteRanges {
@@ -130,7 +155,9 @@ impl<'l> Region<'l> {
         let within = |offset: u64| (offset.clamp(whole.start, whole.end) - start) as usize;
         let spans = set.overlapping(&whole);
         let spans = spans.map(|span| within(span.start)..within(span.end));
-        Box::new(Line::new(spans))
+        // No access gets beyond the end, so the last line has no gap there.
+        let beyond = within(self.size)..LINE_BYTES;
+        Box::new(Line::new(spans.chain([beyond])))
     }
 
     fn fetch(&self, start: u64, ledger: &Ledger) -> Result<[u8; LINE_BYTES], Obstacle> {

@@ -1,11 +1,11 @@
 //! A local variable or argument of the group that one thread executes.
 
-mod read_log;
+mod log;
 
-use read_log::ReadLog;
+use log::Log;
 
 use super::access::{Batch, Shape};
-use super::bytes::{Change, Scalar, Staging, bits_of, put, word_at};
+use super::bytes::{Change, Scalar, Staging, bits_of, for_width, put, word_at};
 use super::ledger::Ledger;
 use super::race::{Kind, Shadow, Visit};
 use crate::kernel::execute::incident::Obstacle;
@@ -29,7 +29,7 @@ pub struct LocalObject {
     /// Of the unset values that were stored. Empty if none was.
     origins: Vec<Origin>,
     shadow: Shadow,
-    log: ReadLog,
+    log: Log,
 }
 
 impl LocalObject {
@@ -42,7 +42,7 @@ impl LocalObject {
             unset_bits: 0,
             origins: Vec::new(),
             shadow: Shadow::new(size.min(MAX_BYTES) as usize),
-            log: ReadLog::default(),
+            log: Log::default(),
         }
     }
 
@@ -93,13 +93,9 @@ impl LocalObject {
                 continue;
             }
             let batch = batch.skip(element * width);
-            match width {
-                4 => gather::<4>(&self.bytes, batch, register),
-                8 => gather::<8>(&self.bytes, batch, register),
-                2 => gather::<2>(&self.bytes, batch, register),
-                _ => gather::<1>(&self.bytes, batch, register),
-            }
-            if self.unset_bits != 0 && self.is_any_unset(batch, width) {
+            for_width!(width, WIDTH => gather::<WIDTH>(&self.bytes, batch, register));
+            if self.unset_bits != 0 && for_width!(width, WIDTH => self.is_any_unset::<WIDTH>(batch))
+            {
                 for lane in lanes.iter() {
                     let unset = self.unset_at(batch, lane, width);
                     register.mark_unset(lane, unset, lanes.group_size());
@@ -110,16 +106,14 @@ impl LocalObject {
 
     #[inline(always)]
     fn note_reads(&mut self, batch: Batch, shape: Shape, visit: &mut Visit) {
-        if self.shadow.has_writes() || visit.is_copy() {
-            return self.mark_reads(batch, shape, visit);
-        }
-        self.log.add(batch, shape, visit.moment);
-        if self.log.is_full() {
-            self.log.move_to(&mut self.shadow, visit);
+        let may_be_logged = !self.shadow.has_writes() && !visit.is_copy();
+        if !(may_be_logged && self.log.try_add(Kind::Read, batch, shape, visit.moment)) {
+            self.mark_reads(batch, shape, visit);
         }
     }
 
     fn mark_reads(&mut self, batch: Batch, shape: Shape, visit: &mut Visit) {
+        self.log.move_to(&mut self.shadow, visit);
         for run in shape.runs() {
             let batch = batch.skip(run.start * shape.width());
             let length = run.len() * shape.width();
@@ -130,8 +124,8 @@ impl LocalObject {
         }
     }
 
-    fn is_any_unset(&self, batch: Batch, width: usize) -> bool {
-        let is_unset = |offset: u64| word_at(&self.unset, offset as usize, width) != 0;
+    fn is_any_unset<const WIDTH: usize>(&self, batch: Batch) -> bool {
+        let is_unset = |offset: u64| word_at(&self.unset, offset as usize, WIDTH) != 0;
         match batch.shared_offset() {
             Some(offset) => is_unset(offset),
             None => (batch.access.lanes.iter()).any(|lane| is_unset(batch.offset(lane))),
@@ -148,24 +142,37 @@ impl LocalObject {
     }
 
     pub fn store(&mut self, batch: Batch, shape: Shape, values: &[Input], visit: &mut Visit) {
+        let may_be_logged = self.shadow.is_blank() && !visit.is_copy();
+        let is_logged = may_be_logged && self.log.try_add(Kind::Write, batch, shape, visit.moment);
+        if !is_logged {
+            self.mark_and_write(batch, shape, values, visit);
+        }
+        for element in shape.runs().flatten() {
+            let (batch, value) = (batch.skip(element * shape.width()), values[element]);
+            for_width!(shape.width(), WIDTH => {
+                if is_logged {
+                    scatter::<WIDTH>(&mut self.bytes, batch, value.column);
+                }
+                if self.unset_bits != 0 || value.unset.is_some() {
+                    for lane in batch.access.lanes.iter() {
+                        self.set_unset(batch.offset(lane) as usize, WIDTH, value.unset_at(lane));
+                    }
+                }
+            });
+        }
+    }
+
+    /// One lane after the other, so that each is compared with what those before it wrote.
+    fn mark_and_write(&mut self, batch: Batch, shape: Shape, values: &[Input], visit: &mut Visit) {
         self.log.move_to(&mut self.shadow, visit);
-        let (lanes, width) = (batch.access.lanes, shape.width());
         let mut staging = Staging::new();
         for run in shape.runs() {
-            let (batch, values) = (batch.skip(run.start * width), &values[run]);
-            for lane in lanes.iter() {
-                let new = staging.lay_out(values, width, lane);
+            let (batch, values) = (batch.skip(run.start * shape.width()), &values[run]);
+            for lane in batch.access.lanes.iter() {
+                let new = staging.lay_out(values, shape.width(), lane);
                 let start = batch.offset(lane) as usize;
                 (self.shadow).touch_to_write(&self.bytes, start, new, lane, visit);
                 put(&mut self.bytes, start, new);
-            }
-            for (element, value) in values.iter().enumerate() {
-                if self.unset_bits != 0 || value.unset.is_some() {
-                    for lane in lanes.iter() {
-                        let offset = batch.offset(lane) as usize + element * width;
-                        self.set_unset(offset, width, value.unset_at(lane));
-                    }
-                }
             }
         }
     }
@@ -208,23 +215,27 @@ impl LocalObject {
 }
 
 /// Reads each lane's scalar.
-#[inline(always)]
 fn gather<const WIDTH: usize>(bytes: &[u8], batch: Batch, into: &mut Register) {
     let lanes = batch.access.lanes;
     let read = |address: u64| word_at(bytes, address.wrapping_sub(batch.base) as usize, WIDTH);
-    match batch.access.addresses {
-        Column::Same(address) => into.write_same(read(address)),
-        Column::Each(addresses) if lanes.is_whole_group() => {
-            let words = into.write_each(lanes.group_size());
-            for (word, address) in words.iter_mut().zip(addresses) {
-                *word = read(*address);
-            }
+    let addresses = match batch.access.addresses {
+        Column::Same(address) => return into.write_same(read(address)),
+        Column::Each(addresses) => addresses,
+    };
+    let words = into.write_each(lanes.group_size());
+    if let Some(range) = lanes.as_range() {
+        for (word, address) in words[range.clone()].iter_mut().zip(&addresses[range]) {
+            *word = read(*address);
         }
-        Column::Each(addresses) => {
-            let words = into.write_each(lanes.group_size());
-            for lane in lanes.iter() {
-                words[lane] = read(addresses[lane]);
-            }
-        }
+    } else {
+        (lanes.iter()).for_each(|lane| words[lane] = read(addresses[lane]));
+    }
+}
+
+/// Writes each lane's scalar.
+fn scatter<const WIDTH: usize>(bytes: &mut [u8], batch: Batch, words: Column) {
+    for lane in batch.access.lanes.iter() {
+        let new = &words.get(lane).to_le_bytes()[..WIDTH];
+        put(bytes, batch.offset(lane) as usize, new);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::kernel::execute::lanes::Lanes;
 use crate::kernel::execute::register::{Column, Origin};
+use crate::kernel::execute::simd::vectorised;
 
 pub const ROW_BYTES: usize = 4;
 
@@ -88,17 +89,12 @@ impl<T: Copy + PartialEq> Strip<T> {
 }
 
 impl Strip<u32> {
-    /// Puts the fragment into each lane's scalar. The first fragment clears the rest of that.
+    /// Puts the fragment into each lane's scalar.
     #[inline(always)]
     pub fn load(&self, fragment: Fragment, scalars: &mut [u64]) {
-        let kept = match fragment.shift_in_scalar {
-            0 => 0,
-            _ => u64::MAX,
-        };
-        let merge = |scalar: &mut u64, word| *scalar = *scalar & kept | fragment.extract(word);
         match self.same() {
-            Some(word) => scalars.iter_mut().for_each(|scalar| merge(scalar, word)),
-            None => (scalars.iter_mut().zip(&self.each)).for_each(|(to, word)| merge(to, *word)),
+            Some(word) => (scalars.iter_mut()).for_each(|to| *to = fragment.join(*to, word)),
+            None => load_all(fragment, &self.each, scalars),
         }
     }
 
@@ -114,17 +110,31 @@ impl Strip<u32> {
             }
         }
         let words = self.spread(lanes.group_size());
-        match scalars {
-            Column::Each(scalars) if lanes.is_whole_group() => {
-                for (word, scalar) in words.iter_mut().zip(scalars) {
-                    *word = fragment.insert(*word, *scalar);
-                }
+        match (scalars, lanes.as_range()) {
+            (Column::Each(scalars), Some(range)) => {
+                store_all(fragment, &scalars[range.clone()], &mut words[range]);
             }
             _ => {
                 for lane in lanes.iter() {
                     words[lane] = fragment.insert(words[lane], scalars.get(lane));
                 }
             }
+        }
+    }
+}
+
+vectorised! {
+    fn load_all(fragment: Fragment, words: &[u32], scalars: &mut [u64]) {
+        for (scalar, word) in scalars.iter_mut().zip(words) {
+            *scalar = fragment.join(*scalar, *word);
+        }
+    }
+}
+
+vectorised! {
+    fn store_all(fragment: Fragment, scalars: &[u64], words: &mut [u32]) {
+        for (word, scalar) in words.iter_mut().zip(scalars) {
+            *word = fragment.insert(*word, *scalar);
         }
     }
 }
@@ -151,6 +161,13 @@ impl Fragment {
     #[inline(always)]
     pub fn extract(self, word: u32) -> u64 {
         u64::from((word & self.mask) >> self.shift_in_row) << self.shift_in_scalar
+    }
+
+    /// A scalar, with its bits taken from a row's word. The first fragment clears the rest.
+    #[inline(always)]
+    fn join(self, scalar: u64, word: u32) -> u64 {
+        let kept = if self.shift_in_scalar == 0 { 0 } else { scalar };
+        kept | self.extract(word)
     }
 
     /// A row's word, with its bits taken from the scalar.

@@ -49,7 +49,12 @@ impl Clock {
 
     #[inline(always)]
     pub fn actor(&self, lane: usize) -> u64 {
-        if self.is_copying {
+        self.actor_for(lane, self.is_copying)
+    }
+
+    #[inline(always)]
+    pub fn actor_for(&self, lane: usize, is_copy: bool) -> u64 {
+        if is_copy {
             self.first_actor | self.lane_mask
         } else {
             self.first_actor | lane as u64

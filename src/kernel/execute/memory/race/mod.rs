@@ -86,6 +86,7 @@ impl<'g> Races<'g> {
         let time = self.clock.now;
         Visit {
             moment: Moment { place, time },
+            is_copy: self.clock.is_copying,
             ledger: self.ledger,
             clock: &self.clock,
             space,

@@ -35,6 +35,7 @@ pub struct Suspect {
 
 pub struct Visit<'v> {
     pub moment: Moment,
+    pub(super) is_copy: bool,
     pub(super) ledger: &'v Ledger,
     pub(super) clock: &'v Clock,
     pub(super) space: Space,
@@ -45,10 +46,20 @@ pub struct Visit<'v> {
 }
 
 impl Visit<'_> {
+    /// For marking what work-items did in a step that was not marked at the time.
+    pub fn of_earlier_step(&mut self, moment: Moment) -> Visit<'_> {
+        Visit {
+            moment,
+            is_copy: false,
+            suspects: self.suspects,
+            ..*self
+        }
+    }
+
     /// The step is an asynchronous copy, whose lanes only number its elements.
     #[inline(always)]
     pub fn is_copy(&self) -> bool {
-        self.clock.is_copying
+        self.is_copy
     }
 
     /// Calls `mark` for the lanes of a load. Where all read the same, a few stand for the rest,
@@ -69,7 +80,7 @@ impl Visit<'_> {
     #[inline(always)]
     pub(super) fn mark(&self, lane: usize) -> Mark {
         Mark {
-            actor: self.clock.actor(lane),
+            actor: self.clock.actor_for(lane, self.is_copy),
             moment: self.moment,
         }
     }
