@@ -26,6 +26,8 @@ pub struct Outcome {
     pub faults: Vec<(u32, Fault)>,
     /// The bytes of each storage.
     pub stored: Vec<Vec<u8>>,
+    pub groups_completed: u64,
+    pub bytes_held: u64,
     /// The lines of the places that the faults name.
     lines: HashMap<Place, u32>,
 }
@@ -96,8 +98,20 @@ impl Trial {
     }
 
     pub fn run(&self, source: &str) -> Outcome {
-        let ir = self.compile(source);
-        let module = Module::index(&ir);
+        self.run_ir(&self.compile(source))
+    }
+
+    pub fn run_ir(&self, ir: &str) -> Outcome {
+        self.execute(ir, self.launch.storages.len())
+    }
+
+    /// For storages that are too large to be kept.
+    pub fn measure(&self, source: &str) -> Outcome {
+        self.execute(&self.compile(source), 0)
+    }
+
+    fn execute(&self, ir: &str, storages_kept: usize) -> Outcome {
+        let module = Module::index(ir);
         let mut kernels = module.kernels().into_iter();
         let kernel = kernels.find(|id| module.functions[*id].name == self.launch.kernel);
         let plan = lower(&module, kernel.expect("the source has the kernel"));
@@ -120,11 +134,12 @@ impl Trial {
             lines.extend(other_place.map(|place| (place, line_of(place))));
         }
         faults.sort_by_key(|(line, _)| *line);
-        let storages = 0..self.launch.storages.len();
-        let stored = storages.map(|storage| execution.memory.contents(storage));
+        let stored = (0..storages_kept).map(|storage| execution.memory.contents(storage));
         Outcome {
             faults,
             stored: stored.collect(),
+            groups_completed: execution.groups_completed,
+            bytes_held: execution.memory.bytes_held(),
             lines,
         }
     }
