@@ -72,6 +72,8 @@ pub struct Instruction<'a> {
 pub enum Operand<'a> {
     Register(Register),
     Integer(i64),
+    /// An integer that 64 bits cannot hold, as its low and its high word.
+    WideInteger([u64; 2]),
     /// The address of a global.
     Global(GlobalIndex),
     /// A constant address inside a global.

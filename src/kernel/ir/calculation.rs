@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::types::Type;
 use super::{Comparison, Conversion, Operand, Operator};
 
-/// An operation that takes or gives a float or a vector.
+/// An operation that takes or gives a float, a vector or a `long long`.
 pub struct Calculation<'a> {
     pub formula: Formula,
     pub operands: Vec<TypedOperand<'a>>,

@@ -80,6 +80,11 @@ impl Type {
         matches!(self.shape, Shape::Integer { bits: ..=64 })
     }
 
+    /// Whether it is a `long long`, which has 128 bits in OpenCL C. So has any literal with `LL`.
+    pub fn is_wide_integer(&self) -> bool {
+        matches!(self.shape, Shape::Integer { bits: 128 })
+    }
+
     pub fn is_pointer(&self) -> bool {
         matches!(self.shape, Shape::Pointer)
     }

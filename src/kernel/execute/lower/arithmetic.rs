@@ -16,7 +16,8 @@ pub fn integers(operator: Operator, bits: u32) -> Computation {
         Computation::binary(move |a, b| f(a, b) & width).within(bits)
     }
     let as_signed = move |word| signed(word, bits);
-    let count = move |word: u64| word as u32 & (bits - 1);
+    let greatest_count = bits.next_power_of_two() - 1;
+    let count = move |word: u64| word as u32 & greatest_count;
     match operator {
         Operator::Add => of(bits, u64::wrapping_add).spreading(Spread::Upward),
         Operator::Subtract => of(bits, u64::wrapping_sub).spreading(Spread::Upward),
@@ -151,7 +152,7 @@ pub fn convert(conversion: FloatConversion, from_bits: u32, to_bits: u32) -> Com
 }
 
 #[inline(always)]
-fn float_value(word: u64, bits: u32) -> f64 {
+pub fn float_value(word: u64, bits: u32) -> f64 {
     match bits {
         16 => f16::from_word(word).to_f64(),
         32 => f32::from_word(word).into(),

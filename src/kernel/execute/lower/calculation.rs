@@ -3,7 +3,7 @@
 
 use super::function::Lowerer;
 use super::term::{bits_of, words_in};
-use super::{Emitter, Lowering, Term, arithmetic, bits, unreadable, unsupported};
+use super::{Emitter, Lowering, Term, arithmetic, bits, unreadable, unsupported, wide};
 use crate::kernel::execute::compute::Computation;
 use crate::kernel::execute::plan::Value;
 use crate::kernel::ir::types::Type;
@@ -18,7 +18,11 @@ impl<'a> Lowerer<'_, '_, 'a> {
         for operand in &calculation.operands {
             terms.push(self.term(&operand.value, &operand.ty)?);
         }
-        let bits = bits_of(&calculation.operands[0].ty);
+        let from = &calculation.operands[0].ty;
+        if let Some(result) = wide::calculate(&calculation.formula, from, &terms, &mut self.emit) {
+            return Ok(result);
+        }
+        let bits = bits_of(from);
         let emit = &mut self.emit;
         let mut for_each = |make: &dyn Fn() -> Computation| elementwise(emit, &terms, make);
         match (&calculation.formula, &terms[..]) {

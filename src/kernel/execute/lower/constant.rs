@@ -2,7 +2,7 @@
 
 use super::arithmetic::float_word;
 use super::function::Lowerer;
-use super::term::{bits_of, words_in};
+use super::term::{bits_of, words_in, words_in_memory};
 use super::{Lowering, Term, unsupported};
 use crate::kernel::execute::address::ObjectId;
 use crate::kernel::execute::incident::Obstacle;
@@ -24,6 +24,11 @@ impl<'a> Lowerer<'_, '_, 'a> {
         let term = match operand {
             Operand::Zero => std::iter::repeat_n(Value::Constant(0), count).collect(),
             Operand::Integer(_) if ty.is_pointer() => self.untyped_term(operand)?,
+            Operand::Integer(value) if ty.is_wide_integer() => {
+                let words = [*value, *value >> 63].map(|word| Value::Constant(word as u64));
+                words.into_iter().collect()
+            }
+            Operand::WideInteger(words) => words.iter().copied().map(Value::Constant).collect(),
             Operand::Integer(value) => Value::Constant(*value as u64 & low_bits(ty.bits())).into(),
             Operand::Float(value) => Value::Constant(float_word(*value, bits_of(ty))).into(),
             Operand::Splat(element) => {
@@ -140,9 +145,9 @@ impl<'a> Lowerer<'_, '_, 'a> {
                 }
             }
             _ => {
-                let size = ty.element().size as usize;
+                let (count, size) = words_in_memory(ty);
                 let words = self.term(constant, ty)?.words;
-                for (index, word) in words.into_iter().take(ty.length()).enumerate() {
+                for (index, word) in words.into_iter().take(count).enumerate() {
                     let Value::Constant(word) = word else {
                         return Err(unsupported("an initialiser that is not constant"));
                     };

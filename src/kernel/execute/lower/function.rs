@@ -8,7 +8,6 @@ use super::term::{bits_of, words_in};
 use super::variables::{self, Promoted};
 use super::{Emitter, Lowering, Planner, Term, tidy, unsupported};
 use crate::kernel::execute::address::ObjectId;
-use crate::kernel::execute::group::POINTER_WORDS;
 use crate::kernel::execute::incident::Obstacle;
 use crate::kernel::execute::plan::{
     Block, Exit, Function, Home, Object, RegisterId, Room, Site, Value,
@@ -320,16 +319,10 @@ impl<'a> Lowerer<'_, '_, 'a> {
                 origin: Origin { object, read_at },
             });
         }
-        let is_pointer = ty.is_pointer();
-        let count = if is_pointer {
-            POINTER_WORDS
-        } else {
-            ty.length()
-        };
         let variable = Variable::InRegisters {
-            registers: self.emit.fresh_registers(count),
+            registers: self.emit.fresh_registers(words_in(ty)?),
             at_first,
-            is_pointer,
+            is_pointer: ty.is_pointer(),
         };
         self.variables.insert(register, variable);
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::function::{Lowerer, Variable};
 use super::pointer::pointer_in;
-use super::term::words_in;
+use super::term::{words_in, words_in_memory};
 use super::{Lowering, Term, arithmetic, unsupported};
 use crate::kernel::execute::memory::Shape;
 use crate::kernel::execute::plan::{RegisterId, Value};
@@ -159,8 +159,8 @@ fn shape_of(memory: &MemoryOperand, address: &Term) -> Lowering<Shape> {
     if words_in(&memory.ty)? == 0 || !align.is_power_of_two() {
         return Err(unsupported("an access of no size, or of an odd alignment"));
     }
-    let element_bytes = memory.ty.element().size as u64;
-    Ok(Shape::new(element_bytes, memory.ty.length(), align))
+    let (count, bytes) = words_in_memory(&memory.ty);
+    Ok(Shape::new(bytes as u64, count, align))
 }
 
 /// Whether the first scalar or vector within a type is laid out as this one is.

@@ -14,8 +14,11 @@ mod function;
 mod instruction;
 mod pointer;
 mod term;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 mod tidy;
 mod variables;
+mod wide;
 
 use std::collections::HashMap;
 
@@ -133,10 +136,8 @@ impl Planner<'_, '_> {
             self.plan.parameters.push(if parameter.ty.is_pointer() {
                 Passing::Address
             } else {
-                Passing::Elements {
-                    count: parameter.ty.length(),
-                    bytes: parameter.ty.element().size.clamp(1, 8) as usize,
-                }
+                let (count, bytes) = term::words_in_memory(&parameter.ty);
+                Passing::Elements { count, bytes }
             });
         }
     }

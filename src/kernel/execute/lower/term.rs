@@ -12,6 +12,7 @@ use crate::kernel::ir::types::{Shape, Type};
 const MAX_VECTOR_LENGTH: usize = 16;
 
 /// One word for a scalar, one for each element of a vector, and those of a `Pointer` for a pointer.
+/// A `long long` has two, the low one first.
 /// An image, a sampler and an event are pointers whose address is their handle.
 #[derive(Clone, Default)]
 pub struct Term {
@@ -75,11 +76,20 @@ pub fn words_in(ty: &Type) -> Lowering<usize> {
     match ty.shape {
         Shape::Other => Ok(0),
         Shape::Pointer => Ok(POINTER_WORDS),
+        _ if ty.is_wide_integer() => Ok(2),
         _ if is_number(ty.element()) && (1..=MAX_VECTOR_LENGTH).contains(&ty.length()) => {
             Ok(ty.length())
         }
         _ => Err(unsupported("a value that is no scalar, vector or pointer")),
     }
+}
+
+/// How many of a term's words are kept in memory, and the bytes of each.
+pub fn words_in_memory(ty: &Type) -> (usize, usize) {
+    if ty.is_wide_integer() {
+        return (2, 8);
+    }
+    (ty.length(), ty.element().size.clamp(1, 8) as usize)
 }
 
 /// The width of a scalar or of a vector's element.

@@ -36,7 +36,7 @@ const LEAVES: [&str; 14] = [
     "3u",
     "0xfffffff0u",
 ];
-const EXPRESSIONS: [&str; 30] = [
+const EXPRESSIONS: [&str; 32] = [
     "(# + #)",
     "(# - #)",
     "(# * #)",
@@ -53,6 +53,8 @@ const EXPRESSIONS: [&str; 30] = [
     "(uint)(char)#",
     "(uint)(ushort)#",
     "fold_long((ulong)(int)# * #)",
+    "(uint)(# * 0x9e3779b97f4a7c15ULL >> # % 80)",
+    "(uint)((int)# * -3LL < #)",
     "(uint)((int)# < (int)#)",
     "(uint)(# > # && # % 3)",
     "(uint)(!(# & 1) || (char)# > 0)",

@@ -74,6 +74,11 @@ fn numbers_and_vectors() {
 }
 
 #[test]
+fn long_longs() {
+    assert_agrees_in_each_shape("wide_integers");
+}
+
+#[test]
 fn pointers() {
     assert_agrees_in_each_shape("pointers");
 }

@@ -190,6 +190,10 @@ fn number(token: &str) -> Option<Operand<'static>> {
     if let Ok(integer) = token.parse() {
         return Some(Operand::Integer(integer));
     }
+    if let Ok(integer) = token.parse::<i128>() {
+        let words = [integer as u64, (integer >> 64) as u64];
+        return Some(Operand::WideInteger(words));
+    }
     let float = if let Some(digits) = token.strip_prefix("0xH") {
         f16::from_bits(u16::from_str_radix(digits, 16).ok()?).to_f64()
     } else if let Some(digits) = token.strip_prefix("0x") {

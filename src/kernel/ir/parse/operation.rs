@@ -112,7 +112,7 @@ impl<'a> Parser<'_, 'a> {
             is_signed: !condition.starts_with('u'),
             bits: ty.element().bits(),
         };
-        if ty.is_vector() {
+        if ty.is_vector() || ty.is_wide_integer() {
             let formula = Formula::CompareIntegers(comparison);
             return Some(calculation(formula, &ty, operands));
         }
