@@ -160,7 +160,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
         if let Some(ty) = &parameter.by_value {
             let own = self.variable_in_memory(parameter.register, ty, parameter.align)?;
             self.declare(parameter.register);
-            self.copy_struct(&own, &term, ty.size as u64, [1, 1])?;
+            self.copy(&own, &term, Value::Constant(ty.size as u64), [1, 1])?;
             term = own;
         }
         self.terms[parameter.register] = Some(term);

@@ -64,3 +64,30 @@ fn long_longs_are_divided_and_converted() {
     let expected = [-500000003, -312, 255, 312, -1000000007, 3, -4, 2];
     assert_stores(source, "-cl-std=CL1.2", &expected);
 }
+
+#[test]
+fn each_work_item_copies_as_many_bytes_as_it_asks_for() {
+    let source = "kernel void k(global int *out) {
+        int i = get_global_id(0), word = 0x04030201, copy = 0;
+        __builtin_memcpy(&copy, &word, i);
+        __builtin_memset(&copy, 9, i / 2);
+        __builtin_memmove((char *)&copy + 1, &copy, i == 4 ? 3 : 0);
+        out[i] = copy;
+    }";
+    let outcome = Trial::new(5, 5).ints(&[0; 5]).run(source);
+    assert!(outcome.faults.is_empty(), "{:?}", outcome.faults);
+    assert_eq!(outcome.ints(0), [0, 1, 0x0209, 0x03_0209, 0x0309_0909]);
+
+    assert_faults_as_marked(
+        Trial::new(4, 4),
+        "kernel void k(void) {
+            char three[3], eight[8] = {0};
+            size_t i = get_local_id(0), unset;
+            __builtin_memcpy(three, eight, i);
+            __builtin_memcpy(three, eight, i + 1); // OutsideObject
+            __builtin_memset(eight, 0, i - 1); // OutsideObject
+            __builtin_memset(eight + 99, 0, i / 4);
+            __builtin_memset(eight, 0, unset); // UnsetValue
+        }",
+    );
+}
