@@ -41,8 +41,11 @@ pub enum Formula {
     Insert,
     /// `(first, second, indices)`, where the indices are constant and count on into `second`.
     Shuffle,
-    /// Reads or writes a field of a struct that is held in a register. OpenCL C has none such.
-    OnAggregate,
+    /// Reads the field with this number of a struct that is held in a register, as the two results
+    /// of an intrinsic are.
+    Field(usize),
+    /// Writes a field of such a struct. OpenCL C has no way to.
+    SetField,
     /// A line that is not understood, such as inline assembly. It has no operands.
     Unread(String),
 }

@@ -7,12 +7,18 @@ use super::{Emitter, Lowering, Term, arithmetic, bits, unreadable, unsupported, 
 use crate::kernel::execute::compute::Computation;
 use crate::kernel::execute::plan::Value;
 use crate::kernel::ir::types::Type;
-use crate::kernel::ir::{Calculation, Conversion, Formula};
+use crate::kernel::ir::{Calculation, Conversion, Formula, Operand};
 
 impl<'a> Lowerer<'_, '_, 'a> {
     pub(super) fn calculation(&mut self, calculation: &Calculation<'a>) -> Lowering<Term> {
         if let Formula::Unread(line) = &calculation.formula {
             return Err(unreadable(line));
+        }
+        if let (Formula::Field(number), [whole]) = (&calculation.formula, &calculation.operands[..])
+            && let Operand::Register(register) = whole.value
+            && let Some(field) = self.term_of_register(register)?.words.get(*number)
+        {
+            return Ok((*field).into());
         }
         let mut terms = Vec::new();
         for operand in &calculation.operands {

@@ -14,7 +14,7 @@ use crate::kernel::execute::lanes::Lanes;
 use crate::kernel::execute::library::{self, BuiltinCall, Given};
 use crate::kernel::execute::plan::{Action, Value};
 use crate::kernel::execute::register::{Column, Input};
-use crate::kernel::ir::types::MAX_SIZE;
+use crate::kernel::ir::types::{MAX_SIZE, Shape};
 use crate::kernel::ir::{Call, Callee, FunctionId};
 
 /// Beyond this size, a struct's padding is not worked out, and none of its bytes is reported.
@@ -69,7 +69,11 @@ impl<'a> Lowerer<'_, '_, 'a> {
             returns: &call.returns,
             is_result_used,
         };
-        let words = words_in(&call.returns)?;
+        let words = match &call.returns.shape {
+            // Only an intrinsic gives a struct in registers, and each field is a scalar.
+            Shape::Struct(fields) => fields.len(),
+            _ => words_in(&call.returns)?,
+        };
         let result = library::expand(&builtin, &mut self.emit);
         let result = result.filter(|result| result.words.len() == words);
         result.ok_or_else(|| Obstacle::UnknownBuiltin(external.name.to_owned()))

@@ -79,6 +79,11 @@ fn long_longs() {
 }
 
 #[test]
+fn arithmetic_that_tells_of_overflow() {
+    assert_agrees_in_each_shape("overflows");
+}
+
+#[test]
 fn pointers() {
     assert_agrees_in_each_shape("pointers");
 }

@@ -40,8 +40,12 @@ impl<'a> Parser<'_, 'a> {
             "extractelement" => self.of_typed(Formula::Extract, 2, cursor),
             "insertelement" => self.of_typed(Formula::Insert, 3, cursor),
             "shufflevector" => self.of_typed(Formula::Shuffle, 3, cursor),
-            "extractvalue" => self.of_typed(Formula::OnAggregate, 1, cursor),
-            "insertvalue" => self.of_typed(Formula::OnAggregate, 2, cursor),
+            "extractvalue" => {
+                let (ty, value) = self.type_and_value(cursor)?;
+                let formula = Formula::Field(cursor.number()? as usize);
+                Some(calculation(formula, &ty, [value]))
+            }
+            "insertvalue" => self.of_typed(Formula::SetField, 2, cursor),
             _ => None,
         }
     }

@@ -21,6 +21,9 @@ enum Counterpart<'n> {
 pub fn expand(name: &str, call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
     let name = without_types(name);
     let argument = |index: usize| call.arguments.get(index).map(|given| &given.term);
+    if let Some(operation) = name.strip_suffix(".with.overflow") {
+        return with_overflow(operation, call, emit);
+    }
     match name {
         // They only inform the optimiser.
         "assume"
@@ -53,6 +56,30 @@ pub fn expand(name: &str, call: &BuiltinCall, emit: &mut Emitter) -> Option<Term
         }
         _ => calculate(name, Overload::new(&call.arguments, call.returns)?, emit),
     }
+}
+
+/// Gives the wrapped result of an operation such as `sadd` or `umul`, and whether it overflowed.
+fn with_overflow(operation: &str, call: &BuiltinCall, emit: &mut Emitter) -> Option<Term> {
+    type Exact = fn(i128, i128) -> i128;
+    let (sign, operation) = operation.split_at_checked(1)?;
+    let (operator, exact): (Operator, Exact) = match operation {
+        "add" => (Operator::Add, i128::saturating_add),
+        "sub" => (Operator::Subtract, i128::saturating_sub),
+        "mul" => (Operator::Multiply, i128::saturating_mul),
+        _ => return None,
+    };
+    let inputs = [call.scalar(0)?, call.scalar(1)?];
+    let ty = Integer {
+        bits: bits_of(call.arguments[0].ty),
+        is_signed: sign == "s",
+    };
+    let overflows = Computation::per_lane(move |words| {
+        let result = exact(ty.value(words[0]), ty.value(words[1]));
+        (ty.saturate(result) != result).into()
+    });
+    let results = [integers(operator, ty.bits), overflows.within(1)];
+    let words = results.map(|result| emit.compute(result, &inputs));
+    Some(words.into_iter().collect())
 }
 
 /// The `vector.reduce.add` of `vector.reduce.add.v4i32`.
