@@ -91,3 +91,16 @@ fn each_work_item_copies_as_many_bytes_as_it_asks_for() {
         }",
     );
 }
+
+#[test]
+fn a_block_sees_what_it_captured() {
+    let source = "int (^const next)(int) = ^(int n) { return n + 1; };
+        kernel void k(global int *out, int one) {
+            int factor = 3 * one;
+            void (^put)(int) = ^(int at) { out[at] = factor * next(at); };
+            factor = 0;
+            put(0);
+            put(1);
+        }";
+    assert_stores(source, "-cl-std=CL2.0", &[3, 6]);
+}

@@ -236,7 +236,8 @@ impl<'m, 'a> Parser<'m, 'a> {
             let node = argument.trim_start_matches("metadata ").strip_prefix('!')?;
             Cursor(node).number()
         })?;
-        let (address, _) = line.split_once(", ")?;
+        // A typed pointer to a struct with no name has commas of its own.
+        let (address, _) = (line.split_once(", metadata !")).or_else(|| line.split_once(", "))?;
         let register = self.register(Cursor(&line[address.rfind('%')?..]).next());
         self.body.variables.insert(register, variable as Node);
         let block = self.body.blocks.last_mut()?;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use half::f16;
 
-use super::Parser;
+use super::{Parser, Purpose};
 use crate::kernel::ir::cursor::Cursor;
 use crate::kernel::ir::debug::unquote;
 use crate::kernel::ir::types::{Type, begins_type};
@@ -143,11 +143,10 @@ impl<'a> Parser<'_, 'a> {
     ) -> Option<Operand<'a>> {
         let first_word = cursor.peek();
         cursor.skip_past("(")?;
-        let mut ahead = *cursor;
         let constant = match opcode {
             "getelementptr" => Operand::Address(Box::new(self.address("", cursor)?)),
             // Clang 14 also writes `as_uchar4(1)` as a cast, which does change the value's form.
-            "bitcast" | "addrspacecast" if self.ty(&mut ahead)?.is_pointer() => {
+            "bitcast" | "addrspacecast" if self.is_at_pointer(*cursor) => {
                 self.typed_value(cursor)?
             }
             "splat" => Operand::Splat(Box::new(self.typed_value(cursor)?)),
@@ -159,10 +158,19 @@ impl<'a> Parser<'_, 'a> {
         Some(constant)
     }
 
-    /// `@name`, which is unknown if it names a function.
+    /// Whether a pointer's type is next. Clang 14 writes a function's as `void (i32)*`.
+    fn is_at_pointer(&self, mut cursor: Cursor<'a>) -> bool {
+        self.ty(&mut cursor).is_some_and(|ty| ty.is_pointer()) || cursor.peek() == "("
+    }
+
+    /// `@name`, which is unknown if it names a function. Only a block holds a function's address,
+    /// and clang calls that function by its name, so for an execution null will do.
     fn global(&mut self, symbol: &str) -> Operand<'a> {
         let Some(&index) = self.module.global_indices.get(symbol) else {
-            return Operand::Unknown;
+            return match self.purpose {
+                Purpose::Analysis => Operand::Unknown,
+                Purpose::Execution => Operand::Zero,
+            };
         };
         self.body.globals.insert(index);
         Operand::Global(index)
