@@ -104,3 +104,18 @@ fn a_block_sees_what_it_captured() {
         }";
     assert_stores(source, "-cl-std=CL2.0", &[3, 6]);
 }
+
+#[test]
+fn assembly_stops_only_a_group_that_reaches_some_text_of_it() {
+    assert_faults_as_marked(
+        Trial::new(1, 1).ints(&[0]).int(1),
+        r#"kernel void k(global int *out, int one) {
+            int x = one, y;
+            if (!one) __asm__("split %0, %1;" : "=r"(x), "=r"(y));
+            __asm__ volatile("" ::: "memory");
+            __asm__ volatile("" : "+r"(x));
+            out[x - 1] = x;
+            __asm__ volatile("mov %0, 1;" : "=r"(x)); // Halted(InlineAssembly)
+        }"#,
+    );
+}

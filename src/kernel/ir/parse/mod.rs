@@ -227,7 +227,24 @@ impl<'m, 'a> Parser<'m, 'a> {
         {
             return Some(part);
         }
+        if opcode == "call"
+            && let Some(value) = self.through_empty_assembly(*cursor)
+        {
+            return Some(value);
+        }
         self.operation(opcode, name, cursor)
+    }
+
+    /// What follows `call` for `asm("" : "+r"(x))`, which hides a value from an optimiser.
+    fn through_empty_assembly(&mut self, mut cursor: Cursor<'a>) -> Option<Operation<'a>> {
+        self.ty(&mut cursor)?;
+        cursor.expect("asm")?;
+        cursor.eat("sideeffect");
+        for token in [r#""""#, ",", r#""=r,0""#, "("] {
+            cursor.expect(token)?;
+        }
+        let (ty, value) = self.type_and_value(&mut cursor)?;
+        Some(calculation::calculation(Formula::Freeze, &ty, [value]))
     }
 
     /// `#dbg_declare(ptr %i, !21, …)`, which ties the address `%i` to the source variable `!21`.
