@@ -9,6 +9,8 @@ const LANGUAGE: &str = include_str!("../../../../tests/fixtures/language.cl");
 const ROOM: usize = 128;
 /// The oldest, whose pointers have types, and the newest.
 const CLANGS: [&str; 2] = ["clang-14", "clang-22"];
+/// With the first whose pointers have none, and the first with debug records.
+const MORE_CLANGS: [&str; 4] = ["clang-14", "clang-15", "clang-19", "clang-22"];
 
 fn trial(kernel: &str, grid: Grid, seed: u64) -> Trial {
     let results = vec![0; grid.work_items() as usize * ROOM];
@@ -19,13 +21,13 @@ fn trial(kernel: &str, grid: Grid, seed: u64) -> Trial {
     trial
 }
 
-fn assert_agrees(mut trial: Trial, source: &str, expected: &[Vec<u8>]) {
+fn assert_agrees(mut trial: Trial, source: &str, expected: &[Vec<u8>], clangs: &[&'static str]) {
     assert!(expected[0].iter().any(|byte| *byte != 0));
     let words = |bytes: &[u8]| -> Vec<u32> {
         let (words, _) = bytes.as_chunks();
         words.iter().copied().map(u32::from_le_bytes).collect()
     };
-    for clang in CLANGS {
+    for &clang in clangs {
         trial.clang = Some(clang);
         let outcome = trial.run(source);
         let kernel = &trial.launch.kernel;
@@ -54,7 +56,7 @@ fn assert_agrees_in_each_shape(kernel: &str) {
     for (seed, grid) in [(1, line), (2, block)] {
         let trial = trial(kernel, grid, seed);
         let expected = pocl.run(&trial.launch);
-        assert_agrees(trial, LANGUAGE, &expected);
+        assert_agrees(trial, LANGUAGE, &expected, &CLANGS);
     }
 }
 
@@ -93,23 +95,23 @@ fn barriers_and_local_memory() {
     assert_agrees_in_each_shape("groups");
 }
 
-fn assert_random_kernel_agrees(seed: u64) {
+fn assert_random_kernel_agrees(seed: u64, clangs: &[&'static str]) {
     let (definitions, _) = LANGUAGE.split_once("// Control flow").unwrap();
     let source = format!("{definitions}{}", generator::kernel(seed));
     // A failed test shows this.
     println!("seed {seed}:\n{source}");
     let trial = trial("k", Grid::new(&[], &[48], &[24]).unwrap(), seed);
     let expected = trial.on_pocl(&source);
-    assert_agrees(trial, &source, &expected);
+    assert_agrees(trial, &source, &expected, clangs);
 }
 
 #[test]
 fn random_kernels() {
-    (0..4).for_each(assert_random_kernel_agrees);
+    (0..4).for_each(|seed| assert_random_kernel_agrees(seed, &CLANGS));
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn many_random_kernels() {
-    (4..200).for_each(assert_random_kernel_agrees);
+    (4..200).for_each(|seed| assert_random_kernel_agrees(seed, &MORE_CLANGS));
 }
