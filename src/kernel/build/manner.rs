@@ -81,7 +81,8 @@ impl Manner {
                 before += &format!("#undef {name}\n");
             }
         }
-        if self == Manner::Lean {
+        // C++ would mangle the name of a private kernel.
+        if self == Manner::Lean && !clang::is_cpp(&flags) {
             before += ONLY_WHAT_IS_CALLED[0];
             after += ONLY_WHAT_IS_CALLED[1];
         }

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-pub use options::{DeviceOptions, arguments, language_flag, language_of};
+pub use options::{DeviceOptions, arguments, is_cpp, language_flag, language_of};
 use process::{Limits, Run};
 
 use crate::text::units::bytes;

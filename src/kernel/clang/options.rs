@@ -90,7 +90,8 @@ pub fn language_of(flags: &[OsString]) -> Version {
     chosen.next_back().unwrap_or(DEFAULT_LANGUAGE)
 }
 
-fn is_cpp(flags: &[OsString]) -> bool {
+/// Whether the flags choose C++ for OpenCL.
+pub fn is_cpp(flags: &[OsString]) -> bool {
     let chosen = flags.iter().rfind(|it| language_chosen_by(it).is_some());
     chosen.is_some_and(|flag| flag.to_string_lossy().contains("++"))
 }
