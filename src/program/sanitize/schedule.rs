@@ -9,7 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// For a kernel's first launch, for one that differs from all before it, and for a repeat.
 const FIRST: Share = Share {
-    steps: 1 << 26,
+    steps: 96 << 20,
     work_items: 1 << 18,
 };
 const NOVEL: Share = Share {
