@@ -110,6 +110,9 @@ pub fn parse(bytes: &[u8], folder: &Path) -> Result<LaunchFile> {
             Ok(groups)
         })?,
         build: root.optional("build", |build| {
+            let hint =
+                "`sanitize --save` writes this; give build options after `--` on the command line";
+            build.require(build.value.is_object(), hint)?;
             SavedBuild::deserialize(build.value).map_err(|error| build.error(error))
         })?,
     })
