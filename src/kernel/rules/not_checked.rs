@@ -127,7 +127,7 @@ fn reason(obstacle: &Obstacle) -> String {
             format!("it calls `{name}`, a built-in that clscope cannot execute")
         }
         Obstacle::Undefined(name) => format!("it uses `{name}`, which is defined in no source"),
-        Obstacle::InlineAssembly => "it enters a function with inline assembly".into(),
+        Obstacle::InlineAssembly => "it reaches inline assembly".into(),
         Obstacle::UnknownIr(line) => {
             let line = prefix(line.trim(), MAX_QUOTED_BYTES);
             format!("its IR is not understood: {line}")
