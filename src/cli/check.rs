@@ -237,8 +237,10 @@ impl Outcome {
         self.checked.iter().flat_map(|file| &file.faults)
     }
 
+    /// As the text shows them.
     fn count(&self, severity: Severity) -> usize {
-        let severities = self.faults().map(|fault| fault.finding.severity);
+        let shown = self.faults().filter(|fault| !fault.is_folded());
+        let severities = shown.map(|fault| fault.finding.severity);
         severities.filter(|found| *found == severity).count()
     }
 

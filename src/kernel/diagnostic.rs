@@ -37,6 +37,20 @@ pub(super) struct Kinship {
     pub weight: u8,
     /// What is said of it if another is shown.
     pub aside: Option<Aside>,
+    /// Findings on several lines that share one of these have one cure. The first is their root.
+    pub cures: Vec<Mark>,
+    /// What cannot be trusted in a launch that has this fault.
+    pub spoils: Vec<Values>,
+    /// It is only a consequence if another fault of its launch spoils one of these.
+    pub relies_on: Vec<Values>,
+}
+
+/// What is read from an object.
+#[derive(Clone, PartialEq)]
+pub(super) struct Values {
+    pub object: String,
+    /// Present if only what one line reads is meant.
+    pub line: Option<u32>,
 }
 
 /// Some lines, in any order, and a name.
@@ -59,6 +73,8 @@ pub(super) struct Aside {
 pub struct Remark {
     pub location: Location,
     pub text: String,
+    /// The name on its line that it is about, if not the whole line is meant.
+    pub word: Option<String>,
 }
 
 /// One function of a call chain.
@@ -109,7 +125,11 @@ impl Diagnostic {
     ) -> Diagnostic {
         if let Some(location) = location {
             let text = text.into();
-            self.related.push(Remark { location, text });
+            self.related.push(Remark {
+                location,
+                text,
+                word: None,
+            });
         }
         self
     }
@@ -130,6 +150,19 @@ impl Diagnostic {
         let topic = topic.into();
         self.kinship.aside = Some(Aside { topic, text });
         self
+    }
+
+    /// Names something whose mending cures it, and whatever else of its kernel has the same name.
+    pub(super) fn cured_by(mut self, name: String, lines: Vec<Location>) -> Diagnostic {
+        let kernel = self.callers.first().map_or("", |kernel| &kernel.function);
+        let name = format!("{} {kernel} {name}", self.location.file.display());
+        self.kinship.cures.push(Mark { lines, name });
+        self
+    }
+
+    /// The text shows such a finding only as a note on its root.
+    pub fn is_folded(&self) -> bool {
+        self.finding.caused_by.is_some()
     }
 
     /// Marks it as what the code allows, and a launch of its kernel may never do.
@@ -170,7 +203,7 @@ impl Diagnostic {
             .callers
             .iter_mut()
             .flat_map(|caller| &mut caller.called_at);
-        let marks = self.kinship.marks.iter_mut();
+        let marks = self.kinship.marks.iter_mut().chain(&mut self.kinship.cures);
         let marked = marks.flat_map(|mark| &mut mark.lines);
         let others = related.chain(calls).chain(&mut self.counterpart);
         others.chain(marked).chain([&mut self.location])
@@ -182,7 +215,7 @@ impl Diagnostic {
         if let Some(label) = &self.label {
             evidence.push(label.clone());
         }
-        for Remark { location, text } in &self.related {
+        for Remark { location, text, .. } in &self.related {
             evidence.push(format!("{}: {text}", file_and_line(location)));
         }
         evidence.extend(self.all_notes());
@@ -193,6 +226,22 @@ impl Diagnostic {
             .then(|| file.to_string_lossy().into_owned());
         self.finding.line = (*line > 0).then_some(*line);
         self.finding.column = (*column > 0).then_some(*column);
+    }
+}
+
+impl Values {
+    pub fn all_of(object: &str) -> Values {
+        Values {
+            object: object.into(),
+            line: None,
+        }
+    }
+
+    pub fn read_at(object: &str, place: &Location) -> Values {
+        Values {
+            object: object.into(),
+            line: Some(place.line),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use crate::finding::Severity;
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::{Checked, Location, Sources};
-use crate::text::{escape, prefix};
+use crate::text::{escape, pattern, prefix};
 
 /// Underlines that lie further apart get an excerpt each, so that the cost of a finding does not
 /// grow with its file.
@@ -23,12 +23,14 @@ struct Underline<'d> {
     kind: AnnotationKind,
     location: &'d Location,
     label: &'d str,
+    /// If the line has this name, only that is underlined.
+    word: Option<&'d str>,
 }
 
 /// Each finding, with an empty line after it.
 pub fn print(checked: &Checked) -> String {
     let mut text = String::new();
-    for fault in &checked.faults {
+    for fault in checked.faults.iter().filter(|fault| !fault.is_folded()) {
         text += &render(fault, &checked.sources);
         text += "\n\n";
     }
@@ -67,12 +69,14 @@ fn underlines(diagnostic: &Diagnostic) -> Vec<Underline<'_>> {
         kind: AnnotationKind::Primary,
         location: &diagnostic.location,
         label: diagnostic.label.as_deref().unwrap_or_default(),
+        word: None,
     }];
     for remark in &diagnostic.related {
         underlines.push(Underline {
             kind: AnnotationKind::Context,
             location: &remark.location,
             label: &remark.text,
+            word: remark.word.as_deref(),
         });
     }
     underlines
@@ -114,8 +118,13 @@ fn excerpt(file: &Path, sources: &Sources, underlines: &[&Underline]) -> Element
     }
     let annotations = underlines.iter().map(|underline| {
         let span = spans[(underline.location.line - first) as usize].clone();
+        let word = underline
+            .word
+            .and_then(|it| find_word(&source, span.clone(), it));
+        let span = word.unwrap_or(span);
         underline.kind.span(span).label(escaped(underline.label))
     });
+    let annotations: Vec<_> = annotations.collect();
     Snippet::source(source)
         .path(escaped(&file.to_string_lossy()))
         .line_start(first as usize)
@@ -128,6 +137,13 @@ fn code_on_line(line: &str) -> Range<usize> {
     let code = line.split_once("//").map_or(line, |(code, _)| code);
     let code = code.trim_end();
     code.len() - code.trim_start().len()..code.len()
+}
+
+/// The first place within some bytes of a text where the word stands alone.
+fn find_word(text: &str, within: Range<usize>, word: &str) -> Option<Range<usize>> {
+    let mut names = pattern!(r"\w+").find_iter(&text[within.clone()]);
+    let found = names.find(|name| name.as_str() == word)?;
+    Some(within.start + found.start()..within.start + found.end())
 }
 
 fn escaped(text: &str) -> String {

@@ -54,6 +54,45 @@ fn an_overrun_is_found_in_every_format() {
 }
 
 #[test]
+fn lines_with_one_cure_are_one_finding_in_the_text_and_all_in_the_json() {
+    let source = "\
+__kernel void fill(__global float *out, float value) {
+    float old = out[get_global_id(0)];
+    out[get_global_id(0)] = old + value;
+}";
+    check(source, &fill(4000), &[])
+        .status(1)
+        .prints("the same cause at k.cl:3")
+        .prints("1 error, 0 warnings.");
+    let output = check(source, &fill(4000), &["--json"]);
+    assert_eq!(findings(&output), ["2 out-of-bounds", "3 out-of-bounds"]);
+    assert_eq!(output.json()["findings"][1]["caused_by"], "out-of-bounds");
+
+    // What a comment allows speaks for no other line.
+    let allowed = source.replacen("];", "]; // clscope: allow(out-of-bounds)", 1);
+    check(&allowed, &fill(4000), &[])
+        .status(1)
+        .prints("1 error, 0 warnings; 1 finding allowed");
+}
+
+#[test]
+fn a_comment_on_either_side_allows_a_race() {
+    let source = "\
+__kernel void fill(__global float *out, float value) {
+    out[get_global_id(0)] = value; FIRST
+    float next = out[get_global_id(0) ^ 1]; SECOND
+}";
+    let with = |first, second| {
+        let source = source.replace("FIRST", first).replace("SECOND", second);
+        check(&source, &fill(4096), &[])
+    };
+    let comment = "// clscope: allow(data-race)";
+    with("", "").status(1);
+    with(comment, "").ok().prints("1 finding allowed");
+    with("", comment).ok().prints("1 finding allowed");
+}
+
+#[test]
 fn a_clean_launch_says_what_was_executed() {
     let output = check(FILL, &fill(4096), &[]).ok();
     assert_eq!(output.err, "");
@@ -161,6 +200,14 @@ __kernel void k(__global uint *io) {
 }
 
 #[test]
+fn a_whole_launch_settles_a_kernel_that_the_static_checks_cannot_read() {
+    let source = FILL.replace("    out[", "    if (value < 0) __asm__(\"nop\");\n    out[");
+    let machine = Machine::new().file("k.cl", &source);
+    machine.run(&["check", "k.cl"]).ok().prints("not-checked");
+    check(&source, &fill(4096), &[]).ok().never("not-checked");
+}
+
+#[test]
 fn a_launch_that_does_not_fit_is_refused() {
     let source = "typedef struct { int a, b; } Pair;
         __attribute__((reqd_work_group_size(4, 1, 1)))
@@ -210,6 +257,8 @@ fn bad_usage_and_bad_files_end_with_status_2() {
 
     let broken = check("int broken(", &fill(4), &[]).status(2);
     broken.warns("k.cl does not compile");
+    let options = changed(fill(4), json!({"build": "-DX"}));
+    check(FILL, &options, &[]).status(2).warns("after `--`");
     let hostile = changed(fill(4), json!({"kernel": "\u{1b}[2J"}));
     check(FILL, &hostile, &[]).status(2).never("\u{1b}");
 }

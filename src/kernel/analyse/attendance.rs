@@ -32,6 +32,7 @@ impl<'a> Evaluator<'_, 'a> {
         let attendance = match divider {
             None => Attendance::Whole,
             Some(divider) => Attendance::Split {
+                ends_loop: false,
                 parted_at: divider.branch.node,
                 headcount: state.active.as_deref().map(headcount),
             },

@@ -163,6 +163,10 @@ pub struct Conflict<'e> {
     pub barrier: Option<Fence>,
     /// The other side belongs to an earlier trip of a loop.
     pub spans_trips: bool,
+    /// In the source, the own side or the call that leads to it stands before the other.
+    pub is_own_first: bool,
+    /// Present if the own side's offset follows from the ids alone.
+    pub formula: Option<IdFormula>,
 }
 
 /// One access of a conflict.

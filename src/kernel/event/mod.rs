@@ -89,6 +89,13 @@ pub enum Syntax<'e> {
     Builtin(&'e str),
 }
 
+impl Syntax<'_> {
+    /// Whether it is an asynchronous copy, which a whole group makes as one.
+    pub fn is_group_copy(self) -> bool {
+        matches!(self, Syntax::Builtin(name) if name.starts_with("async_work_group_"))
+    }
+}
+
 /// A variable or a buffer.
 pub struct MemoryObject<'e> {
     /// The IR's name, for where the declaration gives none.
@@ -182,6 +189,8 @@ pub enum Attendance {
         /// The branch at which they part.
         parted_at: Node,
         headcount: Option<Headcount>,
+        /// The branch is known to lead some out of a loop, while others make another trip.
+        ends_loop: bool,
     },
 }
 

@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::finding::{Finding, Fix, Severity};
-use crate::kernel::diagnostic::{Diagnostic, Mark};
+use crate::kernel::diagnostic::{Diagnostic, Mark, file_and_line};
 use crate::kernel::execute::plan::Site;
 use crate::kernel::{Checked, Sources};
 use crate::text::first_names;
-use crate::text::units::counted;
 
 /// So many of a fault's other forms are told.
 const MAX_ASIDES: usize = 3;
@@ -32,6 +31,8 @@ pub(super) struct Case {
     is_allowed: bool,
     /// The other examples in short, by topic.
     asides: BTreeMap<String, String>,
+    /// In short, the findings of which it is the root.
+    cured_too: Vec<String>,
     /// What was added to the rule's own fix.
     added_fixes: Vec<Fix>,
     count: u64,
@@ -49,7 +50,13 @@ impl Findings {
     pub(super) fn of_launch(sightings: &[(&Case, Site, u64)]) -> Findings {
         let mut findings = Findings::default();
         let mut counts = HashMap::new();
+        let cases: Vec<&Case> = sightings.iter().map(|(case, ..)| *case).collect();
+        let mut roots = cases.clone();
+        roots.retain(|case| !case.follows_from(&cases));
         for (case, site, count) in sightings {
+            if case.follows_from(&roots) {
+                continue;
+            }
             let index = findings.add((*case).clone());
             let at_site = counts.entry((index, site, case.way())).or_insert(0);
             *at_site += count;
@@ -108,7 +115,28 @@ impl Findings {
             let is_note = severity == Severity::Note;
             (is_note, place.file.clone(), place.line, Reverse(severity))
         });
+        self.name_roots();
         self.cases.into_iter().map(Case::finish).collect()
+    }
+
+    /// Of the findings with one cure, the first speaks for the others.
+    fn name_roots(&mut self) {
+        let mut root_by_cure = HashMap::new();
+        for index in 0..self.cases.len() {
+            let cures = self.cases[index].cures();
+            let known = cures.iter().filter_map(|cure| root_by_cure.get(cure));
+            let root = known.min().copied().unwrap_or(index);
+            for cure in cures {
+                root_by_cure.entry(cure).or_insert(root);
+            }
+            if root != index {
+                let diagnostic = &mut self.cases[index].diagnostic;
+                diagnostic.finding.caused_by = Some(diagnostic.finding.id);
+                let (place, message) = (&diagnostic.location, &diagnostic.finding.message);
+                let aside = format!("the same cause at {}: {message}", file_and_line(place));
+                self.cases[root].cured_too.push(aside);
+            }
+        }
     }
 
     fn is_news(&self, case: &Case) -> bool {
@@ -152,6 +180,7 @@ impl Case {
             sources: sources.clone(),
             is_allowed,
             asides: BTreeMap::new(),
+            cured_too: Vec::new(),
             added_fixes: Vec::new(),
             count: 0,
             launches: 0,
@@ -160,6 +189,25 @@ impl Case {
 
     fn severity(&self) -> Severity {
         self.diagnostic.finding.severity
+    }
+
+    /// Whether it rests on values that one of the others spoils. What a comment allows is meant to
+    /// happen, and so spoils nothing.
+    fn follows_from(&self, others: &[&Case]) -> bool {
+        let needed = &self.diagnostic.kinship.relies_on;
+        let others = others.iter().filter(|other| !other.is_allowed);
+        let mut spoilt = others.flat_map(|other| &other.diagnostic.kinship.spoils);
+        !needed.is_empty() && spoilt.any(|values| needed.contains(values))
+    }
+
+    /// A root must be as grave as what it speaks for, and as little allowed.
+    fn cures(&self) -> Vec<(Fingerprint, &'static str)> {
+        let kind = (self.diagnostic.finding.id, self.is_allowed);
+        let cures = self.diagnostic.kinship.cures.iter();
+        let fingerprints = cures.map(|cure| Fingerprint::of(cure, kind, &self.sources));
+        fingerprints
+            .map(|it| (it, self.severity().name()))
+            .collect()
     }
 
     /// One access can meet a fault in several ways at once, as when it leaves both a field and its
@@ -205,14 +253,10 @@ impl Case {
         }
         let tally = self.tally();
         let mut diagnostic = self.diagnostic;
-        let untold = self.asides.len().saturating_sub(MAX_ASIDES);
-        let asides = self.asides.into_values().take(MAX_ASIDES);
-        diagnostic.notes.extend(asides);
-        if untold > 0 {
-            diagnostic
-                .notes
-                .push(format!("and {untold} more of the kind"));
-        }
+        diagnostic
+            .notes
+            .extend(first_few(self.asides.into_values().collect()));
+        diagnostic.notes.extend(first_few(self.cured_too));
         diagnostic.notes.extend(tally);
         diagnostic.finding.fix.extend(self.added_fixes);
         if let Some(sightings) = &mut diagnostic.finding.sightings {
@@ -234,9 +278,20 @@ impl Case {
         if self.severity() == Severity::Note {
             return Some(format!("in {launches} of {kernels}"));
         }
-        let times = counted(self.count as usize, "time");
+        let times = match self.count {
+            1 => "once".into(),
+            many => format!("{many} times"),
+        };
         Some(format!("seen {times}, in {launches} of {kernels}"))
     }
+}
+
+fn first_few(mut asides: Vec<String>) -> Vec<String> {
+    if asides.len() > MAX_ASIDES {
+        let untold = asides.split_off(MAX_ASIDES).len();
+        asides.push(format!("and {untold} more of the kind"));
+    }
+    asides
 }
 
 impl Fingerprint {

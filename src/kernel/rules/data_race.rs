@@ -5,7 +5,7 @@ use super::object_wording::ObjectWords;
 use super::scene::Scene;
 use super::wording::verb;
 use crate::finding::{About, Severity};
-use crate::kernel::diagnostic::{Diagnostic, Mark};
+use crate::kernel::diagnostic::{Diagnostic, Mark, Values};
 use crate::kernel::event::{
     Change, Conflict, Direction, Fence, Manner, Occasion, Residence, Side, Update,
 };
@@ -18,7 +18,8 @@ pub const ABOUT: About = About {
     details: "The result then depends on the device, and may be right on a CPU and wrong on a GPU. \
         A barrier orders the work-items of one group, and only in the memory that its flags name. \
         Nothing but the end of the launch orders two groups. Atomic functions do not race with \
-        each other, and an asynchronous copy goes on until wait_group_events. Writes of equal \
+        each other, nor with the plain read that begins a compare-and-swap. An asynchronous copy \
+        goes on until wait_group_events. Writes of equal \
         values are a warning, and the rest errors. It is found only in a launch, by `sanitize` or \
         `check --launch`. A comment that allows it may stand on either side.",
 };
@@ -30,8 +31,9 @@ struct Race<'r> {
     grid: &'r Grid,
     is_in_one_group: bool,
     is_in_local_memory: bool,
-    /// Absent if both sides are on one line.
-    other_line: Option<String>,
+    is_on_one_line: bool,
+    /// The other side's line and the own one, between which a barrier has room.
+    parting: Option<[String; 2]>,
 }
 
 pub fn judge(conflict: &Conflict, occasion: &Occasion, scene: &mut Scene) -> Diagnostic {
@@ -47,7 +49,8 @@ pub fn judge(conflict: &Conflict, occasion: &Occasion, scene: &mut Scene) -> Dia
             conflict.object.residence,
             Some(Residence::Local | Residence::LocalArgument(_))
         ),
-        other_line: (!is_on_one_line).then(|| scene.line_name(&there)),
+        is_on_one_line,
+        parting: scene.parting_from(other.position),
     };
     let alias = conflict.alias.map(|it| ObjectWords::new(it, scene).name);
     let severity = match conflict.is_same_value {
@@ -67,8 +70,18 @@ pub fn judge(conflict: &Conflict, occasion: &Occasion, scene: &mut Scene) -> Dia
     if let Some((fence, remark)) = race.barrier_in_vain() {
         diagnostic = diagnostic.remark(scene.module.debug.location(fence.node), remark);
     }
+    if race.is_cured_by_barrier(alias.as_deref()) {
+        // A barrier after one line cures all that race with it later, as do the flags of one barrier.
+        let barrier = race.barrier_in_vain();
+        let barrier = barrier.and_then(|(fence, _)| scene.module.debug.location(fence.node));
+        let cure = format!("{} {}", race.is_in_local_memory, conflict.spans_trips);
+        diagnostic = diagnostic.cured_by(cure, vec![barrier.unwrap_or(there.clone())]);
+    }
+    let data = occasion.causes.data.iter();
+    let other_data = data.filter(|name| **name != race.object.name);
+    diagnostic.kinship.relies_on = other_data.map(|name| Values::all_of(name)).collect();
     let places = [&here, &there].map(|place| scene.file_and_line(place));
-    race.with_kinship(diagnostic, there, places)
+    race.with_kinship(diagnostic, there, places, alias.as_ref())
 }
 
 impl Race<'_> {
@@ -171,12 +184,51 @@ impl Race<'_> {
              allow(data-race)`"
                 .into()
         } else if self.is_one_write() {
-            "give each work-item a place of its own, or let only one of them write".into()
+            self.place_of_its_own()
         } else if self.is_in_one_group {
             self.order_within_group()
         } else {
             self.order_between_groups()
         }
+    }
+
+    /// Whether `advice` asks for a barrier, or for a flag of one.
+    fn is_cured_by_barrier(&self, alias: Option<&str>) -> bool {
+        let has_other_cure = alias.is_some()
+            || self.lost_update().is_some()
+            || self.conflict.is_same_value
+            || self.is_one_write()
+            || self.has_group_copy();
+        self.is_in_one_group && !has_other_cure
+    }
+
+    /// Says what the index lacks, where that can be told.
+    fn place_of_its_own(&self) -> String {
+        let usual = "give each work-item a place of its own, or let only one of them write";
+        let Conflict { own, other, .. } = self.conflict;
+        let Some(formula) = self.conflict.formula else {
+            return usual.into();
+        };
+        if formula.as_constant().is_some() {
+            let name = &self.object.name;
+            return format!(
+                "they share one place of `{name}`: give each its own, let only one write, or \
+                 combine their values atomically"
+            );
+        }
+        let differs = |ids: [[u64; 3]; 2], axis: usize| ids[0][axis] != ids[1][axis];
+        for axis in (0..3).filter(|axis| formula.group[*axis] == 0) {
+            if formula.local[axis] == 0 && differs([own.item.global, other.item.global], axis) {
+                return format!("the index leaves out `get_global_id({axis})`: {usual}");
+            }
+            if differs([own.item.group, other.item.group], axis) {
+                return format!(
+                    "the index follows the local id, which each group repeats: was \
+                     `get_global_id({axis})` meant?"
+                );
+            }
+        }
+        usual.into()
     }
 
     fn order_within_group(&self) -> String {
@@ -200,8 +252,8 @@ impl Race<'_> {
         if self.conflict.spans_trips {
             return format!("put {barrier} at the end of the loop's body, {reach}");
         }
-        match &self.other_line {
-            Some(line) => format!("put {barrier} between {line} and this line, {reach}"),
+        match &self.parting {
+            Some([first, second]) => format!("put {barrier} between {first} and {second}, {reach}"),
             None if (other.direction, own.direction) == (Direction::Read, Direction::Write) => {
                 format!("read into a variable first, and put {barrier} before the write, {reach}")
             }
@@ -210,21 +262,27 @@ impl Race<'_> {
     }
 
     fn order_between_groups(&self) -> String {
-        let sides = [self.conflict.own, self.conflict.other];
-        let has = |test: &dyn Fn(&Side) -> bool| sides.iter().any(test);
         let is_plain_write =
             |side: &Side| side.manner == Manner::Plain && side.direction == Direction::Write;
-        let remedy = if !has(&|side| side.manner == Manner::Atomic) {
-            match has(&|side| side.direction == Direction::Read) {
-                true => "write to a second buffer, or split the kernel into two launches",
-                false => {
-                    "give each group a place of its own, or split the kernel into two launches"
-                }
+        let [first, second] = match self.conflict.is_own_first {
+            true => [self.conflict.own, self.conflict.other],
+            false => [self.conflict.other, self.conflict.own],
+        };
+        let remedy = match (first.direction, second.direction) {
+            _ if is_plain_write(&first) && second.manner == Manner::Atomic => {
+                "set the value before the launch, as with clEnqueueFillBuffer"
             }
-        } else if has(&is_plain_write) {
-            "set the value before the launch, as with clEnqueueFillBuffer"
-        } else {
-            "read the result in a later launch"
+            _ if second.manner == Manner::Atomic => {
+                "make the other access atomic too, and go by what the atomic function returns"
+            }
+            _ if first.manner == Manner::Atomic => "leave the plain access to a later launch",
+            (Direction::Read, _) => {
+                "write to a second buffer, or split the kernel into two launches"
+            }
+            (_, Direction::Read) => {
+                "split the kernel into two launches, between the write and the read"
+            }
+            _ => "give each group a place of its own, or split the kernel into two launches",
         };
         format!("no barrier orders two groups: {remedy}")
     }
@@ -255,21 +313,31 @@ impl Race<'_> {
         mut diagnostic: Diagnostic,
         there: Location,
         [own_place, other_place]: [String; 2],
+        alias: Option<&String>,
     ) -> Diagnostic {
         let here = diagnostic.location.clone();
         let name = &self.object.name;
+        // One memory is one topic, by whichever of its names a side gets to it.
+        let memory = alias.unwrap_or(name).min(name);
         let topic = format!(
-            "{name} {} {}",
+            "{memory} {} {}",
             here.line.min(there.line),
             here.line.max(there.line)
         );
-        let aside = match self.other_line {
-            Some(_) => {
+        let aside = match self.is_on_one_line {
+            false => {
                 format!("there is also a race on `{name}` between {other_place} and {own_place}")
             }
-            None => format!("there is also a race on `{name}` at {own_place}"),
+            true => format!("there is also a race on `{name}` at {own_place}"),
         };
         let kinship = &mut diagnostic.kinship;
+        if !self.conflict.is_same_value {
+            kinship.spoils = vec![
+                Values::all_of(name),
+                Values::read_at(name, &here),
+                Values::read_at(name, &there),
+            ];
+        }
         kinship.marks.push(Mark::of_lines([here, there.clone()]));
         kinship.weight = 4 * u8::from(self.lost_update().is_some())
             + 2 * u8::from(self.is_one_write())

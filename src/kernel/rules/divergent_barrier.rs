@@ -21,6 +21,7 @@ pub fn judge(barrier: &Barrier, scene: &Scene) -> Option<Diagnostic> {
     let Attendance::Split {
         parted_at,
         headcount,
+        ends_loop,
     } = &barrier.attendance
     else {
         return None;
@@ -41,6 +42,13 @@ pub fn judge(barrier: &Barrier, scene: &Scene) -> Option<Diagnostic> {
         format!("call of `{}`", barrier.function.trim_start_matches('_'))
     };
     let message = format!("not every work-item of a {group} reaches this {call}");
+    let (remedy, the_call) = match ends_loop {
+        true => (
+            "make the same number of trips".into(),
+            format!("the {call}"),
+        ),
+        false => (format!("reach the {call}"), "it".into()),
+    };
     let branch = scene.module.debug.location(*parted_at);
     let mut diagnostic = scene
         .diagnostic(&ABOUT, Severity::Error, message)
@@ -48,8 +56,8 @@ pub fn judge(barrier: &Barrier, scene: &Scene) -> Option<Diagnostic> {
         .remark(branch.clone(), "work-items part here")
         .note(scene.circumstances())
         .advise(format!(
-            "let every work-item reach the {call}, and put the condition around the work before \
-             and after it"
+            "let every work-item {remedy}, and put the condition around the work before and after \
+             {the_call}"
         ));
     // The calls that one branch keeps from some work-items are one fault.
     let marks = branch.map(|branch| Mark::of_lines([branch]));

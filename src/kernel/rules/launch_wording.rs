@@ -44,7 +44,18 @@ pub fn with_local_size(mut diagnostic: Diagnostic, occasion: &Occasion) -> Diagn
 
 /// The notes that name the work-item, and the arguments that led it to the fault.
 pub fn circumstances(occasion: &Occasion) -> Vec<String> {
-    let mut notes = vec![work_item(occasion)];
+    with_causes(work_item(occasion), occasion)
+}
+
+/// The same for an asynchronous copy, which belongs to no one work-item.
+pub fn circumstances_of_copy(occasion: &Occasion) -> Vec<String> {
+    let grid = &occasion.grid;
+    let (group, size) = (id(occasion.item.group, grid), launch_size(grid));
+    with_causes(format!("the copy of group {group}; {size}"), occasion)
+}
+
+fn with_causes(who: String, occasion: &Occasion) -> Vec<String> {
+    let mut notes = vec![who];
     notes.extend(address_causes(occasion));
     notes.extend(path_causes(occasion, &occasion.causes.address));
     notes

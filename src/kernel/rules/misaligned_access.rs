@@ -101,11 +101,10 @@ fn wrong_offset(access: &Access, offset: i64, align: i64, scene: &mut Scene) -> 
     let message = format!("misaligned {} in `{}`", words.action(), words.object.name);
     let diagnostic = scene
         .diagnostic(&ABOUT, Severity::Error, message)
-        .label(format!("offset {offset} is not a multiple of {align}"));
-    let advice = format!(
-        "place it at a multiple of {align}, or {}",
-        unaligned_way(&access.transfer)
-    );
+        .label(format!("offset {offset} is not a multiple of {align}"))
+        .cured_by(format!("{} {offset}", words.object.name), Vec::new());
+    let other_way = or_unaligned(&access.transfer);
+    let advice = format!("place it at a multiple of {align}{other_way}");
     words.conclude(diagnostic, [advice])
 }
 
@@ -119,16 +118,16 @@ fn aligned_by_luck(access: &Access, align: i64, scene: &mut Scene) -> Diagnostic
     );
     let diagnostic = scene
         .diagnostic(&ABOUT, Severity::Warning, message)
-        .label(label);
-    let advice = format!(
-        "declare `{object}` with __attribute__((aligned({align}))), or {}",
-        unaligned_way(&access.transfer)
-    );
+        .label(label)
+        .cured_by(format!("{object} {align}"), Vec::new());
+    let other_way = or_unaligned(&access.transfer);
+    let advice = format!("declare `{object}` with __attribute__((aligned({align}))){other_way}");
     words.conclude(diagnostic, [advice])
 }
 
-/// How to move the same bytes with less alignment.
-fn unaligned_way(transfer: &Transfer) -> String {
+/// How to move the same bytes with less alignment, as the end of a sentence. An atomic function
+/// has no such way.
+fn or_unaligned(transfer: &Transfer) -> String {
     let function = match transfer.direction {
         Direction::Read => "vload",
         Direction::Write => "vstore",
@@ -136,9 +135,14 @@ fn unaligned_way(transfer: &Transfer) -> String {
     match transfer.syntax {
         Syntax::Dereference(ty) if ty.is_vector() => {
             let length = ty.size / ty.element().size.max(1);
-            format!("use {function}{length}, which needs only an element's alignment")
+            format!(", or use {function}{length}, which needs only an element's alignment")
         }
-        _ => format!("move it as smaller elements, with {function}N and as_type()"),
+        Syntax::VectorFunction(name) if name.contains("a_half") => {
+            let unaligned = name.replace("a_half", "_half");
+            format!(", or use {unaligned}, which needs only an element's alignment")
+        }
+        Syntax::Builtin(_) => String::new(),
+        _ => format!(", or move it as smaller elements, with {function}N and as_type()"),
     }
 }
 

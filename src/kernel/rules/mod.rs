@@ -1,8 +1,11 @@
 //! The rules, which turn what an engine saw into diagnostics. Each is one file, with its `explain`
-//! text, a fault and a near miss. `tests/kernels` holds many more cases of both.
+//! text, a fault and a near miss. `tests/kernels` holds many more cases of both, and
+//! `tests/launches` those that only a launch shows.
 
 mod data_race;
 mod divergent_barrier;
+#[cfg(test)]
+mod launch_tests;
 mod launch_wording;
 mod local_memory_limit;
 mod misaligned_access;
@@ -142,7 +145,10 @@ impl Observer for Judge<'_, '_> {
                 });
             }
             Event::NotFollowed(gap) => {
-                let kernel = position.stack.first().map(|kernel| kernel.function);
+                // A kernel that cannot be read is never entered.
+                let is_meant = |id: &FunctionId| self.module.functions[*id].node() == position.node;
+                let entered = position.stack.first().map(|kernel| kernel.function);
+                let kernel = entered.or_else(|| self.module.kernels().into_iter().find(is_meant));
                 self.gaps.add(&gap, position.node, kernel);
             }
         }

@@ -2,6 +2,8 @@
 
 use super::scene::Scene;
 use super::wording::bytes;
+use crate::kernel::build::SourceShape;
+use crate::kernel::diagnostic::{Diagnostic, Remark};
 use crate::kernel::event::{MemoryObject, Residence};
 use crate::kernel::ir::debug::{ElementType, Location};
 use crate::kernel::launch::{Image, ImageKind};
@@ -15,6 +17,8 @@ pub struct ObjectWords<'w> {
     pub declaration: Option<Location>,
     /// Looked up only in a launch.
     pub element: Option<ElementType>,
+    /// In a launch, whether it is a variable that holds one number or one pointer.
+    pub is_single_value: bool,
 }
 
 impl<'w> ObjectWords<'w> {
@@ -22,8 +26,16 @@ impl<'w> ObjectWords<'w> {
         let debug = &scene.module.debug;
         let name = facts.declaration.and_then(|node| debug.name(node));
         let in_launch = facts.declaration.filter(|_| facts.residence.is_some());
+        let ty = in_launch.and_then(|node| debug.variable_type(node));
+        let is_variable = matches!(
+            facts.residence,
+            Some(Residence::Private | Residence::Local | Residence::Program)
+        );
+        let is_single =
+            |shape: &SourceShape| matches!(shape, SourceShape::Scalar(_) | SourceShape::Pointer);
         ObjectWords {
             facts,
+            is_single_value: is_variable && ty.is_some_and(|ty| is_single(&ty.shape)),
             name: name.unwrap_or_else(|| facts.ir_name.to_owned()),
             declaration: facts.declaration.and_then(|node| debug.location(node)),
             element: in_launch.and_then(|node| debug.element_type(node)),
@@ -50,7 +62,7 @@ impl<'w> ObjectWords<'w> {
     /// "4000 bytes (1000 floats)"
     pub fn bytes_and_amount(&self, size: i64) -> String {
         let element_size = self.element_size();
-        if element_size == 1 || size % element_size != 0 {
+        if element_size == 1 || size == element_size || size % element_size != 0 {
             return bytes(size);
         }
         format!("{} ({})", bytes(size), self.amount(size))
@@ -83,6 +95,18 @@ impl<'w> ObjectWords<'w> {
         format!("`{name}` is declared here: {size}aligned to {align}")
     }
 
+    /// Says this at its declaration. An argument shares a long line with others, so only its name is
+    /// underlined.
+    pub fn point_out(&self, mut diagnostic: Diagnostic, text: String) -> Diagnostic {
+        let remark = self.declaration.clone().map(|location| Remark {
+            location,
+            text,
+            word: self.as_argument().map(|_| self.name.clone()),
+        });
+        diagnostic.related.extend(remark);
+        diagnostic
+    }
+
     /// Its index, and what the launch gives it.
     fn as_argument(&self) -> Option<(usize, String)> {
         let size = self.bytes_and_amount(self.facts.size.unwrap_or(0));
@@ -108,7 +132,7 @@ impl<'w> ObjectWords<'w> {
 }
 
 /// "byte 3" or "bytes 4 to 7".
-fn range(noun: &str, first: i64, last: i64) -> String {
+pub fn range(noun: &str, first: i64, last: i64) -> String {
     if first == last {
         return format!("{noun} {first}");
     }

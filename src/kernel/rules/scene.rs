@@ -63,8 +63,35 @@ impl<'s, 'a> Scene<'s, 'a> {
         Caller::chain(&callers)
     }
 
+    /// Where another position and the event's lie in the innermost function that holds both, as in
+    /// "line 12" or "the call of `fill` on line 12". `None` if that is one line.
+    pub fn parting_from(&mut self, other: Position) -> Option<[String; 2]> {
+        let own = self.position;
+        let pairs = other.stack.iter().zip(own.stack);
+        let depth = pairs.take_while(|(theirs, ours)| theirs == ours).count();
+        let steps = [other, own].map(|position| match position.stack.get(depth) {
+            Some(callee) => {
+                let call = callee
+                    .called_at
+                    .and_then(|it| self.module.debug.location(it));
+                Some((call?, Some(self.module.functions[callee.function].name)))
+            }
+            None => Some((self.location_of(position), None)),
+        });
+        let [Some(theirs), Some(ours)] = steps else {
+            return None;
+        };
+        if (&theirs.0.file, theirs.0.line) == (&ours.0.file, ours.0.line) {
+            return None;
+        }
+        Some([theirs, ours].map(|(place, callee)| match callee {
+            Some(callee) => format!("the call of `{callee}` on {}", self.line_name(&place)),
+            None => self.line_name(&place),
+        }))
+    }
+
     /// "line 12", or "tiles.h:12" for a place in another file than the event's.
-    pub fn line_name(&mut self, place: &Location) -> String {
+    fn line_name(&mut self, place: &Location) -> String {
         if place.file == self.location().file {
             return format!("line {}", place.line);
         }

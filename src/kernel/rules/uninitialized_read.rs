@@ -5,7 +5,7 @@ use super::launch_wording::{address_causes, assignment, listed, path_causes, wor
 use super::object_wording::ObjectWords;
 use super::scene::Scene;
 use crate::finding::{About, Severity};
-use crate::kernel::diagnostic::{Diagnostic, Mark};
+use crate::kernel::diagnostic::{Diagnostic, Mark, Values};
 use crate::kernel::event::{Occasion, Purpose, Residence, UnsetUse};
 use crate::kernel::launch::{Storage, View};
 
@@ -39,15 +39,21 @@ pub fn judge(usage: &UnsetUse, occasion: &Occasion, scene: &mut Scene) -> Diagno
     };
     let mut diagnostic = scene
         .diagnostic(&ABOUT, Severity::Error, format!("{value} {effect}"))
-        .label(label)
-        .remark(origin.declaration.clone(), introduction(&origin));
+        .label(label);
+    diagnostic = origin.point_out(diagnostic, introduction(&origin));
     diagnostic = with_read(diagnostic, usage, scene);
 
     let name = &origin.name;
     let setters = listed(usage.setters.iter().map(assignment));
     let named = [&usage.setters[..], &occasion.causes.address].concat();
     let here = scene.location();
-    let aside = format!("it also {effect} at {}", scene.file_and_line(&here));
+    let aside = format!(
+        "such a value {effect} at {} too",
+        scene.file_and_line(&here)
+    );
+    // In a race, the write that was to set it may merely have come later.
+    let read_at = diagnostic.counterpart.as_ref().unwrap_or(&here);
+    diagnostic.kinship.relies_on = vec![Values::read_at(name, read_at)];
     // One variable is one finding, wherever its values go.
     if let Some(declaration) = &origin.declaration {
         let (lines, name) = (vec![declaration.clone()], name.clone());
@@ -93,8 +99,13 @@ fn introduction(origin: &ObjectWords) -> String {
         Some(Residence::LocalArgument(_)) => {
             format!("{}, which begins unset", origin.introduction())
         }
-        Some(Residence::Local) => format!("`{name}` is declared here, and begins unset"),
-        _ => format!("`{name}` is declared here, with no value"),
+        _ => match origin.facts.size.filter(|_| !origin.is_single_value) {
+            Some(size) => {
+                let size = origin.bytes_and_amount(size);
+                format!("`{name}` is declared here: {size}, which begin unset")
+            }
+            None => format!("`{name}` is declared here, with no value"),
+        },
     }
 }
 
@@ -124,6 +135,10 @@ fn advice(usage: &UnsetUse, origin: &ObjectWords, occasion: &Occasion) -> String
             "a new image is not cleared: write `{name}` before this launch, as with \
              clEnqueueWriteImage or clEnqueueFillImage"
         ),
+        Some(Residence::Local) if origin.is_single_value => format!(
+            "local memory is not cleared for a group: let one work-item of each group set \
+             `{name}`, and put a barrier after that"
+        ),
         Some(Residence::Local | Residence::LocalArgument(_)) => {
             group_too_small(usage, origin, occasion).unwrap_or_else(|| {
                 format!(
@@ -133,16 +148,13 @@ fn advice(usage: &UnsetUse, origin: &ObjectWords, occasion: &Occasion) -> String
             })
         }
         _ if origin.declaration.is_none() => "return or assign a value on every path".into(),
-        _ if origin
-            .facts
-            .size
-            .is_some_and(|it| it > origin.element_size()) =>
-        {
-            format!(
-                "set each part of `{name}` that is read, on every path, or declare it with `= {{0}}`"
-            )
+        _ if origin.is_single_value => {
+            format!("set `{name}` on every path, or give it a value where it is declared")
         }
-        _ => format!("set `{name}` on every path, or give it a value where it is declared"),
+        _ => format!(
+            "set each part of `{name}` that is read, on every path, or fill it with zeros where it \
+             is declared"
+        ),
     }
 }
 

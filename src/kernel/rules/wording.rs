@@ -1,5 +1,6 @@
 //! The words that the rules on accesses share: for the access, its type and its object.
 
+use super::launch_wording::circumstances_of_copy;
 use super::object_wording::ObjectWords;
 use super::scene::Scene;
 use crate::kernel::diagnostic::Diagnostic;
@@ -47,11 +48,18 @@ pub fn noun(direction: Direction) -> &'static str {
 
 impl<'w> AccessWords<'w> {
     pub fn new(access: &'w Access<'w>, scene: &mut Scene) -> AccessWords<'w> {
+        let object = ObjectWords::new(access.object, scene);
+        let vector = VectorType::of(&access.transfer, scene);
         AccessWords {
             access,
-            object: ObjectWords::new(access.object, scene),
-            circumstances: scene.circumstances(),
-            vector: VectorType::of(&access.transfer, scene),
+            vector: vector.map(|vector| vector.as_declared_for(&object)),
+            object,
+            circumstances: match (scene.occasion, access.transfer.syntax) {
+                (Some(occasion), syntax) if syntax.is_group_copy() => {
+                    circumstances_of_copy(occasion)
+                }
+                _ => scene.circumstances(),
+            },
         }
     }
 
@@ -78,8 +86,8 @@ impl<'w> AccessWords<'w> {
             diagnostic = diagnostic.advise(sentence);
         }
         let aside = format!("on this line too: {}", diagnostic.finding.message);
-        diagnostic
-            .remark(self.object.declaration.clone(), self.object.introduction())
+        self.object
+            .point_out(diagnostic, self.object.introduction())
             .note(self.circumstances)
             .in_short(self.object.name, aside)
     }
@@ -118,6 +126,16 @@ impl VectorType {
             signed_name,
             is_unsigned,
         })
+    }
+
+    /// Clang moves a vector of three as one of four.
+    fn as_declared_for(mut self, object: &ObjectWords) -> VectorType {
+        let of_three = self.signed_name.replace('4', "3");
+        let declared = object.element.as_ref().map(|element| &element.name);
+        if declared == Some(&self.with_sign(&of_three)) {
+            self.signed_name = of_three;
+        }
+        self
     }
 
     fn name(&self) -> String {

@@ -44,6 +44,25 @@ impl Slicer<'_, '_> {
         to < from && self.frames[frame].code.leads(from, to, &BTreeSet::new())
     }
 
+    /// Whether the first instruction, or the call that leads to it, comes earlier in the source.
+    pub fn stands_before(&self, first: Point, second: Point) -> bool {
+        let spots = self.in_one_function(first, second);
+        spots.is_some_and(|(_, first, second)| first < second)
+    }
+
+    /// Whether a branch and another instruction lie in one loop, and a way of the branch leaves it.
+    pub fn ends_loop_around(&self, branch: Point, inner: Point) -> bool {
+        let mut calls = self.outwards(inner).into_iter();
+        let Some(inner) = calls.find(|call| call.frame == branch.frame) else {
+            return false;
+        };
+        let code = self.code(branch.frame);
+        let leads = |from, to| code.leads(from, to, &BTreeSet::new());
+        let ways = code.body.blocks[branch.spot.block].terminator.successors();
+        let mut ways = ways.into_iter().map(|block| Spot { block, index: 0 });
+        leads(inner.spot, branch.spot) && ways.any(|way| !leads(way, branch.spot))
+    }
+
     /// Whether the kernel has a call that no work-item may miss by returning early.
     pub fn needs_whole_groups(&mut self) -> bool {
         self.calls_any(|external| external.needs_whole.is_some())

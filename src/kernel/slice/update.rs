@@ -1,8 +1,10 @@
-//! Recognises the two halves of `x[i] += 1`, however it is spelt.
+//! Recognises the two halves of `x[i] += 1`, however it is spelt, and of a compare-and-swap.
+
+use std::collections::BTreeSet;
 
 use super::{FrameId, Point, Slicer, Source};
 use crate::kernel::event::{Change, Update};
-use crate::kernel::ir::{Callee, Operand, Operation, Operator};
+use crate::kernel::ir::{Callee, Formula, Operand, Operation, Operator};
 
 /// How many values are looked at between a store and the load that it is made from.
 const MAX_VALUES: usize = 16;
@@ -19,6 +21,39 @@ impl Slicer<'_, '_> {
             let (load, update) = self.update_ending_at(Point { spot, ..access })?;
             (load == access).then_some(update)
         })
+    }
+
+    /// Whether this is a plain load of a word for which its function goes on to make a
+    /// compare-and-swap.
+    pub fn is_guess_for_swap(&mut self, load: Point) -> bool {
+        let (frame, code) = (load.frame, self.code(load.frame));
+        let Some(Operation::Load(from)) = code.operation(load.spot) else {
+            return false;
+        };
+        code.operations().any(|(spot, operation)| {
+            swapped_word(operation).is_some_and(|word| {
+                self.are_equal((frame, &from.address), (frame, word))
+                    && code.leads(load.spot, spot, &BTreeSet::new())
+            })
+        })
+    }
+
+    /// Whether this is the load with which clang begins `v.x = 1`. The source reads nothing there.
+    pub fn is_load_to_set_elements(&self, load: Point) -> bool {
+        let code = self.code(load.frame);
+        let Some(Operation::Load(from)) = code.operation(load.spot) else {
+            return false;
+        };
+        let later = code.body.blocks[load.spot.block].instructions[load.spot.index + 1..].iter();
+        let is_rearranging = |operation: &&Operation| {
+            matches!(operation, Operation::Calculation(it)
+                if matches!(it.formula, Formula::Insert | Formula::Shuffle | Formula::Extract))
+        };
+        let mut operations = later.map(|instruction| &instruction.operation);
+        let Some(Operation::Store { to, .. }) = operations.find(|it| !is_rearranging(it)) else {
+            return false;
+        };
+        self.source(load.frame, &from.address) == self.source(load.frame, &to.address)
     }
 
     /// If a store's value is made from a load at its own address: that load, and what is done.
@@ -70,6 +105,20 @@ impl Slicer<'_, '_> {
         });
         answer.unwrap_or(false)
     }
+}
+
+/// The address, if the operation is a compare-and-swap.
+fn swapped_word<'o, 'a>(operation: &'o Operation<'a>) -> Option<&'o Operand<'a>> {
+    let Operation::Call(call) = operation else {
+        return None;
+    };
+    let Callee::External(external) = &call.callee else {
+        return None;
+    };
+    let is_swap =
+        external.name.ends_with("_cmpxchg") || external.name.contains("_compare_exchange_");
+    let word = call.arguments.first().filter(|_| is_swap)?;
+    Some(&word.value)
 }
 
 fn inputs<'o, 'a>(operation: &'o Operation<'a>) -> Vec<&'o Operand<'a>> {

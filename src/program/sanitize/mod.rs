@@ -102,7 +102,8 @@ impl Outcome {
     /// How many findings of executed launches have this severity.
     pub fn count(&self, severity: Severity) -> usize {
         let faults = self.checked.iter().flat_map(|found| &found.faults);
-        let severities = faults.map(|fault| fault.finding.severity);
+        let shown = faults.filter(|fault| !fault.is_folded());
+        let severities = shown.map(|fault| fault.finding.severity);
         severities.filter(|found| *found == severity).count()
     }
 }

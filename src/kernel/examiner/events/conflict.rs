@@ -19,6 +19,12 @@ impl Report<'_, '_, '_> {
         let (context, here) = (self.context, self.point);
         let other_trail = context.trail(earlier.place);
         let there = other_trail.point(self.slicer)?;
+        // A compare-and-swap notices if the value that it was given is stale.
+        if (is_atomic && self.slicer.is_guess_for_swap(there))
+            || (earlier.is_atomic && self.slicer.is_guess_for_swap(here))
+        {
+            return None;
+        }
         let own = Side {
             position: self.trail.position(),
             item: self.item,
@@ -43,6 +49,9 @@ impl Report<'_, '_, '_> {
         if own.item.group != other.item.group {
             barrier = barrier.or_else(|| self.slicer.barrier_between(here, there));
         }
+        let formula = self
+            .slicer
+            .offset_of(here, touch.direction, touch.size as i64);
         let conflict = Conflict {
             object,
             offset: touch.offset,
@@ -55,6 +64,8 @@ impl Report<'_, '_, '_> {
             is_same_value,
             barrier,
             spans_trips: self.slicer.is_in_next_trip(there, here),
+            is_own_first: self.slicer.stands_before(here, there),
+            formula: formula.filter(|formula| formula.value_for(self.item) == Some(touch.offset)),
         };
         let causes = self.causes(Some(touch.direction));
         self.judge(&LaunchEvent::Conflict(conflict), causes)

@@ -197,8 +197,13 @@ impl Report<'_, '_, '_> {
             Fault::Divergence { present, parted_at } => {
                 let group = self.context.launch.grid.group(incident.witness.group);
                 let group = group.lanes();
+                let trail = parted_at.map(|place| self.context.trail(place));
+                let branch = trail.as_ref().and_then(|trail| trail.point(self.slicer));
+                let ends_loop =
+                    branch.is_some_and(|it| self.slicer.ends_loop_around(it, self.point));
                 self.barrier(Attendance::Split {
-                    parted_at: parted_at.map_or(NO_NODE, |it| self.context.trail(it).node),
+                    parted_at: trail.map_or(NO_NODE, |trail| trail.node),
+                    ends_loop,
                     headcount: Some(Headcount { present, group }),
                 })
             }

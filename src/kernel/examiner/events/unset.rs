@@ -24,10 +24,11 @@ impl Report<'_, '_, '_> {
         };
 
         let trail = origin.read_at.map(|place| context.trail(place));
-        let reads = match &trail {
+        let mut reads = match &trail {
             Some(trail) => Vec::from_iter(trail.point(self.slicer)),
             None => self.possible_reads(object),
         };
+        reads.retain(|read| !self.slicer.is_load_to_set_elements(*read));
         let read_at = reads.first().copied();
         let read = read_at.map(|point| UnsetRead {
             node: self.slicer.excerpt(point).node(),

@@ -81,10 +81,31 @@ impl<'o> Sweep<'o> {
         let mut limits = Vec::new();
         for bound in bounds.chain(&causes.address) {
             let of_bound = shifts.iter().map(|&shift| Limit { axis, shift, bound });
-            limits.extend(of_bound.filter(|limit| self.cuts_launch(limit)));
+            limits.extend(of_bound.filter(|limit| self.is_likely(limit)));
         }
         limits.truncate(MAX_CANDIDATES);
         limits
+    }
+
+    /// Not if it would turn away work-items that seem to be launched on purpose: one that only
+    /// lacks a neighbour, or whole groups of a size that another argument gives.
+    fn is_likely(&self, limit: &Limit) -> bool {
+        let Occasion {
+            causes,
+            kernel,
+            grid,
+            ..
+        } = self.occasion;
+        if limit.shift > 0 {
+            return causes.path.contains(limit.bound) && self.cuts_launch(limit);
+        }
+        let (global, local) = (grid.global[limit.axis], grid.local[limit.axis]);
+        let is_global_size = |it: &NamedValue| it.integer() == i64::try_from(global).ok();
+        let drops_groups = |ids: i64| global.saturating_sub(ids as u64) >= local;
+        let is_meant = self.axes().len() > 1
+            && kernel.scalars.iter().any(is_global_size)
+            && limit.ids_below().is_some_and(drops_groups);
+        self.cuts_launch(limit) && !is_meant
     }
 
     /// Whether some work-items pass it, and some do not.

@@ -8,11 +8,13 @@ mod stray;
 pub use pixel::judge_pixel;
 pub use stray::judge_stray;
 
-use super::object_wording::ObjectWords;
+use remedies::Remedy;
+
+use super::object_wording::{ObjectWords, range};
 use super::scene::Scene;
 use super::wording::{AccessWords, bytes, verb};
 use crate::finding::{About, Severity};
-use crate::kernel::diagnostic::Diagnostic;
+use crate::kernel::diagnostic::{Diagnostic, Values};
 use crate::kernel::event::{Access, Certainty, Direction, Region, Role, Syntax, Transfer, Witness};
 use crate::kernel::ir::debug::Member;
 
@@ -69,27 +71,34 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
     );
 
     let transfer = &access.transfer;
-    let (label, advice) = match (scene.occasion, access.spread) {
+    let (label, remedy) = match (scene.occasion, access.spread) {
         (Some(occasion), Some(spread)) => (
             label_in_launch(transfer, (!is_lost).then_some(offset), room, &words.object),
             remedies::for_object(transfer, offset, spread, &words.object, occasion),
         ),
-        _ => (
+        (in_launch, _) => (
             label(transfer, offset, room),
-            vec![advice(transfer, offset, room)],
+            Remedy::from(advice(transfer, offset, room, in_launch.is_some())),
         ),
     };
     let mut diagnostic = scene.diagnostic(&ABOUT, severity, message).label(label);
     // A field says more than its struct, and a store does more harm than a load.
     let is_store = transfer.direction == Direction::Write;
     diagnostic.kinship.weight = 2 * u8::from(role.is_some()) + u8::from(is_store);
+    if !is_store && role.is_none() {
+        // The engine goes on with zeros in the place of what lies outside.
+        diagnostic.kinship.spoils = vec![Values::all_of(object)];
+    }
+    for cure in remedy.cures {
+        diagnostic = diagnostic.cured_by(cure, Vec::new());
+    }
     if certainty == Certainty::Possible {
         diagnostic = diagnostic.left_open();
     }
     if let Some(Member { name, location }) = member {
         diagnostic = diagnostic.remark(Some(location), format!("`{name}` has {}", bytes(room)));
     }
-    Some(words.conclude(diagnostic, advice))
+    Some(words.conclude(diagnostic, remedy.advice))
 }
 
 fn overrun_of_part<'e>(access: &Access<'e>) -> Option<Overrun<'e>> {
@@ -127,7 +136,7 @@ fn declared_member(overrun: &Overrun, scene: &Scene) -> Option<Member> {
 fn label(transfer: &Transfer, offset: i64, room: i64) -> String {
     let verb = verb(transfer.direction);
     let last_byte = offset + transfer.size - 1;
-    format!("{verb} bytes {offset} to {last_byte} of {room}")
+    format!("{verb} {} of {room}", range("byte", offset, last_byte))
 }
 
 /// `offset` is absent if it is too great to be known.
@@ -144,12 +153,16 @@ fn label_in_launch(
     }
 }
 
-fn advice(transfer: &Transfer, offset: i64, room: i64) -> String {
+/// In a launch, the offset in a part is only the first that was met, and later ones may need more.
+fn advice(transfer: &Transfer, offset: i64, room: i64, is_in_launch: bool) -> String {
     if offset < 0 {
         return "keep the index at 0 or above".into();
     }
     let count = room / transfer.size.max(1);
-    let enlarge = format!("or give it {} bytes", offset + transfer.size);
+    let enlarge = match is_in_launch {
+        true => "or make it larger".into(),
+        false => format!("or give it {} bytes", offset + transfer.size),
+    };
     if count == 0 {
         return format!("use a type of at most {}, {enlarge}", bytes(room));
     }

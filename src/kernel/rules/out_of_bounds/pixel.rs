@@ -25,13 +25,13 @@ pub fn judge_pixel(pixel: &StrayPixel, occasion: &Occasion, scene: &mut Scene) -
         };
         format!("keep the coordinates inside the image{way_out}")
     });
-    scene
+    let diagnostic = scene
         .diagnostic(&ABOUT, Severity::Error, &message)
         .label(format!("{} pixel {coordinates}", verb(pixel.direction)))
-        .remark(image.declaration.clone(), image.introduction())
         .note(scene.circumstances())
         .advise(advice)
-        .in_short(name, format!("on this line too: {message}"))
+        .in_short(name, format!("on this line too: {message}"));
+    image.point_out(diagnostic, image.introduction())
 }
 
 /// The coordinates are the work-item's ids, and there are more of those than pixels.

@@ -8,21 +8,44 @@ use crate::kernel::rules::object_wording::ObjectWords;
 use crate::kernel::rules::wording::bytes;
 
 /// The usual causes, the more telling first. Each gives its advice if it fits.
-const CAUSES: [fn(&Shortfall) -> Option<String>; 10] = [
+const CAUSES: [fn(&Shortfall) -> Option<String>; 16] = [
     packed_triples,
     missing_guard,
     sized_in_elements,
+    other_layout,
+    counted_from_parent,
+    offset_in_elements,
+    copy_too_long,
+    global_offset,
+    one_for_each_group,
     stride_in_bytes,
     partial_last_vector,
     group_too_large,
-    one_too_far,
     count_too_large,
+    index_beyond_count,
     launch_too_large,
     type_too_large,
 ];
 
 /// An index this near below 2^32 is taken for a small negative number.
 const MAX_WRAPPED_DISTANCE: i64 = 1 << 20;
+
+/// What to do about one access.
+#[derive(Default)]
+pub struct Remedy {
+    pub advice: Vec<String>,
+    /// The changes that cure it, in words that another access with the same cure shares.
+    pub cures: Vec<String>,
+}
+
+impl From<String> for Remedy {
+    fn from(advice: String) -> Remedy {
+        Remedy {
+            advice: vec![advice],
+            cures: Vec::new(),
+        }
+    }
+}
 
 /// Accesses that run past the end of an object.
 struct Shortfall<'s> {
@@ -45,19 +68,20 @@ pub fn for_object(
     spread: Spread,
     object: &ObjectWords,
     occasion: &Occasion,
-) -> Vec<String> {
+) -> Remedy {
     let room = object.facts.size.unwrap_or(0);
-    let mut advice = Vec::new();
+    let mut remedy = Remedy::default();
+    let advice = &mut remedy.advice;
     if spread.least < 0 {
         let least = spread.least.div_euclid(object.element_size());
         advice.push(format!("keep the index at 0 or above: it falls to {least}"));
     }
     let Some(greatest) = spread.greatest else {
         advice.push("see how the index is computed: no buffer is so large".into());
-        return advice;
+        return remedy;
     };
     if greatest + transfer.size <= room {
-        return advice;
+        return remedy;
     }
     let shortfall = Shortfall {
         object,
@@ -70,12 +94,20 @@ pub fn for_object(
     };
     if let Some(wrapped) = wrapped_index(&shortfall) {
         advice.push(wrapped);
-    } else if let Some(cause) = CAUSES.iter().find_map(|cause| cause(&shortfall)) {
-        advice.extend([cause, format!("or {}", shortfall.enlargement())]);
-    } else {
-        advice.push(shortfall.plain_advice());
+        return remedy;
     }
-    advice
+    match CAUSES.iter().find_map(|cause| cause(&shortfall)) {
+        Some(cause) => advice.extend([cause, format!("or {}", shortfall.enlargement())]),
+        None => advice.push(shortfall.plain_advice()),
+    }
+    if spread.least >= 0 {
+        let guard = shortfall
+            .guard()
+            .filter(|_| !occasion.kernel.needs_whole_groups);
+        remedy.cures.extend(guard.map(|(_, guard)| guard));
+        remedy.cures.push(shortfall.enlargement());
+    }
+    remedy
 }
 
 impl<'s> Shortfall<'s> {
@@ -114,6 +146,33 @@ impl<'s> Shortfall<'s> {
 
     fn sweep(&self) -> Option<Sweep<'s>> {
         Sweep::of(self.formula?, self.transfer.size, self.occasion)
+    }
+
+    /// The test of the global ids that would keep the access inside, and how to add it.
+    fn guard(&self) -> Option<(Vec<Limit<'s>>, String)> {
+        let limits = self.sweep()?.limits_for(self.room)?;
+        let spelt = |limit: &Limit| {
+            let index = match (id_name(self.occasion, limit.axis), limit.shift) {
+                (id, 0) => id,
+                (id, shift) => format!("{id} + {shift}"),
+            };
+            (index, limit.bound.name.clone())
+        };
+        let guard = guard(self.occasion, &limits.iter().map(spelt).collect::<Vec<_>>());
+        Some((limits, guard))
+    }
+
+    /// Present if the index is the global id in one dimension, so that each work-item has its own
+    /// element or vector: that dimension, and how many of them fit.
+    fn own_places(&self) -> Option<(usize, u64)> {
+        let sweep = self.sweep()?;
+        let [axis] = sweep.axes()[..] else {
+            return None;
+        };
+        let (stride, size) = (sweep.strides[axis], self.transfer.size);
+        let is_dense = stride == size.max(self.object.element_size());
+        let is_own = is_dense && (0..=stride - size).contains(&sweep.start);
+        is_own.then_some((axis, (self.room / stride) as u64))
     }
 
     /// The first argument that led to the access, and whose value passes the test.
@@ -162,15 +221,7 @@ fn packed_triples(case: &Shortfall) -> Option<String> {
 
 fn missing_guard(case: &Shortfall) -> Option<String> {
     let occasion = case.occasion;
-    let limits = case.sweep()?.limits_for(case.room)?;
-    let spelt = |limit: &Limit| {
-        let index = match (id_name(occasion, limit.axis), limit.shift) {
-            (id, 0) => id,
-            (id, shift) => format!("{id} + {shift}"),
-        };
-        (index, limit.bound.name.clone())
-    };
-    let guard = guard(occasion, &limits.iter().map(spelt).collect::<Vec<_>>());
+    let (limits, guard) = case.guard()?;
     let (holds, grid) = (case.holds(), &occasion.grid);
     if let [Limit { bound, .. }] = limits[..]
         && occasion.causes.path.contains(bound)
@@ -197,6 +248,100 @@ fn sized_in_elements(case: &Shortfall) -> Option<String> {
             bytes(case.room),
             case.object.amount(case.needed()),
             element.name
+        )
+    })
+}
+
+/// The buffer is no whole number of elements, but holds as many as are used of a smaller size.
+fn other_layout(case: &Shortfall) -> Option<String> {
+    let element = case.object.element.as_ref()?;
+    let count = case.greatest / element.size + 1;
+    let on_host = case.room / count;
+    let is_smaller = count > 1 && case.room % count == 0 && on_host > element.size / 2;
+    (case.is_argument() && case.room % element.size != 0 && is_smaller).then(|| {
+        format!(
+            "a `{}` takes {} in the kernel, and `{}` has {count} times {on_host}: see that the \
+             host's type has the same fields and padding",
+            element.name,
+            bytes(element.size),
+            case.object.name
+        )
+    })
+}
+
+/// The accesses would just fill the sub-buffer, were they not moved by its origin.
+fn counted_from_parent(case: &Shortfall) -> Option<String> {
+    let Residence::Buffer { view, .. } = case.object.facts.residence? else {
+        return None;
+    };
+    let origin = view.origin as i64;
+    (case.offset >= origin && case.needed() - origin == case.room).then(|| {
+        format!(
+            "`{}` already begins at byte {origin} of its parent: count the index from the start \
+             of the sub-buffer",
+            case.object.name
+        )
+    })
+}
+
+/// The accesses would just fill the object, if the offset of `vloadN` counted elements.
+fn offset_in_elements(case: &Shortfall) -> Option<String> {
+    let Syntax::VectorFunction(name) = case.transfer.syntax else {
+        return None;
+    };
+    let size = case.transfer.size;
+    let length = size / case.object.element_size();
+    (length > 1 && case.greatest == (case.room - size).checked_mul(length)?).then(|| {
+        format!(
+            "the offset of {name} counts whole vectors, and not elements: divide it by {length}"
+        )
+    })
+}
+
+fn copy_too_long(case: &Shortfall) -> Option<String> {
+    if !case.transfer.syntax.is_group_copy() {
+        return None;
+    }
+    let size = case.transfer.size;
+    if size > 1 && case.room.checked_mul(size) == Some(case.needed()) {
+        return Some(format!(
+            "{}, and the copy is of {}: its length counts elements, and not bytes",
+            case.holds(),
+            case.room
+        ));
+    }
+    Some(format!(
+        "{}, and the copy gets to element {}: let it begin earlier, or copy fewer",
+        case.holds(),
+        case.greatest / case.object.element_size()
+    ))
+}
+
+/// There is a place for each work-item, but the ids do not begin at 0.
+fn global_offset(case: &Shortfall) -> Option<String> {
+    let (axis, fitting) = case.own_places()?;
+    let grid = &case.occasion.grid;
+    (fitting == grid.global[axis]).then(|| {
+        format!(
+            "{}, one for each work-item, but the global ids begin at {}: subtract \
+             `get_global_offset({axis})`",
+            case.holds(),
+            grid.offset[axis]
+        )
+    })
+}
+
+fn one_for_each_group(case: &Shortfall) -> Option<String> {
+    let (axis, fitting) = case.own_places()?;
+    let grid = &case.occasion.grid;
+    // If more than one of a group came here, they would then share a place.
+    let last_id = case.greatest / case.sweep()?.strides[axis];
+    let is_first_of_group = (last_id as u64).is_multiple_of(grid.local[axis]);
+    (fitting == grid.groups_along()[axis] && is_first_of_group).then(|| {
+        format!(
+            "{}, one for each group, and the index is the global id: was `get_group_id({axis})` \
+             meant?",
+            case.holds()
         )
     })
 }
@@ -262,14 +407,16 @@ fn group_too_large(case: &Shortfall) -> Option<String> {
     })
 }
 
-fn one_too_far(case: &Shortfall) -> Option<String> {
+/// An argument gives the object's length, and nothing holds the index to it.
+fn index_beyond_count(case: &Shortfall) -> Option<String> {
     let each = case.object.element_size();
     let (cause, _) = case.cause_with(|count| count.checked_mul(each) == Some(case.room))?;
-    (case.greatest == case.room && case.transfer.size <= each).then(|| {
+    (case.transfer.size <= each).then(|| {
         format!(
-            "{}, and the index gets to {} itself: keep it below `{}`",
+            "{}, and with {} the index gets to {}: keep it below `{}`",
             case.holds(),
             assignment(cause),
+            case.greatest / each,
             cause.name
         )
     })
@@ -293,14 +440,9 @@ fn count_too_large(case: &Shortfall) -> Option<String> {
 
 /// Each work-item has its own element, and no argument says how many there are.
 fn launch_too_large(case: &Shortfall) -> Option<String> {
-    let sweep = case.sweep()?;
-    let [axis] = sweep.axes()[..] else {
-        return None;
-    };
-    let (stride, grid) = (sweep.strides[axis], &case.occasion.grid);
-    let has_own_places = (0..=stride - case.transfer.size).contains(&sweep.start);
-    let fitting = case.room / stride;
-    (has_own_places && fitting > 0).then(|| {
+    let (axis, fitting) = case.own_places()?;
+    let grid = &case.occasion.grid;
+    (fitting > 0).then(|| {
         format!(
             "{} and the launch has {} work-items: pass the count, {fitting}, as an argument, and \
              keep `{}` below it",

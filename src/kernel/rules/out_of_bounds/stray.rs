@@ -37,7 +37,7 @@ pub fn judge_stray(access: &StrayAccess, scene: &mut Scene) -> Diagnostic {
         .advise(advice)
         .in_short(pointer, format!("on this line too: {message}"));
     if let Some(argument) = argument {
-        diagnostic = diagnostic.remark(argument.declaration.clone(), argument.introduction());
+        diagnostic = argument.point_out(diagnostic, argument.introduction());
     }
     diagnostic
 }
