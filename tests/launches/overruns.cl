@@ -257,3 +257,11 @@ __kernel void no_race_from_made_up_zeros(__global const int *perm, __global int 
     int to = perm[gid + 4];
     out[to] = gid;
 }
+
+typedef struct { int first[4]; int second[4]; } halves;
+// Launch: {"kernel": "first_field_in_local_memory", "global": [4], "local": [4], "args": [{"int": 1}]}
+__kernel void first_field_in_local_memory(int shift)
+{
+    __local halves both;
+    both.first[get_local_id(0) + shift] = 1;
+}

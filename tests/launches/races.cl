@@ -135,3 +135,10 @@ __kernel void no_unset_value_from_a_race(__global const int *in, __global int *o
     if (lid == 0) base = in[3];
     out[gid] = mine;
 }
+
+// Launch: {"kernel": "one_element_of_a_vector", "global": [4], "local": [4], "args": [{"buffer": 64}]}
+__kernel void one_element_of_a_vector(__global float4 *v)
+{
+    int gid = get_global_id(0);
+    v[gid / 2].x = gid;
+}

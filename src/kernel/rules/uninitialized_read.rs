@@ -147,7 +147,9 @@ fn advice(usage: &UnsetUse, origin: &ObjectWords, occasion: &Occasion) -> String
                 )
             })
         }
-        _ if origin.declaration.is_none() => "return or assign a value on every path".into(),
+        _ if origin.declaration.is_none() => {
+            "return a value on every path, with each of its parts set".into()
+        }
         _ if origin.is_single_value => {
             format!("set `{name}` on every path, or give it a value where it is declared")
         }

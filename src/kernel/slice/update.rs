@@ -73,6 +73,7 @@ impl Slicer<'_, '_> {
             let step = self.excerpt(point);
             let operation = step.operation()?;
             if let Operation::Load(from) = operation
+                && !self.is_load_to_set_elements(point)
                 && self.are_equal((point.frame, &from.address), (store.frame, &to.address))
             {
                 let is_integer = to.ty.is_integer();

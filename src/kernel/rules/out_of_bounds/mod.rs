@@ -14,8 +14,11 @@ use super::object_wording::{ObjectWords, range};
 use super::scene::Scene;
 use super::wording::{AccessWords, bytes, verb};
 use crate::finding::{About, Severity};
+use crate::kernel::build::SourceShape;
 use crate::kernel::diagnostic::{Diagnostic, Values};
-use crate::kernel::event::{Access, Certainty, Direction, Region, Role, Syntax, Transfer, Witness};
+use crate::kernel::event::{
+    Access, Certainty, Direction, MemoryObject, Region, Role, Syntax, Transfer, Witness,
+};
 use crate::kernel::ir::debug::Member;
 
 pub const ABOUT: About = About {
@@ -49,6 +52,9 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
     let place = match (&member, role) {
         (Some(Member { name, .. }), _) => format!("the field `{name}` of `{object}`"),
         (None, Some(Role::Field { .. })) => format!("a field of `{object}`"),
+        (None, Some(Role::Row)) if is_struct(access.object, scene) => {
+            format!("an array in `{object}`")
+        }
         (None, Some(Role::Row)) => format!("a row of `{object}`"),
         (None, None) => format!("`{object}`"),
     };
@@ -119,6 +125,13 @@ fn overrun_of_object<'e>(access: &Access<'e>) -> Option<Overrun<'e>> {
         room,
         witness: access.offsets.outside(Region::Object, last)?,
     })
+}
+
+/// Clang does not name the first field of a struct that lies at a constant address.
+fn is_struct(object: &MemoryObject, scene: &Scene) -> bool {
+    let debug = &scene.module.debug;
+    let ty = object.declaration.and_then(|it| debug.variable_type(it));
+    ty.is_some_and(|ty| matches!(ty.shape, SourceShape::Struct(_)))
 }
 
 fn declared_member(overrun: &Overrun, scene: &Scene) -> Option<Member> {

@@ -410,8 +410,9 @@ fn group_too_large(case: &Shortfall) -> Option<String> {
 /// An argument gives the object's length, and nothing holds the index to it.
 fn index_beyond_count(case: &Shortfall) -> Option<String> {
     let each = case.object.element_size();
-    let (cause, _) = case.cause_with(|count| count.checked_mul(each) == Some(case.room))?;
-    (case.transfer.size <= each).then(|| {
+    let (cause, count) = case.cause_with(|count| count.checked_mul(each) == Some(case.room))?;
+    // Too many arguments are 1 for that to mean anything.
+    (count > 1 && case.transfer.size <= each).then(|| {
         format!(
             "{}, and with {} the index gets to {}: keep it below `{}`",
             case.holds(),
