@@ -52,7 +52,7 @@ impl<'w> AccessWords<'w> {
         let vector = VectorType::of(&access.transfer, scene);
         AccessWords {
             access,
-            vector: vector.map(|vector| vector.as_declared_for(&object)),
+            vector: vector.map(|vector| vector.with_length_of(&object)),
             object,
             circumstances: match (scene.occasion, access.transfer.syntax) {
                 (Some(occasion), syntax) if syntax.is_group_copy() => {
@@ -129,7 +129,7 @@ impl VectorType {
     }
 
     /// Clang moves a vector of three as one of four.
-    fn as_declared_for(mut self, object: &ObjectWords) -> VectorType {
+    fn with_length_of(mut self, object: &ObjectWords) -> VectorType {
         let of_three = self.signed_name.replace('4', "3");
         let declared = object.element.as_ref().map(|element| &element.name);
         if declared == Some(&self.with_sign(&of_three)) {
