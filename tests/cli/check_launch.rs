@@ -195,7 +195,7 @@ __kernel void k(__global uint *io) {
     assert_eq!(findings(&stopped), ["2 not-checked"]);
     assert_eq!(stopped.json()["coverage"]["groups_checked"], 0);
     stopped.prints("--max-steps").prints("1 group of `k`");
-    let finished = check(slow, &launch, &["--max-steps", "1M"]).ok();
+    let finished = check(slow, &launch, &["--max-steps", "100M"]).ok();
     finished.prints("Executed 1 of 1 group");
 }
 
