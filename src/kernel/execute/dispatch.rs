@@ -10,6 +10,10 @@ pub const OVERHEAD_OF_STEP: u64 = 16;
 
 /// So that even the smallest sample can show a race between two groups.
 const FIRST_WAVE: u64 = 2;
+/// Neighbouring groups touch the same lines of memory, so a thread takes up to so many at a time.
+const MAX_RUN: u64 = 32;
+/// But only such a part of what it has done so far, so that all threads end at about the same time.
+const RUNS_PER_THREAD: u64 = 16;
 
 /// No more groups of a sample begin than are expected to fit into so much memory.
 const SAMPLE_BYTES: u64 = 96 << 20;
@@ -47,6 +51,7 @@ pub struct Tally {
 
 pub struct Dispatcher<I> {
     budget: Budget,
+    threads: u64,
     progress: Mutex<Progress<I>>,
     wave_has_ended: Condvar,
 }
@@ -82,7 +87,7 @@ impl Budget {
 }
 
 impl<I: Iterator<Item = u64>> Dispatcher<I> {
-    pub fn new(groups: I, budget: Budget) -> Dispatcher<I> {
+    pub fn new(groups: I, budget: Budget, threads: usize) -> Dispatcher<I> {
         let progress = Progress {
             groups,
             begun: 0,
@@ -96,6 +101,7 @@ impl<I: Iterator<Item = u64>> Dispatcher<I> {
         };
         Dispatcher {
             budget,
+            threads: threads as u64,
             progress: Mutex::new(progress),
             wave_has_ended: Condvar::new(),
         }
@@ -105,13 +111,20 @@ impl<I: Iterator<Item = u64>> Dispatcher<I> {
     pub fn serve(&self, mut execute: impl FnMut(u64) -> Ending) {
         // If this thread panics, the others must not wait for its group.
         let _leaving = Leaving(self);
-        while let Some(number) = self.next() {
-            self.count(execute(number));
+        while let Some(run) = self.next_run() {
+            let mut tally = Tally::default();
+            for number in run {
+                tally.add(execute(number).into());
+                if tally.has_stopped_group() {
+                    break;
+                }
+            }
+            self.count(tally);
         }
     }
 
     /// No further group begins.
-    pub fn stop(&self) {
+    fn stop(&self) {
         if let Ok(mut progress) = self.progress.lock() {
             progress.is_over = true;
         }
@@ -122,35 +135,56 @@ impl<I: Iterator<Item = u64>> Dispatcher<I> {
         self.progress.into_inner().expect("no thread panics").tally
     }
 
-    fn next(&self) -> Option<u64> {
+    fn next_run(&self) -> Option<Vec<u64>> {
         let is_between_waves = |now: &mut Progress<I>| !now.is_over && now.begun == now.allowed;
         let progress = self.progress.lock().ok()?;
         let waited = self.wave_has_ended.wait_while(progress, is_between_waves);
         let mut progress = waited.ok().filter(|progress| !progress.is_over)?;
-        progress.begun += 1;
-        progress.groups.next()
+        let length = (progress.begun / (self.threads * RUNS_PER_THREAD)).clamp(1, MAX_RUN);
+        let length = length.min(progress.allowed - progress.begun);
+        let run: Vec<u64> = progress.groups.by_ref().take(length as usize).collect();
+        progress.begun += run.len() as u64;
+        (!run.is_empty()).then_some(run)
     }
 
     /// A group that could not go on ends the launch, since the others would most likely stop too.
-    fn count(&self, ending: Ending) {
+    fn count(&self, of_run: Tally) {
         let mut progress = self.progress.lock().expect("no thread panics");
-        let tally = &mut progress.tally;
-        tally.ended += 1;
-        tally.completed += u64::from(ending.is_complete);
-        tally.steps = tally.steps.saturating_add(ending.steps);
-        tally.bytes_held = tally.bytes_held.max(ending.bytes_held);
-        let tally = *tally;
+        progress.tally.add(of_run);
+        let tally = progress.tally;
         if tally.ended == progress.allowed {
             let wave = tally.next_wave(self.budget);
             progress.allowed += wave;
             progress.is_over |= wave == 0;
             self.wave_has_ended.notify_all();
         }
-        progress.is_over |= !ending.is_complete;
+        progress.is_over |= tally.has_stopped_group();
+    }
+}
+
+impl From<Ending> for Tally {
+    fn from(ending: Ending) -> Tally {
+        Tally {
+            ended: 1,
+            completed: ending.is_complete.into(),
+            steps: ending.steps,
+            bytes_held: ending.bytes_held,
+        }
     }
 }
 
 impl Tally {
+    fn add(&mut self, more: Tally) {
+        self.ended += more.ended;
+        self.completed += more.completed;
+        self.steps = self.steps.saturating_add(more.steps);
+        self.bytes_held = self.bytes_held.max(more.bytes_held);
+    }
+
+    fn has_stopped_group(self) -> bool {
+        self.completed < self.ended
+    }
+
     /// As many groups as the rest of the budget buys, but no more than there have been.
     fn next_wave(self, budget: Budget) -> u64 {
         let affordable = |spent: u64, all: u64| {
@@ -183,7 +217,7 @@ mod tests {
             steps,
             ..Budget::WHOLE
         };
-        let dispatcher = Dispatcher::new(0..1000, budget);
+        let dispatcher = Dispatcher::new(0..1000, budget, threads);
         let work = || {
             dispatcher.serve(|number| Ending {
                 is_complete: Some(number) != stopped,
@@ -206,12 +240,19 @@ mod tests {
     }
 
     #[test]
+    fn the_groups_may_run_out_anywhere_in_a_wave() {
+        for steps in (9_900..10_400).step_by(10) {
+            assert_eq!(completed(steps, 2, None), (steps / 10).min(1000));
+        }
+    }
+
+    #[test]
     fn a_sample_ends_before_it_outgrows_its_memory() {
         let budget = Budget {
             steps: 1 << 40,
             ..Budget::WHOLE
         };
-        let dispatcher = Dispatcher::new(0..1000, budget);
+        let dispatcher = Dispatcher::new(0..1000, budget, 1);
         dispatcher.serve(|number| Ending {
             is_complete: true,
             steps: 10,

@@ -106,7 +106,9 @@ fn attempt<'l>(
     let memory = LaunchMemory::new(plan, launch, budget.max_bytes(), marking);
     let places = Mutex::new(Places::new(plan));
     let arguments = argument_words(plan, launch);
-    let dispatcher = Dispatcher::new(groups, budget);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = launch.grid.groups().min(cores as u64) as usize;
+    let dispatcher = Dispatcher::new(groups, budget, threads);
     let work = || {
         let group = Group {
             plan,
@@ -123,8 +125,6 @@ fn attempt<'l>(
         });
         machine.group.incidents.into_vec()
     };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = launch.grid.groups().min(cores as u64) as usize;
 
     let mut incidents = Incidents::default();
     for incident in side_by_side(vec![work; threads]).into_iter().flatten() {

@@ -10,7 +10,7 @@ use crate::kernel::execute::memory::bytes::{for_width, word_at};
 use crate::kernel::execute::register::{Column, Register};
 
 /// So many lines of a region fit into a core's own cache.
-const MAX_SLOTS: u64 = 512;
+const MAX_SLOTS: u64 = 1024;
 const NO_LINE: u64 = u64::MAX;
 
 /// A line's number decides its slot. It has none until it is first used.
