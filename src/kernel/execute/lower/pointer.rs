@@ -35,7 +35,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
                 (Shape::Struct(fields), Value::Constant(number)) => {
                     let field = fields.get(number as usize);
                     let field = field.ok_or_else(|| unsupported("a field that does not exist"))?;
-                    pointer = self.enter_field(pointer, address, fields, number as usize);
+                    pointer = self.enter_field(pointer, address, &ty, fields, number as usize);
                     is_open_ended = stands_for_any_length(fields, number as usize);
                     field.ty.clone()
                 }
@@ -43,7 +43,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
                     let is_row = !is_open_ended && !self.is_variable(pointer, &ty);
                     is_open_ended = false;
                     if is_row && address.is_meant_to_stay_in_row(position) {
-                        pointer = self.enter_part(pointer, &ty, None);
+                        pointer = self.enter_part(pointer, &ty, None, 0);
                     }
                     pointer = self.emit.offset(pointer, index, bits, element.size as u64);
                     element.clone()
@@ -62,6 +62,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
         &mut self,
         pointer: Pointer<Value>,
         address: &Address,
+        whole: &Type,
         fields: &[Field],
         number: usize,
     ) -> Pointer<Value> {
@@ -82,7 +83,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
             address_name: address.name.to_owned(),
             offset_in_struct: *offset,
         };
-        self.enter_part(pointer, ty, Some(name))
+        self.enter_part(pointer, ty, Some(name), whole.size as u64)
     }
 
     /// Whether the pointer is that of a whole variable of this size, which is no part of anything.
@@ -105,6 +106,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
         pointer: Pointer<Value>,
         ty: &Rc<Type>,
         field: Option<FieldName>,
+        struct_size: u64,
     ) -> Pointer<Value> {
         let part = Part {
             size: ty.size as u64,
@@ -113,6 +115,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
         let entered = Entered {
             size: part.size,
             is_row: part.field.is_none(),
+            struct_size,
             number: self.planner.part_number(part) as u64,
         };
         let address = pointer.address;
@@ -157,12 +160,16 @@ struct Entered {
     number: u64,
     size: u64,
     is_row: bool,
+    /// Of the struct whose field it is. 0 for a row.
+    struct_size: u64,
 }
 
 impl Entered {
     /// The pointer's new part and its start. `room` is the size of its old part.
     #[inline]
     fn narrow(self, pointer: Pointer<u64>, room: Option<u64>) -> (u64, u64) {
+        // A struct that the old part cannot hold lies around it: C may cast from a field to that.
+        let room = room.filter(|room| *room >= self.struct_size);
         if room.is_some_and(|room| !self.lies_within(pointer, room)) {
             // It keeps a part that it has left, so that the access is caught.
             return (pointer.part, pointer.part_start);

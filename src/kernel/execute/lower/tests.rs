@@ -119,3 +119,20 @@ fn assembly_stops_only_a_group_that_reaches_some_text_of_it() {
         }"#,
     );
 }
+
+#[test]
+fn a_pointer_to_a_field_may_be_cast_to_the_struct_around_it() {
+    assert_faults_as_marked(
+        Trial::new(1, 1).ints(&[0]).int(2),
+        "typedef struct { int kind; } base;
+        typedef struct { base first; int pair[2]; base last; } derived;
+        kernel void k(global int *out, int two) {
+            derived d = {{1}, {2, 3}, {4}};
+            derived *of_first = (derived *)&d.first;
+            derived *of_last = (derived *)((char *)&d.last - __builtin_offsetof(derived, last));
+            *out = of_first->pair[1] + of_last->first.kind;
+            *out = of_first->pair[two]; // OutsidePart
+            *out = (&d.first)[1].kind; // OutsidePart
+        }",
+    );
+}
