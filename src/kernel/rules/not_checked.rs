@@ -157,7 +157,8 @@ fn remedy(gap: &Gap) -> Option<&'static str> {
     };
     Some(match obstacle {
         Obstacle::UnknownBuiltin(_) | Obstacle::InlineAssembly => {
-            "build the kernel with its portable OpenCL C in the place of this, as by a -D option"
+            "put portable OpenCL C beside it under `#ifdef __CLSCOPE__`, or choose the program's \
+             own portable code by a -D option"
         }
         Obstacle::Undefined(_) => "include its definition, or link the source that has it",
         Obstacle::UnknownIr(_) => "try another clang with --clang, and report this line to clscope",
