@@ -29,6 +29,9 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
 /// What may go on with the statement before it.
 static CONTINUATION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)^\s*(?:else|while)\b").unwrap());
+/// Any directives, each to the end of its last line.
+static DIRECTIVES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)^(?:\s*#(?:.*\\\n)*.*\n)*").unwrap());
 static LINE_DIRECTIVE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)#\s*(?:line\b|[0-9])").unwrap());
 static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)\w+").unwrap());
@@ -107,7 +110,8 @@ fn start_of_outermost_statement(code: &[u8], limit: usize) -> Option<usize> {
             start = Some(offset + 1);
         }
     }
-    start
+    let start = start?;
+    Some(start + DIRECTIVES.find(&code[start..limit])?.end())
 }
 
 /// Where one of clang's lines finds such a variable in the text of this name.

@@ -294,6 +294,14 @@ fn local_variables_of_inner_blocks_compile_and_leave_all_in_its_place() {
 }
 
 #[test]
+fn a_local_variable_stays_below_the_directives_before_its_statement() {
+    let source = "kernel void k() {\n#if 1\n#define N \\\n 4\n#pragma unroll
+        for (int i = 0; i < 2; i++) { local int a[N]; a[i] = 1; }\n#endif\n}";
+    let compiled = compile(&Clang::find(None).unwrap(), &program(source, ""));
+    assert!(compiled.ir().contains("[4 x i32]"));
+}
+
+#[test]
 fn a_local_variable_is_not_moved_where_a_name_would_change_its_meaning() {
     let bodies = [
         "for (int a = 0; a < 2; a++) { local int a[1]; }",
