@@ -15,11 +15,13 @@ pub mod channel;
 pub mod mapping;
 #[path = "record/office.rs"]
 pub mod office;
+#[path = "record/sieve.rs"]
+pub mod sieve;
 #[path = "record/step.rs"]
 mod step;
 
 use crate::calls::{CALLS, Function};
-pub use step::{READ_PATIENCE, READ_TIMED_OUT, Step};
+pub use step::{HOLD_PATIENCE, HOLD_TIMED_OUT, READ_PATIENCE, READ_TIMED_OUT, Step};
 
 /// The file of the channel, beside the layer's library. Without it the layer refuses to start.
 pub const CHANNEL_FILE: &str = "channel";

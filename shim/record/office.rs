@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::bell::Bell;
+use super::sieve::Sieve;
 
 /// The file of the office, beside the layer's library. If it is there, the layer holds launches.
 pub const OFFICE_FILE: &str = "office";
@@ -64,7 +65,8 @@ pub enum Order {
     Refuse,
     /// Come back when all that the launch waits for has ended. If the thread may wait for that,
     /// every event in the launch's list is known to be alive, and none to wait for the program.
-    Hold { may_wait: bool },
+    /// `objects` are the memory objects among its arguments.
+    Hold { may_wait: bool, objects: Sieve },
     /// Put these bytes in the window, and report.
     Read(Piece),
 }
@@ -92,7 +94,9 @@ impl Order {
         match self {
             Order::Go { passes } => vec![tag::GO, passes.into()],
             Order::Refuse => vec![tag::REFUSE],
-            Order::Hold { may_wait } => vec![tag::HOLD, may_wait.into()],
+            Order::Hold { may_wait, objects } => {
+                [&[tag::HOLD, may_wait.into()][..], &objects.0].concat()
+            }
             Order::Read(piece) => {
                 let (tag, position) = match piece.position {
                     Position::Bytes { offset } => (tag::READ_BUFFER, vec![offset]),
@@ -112,9 +116,10 @@ impl Order {
                 return passes.try_into().ok().map(|passes| Order::Go { passes });
             }
             [tag::REFUSE, ..] => return Some(Order::Refuse),
-            [tag::HOLD, flag, ..] => {
+            [tag::HOLD, flag, ref rest @ ..] => {
                 return Some(Order::Hold {
                     may_wait: flag != 0,
+                    objects: Sieve(*rest.first_chunk()?),
                 });
             }
             [tag::READ_BUFFER, _, _, _, offset, ..] => Position::Bytes { offset },
@@ -293,7 +298,10 @@ mod tests {
                 region: [4, 5, 6],
             }),
             read(Position::Bytes { offset: 1 << 40 }),
-            Order::Hold { may_wait: true },
+            Order::Hold {
+                may_wait: true,
+                objects: Sieve::of([7, 508].into_iter()),
+            },
             Order::Go { passes: 9 },
             Order::Refuse,
         ] {

@@ -6,6 +6,10 @@ use std::time::Duration;
 pub const READ_PATIENCE: Duration = Duration::from_secs(10);
 /// What it reports after that time. It is none of OpenCL's codes.
 pub const READ_TIMED_OUT: i32 = 1;
+/// How long deferred launches stay held while none comes and none becomes due, and the code with
+/// which they are then let go.
+pub const HOLD_PATIENCE: Duration = Duration::from_secs(60);
+pub const HOLD_TIMED_OUT: i32 = 2;
 
 /// It concerns the innermost open call of its thread, unless it has the `ticket` of a launch that
 /// was deferred. With a `desk`, the thread waits there for an order.

@@ -3,12 +3,14 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use crate::calls::{Call, Function, Kind};
-use crate::layer::recording::this_thread;
+use crate::border::{Invocation, kinds};
+use crate::calls::{Function, Kind};
 
 thread_local! {
     /// How many calls of this thread have begun and not returned.
     static DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// This thread has made a call that no callback can have made.
+    static IS_THE_PROGRAMS: Cell<bool> = const { Cell::new(false) };
 }
 
 #[derive(Default)]
@@ -21,10 +23,13 @@ pub struct Callbacks {
 pub struct Inside(());
 
 impl Callbacks {
-    pub fn enter(&self, call: &Call) -> Inside {
+    pub fn enter(&self, call: Invocation) -> Inside {
+        if !self.are_in_use.load(SeqCst) || is_forbidden_in_callbacks(call) {
+            IS_THE_PROGRAMS.set(true);
+        }
         let kinds = [Kind::EventCallback, Kind::Destructor, Kind::FreeCallback];
-        if call.function == Function::clEnqueueNativeKernel
-            || kinds.into_iter().any(|kind| call.takes(kind))
+        if call.function() == Function::clEnqueueNativeKernel
+            || kinds.into_iter().any(|kind| call.signature().takes(kind))
         {
             self.are_in_use.store(true, SeqCst);
         }
@@ -32,10 +37,19 @@ impl Callbacks {
         Inside(())
     }
 
-    /// Only the thread that made the process's first call is known not to be the driver's.
+    /// A driver calls back on a thread of its own, or from within a call of the program.
     pub fn may_be_running(&self) -> bool {
-        DEPTH.get() > 1 || self.are_in_use.load(SeqCst) && this_thread().number != 1
+        DEPTH.get() > 1 || !IS_THE_PROGRAMS.get()
     }
+}
+
+/// The specification lets no callback wait, or make a context or a queue.
+fn is_forbidden_in_callbacks(call: Invocation) -> bool {
+    matches!(
+        call.function(),
+        Function::clFinish | Function::clWaitForEvents
+    ) || matches!(call.signature().result, Kind::Context | Kind::Queue)
+        || call.first::<kinds::Blocking>() == Some(true)
 }
 
 impl Drop for Inside {

@@ -10,7 +10,7 @@ use crate::calls::constants::*;
 use crate::calls::{Function, Kind, Word};
 use crate::layer::downstream::Downstream;
 use crate::record::office::{Piece, Position, WINDOW_BYTES};
-use crate::record::{READ_PATIENCE, READ_TIMED_OUT};
+use crate::record::{Content, READ_PATIENCE, READ_TIMED_OUT};
 
 const NULL: u64 = 0;
 const NOT_BLOCKING: u64 = 0;
@@ -58,6 +58,17 @@ impl<K: Typed> Drop for Owned<K> {
         };
         // SAFETY: the function suits the kind, and the reference is the layer's own.
         let _ = unsafe { call(self.driver, function, &[self.word]) };
+    }
+}
+
+impl Owned<Mem> {
+    /// A further reference to one of the program's.
+    pub fn memory(driver: &'static Downstream, object: Handle<Mem>) -> Result<Owned<Mem>, i32> {
+        // SAFETY: the handle is a memory object's, and the new reference is the layer's.
+        unsafe {
+            call(driver, Function::clRetainMemObject, &[object.word()])?;
+            Ok(Owned::new(driver, object.word()))
+        }
     }
 }
 
@@ -122,6 +133,14 @@ impl Site {
             device,
             is_out_of_order: properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
         })
+    }
+
+    /// Whether `clFlush` works off the queue, and so would wait for a user event too.
+    pub fn does_flush_wait(&self) -> bool {
+        // SAFETY: the driver has named the device, and the context keeps it alive.
+        let device = unsafe { Handle::new(self.device as usize) };
+        let name = self.driver.device(device, CL_DEVICE_NAME).into_text();
+        matches!(name, Some(Content::Text(name)) if name.starts_with(b"Oclgrind"))
     }
 
     pub fn retain(&self, event: Handle<Event>) -> Result<Owned<Event>, i32> {

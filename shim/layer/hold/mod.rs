@@ -13,6 +13,8 @@ mod commands;
 #[forbid(unsafe_code)]
 mod callbacks;
 #[forbid(unsafe_code)]
+mod claims;
+#[forbid(unsafe_code)]
 mod inputs;
 #[forbid(unsafe_code)]
 mod line;
@@ -31,7 +33,9 @@ use crate::calls::Function;
 use crate::calls::constants::{CL_INVALID_BINARY, CL_INVALID_COMMAND_QUEUE};
 use crate::record::Step;
 use crate::record::office::Order;
+use crate::record::sieve::Sieve;
 use callbacks::Callbacks;
+use claims::Claim;
 use commands::Site;
 use inputs::{Inputs, Progress};
 pub use line::Line;
@@ -52,12 +56,18 @@ pub struct Holder {
 impl Interceptor for Holder {
     fn intercept<'a>(&self, pending: Pending<'a>) -> Outcome<'a> {
         let call = pending.call();
-        let _inside = self.callbacks.enter(call.signature());
+        let _inside = self.callbacks.enter(call);
         self.passes.follow(call.function());
         match call.function() {
             _ if call.signature().is_launch() => self.launch(pending),
             Function::clBuildProgram | Function::clCompileProgram => self.build(pending),
             Function::clCreateProgramWithBinary => self.load_binary(pending),
+            Function::clReleaseMemObject => {
+                if let Some(object) = call.object() {
+                    claims::keep_if_claimed(pending.driver(), object);
+                }
+                pending.pass_on()
+            }
             _ => pending.pass_on(),
         }
     }
@@ -104,7 +114,7 @@ impl Holder {
             return pending.pass_on();
         }
         match self.offer(pending.call().function()) {
-            Some(Order::Hold { may_wait }) => self.hold(pending, may_wait),
+            Some(Order::Hold { may_wait, objects }) => self.hold(pending, may_wait, objects),
             Some(Order::Go { passes }) => {
                 self.passes.grant(kind, passes);
                 pending.pass_on()
@@ -115,22 +125,25 @@ impl Holder {
 
     /// What to do with the launch that this thread is making. `None` if clscope does not answer.
     fn offer(&self, function: Function) -> Option<Order> {
-        const DEFER: Order = Order::Hold { may_wait: false };
+        let defer = |objects| Order::Hold {
+            may_wait: false,
+            objects,
+        };
         let ask = || (self.line).ask(function, |desk| Step::Offered { desk: Some(desk) });
         if !self.callbacks.may_be_running() {
             return ask();
         }
         let Some(_turn) = Turn::to_ask() else {
             self.line.tell(function, Step::Offered { desk: None });
-            return Some(DEFER);
+            return Some(defer(Sieve::ALL));
         };
         ask().map(|order| match order {
-            Order::Hold { .. } => DEFER,
+            Order::Hold { objects, .. } => defer(objects),
             other => other,
         })
     }
 
-    fn hold<'a>(&self, pending: Pending<'a>, may_wait: bool) -> Outcome<'a> {
+    fn hold<'a>(&self, pending: Pending<'a>, may_wait: bool, objects: Sieve) -> Outcome<'a> {
         let call = pending.call();
         let (Some(queue), Some(wait_list)) = (call.object::<kinds::Queue>(), call.wait_list())
         else {
@@ -142,12 +155,12 @@ impl Holder {
             Err(code) => return self.let_go(pending, Some(code)),
         };
         if !may_wait {
-            return self.defer(pending, inputs);
+            return self.defer(pending, inputs, objects);
         }
         inputs.add(wait_list.iter());
         inputs.flush();
         match inputs.wait(PATIENCE) {
-            Progress::Waiting => return self.defer(pending, inputs),
+            Progress::Waiting => return self.defer(pending, inputs, objects),
             ended => self
                 .line
                 .conclude(call.function(), None, inputs.site(), ended),
@@ -156,12 +169,18 @@ impl Holder {
         pending.pass_on()
     }
 
-    fn defer<'a>(&self, pending: Pending<'a>, mut inputs: Inputs) -> Outcome<'a> {
+    fn defer<'a>(&self, pending: Pending<'a>, mut inputs: Inputs, objects: Sieve) -> Outcome<'a> {
         let call = pending.call();
         let gate = match inputs.site().user_event() {
             Ok(gate) => gate,
             Err(code) => return self.let_go(pending, Some(code)),
         };
+        // Rusticl reports no command as ended until all have that were flushed with it. So none
+        // that the launch waits for may be flushed with one that waits for the gate.
+        let may_flush = !inputs.site().does_flush_wait();
+        if may_flush {
+            inputs.flush();
+        }
         let outcome = pending.pass_on_behind(gate.handle());
         if !outcome.has_succeeded() {
             gate.set_complete();
@@ -169,6 +188,9 @@ impl Holder {
         }
         // Only now is it known that the list holds events.
         inputs.add(call.wait_list().into_iter().flat_map(|list| list.iter()));
+        if may_flush {
+            inputs.flush();
+        }
         let ticket = self.line.draw_ticket();
         self.line.tell(call.function(), Step::Deferred { ticket });
         porter::take(Deferred {
@@ -177,6 +199,7 @@ impl Holder {
             ticket,
             inputs,
             gate,
+            claim: Claim::new(ticket, objects),
         });
         outcome
     }

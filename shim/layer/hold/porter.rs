@@ -1,15 +1,20 @@
 //! The layer's one thread, which hands each deferred launch over when its inputs are there, and
 //! then lets the driver run it. It lives only while there are such launches.
+//!
+//! A driver might never report the inputs as ended while the launch is held. So that no program
+//! hangs for that, all launches are let go when none has become due for a long time.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::claims::Claim;
 use super::commands::{Owned, call_at_exit};
 use super::inputs::{Inputs, LONGEST_NAP, Progress, poll};
 use super::line::Line;
 use crate::border::kinds::Event;
 use crate::calls::Function;
+use crate::record::{HOLD_PATIENCE, HOLD_TIMED_OUT};
 
 /// A launch that the driver has, and cannot run until the gate is set.
 pub struct Deferred {
@@ -18,6 +23,7 @@ pub struct Deferred {
     pub ticket: u64,
     pub inputs: Inputs,
     pub gate: Owned<Event>,
+    pub claim: Claim,
 }
 
 /// Those that the porter has yet to pick up. No driver is called while this is locked.
@@ -55,6 +61,8 @@ fn work() {
     let mut waiting: Vec<Deferred> = Vec::new();
     let mut last_busy = Instant::now();
     let mut is_idle = false;
+    // Counted in naps, so that a time in which the process was stopped does not count.
+    let mut slept = Duration::ZERO;
     loop {
         {
             let mut arrivals = arrivals();
@@ -64,15 +72,24 @@ fn work() {
                 std::mem::forget(waiting);
                 return PROCESS.store(0, SeqCst);
             }
+            if !arrivals.is_empty() {
+                slept = Duration::ZERO;
+            }
             waiting.append(&mut arrivals);
         }
         let count = waiting.len();
         waiting = conclude_those_due(waiting);
         is_idle = waiting.len() == count;
-        if is_idle {
-            std::thread::sleep(LONGEST_NAP.min(last_busy.elapsed() / 8));
+        if !is_idle {
+            (last_busy, slept) = (Instant::now(), Duration::ZERO);
+        } else if slept < HOLD_PATIENCE {
+            let nap = LONGEST_NAP.min(last_busy.elapsed() / 8);
+            std::thread::sleep(nap);
+            slept += nap;
         } else {
-            last_busy = Instant::now();
+            for launch in waiting.drain(..) {
+                launch.conclude(Progress::Unknown(HOLD_TIMED_OUT));
+            }
         }
     }
 }
@@ -111,5 +128,7 @@ impl Deferred {
         self.line
             .conclude(self.function, Some(self.ticket), site, progress);
         self.gate.set_complete();
+        // This may run a callback of the program's, so it comes last.
+        drop(self.claim);
     }
 }

@@ -6,6 +6,7 @@ use crate::print::trace::code_name;
 use crate::program::capture::Obstacle;
 use crate::program::ledger::Opaque;
 use crate::program::sanitize::{Hindered, Hindrance, Outcome};
+use crate::record::HOLD_PATIENCE;
 use crate::text::prefix;
 
 /// The most that is quoted of a compiler's line.
@@ -100,6 +101,13 @@ fn not_captured(obstacle: &Obstacle, outcome: &Outcome) -> (String, &'static str
         Obstacle::NotHeld => (
             "the program went on, or ended, before its buffers were read".into(),
             "have the program wait for its launches with clFinish before it ends",
+        ),
+        Obstacle::HeldTooLong => (
+            format!(
+                "the driver had not reported the end of what it waits for after {} s",
+                HOLD_PATIENCE.as_secs()
+            ),
+            "have the program wait for those commands and events before it launches",
         ),
         Obstacle::LostTrack => (
             "some of the program's calls were lost, so its arguments are not known".into(),

@@ -18,7 +18,8 @@ use crate::program::layer::{Gaps, OpenCalls, RecordedCall};
 use crate::program::ledger::{Allocation, Binaries, Code, Ledger, Recipe, devices_built_for};
 use crate::program::trace::causes::may_come_from_a_kernel;
 use crate::record::office::{Desk, Office, Order};
-use crate::record::{Record, Stage, Step, Thread};
+use crate::record::sieve::Sieve;
+use crate::record::{HOLD_TIMED_OUT, Record, Stage, Step, Thread};
 use crate::report::Answers;
 
 const GO: Order = Order::Go { passes: 0 };
@@ -171,7 +172,11 @@ impl<'w, W: Watcher> Follower<'w, W> {
             Step::Ready { ticket, desk } => self.hand_over(thread, ticket, desk),
             Step::Cancelled { ticket } => self.end_holding(thread, ticket, Holding::NeverRuns),
             Step::LetGo { ticket, code } => {
-                let obstacle = code.map_or(Obstacle::NotHeld, Obstacle::DriverError);
+                let obstacle = match code {
+                    None => Obstacle::NotHeld,
+                    Some(HOLD_TIMED_OUT) => Obstacle::HeldTooLong,
+                    Some(code) => Obstacle::DriverError(code),
+                };
                 self.end_holding(thread, ticket, Holding::Hindered(obstacle));
             }
         }
@@ -214,7 +219,9 @@ impl<'w, W: Watcher> Follower<'w, W> {
                 open.holding = Holding::Wanted;
                 self.streaks.end(&kind);
                 let may_wait = process.ledger.can_be_waited_for(call);
-                Some(Order::Hold { may_wait })
+                let kernel = process.ledger.kernel(call.first(Kind::Kernel)?)?;
+                let objects = Sieve::of(kernel.memory_handles());
+                Some(Order::Hold { may_wait, objects })
             }
             // Any other obstacle may be gone by the next launch.
             Holding::NotWanted | Holding::Hindered(Obstacle::NoSource(_)) if can_take_passes => {

@@ -66,6 +66,8 @@ pub enum Obstacle {
     DriverError(i32),
     /// The layer went on without clscope.
     NotHeld,
+    /// What it waits for did not end in time, and the layer let it go.
+    HeldTooLong,
     /// Calls were lost, so its arguments are not known.
     LostTrack,
 }
