@@ -5,7 +5,7 @@
 
 use super::*;
 
-/// A machine with PoCL, `hosts.c` compiled, and its kernels.
+/// A machine with one driver, `hosts.c` compiled, and its kernels.
 struct Hosts {
     bench: Bench,
 }
@@ -18,11 +18,10 @@ const BAD_INDEX: Fault = ("out-of-bounds", "hosts.cl:9");
 
 impl Hosts {
     fn new() -> Hosts {
-        Hosts::on(Machine::new())
+        Hosts::on(Machine::new().real(POCL))
     }
 
     fn on(machine: Machine) -> Hosts {
-        let machine = machine.real(POCL);
         machine.write("hosts.cl", read(fixture("hosts.cl")));
         machine.compile("hosts", &read(fixture("hosts.c")), &[]);
         let bench = Bench { machine };
@@ -112,7 +111,22 @@ fn a_launch_is_examined_after_all_that_it_waits_for_and_nothing_deadlocks() {
     let hosts = Hosts::new();
     let scenarios = "two_queues out_of_order user_event behind_user_event behind_barrier callback";
     hosts.assert_told_apart(scenarios, BAD_INDEX);
+    hosts.assert_told_apart("back_and_forth", BAD_INDEX);
     hosts.assert_told_apart("threads threads_and_callback", SHIFTED_OUT);
+}
+
+#[test]
+fn nothing_deadlocks_on_a_driver_that_ends_commands_in_batches() {
+    let machine = Machine::new().real(RUSTICL);
+    let hosts = Hosts::on(machine.variable("RUSTICL_ENABLE", "llvmpipe"));
+    hosts.assert_quiet("two_queues user_event behind_user_event back_and_forth callback");
+}
+
+#[test]
+fn the_programs_threads_need_no_user_event_of_the_layers() {
+    // On this device of PoCL's, a command that waits for a user event never runs.
+    let machine = Machine::new().real(POCL).variable("POCL_DEVICES", "basic");
+    Hosts::on(machine).assert_quiet("threads_and_callback");
 }
 
 #[test]
@@ -163,7 +177,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_cou
 
 #[test]
 fn spir_v_gets_a_note() {
-    let machine = Machine::new();
+    let machine = Machine::new().real(POCL);
     machine.compile("spirv.so", TAKES_SPIR_V, &[]);
     // The layer that is listed first stands next to the driver.
     let script = "OPENCL_LAYERS=$PWD/spirv.so:$OPENCL_LAYERS ./hosts wrong intermediate";
@@ -184,7 +198,11 @@ fn assert_noted(report: &Value, reason: &str, remedy: &str) {
 
 #[test]
 fn memory_does_not_follow_the_size_of_a_buffer() {
-    let hosts = Hosts::on(Machine::new().variable("POCL_MEMORY_LIMIT", "16"));
+    let hosts = Hosts::on(
+        Machine::new()
+            .real(POCL)
+            .variable("POCL_MEMORY_LIMIT", "16"),
+    );
     let script = "./hosts wrong vast && grep VmHWM /proc/$PPID/status > peak";
     let machine = &hosts.bench.machine;
     let output = machine.run(&["sanitize", "--", "sh", "-c", script]);
