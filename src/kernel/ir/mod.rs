@@ -273,3 +273,8 @@ impl GroupSize {
 
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
+
+/// Of a line that could not be parsed.
+pub fn is_inline_assembly(line: &str) -> bool {
+    line.contains(" asm ")
+}

@@ -8,7 +8,7 @@ use crate::kernel::code::Unreadable;
 use crate::kernel::diagnostic::{Diagnostic, Mark};
 use crate::kernel::event::{Gap, Obstacle};
 use crate::kernel::ir::debug::{Location, Node};
-use crate::kernel::ir::{FunctionId, Module};
+use crate::kernel::ir::{FunctionId, Module, is_inline_assembly};
 use crate::text::prefix;
 
 pub const ABOUT: About = About {
@@ -90,6 +90,9 @@ fn note(what: &str, location: Location) -> Diagnostic {
 fn describe(gap: &Gap) -> String {
     match gap {
         Gap::UnreadableFunction { name, cause } => match cause {
+            Unreadable::UnknownIr { line } if is_inline_assembly(line) => {
+                format!("`{name}`: it has inline assembly")
+            }
             Unreadable::UnknownIr { line } => {
                 let line = prefix(line.trim(), MAX_QUOTED_BYTES);
                 format!("`{name}`: its IR is not understood: {line}")

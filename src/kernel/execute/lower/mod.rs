@@ -30,7 +30,7 @@ pub use term::{Term, bits_of};
 use super::address::{MAX_OBJECTS, ObjectId};
 use super::incident::Obstacle;
 use super::plan::{Home, Object, Part, Passing, Plan};
-use crate::kernel::ir::{Body, FunctionId, GlobalIndex, Module};
+use crate::kernel::ir::{Body, FunctionId, GlobalIndex, Module, is_inline_assembly};
 
 /// What could not be lowered.
 type Lowering<T> = Result<T, Obstacle>;
@@ -88,7 +88,7 @@ pub fn lower(module: &Module, kernel: FunctionId) -> Plan {
 }
 
 fn unreadable(line: &str) -> Obstacle {
-    if line.contains(" asm ") {
+    if is_inline_assembly(line) {
         Obstacle::InlineAssembly
     } else {
         Obstacle::UnknownIr(line.trim().to_owned())
