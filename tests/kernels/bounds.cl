@@ -134,3 +134,13 @@ __kernel void blocks(__global uint *io, int length) {
     uint masked = io[2] & 31;
     for (uint i = 0; i < masked; i++) io[1] += one_block[i]; // out-of-bounds
 }
+
+typedef struct { int kind; } base;
+typedef struct { base first; int pair[2]; } derived;
+int second_of(base *any) { return ((derived *)any)->pair[1]; }
+
+__kernel void cast_from_a_field(__global int *out) {
+    derived whole = {{1}, {2, 3}};
+    out[0] = second_of(&whole.first);
+    out[1] = ((derived *)whole.pair)->pair[1]; // out-of-bounds
+}

@@ -25,6 +25,8 @@ pub struct Window<'a> {
     /// In bytes from the start of the object.
     pub start: Number,
     pub part: Part<'a>,
+    /// Of the struct whose field it is, or 0.
+    pub struct_size: i64,
 }
 
 impl<'a> Pointer<'a> {
@@ -56,11 +58,29 @@ impl<'a> Pointer<'a> {
         }
     }
 
-    fn open_window(&mut self, size: i64, role: Role<'a>) {
+    fn open_window(&mut self, size: i64, role: Role<'a>, struct_size: i64) {
         self.window = Some(Window {
             start: self.offset.clone(),
             part: Part { size, role },
+            struct_size,
         });
+    }
+
+    /// Whether a struct here holds the one of whose field the pointer was made. C may cast a field's
+    /// pointer back to such a struct.
+    fn is_at_struct_around_window(&self, size: i64) -> bool {
+        let Some(window) = &self.window else {
+            return false;
+        };
+        let Role::Field {
+            offset_in_struct, ..
+        } = window.part.role
+        else {
+            return false;
+        };
+        let inner_start = window.start.plus_constant(-offset_in_struct);
+        let distance = inner_start.minus(&self.offset).constant();
+        distance.is_some_and(|distance| (0..=size - window.struct_size).contains(&distance))
     }
 }
 
@@ -93,7 +113,7 @@ impl<'a> State<'a> {
                     // the address of its first field.
                     let may_be_cast = address.name.is_empty() && number == 0;
                     if !may_be_cast {
-                        self.step_into_field(&mut pointer, field, address.name, is_flexible);
+                        self.step_into_field(&mut pointer, ty, field, address.name, is_flexible);
                     }
                     pointer.is_packed |= ty.align < field.ty.align;
                     ty = &field.ty;
@@ -107,7 +127,7 @@ impl<'a> State<'a> {
                         && address.is_meant_to_stay_in_row(position)
                         && !self.overruns_window(&pointer, ty.size)
                     {
-                        pointer.open_window(ty.size, Role::Row);
+                        pointer.open_window(ty.size, Role::Row, 0);
                     }
                     pointer.offset = pointer.offset.plus_multiple(element.size, &index);
                     ty = element;
@@ -122,11 +142,13 @@ impl<'a> State<'a> {
     fn step_into_field(
         &self,
         pointer: &mut Pointer<'a>,
+        whole: &Type,
         field: &Field,
         address_name: &'a str,
         is_flexible: bool,
     ) {
-        let has_left_window = self.overruns_window(pointer, field.offset + field.ty.size);
+        let has_left_window = self.overruns_window(pointer, field.offset + field.ty.size)
+            && !pointer.is_at_struct_around_window(whole.size);
         pointer.offset = pointer.offset.plus_constant(field.offset);
         if has_left_window {
             // It keeps the window that it has left, so that the access is caught.
@@ -140,7 +162,7 @@ impl<'a> State<'a> {
             address_name,
             offset_in_struct: field.offset,
         };
-        pointer.open_window(field.ty.size, role);
+        pointer.open_window(field.ty.size, role, whole.size);
     }
 
     /// For an access of `size` bytes at the pointer's least offset, how many bytes follow it in the

@@ -173,7 +173,7 @@ impl Group<'_> {
         if part == 0 {
             return true;
         }
-        let Some(last) = self.part_size(part).and_then(|room| room.checked_sub(size)) else {
+        let Some(last) = (self.plan.part(part)).and_then(|part| part.size.checked_sub(size)) else {
             return false;
         };
         match (pointer.address.column, pointer.part_start.column) {
@@ -191,8 +191,8 @@ impl Group<'_> {
     fn check_parts(&mut self, at: At, pointer: Pointer<Input>, size: u64, direction: Direction) {
         let plan = self.plan;
         let mut faults = at.lanes.iter().filter_map(|lane| {
-            let part = pointer.part.get(lane) as usize;
-            let room = plan.parts.get(part).filter(|_| part != 0)?.size;
+            let part = pointer.part.get(lane);
+            let room = plan.part(part)?.size;
             let address = pointer.address.get(lane);
             let offset_in_part = address.wrapping_sub(pointer.part_start.get(lane)) as i64;
             if offset_in_part >= 0 && offset_in_part as u64 + size <= room {
@@ -206,7 +206,7 @@ impl Group<'_> {
             };
             let fault = Fault::OutsidePart {
                 touch,
-                part,
+                part: part as usize,
                 offset_in_part,
             };
             Some((lane, fault))
@@ -215,12 +215,5 @@ impl Group<'_> {
             self.incidents
                 .record(at.place, lane, 1 + faults.count(), fault);
         }
-    }
-
-    /// `None` for 0, which is no part.
-    #[inline]
-    pub fn part_size(&self, part: u64) -> Option<u64> {
-        let known = self.plan.parts.get(part as usize).filter(|_| part != 0);
-        known.map(|part| part.size)
     }
 }

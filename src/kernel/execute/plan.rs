@@ -156,6 +156,7 @@ pub struct Part {
 pub struct FieldName {
     pub address_name: String,
     pub offset_in_struct: i64,
+    pub struct_size: u64,
 }
 
 /// How an argument gets into the kernel's registers.
@@ -173,6 +174,12 @@ impl Plan {
 
     pub fn object(&self, id: ObjectId) -> Option<&Object> {
         self.objects.get(id.index())
+    }
+
+    /// `None` for 0, which is no part.
+    #[inline]
+    pub fn part(&self, number: u64) -> Option<&Part> {
+        self.parts.get(number as usize).filter(|_| number != 0)
     }
 }
 

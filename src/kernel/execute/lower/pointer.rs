@@ -7,7 +7,7 @@ use super::{Lowering, Term, unsupported};
 use crate::kernel::execute::address::{ObjectId, offset_of};
 use crate::kernel::execute::group::{At, Group, Pointer};
 use crate::kernel::execute::plan::{FieldName, Home, Part, Value};
-use crate::kernel::execute::register::{Column, Input, Register};
+use crate::kernel::execute::register::{Input, Register};
 use crate::kernel::ir::Address;
 use crate::kernel::ir::types::{Field, Shape, Type};
 
@@ -43,7 +43,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
                     let is_row = !is_open_ended && !self.is_variable(pointer, &ty);
                     is_open_ended = false;
                     if is_row && address.is_meant_to_stay_in_row(position) {
-                        pointer = self.enter_part(pointer, &ty, None, 0);
+                        pointer = self.enter_part(pointer, &ty, None);
                     }
                     pointer = self.emit.offset(pointer, index, bits, element.size as u64);
                     element.clone()
@@ -82,8 +82,9 @@ impl<'a> Lowerer<'_, '_, 'a> {
         let name = FieldName {
             address_name: address.name.to_owned(),
             offset_in_struct: *offset,
+            struct_size: whole.size as u64,
         };
-        self.enter_part(pointer, ty, Some(name), whole.size as u64)
+        self.enter_part(pointer, ty, Some(name))
     }
 
     /// Whether the pointer is that of a whole variable of this size, which is no part of anything.
@@ -106,7 +107,6 @@ impl<'a> Lowerer<'_, '_, 'a> {
         pointer: Pointer<Value>,
         ty: &Rc<Type>,
         field: Option<FieldName>,
-        struct_size: u64,
     ) -> Pointer<Value> {
         let part = Part {
             size: ty.size as u64,
@@ -114,8 +114,7 @@ impl<'a> Lowerer<'_, '_, 'a> {
         };
         let entered = Entered {
             size: part.size,
-            is_row: part.field.is_none(),
-            struct_size,
+            in_struct: InStruct::of(&part),
             number: self.planner.part_number(part) as u64,
         };
         let address = pointer.address;
@@ -126,9 +125,8 @@ impl<'a> Lowerer<'_, '_, 'a> {
                 Value::Constant(part),
                 Value::Constant(start),
             ] => {
-                let parts = &self.planner.plan.parts;
-                let room = parts.get(part as usize).map(|part| part.size);
-                let (part, start) = entered.narrow(Pointer::of(&[address, part, start]), room);
+                let old = self.planner.plan.part(part);
+                let (part, start) = entered.narrow(Pointer::of(&[address, part, start]), old);
                 (Value::Constant(part), Value::Constant(start))
             }
             words => {
@@ -159,18 +157,34 @@ fn stands_for_any_length(fields: &[Field], number: usize) -> bool {
 struct Entered {
     number: u64,
     size: u64,
-    is_row: bool,
-    /// Of the struct whose field it is. 0 for a row.
+    /// Absent for a row.
+    in_struct: Option<InStruct>,
+}
+
+/// Where a field lies in its struct.
+#[derive(Clone, Copy)]
+struct InStruct {
+    offset: u64,
     struct_size: u64,
 }
 
+impl InStruct {
+    fn of(part: &Part) -> Option<InStruct> {
+        part.field.as_ref().map(|field| InStruct {
+            offset: field.offset_in_struct as u64,
+            struct_size: field.struct_size,
+        })
+    }
+}
+
 impl Entered {
-    /// The pointer's new part and its start. `room` is the size of its old part.
+    /// The pointer's new part and its start.
     #[inline]
-    fn narrow(self, pointer: Pointer<u64>, room: Option<u64>) -> (u64, u64) {
-        // A struct that the old part cannot hold lies around it: C may cast from a field to that.
-        let room = room.filter(|room| *room >= self.struct_size);
-        if room.is_some_and(|room| !self.lies_within(pointer, room)) {
+    fn narrow(self, pointer: Pointer<u64>, old: Option<&Part>) -> (u64, u64) {
+        if let Some(old) = old
+            && !self.lies_within(pointer, old.size)
+            && !self.is_of_struct_around(pointer, old)
+        {
             // It keeps a part that it has left, so that the access is caught.
             return (pointer.part, pointer.part_start);
         }
@@ -181,8 +195,19 @@ impl Entered {
     #[inline]
     fn lies_within(self, pointer: Pointer<u64>, room: u64) -> bool {
         let offset = pointer.address.wrapping_sub(pointer.part_start);
-        let fills_it = self.is_row && self.size == room;
+        let fills_it = self.in_struct.is_none() && self.size == room;
         self.size <= room && offset <= room - self.size && !fills_it
+    }
+
+    /// C may cast a field's pointer back to its own struct, or to one that holds that.
+    fn is_of_struct_around(self, pointer: Pointer<u64>, old: &Part) -> bool {
+        let (Some(outer), Some(inner)) = (self.in_struct, InStruct::of(old)) else {
+            return false;
+        };
+        let outer_start = pointer.address.wrapping_sub(outer.offset);
+        let inner_start = pointer.part_start.wrapping_sub(inner.offset);
+        let slack = outer.struct_size.checked_sub(inner.struct_size);
+        slack.is_some_and(|slack| inner_start.wrapping_sub(outer_start) <= slack)
     }
 
     fn narrow_all(self, group: &Group, at: At, pointer: Pointer<Input>, outputs: &mut [Register]) {
@@ -191,12 +216,11 @@ impl Entered {
         };
         let of_lane = |lane| {
             let pointer = Pointer::of(&pointer.words().map(|word| word.get(lane)));
-            self.narrow(pointer, group.part_size(pointer.part))
+            self.narrow(pointer, group.plan.part(pointer.part))
         };
-        let is_shared = |word: &Input| matches!(word.column, Column::Same(_));
         let (first_part, first_start) = of_lane(at.lanes.first());
         part.write_same(first_part);
-        if pointer.words().iter().all(is_shared) {
+        if pointer.words().iter().all(Input::is_shared) {
             return start.write_same(first_start);
         }
         let mut has_one_part = true;

@@ -133,6 +133,7 @@ fn a_pointer_to_a_field_may_be_cast_to_the_struct_around_it() {
             *out = of_first->pair[1] + of_last->first.kind;
             *out = of_first->pair[two]; // OutsidePart
             *out = (&d.first)[1].kind; // OutsidePart
+            *out = ((struct { int a, b, c; } *)d.pair)->c; // OutsidePart
         }",
     );
 }
