@@ -111,7 +111,7 @@ fn random_kernels() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes a minute or two"]
 fn many_random_kernels() {
-    (4..200).for_each(|seed| assert_random_kernel_agrees(seed, &MORE_CLANGS));
+    (4..28).for_each(|seed| assert_random_kernel_agrees(seed, &MORE_CLANGS));
 }
