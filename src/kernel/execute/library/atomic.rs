@@ -126,6 +126,7 @@ impl Target {
                 Change::Combine(combiner, _) => Some(combiner.of(old, operand.get(lane))),
             };
             let kind = Atomic {
+                direction,
                 is_result_used: self.is_result_used,
                 depends_on_old: !matches!(change, Change::Replace(_)),
                 operand: (direction == Direction::Write).then_some(operand),

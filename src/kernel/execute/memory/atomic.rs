@@ -12,6 +12,8 @@ use crate::kernel::execute::register::{Input, Register, Unset};
 /// What memory must know of an atomic function, besides its arithmetic.
 #[derive(Clone, Copy)]
 pub struct Atomic<'a> {
+    /// One that may write counts as a write.
+    pub direction: Direction,
     /// The kernel uses the old value. Only then can it have waited for another work-item.
     pub is_result_used: bool,
     /// The new word is made from the old one, and so is unset if that is.
@@ -32,13 +34,7 @@ impl GroupMemory<'_> {
         incidents: &mut Incidents,
     ) -> Result<(), Obstacle> {
         let (objects, group_size) = (&self.shared.objects, access.lanes.group_size());
-        let only_reads = kind.operand.is_none() && !kind.depends_on_old;
-        let direction = if only_reads && update(access.lanes.first(), 0).is_none() {
-            Direction::Read
-        } else {
-            Direction::Write
-        };
-        let located = objects.locate(access, direction, incidents);
+        let located = objects.locate(access, kind.direction, incidents);
         let old_words = old.write_each(group_size);
         old_words.fill(0);
         let mut unset_results = Vec::new();

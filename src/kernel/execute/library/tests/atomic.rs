@@ -5,6 +5,8 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use super::{Comparison, floats_of, random_bytes};
+use crate::kernel::event::Direction;
+use crate::kernel::execute::incident::Fault;
 use crate::kernel::execute::testing::{Trial, assert_faults_as_marked};
 use crate::kernel::launch::Argument;
 
@@ -148,4 +150,22 @@ fn an_atomic_is_checked_as_any_access() {
             atomic_compare_exchange_strong((global atomic_int *)eight, &expected + 1, 1); // OutsideObject
         }",
     );
+}
+
+#[test]
+fn an_atomic_load_outside_its_buffer_is_a_read() {
+    let source = "kernel void k(global atomic_int *one) {
+        atomic_load(one + 1);
+        atomic_store(one + 1, 0);
+    }";
+    let outcome = Trial::new(1, 1)
+        .ints(&[0])
+        .flag("-cl-std=CL2.0")
+        .run(source);
+    let direction_of = |(_, fault): &(u32, Fault)| match fault {
+        Fault::OutsideObject { touch, .. } => touch.direction,
+        other => panic!("{other:?}"),
+    };
+    let directions: Vec<_> = outcome.faults.iter().map(direction_of).collect();
+    assert_eq!(directions, [Direction::Read, Direction::Write]);
 }
