@@ -26,6 +26,9 @@ pub fn copy(element_bytes: u64, call: &BuiltinCall, emit: &mut Emitter) -> Optio
         5 => (call.scalar(3)?, 4),
         _ => return None,
     };
+    let element = call.arguments.first()?.spelt?;
+    // A vector of three takes the room of four.
+    let bytes_in_use = element.length as u64 * u64::from(element.scalar?.bytes());
     let event = call.pointer(event_argument)?.address;
     let inputs = [
         call.pointer(0)?.words(),
@@ -41,6 +44,7 @@ pub fn copy(element_bytes: u64, call: &BuiltinCall, emit: &mut Emitter) -> Optio
             to: argument(0, to.address),
             from: argument(1, from.address),
             element_bytes,
+            padding: bytes_in_use..element_bytes,
             count: argument(2, numbers[0]),
             to_stride: 1,
             from_stride: argument(3, numbers[1]),

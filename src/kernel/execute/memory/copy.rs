@@ -21,6 +21,8 @@ pub struct GroupCopy {
     pub to: u64,
     pub from: u64,
     pub element_bytes: u64,
+    /// The bytes of an element that may rightly be unset.
+    pub padding: Range<u64>,
     pub count: u64,
     /// In elements.
     pub to_stride: u64,
@@ -166,7 +168,8 @@ impl GroupMemory<'_> {
             size: copy.element_bytes,
             align: copy.element_bytes.next_power_of_two(),
         };
-        self.copy_what_fits(access(&to), access(&from), Some(&[]), incidents)
+        let padding = std::slice::from_ref(&copy.padding);
+        self.copy_what_fits(access(&to), access(&from), Some(padding), incidents)
     }
 }
 

@@ -267,3 +267,19 @@ fn a_sub_group_function_stops_the_group() {
     };
     assert_eq!(name, "sub_group_reduce_add");
 }
+
+#[test]
+fn a_copy_of_vectors_of_three_may_leave_their_padding_unset() {
+    assert_faults_as_marked(
+        Trial::new(2, 2).unset_buffer(64),
+        "kernel void k(global float3 *out) {
+            local float3 whole[2], partial[2];
+            int i = get_local_id(0);
+            whole[i].x = whole[i].y = whole[i].z = partial[i].x = partial[i].y = 1;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            event_t copied = async_work_group_copy(out, whole, 2, 0);
+            async_work_group_copy(out + 2, partial, 2, copied); // UnsetValue
+            wait_group_events(1, &copied);
+        }",
+    );
+}
