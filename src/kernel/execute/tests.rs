@@ -220,3 +220,20 @@ fn what_cannot_be_executed_stops_only_a_group_that_gets_there() {
     assert_eq!(obstacle(trial(2), source), (2, Obstacle::Recursion));
     assert_eq!(obstacle(trial(3), source), (6, Obstacle::OutOfSteps));
 }
+
+#[test]
+fn work_on_a_whole_private_variable_costs_by_its_size() {
+    for statement in ["b = a;", "b = (box){0};", "box fresh; fresh.n[0] = 1;"] {
+        let source = format!(
+            "typedef struct {{ int n[LENGTH]; }} box;
+            kernel void k() {{ box a, b; for (int i = 0; i < 100; i++) {{ {statement} }} }}"
+        );
+        let trial = |length: u32| {
+            let mut trial = Trial::new(1, 1).flag(&format!("-DLENGTH={length}"));
+            trial.budget.steps_per_group = 200_000;
+            trial
+        };
+        assert_eq!(trial(8).run(&source).groups_completed, 1, "{statement}");
+        assert_eq!(obstacle(trial(2000), &source), (2, Obstacle::OutOfSteps));
+    }
+}

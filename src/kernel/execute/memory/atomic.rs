@@ -94,7 +94,7 @@ impl GroupMemory<'_> {
                 (index, Some(launch_order))
             }
         };
-        self.charge(batch, STEPS_OF_ATOMIC);
+        self.charge(batch.access.lanes, STEPS_OF_ATOMIC);
         let step = AtomicStep {
             batch,
             holder,

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::GroupMemory;
 use super::access::{Access, Shape};
 use super::bounds::Located;
 use super::bytes::bits_of;
+use super::{GroupMemory, STEPS_OF_MOVED_SCALAR};
 use crate::kernel::event::Direction;
 use crate::kernel::execute::address::{ObjectId, advance};
 use crate::kernel::execute::incident::{Incidents, Obstacle};
@@ -80,6 +80,7 @@ impl GroupMemory<'_> {
                 }
             }
             self.write(&target, start, shape, values, incidents)?;
+            self.charge(to.lanes, STEPS_OF_MOVED_SCALAR * u64::from(shape.count));
         }
         self.in_transit = registers;
         Ok(!source.is_empty() && !target.is_empty())
@@ -104,6 +105,7 @@ impl GroupMemory<'_> {
         for (start, shape) in chunks(to.size, false) {
             let values = &values[..shape.count.into()];
             self.write(&target, start, shape, values, incidents)?;
+            self.charge(to.lanes, STEPS_OF_MOVED_SCALAR * u64::from(shape.count));
         }
         Ok(())
     }

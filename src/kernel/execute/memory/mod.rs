@@ -53,6 +53,10 @@ use crate::kernel::launch::{ByteRanges, GroupShape, Launch};
 const STEPS_OF_READ: u64 = 2;
 const STEPS_OF_WRITE: u64 = 8;
 const STEPS_OF_ATOMIC: u64 = 32;
+/// The same for each scalar of a copy or a fill, which is one instruction however long it is.
+const STEPS_OF_MOVED_SCALAR: u64 = 1;
+/// What the whole group pays for each byte of a private variable that becomes unset.
+const STEPS_OF_DECLARED_BYTE: u64 = 1;
 
 /// The memory that all groups of a launch share.
 pub struct LaunchMemory<'l> {
@@ -84,7 +88,7 @@ pub struct GroupMemory<'g> {
     copies: Vec<Copies>,
     /// The registers that copies go through, kept for their room.
     in_transit: Vec<Register>,
-    /// For accesses to local and global memory.
+    /// For the work that costs more than its instruction.
     steps_owed: u64,
 }
 
@@ -201,8 +205,8 @@ impl GroupMemory<'_> {
     }
 
     #[inline(always)]
-    fn charge(&mut self, batch: Batch, steps_each: u64) {
-        self.steps_owed += steps_each * (batch.access.lanes.count() as u64 + OVERHEAD_OF_STEP);
+    fn charge(&mut self, lanes: &Lanes, steps_each: u64) {
+        self.steps_owed += steps_each * (lanes.count() as u64 + OVERHEAD_OF_STEP);
     }
 
     /// About how much the launch holds, with the memory of all threads.
@@ -212,9 +216,11 @@ impl GroupMemory<'_> {
 
     /// A private variable becomes unset for these lanes.
     pub fn declare(&mut self, object: ObjectId, lanes: &Lanes) -> Result<(), Obstacle> {
-        let extent = self.shared.objects.extent(object);
-        if let Some(Holder::Private(index)) = extent.map(|extent| extent.holder) {
+        if let Some(extent) = self.shared.objects.extent(object)
+            && let Holder::Private(index) = extent.holder
+        {
             self.private(index)?.declare(lanes);
+            self.steps_owed += STEPS_OF_DECLARED_BYTE * extent.room.size;
         }
         Ok(())
     }
@@ -309,7 +315,7 @@ impl GroupMemory<'_> {
                 self.shared.cursor(index).load(batch, shape, into, visit)?;
             }
         }
-        self.charge(batch, STEPS_OF_READ * u64::from(shape.count));
+        self.charge(batch.access.lanes, STEPS_OF_READ * u64::from(shape.count));
         self.races.report(batch, incidents);
         self.shared.keep_to_limit()
     }
@@ -345,7 +351,7 @@ impl GroupMemory<'_> {
                     self.shared.cursor(index).store(batch, shape, values, visit);
                 }
             }
-            self.charge(batch, STEPS_OF_WRITE);
+            self.charge(batch.access.lanes, STEPS_OF_WRITE);
             self.races.report(batch, incidents);
             self.shared.keep_to_limit()
         })
