@@ -1,9 +1,8 @@
 //! What goes wrong while a kernel is executed, as plain facts. Each is kept once for its place, with
 //! a count and the first work-item that met it.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::mem::{Discriminant, discriminant};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::address::ObjectId;
 use super::place::Place;
@@ -145,19 +144,25 @@ pub enum Obstacle {
 /// The incidents of the groups that one thread executes, or of a whole launch.
 #[derive(Default)]
 pub struct Incidents {
-    by_key: HashMap<Key, Incident>,
+    by_key: BTreeMap<(Place, Key), Incident>,
     /// The group that is being executed.
     group: u64,
     has_diverged: bool,
 }
 
-/// Incidents with the same key are one.
-#[derive(PartialEq, Eq, Hash)]
-struct Key {
-    place: Place,
-    kind: Discriminant<Fault>,
-    object: Option<ObjectId>,
-    other_place: Option<Place>,
+/// The faults of one place are one incident if they have the same key.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    OutsideObject(ObjectId),
+    OutsidePart(ObjectId),
+    OutsideImage(ObjectId),
+    NoObject,
+    Misaligned(ObjectId),
+    Race { object: ObjectId, earlier: Place },
+    UnsetValue { origin: ObjectId },
+    Divergence,
+    Disagreement,
+    Halted,
 }
 
 impl Incidents {
@@ -184,7 +189,7 @@ impl Incidents {
     }
 
     pub fn add(&mut self, incident: Incident) {
-        match self.by_key.entry(incident.key()) {
+        match self.by_key.entry((incident.place, incident.fault.key())) {
             Entry::Occupied(known) => known.into_mut().absorb(incident),
             Entry::Vacant(place) => {
                 place.insert(incident);
@@ -192,33 +197,15 @@ impl Incidents {
         }
     }
 
-    /// In the order of their witnesses and places.
+    /// In the order of their witnesses, places and keys, which is the same in every run.
     pub fn into_vec(self) -> Vec<Incident> {
         let mut incidents: Vec<_> = self.by_key.into_values().collect();
-        incidents.sort_by_key(|incident| (incident.witness, incident.place));
+        incidents.sort_by_key(|incident| incident.witness);
         incidents
     }
 }
 
 impl Incident {
-    fn key(&self) -> Key {
-        let (object, other_place) = match &self.fault {
-            Fault::OutsideObject { touch, .. }
-            | Fault::OutsidePart { touch, .. }
-            | Fault::Misaligned { touch, .. } => (Some(touch.object), None),
-            Fault::OutsideImage { object, .. } => (Some(*object), None),
-            Fault::Race { touch, earlier, .. } => (Some(touch.object), Some(earlier.place)),
-            Fault::UnsetValue { origin, .. } => (Some(origin.object), None),
-            _ => (None, None),
-        };
-        Key {
-            place: self.place,
-            kind: discriminant(&self.fault),
-            object,
-            other_place,
-        }
-    }
-
     /// The example that is kept does not depend on which thread came first.
     fn absorb(&mut self, mut other: Incident) {
         let rank = |incident: &Incident| (incident.fault.is_harmless(), incident.witness.group);
@@ -236,6 +223,26 @@ impl Incident {
 }
 
 impl Fault {
+    fn key(&self) -> Key {
+        match self {
+            Fault::OutsideObject { touch, .. } => Key::OutsideObject(touch.object),
+            Fault::OutsidePart { touch, .. } => Key::OutsidePart(touch.object),
+            Fault::OutsideImage { object, .. } => Key::OutsideImage(*object),
+            Fault::NoObject { .. } => Key::NoObject,
+            Fault::Misaligned { touch, .. } => Key::Misaligned(touch.object),
+            Fault::Race { touch, earlier, .. } => Key::Race {
+                object: touch.object,
+                earlier: earlier.place,
+            },
+            Fault::UnsetValue { origin, .. } => Key::UnsetValue {
+                origin: origin.object,
+            },
+            Fault::Divergence { .. } => Key::Divergence,
+            Fault::Disagreement { .. } => Key::Disagreement,
+            Fault::Halted(_) => Key::Halted,
+        }
+    }
+
     /// Whether another fault of its kind at its place can be worse.
     fn is_harmless(&self) -> bool {
         match self {

@@ -237,3 +237,15 @@ fn work_on_a_whole_private_variable_costs_by_its_size() {
         assert_eq!(obstacle(trial(2000), &source), (2, Obstacle::OutOfSteps));
     }
 }
+
+#[test]
+fn the_faults_of_one_access_come_in_a_fixed_order() {
+    let source = "typedef struct { int n[2]; int after; } box;
+        kernel void k(global box *one, int far) { int zero; one->n[far + (zero & 1)] = 1; }";
+    let trial = Trial::new(1, 1).ints(&[0; 3]).int(8);
+    let ir = trial.compile(source);
+    for _ in 0..8 {
+        let expected = ["2 OutsideObject", "2 OutsidePart", "2 UnsetValue"];
+        assert_eq!(trial.run_ir(&ir).kinds(), expected);
+    }
+}
