@@ -27,7 +27,7 @@ pub struct Plan {
 }
 
 pub struct Function {
-    /// In the order of the source. The first is entered, and the last returns.
+    /// In the order that `traffic` needs. The first is entered, and the last returns.
     pub blocks: Vec<Block>,
     /// The registers that a call's inputs are copied to.
     pub parameters: Vec<RegisterId>,

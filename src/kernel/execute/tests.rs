@@ -36,6 +36,47 @@ fn work_items_meet_again_before_a_barrier() {
 }
 
 #[test]
+fn work_items_meet_again_after_a_detour_by_goto() {
+    assert_faults_as_marked(
+        Trial::new(8, 8).ints(&[0; 8]),
+        "kernel void k(global int *out) {
+            int i = get_local_id(0), sum = 0;
+            for (int round = 0; round < 2; round++) {
+                if (i & 1) goto detour;
+            back:
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            if (i & 2) goto aside;
+        done:
+            out[i] = sum;
+            return;
+        detour:
+            for (int j = 0; j < i; j++) { if (j == 2) continue; sum += j; }
+            goto back;
+        aside:
+            barrier(CLK_LOCAL_MEM_FENCE); // Divergence
+            goto done;
+        }",
+    );
+}
+
+#[test]
+fn a_loop_may_be_entered_in_its_middle() {
+    let source = "kernel void k(global int *out) {
+        int i = get_global_id(0), trips = i, sum = 0;
+        if (i & 1) goto middle;
+        do { sum += 10; middle: sum += 1; } while (trips--);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[i] = sum;
+    }";
+    let outcome = Trial::new(4, 4).ints(&[0; 4]).run(source);
+    assert_eq!(
+        (outcome.ints(0), outcome.kinds()),
+        (vec![11, 12, 33, 34], vec![])
+    );
+}
+
+#[test]
 fn a_divergent_barrier_names_the_branch_that_is_still_open() {
     let source = "kernel void k(global int *out) {
         int i = get_local_id(0);

@@ -1,8 +1,8 @@
 //! Which of a group's work-items run next, when they have gone different ways through a function.
 //!
-//! Those at the earliest block always run, and the others wait at theirs. Blocks stand in the order
-//! of the source, so the two sides of a branch meet again right after it, and nobody goes on from a
-//! loop until all have left it.
+//! Those at the earliest block always run, and the others wait at theirs. A block stands after those
+//! that lead to it, so the two sides of a branch meet again right after it, and nobody goes on from
+//! a loop until all have left it.
 
 use super::lanes::Lanes;
 

@@ -14,6 +14,7 @@ use crate::kernel::execute::plan::{
 };
 use crate::kernel::execute::register::{Origin, Unset};
 use crate::kernel::execute::word::low_bits;
+use crate::kernel::flow::{Dominators, Graph};
 use crate::kernel::ir::debug::Node;
 use crate::kernel::ir::types::Type;
 use crate::kernel::ir::{
@@ -55,15 +56,18 @@ pub enum Variable {
 
 pub fn lower<'a>(planner: &mut Planner<'_, 'a>, id: FunctionId, body: &Body<'a>) -> Function {
     let module = planner.module;
+    let exits = body.blocks.iter().map(|block| &block.terminator);
+    let graph = Graph::new(exits.map(Terminator::successors).collect());
+    let dominators = Dominators::of(&graph, ENTRY_BLOCK);
     let lowerer = Lowerer {
         planner,
         emit: Emitter::default(),
         id,
         body,
-        order: Order::of(body),
+        order: Order::of(&graph, &dominators),
         terms: vec![None; body.register_names.len()],
         used: used_registers(body),
-        promoted: variables::promoted(body),
+        promoted: variables::promoted(body, &dominators),
         variables: HashMap::new(),
         phis: HashMap::new(),
         results: Vec::new(),

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::term::words_in;
-use crate::kernel::flow::{Dominators, Graph};
+use crate::kernel::flow::Dominators;
 use crate::kernel::ir::debug::Node;
 use crate::kernel::ir::types::Type;
 use crate::kernel::ir::{
@@ -23,7 +23,7 @@ pub struct Promoted<'b> {
 }
 
 /// By the registers of their `alloca`s.
-pub fn promoted<'b>(body: &'b Body) -> HashMap<Register, Promoted<'b>> {
+pub fn promoted<'b>(body: &'b Body, dominators: &Dominators) -> HashMap<Register, Promoted<'b>> {
     let mut variables = HashMap::new();
     for instruction in body.instructions() {
         if let Operation::Alloca { ty, align } = &instruction.operation
@@ -39,7 +39,7 @@ pub fn promoted<'b>(body: &'b Body) -> HashMap<Register, Promoted<'b>> {
         }
     }
     drop_escaping(body, &mut variables);
-    follow_accesses(body, &mut variables);
+    follow_accesses(body, dominators, &mut variables);
     variables
 }
 
@@ -59,12 +59,11 @@ fn drop_escaping(body: &Body, variables: &mut HashMap<Register, Promoted>) {
     }
 }
 
-fn follow_accesses(body: &Body, variables: &mut HashMap<Register, Promoted>) {
-    let successors = body
-        .blocks
-        .iter()
-        .map(|block| block.terminator.successors());
-    let dominators = Dominators::of(&Graph::new(successors.collect()), ENTRY_BLOCK);
+fn follow_accesses(
+    body: &Body,
+    dominators: &Dominators,
+    variables: &mut HashMap<Register, Promoted>,
+) {
     for (id, block) in body.blocks.iter().enumerate() {
         for instruction in &block.instructions {
             let (Operation::Load(memory) | Operation::Store { to: memory, .. }) =
