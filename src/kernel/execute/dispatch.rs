@@ -1,7 +1,8 @@
 //! Hands out a launch's groups to the threads, within a budget.
 //!
 //! How many groups a budget buys must not depend on the number of cores or on their timing. So they
-//! go out in waves, and each wave is sized by what all the earlier ones cost.
+//! go out in waves, and each wave is sized by what all the earlier ones cost. Only the limit on
+//! memory is reached sooner with more threads, since each holds its own private and local memory.
 
 use std::sync::{Condvar, Mutex};
 

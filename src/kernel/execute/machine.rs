@@ -77,7 +77,7 @@ impl<'m> Machine<'m> {
         self.steps_left = max_steps;
 
         let result = self.run_kernel(arguments);
-        // The groups that follow would be executed in vain.
+        // If the launch has to begin again, the groups that follow would be executed in vain.
         let is_complete = result.is_ok() && self.group.memory.end_group();
         if let Err(halt) = result {
             let fault = Fault::Halted(halt.obstacle);
@@ -289,11 +289,11 @@ impl<'m> Machine<'m> {
         if self.stack.contains(&function) {
             return Err(Obstacle::Recursion);
         }
-        let mut places = self.places.lock().expect("no worker panics");
-        let first = places.enter(self.group.plan, call, function);
-        if first.is_none() || self.stack.len() >= MAX_CALL_DEPTH {
+        if self.stack.len() >= MAX_CALL_DEPTH {
             return Err(Obstacle::TooManyCalls);
         }
+        let mut places = self.places.lock().expect("no worker panics");
+        let first = places.enter(self.group.plan, call, function);
         if self.callees.len() <= call.index() {
             self.callees.resize(call.index() + 1, None);
         }

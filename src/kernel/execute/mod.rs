@@ -41,7 +41,7 @@ use std::sync::Mutex;
 use address::ObjectId;
 pub use dispatch::Budget;
 use dispatch::Dispatcher;
-use group::Group;
+use group::{Group, POINTER_WORDS, Pointer};
 use incident::{Fault, Incident, Incidents, Obstacle};
 pub use lanes::MAX_LANES;
 pub(super) use lower::lower;
@@ -78,6 +78,7 @@ pub fn execute<'l>(
     if !execution.memory.has_missed_reads() {
         return execution;
     }
+    // Some reads left no mark and may have raced, so the same groups are executed again.
     drop(execution);
     let again = begun.0.into_iter().flatten().chain(groups);
     attempt(plan, launch, again, budget, Marking::Everywhere)
@@ -152,12 +153,22 @@ fn argument_words(plan: &Plan, launch: &Launch) -> Vec<u64> {
             (Passing::Elements { count, bytes }, Argument::Value(value)) => {
                 words.extend(value.chunks(*bytes).take(*count).map(word::from_bytes));
             }
-            (_, Argument::Null) => words.extend([0, 0, 0]),
-            (_, Argument::Sampler(bits)) => words.extend([u64::from(*bits), 0, 0]),
-            _ => words.extend([object_of_argument(plan, launch, index).start(), 0, 0]),
+            (_, Argument::Null) => words.extend(pointer_to(0)),
+            (_, Argument::Sampler(flags)) => words.extend(pointer_to(u64::from(*flags))),
+            _ => words.extend(pointer_to(object_of_argument(plan, launch, index).start())),
         }
     }
     words
+}
+
+/// The words of a pointer that is tied to no field or row.
+fn pointer_to(address: u64) -> [u64; POINTER_WORDS] {
+    let pointer = Pointer {
+        address,
+        part: 0,
+        part_start: 0,
+    };
+    pointer.words()
 }
 
 /// Each argument has an object of its own, so that a report names the right one. But a kernel that

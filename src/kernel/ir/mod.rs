@@ -12,6 +12,8 @@ mod padding;
 mod parameters;
 mod parse;
 pub mod source_type;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 pub mod types;
 
 use std::collections::{HashMap, HashSet};
@@ -270,9 +272,6 @@ impl GroupSize {
         self.0.into_iter().fold(1, u64::saturating_mul)
     }
 }
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests;
 
 /// Of a line that could not be parsed.
 pub fn is_inline_assembly(line: &str) -> bool {

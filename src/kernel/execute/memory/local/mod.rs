@@ -70,7 +70,8 @@ impl LocalObject {
         self.unset.resize(self.size as usize, u8::MAX);
         self.unset_bits = 8 * self.size;
         self.origins.clear();
-        self.pass_barrier(false);
+        self.log.clear();
+        self.shadow.retire_marks();
         Ok(())
     }
 
