@@ -122,6 +122,26 @@ fn a_large_launch_is_sampled_and_its_other_groups_count_as_set() {
 }
 
 #[test]
+fn a_launch_that_was_left_out_may_have_written_through_const() {
+    let bench = Bench::new();
+    // Of three launches that are alike, the third is left out. Only it fills the new buffer.
+    let steps = "size=64 write_const:64:64:1:2 size=64 swap write_const:64:64:1 copy:64:64:64";
+    let report = bench.report(&[], steps);
+    assert_eq!(counts(&report["coverage"]), [3, 4, 3, 4]);
+    assert_eq!(ids(&report), [""; 0]);
+}
+
+#[test]
+fn const_is_not_trusted_because_the_sample_saw_no_write() {
+    // Of the launches with new values, the ninth is left out. No earlier one writes.
+    let idle: String = (0..9).map(|n| format!("write_const:64:64:-{n} ")).collect();
+    let steps = format!("size=64 swap {idle} write_const:64:64:1 copy:64:64:64");
+    let report = Bench::new().report(&[], &steps);
+    assert_eq!(counts(&report["coverage"]), [10, 11, 10, 11]);
+    assert_eq!(ids(&report), [""; 0]);
+}
+
+#[test]
 fn a_null_buffer_and_a_null_local_size_are_executed() {
     let bench = Bench::new();
     let report = bench.report(&[], "size=512 null optional:512:0:0");

@@ -46,8 +46,6 @@ pub enum ParameterKind {
     Buffer {
         element: SourceType,
         is_constant_space: bool,
-        /// It points to `const` or `__constant` elements. A cast can still write the former.
-        is_read_only: bool,
     },
     Local {
         element: SourceType,
@@ -121,13 +119,11 @@ fn kind_of(declared: &DeclaredParameter) -> Option<ParameterKind> {
         return None;
     }
     let element = declared.pointee.as_deref()?.clone();
-    let is_constant_space = declared.address_space == CONSTANT_SPACE;
     Some(match declared.address_space {
         LOCAL_SPACE => ParameterKind::Local { element },
         _ => ParameterKind::Buffer {
             element,
-            is_constant_space,
-            is_read_only: is_constant_space || is("const"),
+            is_constant_space: declared.address_space == CONSTANT_SPACE,
         },
     })
 }

@@ -399,8 +399,7 @@ fn a_signature_has_the_types_of_the_source() {
                 ParameterKind::Buffer {
                     element,
                     is_constant_space,
-                    is_read_only,
-                } => format!("{} {is_constant_space} {is_read_only}", of(element)),
+                } => format!("{} {is_constant_space}", of(element)),
                 ParameterKind::Local { element } => format!("local {}", of(element)),
                 ParameterKind::Value(ty) => of(ty),
                 other => format!("{other:?}"),
@@ -412,8 +411,8 @@ fn a_signature_has_the_types_of_the_source() {
             access: ImageAccess::WriteOnly,
         };
         let expected = [
-            "word* in: word of 4 false true",
-            "void* table: void of 1 true true",
+            "word* in: word of 4 false",
+            "void* table: void of 1 true",
             "uchar3* tile: local uchar3 of 4",
             "Item item: Item of 48",
             "ulong n: ulong of 8",

@@ -66,16 +66,6 @@ pub fn count_groups(captured: &CapturedLaunch, signature: Option<&Signature>) ->
         .product()
 }
 
-/// Whether the launch has written to a storage that its kernel takes only as `const`.
-pub fn casts_const_away(
-    captured: &CapturedLaunch,
-    signature: &Signature,
-    written: &[ByteRanges],
-) -> bool {
-    let mut storages = written.iter().zip(writable(captured, Some(signature)));
-    storages.any(|(written, writable)| !written.is_empty() && writable.is_empty())
-}
-
 /// For each storage, the bytes that the kernel is given in a way that lets it write them. Without
 /// a signature, that is all of them.
 pub fn writable(captured: &CapturedLaunch, signature: Option<&Signature>) -> Vec<ByteRanges> {
@@ -90,13 +80,12 @@ pub fn writable(captured: &CapturedLaunch, signature: Option<&Signature>) -> Vec
     bytes
 }
 
+/// `const` does not count: a cast takes it away, perhaps only in a group that is left out.
 fn is_only_read(kind: &ParameterKind) -> bool {
     match kind {
         ParameterKind::Buffer {
-            is_constant_space,
-            is_read_only,
-            ..
-        } => *is_constant_space || *is_read_only,
+            is_constant_space, ..
+        } => *is_constant_space,
         ParameterKind::Image { access, .. } => *access == ImageAccess::ReadOnly,
         _ => false,
     }

@@ -46,8 +46,6 @@ struct Kernel {
     schedule: Schedule,
     /// Known from its first execution on.
     signature: Option<Signature>,
-    /// It was seen to write through a pointer to `const`.
-    casts_const_away: bool,
     /// What keeps all its launches from being executed.
     lasting_hindrance: Option<Hindrance>,
 }
@@ -114,8 +112,7 @@ impl Watcher for Sanitizer<'_> {
     }
 
     fn may_write(&mut self, launch: &CapturedLaunch) -> Vec<ByteRanges> {
-        let trusted = self.kernel_of(launch).filter(|it| !it.casts_const_away);
-        arguments::writable(launch, trusted.and_then(|it| it.signature.as_ref()))
+        arguments::writable(launch, self.signature_of(launch))
     }
 
     fn settle(&mut self, launch: &CapturedLaunch, fate: Fate) {
@@ -224,8 +221,6 @@ impl<'a> Sanitizer<'a> {
             }
         });
         let examined = examiner.examine(&launch, groups, budget).map_err(failed)?;
-        kernel.casts_const_away |=
-            arguments::casts_const_away(captured, signature, &examined.written);
         kernel.schedule.charge(budget.steps, examined.steps);
 
         let is_whole = examined.groups_completed == launch.grid.groups();
