@@ -67,12 +67,6 @@ impl Findings {
         findings
     }
 
-    pub(super) fn of_case(case: Case) -> Findings {
-        let mut findings = Findings::default();
-        findings.add(case);
-        findings
-    }
-
     /// Those that no comment allows, notes too. They are not counted yet.
     #[cfg(test)]
     pub fn faults(&self) -> impl Iterator<Item = &Finding> {

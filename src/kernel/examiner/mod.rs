@@ -27,10 +27,9 @@ use super::Sources;
 use super::build::Compiled;
 use super::execute::incident::{Fault, Incident, Obstacle};
 use super::execute::plan::{Home, Plan, Site};
-use super::execute::{Budget, MAX_LANES, execute, lower};
+use super::execute::{Budget, execute, lower};
 use super::ir::{FunctionId, Module};
 use super::launch::{Argument, ByteRanges, Launch};
-use super::rules::not_checked;
 use super::slice::Slicer;
 
 /// Executes the launches of one program.
@@ -41,7 +40,6 @@ pub struct Examiner {
 }
 
 /// What came of one launch.
-#[derive(Default)]
 pub struct Examined {
     pub found: Findings,
     /// How many groups were executed to their end.
@@ -102,9 +100,6 @@ impl Examiner {
         groups: impl Iterator<Item = u64> + Send,
         budget: Budget,
     ) -> Result<Examined> {
-        if launch.grid.groups() > 0 && launch.grid.group(0).lanes() > MAX_LANES {
-            return Ok(with_groups_too_large(launch, &mut self.sources));
-        }
         let module = LazyCell::new(|| Module::index(self.compiled.ir()));
         let kernel = prepare(&mut self.kernels, &launch.kernel, || &module)?;
         let depends_on_local_size =
@@ -209,17 +204,5 @@ fn obstacle_in(incident: &Incident) -> Option<Obstacle> {
     match &incident.fault {
         Fault::Halted(obstacle) => Some(obstacle.clone()),
         _ => None,
-    }
-}
-
-fn with_groups_too_large(launch: &Launch, sources: &mut Sources) -> Examined {
-    let kernel = &launch.kernel;
-    let what = format!("a launch of `{kernel}`: its groups have over {MAX_LANES} work-items");
-    let note = not_checked::without_place(&what, "give it a smaller local size");
-    Examined {
-        found: Findings::of_case(Case::new(note, sources)),
-        written: vec![ByteRanges::new(); launch.storages.len()],
-        stop: Some(Obstacle::OutOfMemory),
-        ..Examined::default()
     }
 }

@@ -13,8 +13,8 @@ const USUAL_GROUP_SIZE: u64 = 256;
 /// What most GPUs allow along the third dimension.
 const USUAL_GROUP_DEPTH: u64 = 64;
 
-/// The sizes of a launch. A dimension that it does not use has size 1. No local size is 0, and the
-/// work-items can be counted in a `u64`.
+/// The sizes of a launch. A dimension that it does not use has size 1. No local size is 0, a
+/// group has at most `MAX_LANES` work-items, and all of them can be counted in a `u64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Grid {
     pub dimensions: u32,
