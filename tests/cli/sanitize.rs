@@ -142,6 +142,14 @@ fn const_is_not_trusted_because_the_sample_saw_no_write() {
 }
 
 #[test]
+fn places_that_atomics_choose_may_be_others_on_the_device() {
+    let steps = "size=128 take_places:64:64:127 visit_places:64:64:0";
+    let report = Bench::new().report(&[], steps);
+    assert_eq!(report["complete"], true);
+    assert_eq!(ids(&report), [""; 0]);
+}
+
+#[test]
 fn a_null_buffer_and_a_null_local_size_are_executed() {
     let bench = Bench::new();
     let report = bench.report(&[], "size=512 null optional:512:0:0");

@@ -45,12 +45,11 @@ pub struct Examined {
     /// How many groups were executed to their end.
     pub groups_completed: u64,
     pub steps: u64,
-    /// For each storage, the bytes that those groups wrote.
-    pub written: Vec<ByteRanges>,
+    /// For each storage, the bytes that the launch writes on any device. Absent if they are not
+    /// known, or if all were set before.
+    pub written: Option<Vec<ByteRanges>>,
     /// What kept a group from its end. A note says so too.
     pub stop: Option<Obstacle>,
-    /// The local size was clscope's choice, and the kernel can tell. So a device may do otherwise.
-    pub depends_on_local_size: bool,
 }
 
 /// What is kept of a kernel from one launch to the next.
@@ -59,8 +58,9 @@ struct Kernel {
     plan: Plan,
     /// Those that it can write.
     program_variables: Vec<String>,
-    /// Worked out when it first matters.
+    /// These two are worked out when they first matter.
     tells_groups_apart: Option<bool>,
+    has_atomics: Option<bool>,
     /// What the rules made of each kind of incident. `None` if they saw no fault in it.
     worded: HashMap<Key, Option<Case>>,
 }
@@ -104,6 +104,9 @@ impl Examiner {
         let kernel = prepare(&mut self.kernels, &launch.kernel, || &module)?;
         let depends_on_local_size =
             launch.is_local_size_chosen && kernel.tells_groups_apart(launch, || &module);
+        let may_tell_writes = launch.has_unset_bytes()
+            && !depends_on_local_size
+            && !kernel.has_atomics(launch, || &module);
         let plan = &kernel.plan;
         let execution = execute(plan, launch, groups, budget);
         let places = &execution.places;
@@ -135,14 +138,17 @@ impl Examiner {
         });
         let sightings: Vec<(&Case, Site, u64)> = sightings.collect();
 
-        let storages = 0..launch.storages.len();
+        // Atomics and races let the order of the work-items decide, and a device has its own.
+        let are_writes_known = may_tell_writes
+            && execution.groups_completed == launch.grid.groups()
+            && !execution.incidents.iter().any(is_harmful_race);
+        let written = (0..launch.storages.len()).map(|it| execution.memory.written(it));
         Ok(Examined {
             found: Findings::of_launch(&sightings),
             groups_completed: execution.groups_completed,
             steps: execution.steps,
-            written: storages.map(|it| execution.memory.written(it)).collect(),
+            written: are_writes_known.then(|| written.collect()),
             stop: execution.incidents.iter().find_map(obstacle_in),
-            depends_on_local_size,
         })
     }
 }
@@ -179,6 +185,7 @@ impl Kernel {
             plan,
             program_variables,
             tells_groups_apart: None,
+            has_atomics: None,
             worded: HashMap::new(),
         })
     }
@@ -198,6 +205,21 @@ impl Kernel {
                     .is_none_or(|mut slicer| slicer.asks_about_groups())
         })
     }
+
+    fn has_atomics<'m, 'a: 'm>(
+        &mut self,
+        launch: &Launch,
+        module: impl FnOnce() -> &'m Module<'a>,
+    ) -> bool {
+        *self.has_atomics.get_or_insert_with(|| {
+            let slicer = Slicer::new(module(), self.function, launch);
+            slicer.is_none_or(|mut slicer| slicer.has_atomics())
+        })
+    }
+}
+
+fn is_harmful_race(incident: &Incident) -> bool {
+    matches!(incident.fault, Fault::Race { is_same_value, .. } if !is_same_value)
 }
 
 fn obstacle_in(incident: &Incident) -> Option<Obstacle> {

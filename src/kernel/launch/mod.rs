@@ -33,6 +33,13 @@ pub struct Launch {
     pub storages: Vec<Storage>,
 }
 
+impl Launch {
+    pub fn has_unset_bytes(&self) -> bool {
+        let has_gap = |storage: &Storage| storage.set.gaps(&(0..storage.size)).next().is_some();
+        self.storages.iter().any(has_gap)
+    }
+}
+
 /// What a parameter is given.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Argument {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::outline::Spot;
 use super::{FrameId, KERNEL, Point, Slicer};
-use crate::kernel::builtins::External;
+use crate::kernel::builtins::{Builtin, External};
 use crate::kernel::event::{Fence, Group};
 use crate::kernel::ir::{Call, Callee, Operation};
 
@@ -75,6 +75,10 @@ impl Slicer<'_, '_> {
             let is_query = name.starts_with("get_") && name.contains("local_");
             is_query || name.contains("group") || external.needs_whole.is_some()
         })
+    }
+
+    pub fn has_atomics(&mut self) -> bool {
+        self.calls_any(|external| matches!(external.builtin, Builtin::Atomic { .. }))
     }
 
     fn calls_any(&mut self, test: impl Fn(&External) -> bool) -> bool {

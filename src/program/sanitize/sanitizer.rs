@@ -223,8 +223,6 @@ impl<'a> Sanitizer<'a> {
         let examined = examiner.examine(&launch, groups, budget).map_err(failed)?;
         kernel.schedule.charge(budget.steps, examined.steps);
 
-        let is_whole = examined.groups_completed == launch.grid.groups();
-        let is_exact = is_whole && !examined.depends_on_local_size;
         let compiled = examiner.compiled();
         let executed = Executed {
             suspicion: (self.faults).suspect(examined.found, recorder, compiled, &launch),
@@ -234,7 +232,7 @@ impl<'a> Sanitizer<'a> {
                 None => Omission::LeftOut,
             },
         };
-        Ok((executed, is_exact.then_some(examined.written)))
+        Ok((executed, examined.written))
     }
 
     /// For a launch that has run: how many of its groups were checked, and why no more.
