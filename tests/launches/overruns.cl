@@ -265,3 +265,9 @@ __kernel void first_field_in_local_memory(int shift)
     __local halves both;
     both.first[get_local_id(0) + shift] = 1;
 }
+
+// Launch: {"kernel": "over_both_ends", "global": [1], "local": [1], "args": [{"buffer": 8}, {"buffer": 16}]}
+__kernel void over_both_ends(__global const float *in, __global float4 *out)
+{
+    *out = vload4(0, in - 1);
+}

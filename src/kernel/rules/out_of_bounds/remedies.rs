@@ -57,7 +57,7 @@ struct Shortfall<'s> {
     room: i64,
     /// Where the witness's access begins.
     offset: i64,
-    /// Where the furthest begins.
+    /// Where the furthest begins, which is not before the start.
     greatest: i64,
 }
 
@@ -80,7 +80,8 @@ pub fn for_object(
         advice.push("see how the index is computed: no buffer is so large".into());
         return remedy;
     };
-    if greatest + transfer.size <= room {
+    // What begins before the start may also pass the end, but its index is the first thing to mend.
+    if greatest < 0 || greatest + transfer.size <= room {
         return remedy;
     }
     let shortfall = Shortfall {
