@@ -7,7 +7,6 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::{self, DirEntry, File};
 use std::io;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -18,6 +17,7 @@ use super::fit::number_type;
 use super::{ByteRanges, Contents, Launch};
 use crate::files::cannot_write;
 use crate::kernel::build::Compiled;
+use crate::kernel::execute::GroupList;
 use crate::text::{prefix, units};
 
 /// The most that one launch saves without having read it.
@@ -32,7 +32,7 @@ pub struct Recorder {
     /// By storage.
     contents: Vec<Arc<Recorded>>,
     /// In the order of their execution.
-    groups: Mutex<Vec<Range<u64>>>,
+    groups: Mutex<GroupList>,
 }
 
 /// A launch that was saved.
@@ -85,11 +85,7 @@ impl Recorder {
 
     /// The group is about to be executed, for the first time.
     pub fn note_group(&self, number: u64) {
-        let mut groups = self.groups.lock().expect("no worker panics");
-        match groups.last_mut() {
-            Some(last) if last.end == number => last.end += 1,
-            _ => groups.push(number..number + 1),
-        }
+        self.groups.lock().expect("no worker panics").push(number);
     }
 
     /// Writes `NAME.cl`, `NAME.json` and their companions, with a number after a name that is
@@ -131,7 +127,7 @@ impl Recorder {
             missing[index] = read.gaps(&(0..storage.size)).collect();
         }
 
-        let groups = self.groups.lock().expect("no worker panics").clone();
+        let GroupList(groups) = self.groups.lock().expect("no worker panics").clone();
         let lacks_data = missing.iter().any(|bytes| !bytes.is_empty());
         let mut file = LaunchFile {
             launch: launch.clone(),
