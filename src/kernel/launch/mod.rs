@@ -6,6 +6,7 @@ pub mod file;
 mod fit;
 pub mod format;
 mod grid;
+pub mod sampler;
 pub mod save;
 
 use std::io;

@@ -12,6 +12,7 @@ use super::program::{Code, unseen};
 use crate::calls::constants::*;
 use crate::calls::parameters::{ARG_INDEX, ARG_SIZE, ARG_VALUE};
 use crate::calls::{Function, Kind};
+use crate::kernel::launch::sampler::*;
 use crate::program::layer::RecordedCall;
 use crate::record::Topic;
 
@@ -119,18 +120,9 @@ impl Ledger {
 
 /// The sampler that a call has made, as a kernel's own constants would describe it.
 pub(super) fn sampler_bits(call: &RecordedCall) -> Option<u32> {
-    const CLK_NORMALIZED_COORDS_TRUE: u32 = 1;
-    const CLK_ADDRESS_NONE: u32 = 0;
-    const CLK_ADDRESS_CLAMP_TO_EDGE: u32 = 2;
-    const CLK_ADDRESS_CLAMP: u32 = 4;
-    const CLK_ADDRESS_REPEAT: u32 = 6;
-    const CLK_ADDRESS_MIRRORED_REPEAT: u32 = 8;
-    const CLK_FILTER_NEAREST: u32 = 0x10;
-    const CLK_FILTER_LINEAR: u32 = 0x20;
-
     let answer = |query| call.answered_number(query).map(|number| number as u32);
     let coordinates = match answer(CL_SAMPLER_NORMALIZED_COORDS)? {
-        0 => 0,
+        0 => CLK_NORMALIZED_COORDS_FALSE,
         _ => CLK_NORMALIZED_COORDS_TRUE,
     };
     let addressing = match answer(CL_SAMPLER_ADDRESSING_MODE)? {

@@ -3,24 +3,21 @@
 use anyhow::Result;
 
 use super::node::Node;
+use crate::kernel::launch::sampler::*;
 use crate::text::joined;
 
-const COORDINATES: u32 = 0x01;
-const ADDRESSING: u32 = 0x0e;
-const FILTER: u32 = 0x30;
-const NEAREST: u32 = 0x10;
-
 /// Each with the bits that it decides, and their value.
+#[rustfmt::skip]
 const CONSTANTS: [(&str, u32, u32); 9] = [
-    ("CLK_NORMALIZED_COORDS_FALSE", COORDINATES, 0),
-    ("CLK_NORMALIZED_COORDS_TRUE", COORDINATES, 1),
-    ("CLK_ADDRESS_NONE", ADDRESSING, 0),
-    ("CLK_ADDRESS_CLAMP_TO_EDGE", ADDRESSING, 2),
-    ("CLK_ADDRESS_CLAMP", ADDRESSING, 4),
-    ("CLK_ADDRESS_REPEAT", ADDRESSING, 6),
-    ("CLK_ADDRESS_MIRRORED_REPEAT", ADDRESSING, 8),
-    ("CLK_FILTER_NEAREST", FILTER, NEAREST),
-    ("CLK_FILTER_LINEAR", FILTER, 0x20),
+    ("CLK_NORMALIZED_COORDS_FALSE", COORDINATES, CLK_NORMALIZED_COORDS_FALSE),
+    ("CLK_NORMALIZED_COORDS_TRUE", COORDINATES, CLK_NORMALIZED_COORDS_TRUE),
+    ("CLK_ADDRESS_NONE", ADDRESSING, CLK_ADDRESS_NONE),
+    ("CLK_ADDRESS_CLAMP_TO_EDGE", ADDRESSING, CLK_ADDRESS_CLAMP_TO_EDGE),
+    ("CLK_ADDRESS_CLAMP", ADDRESSING, CLK_ADDRESS_CLAMP),
+    ("CLK_ADDRESS_REPEAT", ADDRESSING, CLK_ADDRESS_REPEAT),
+    ("CLK_ADDRESS_MIRRORED_REPEAT", ADDRESSING, CLK_ADDRESS_MIRRORED_REPEAT),
+    ("CLK_FILTER_NEAREST", FILTER, CLK_FILTER_NEAREST),
+    ("CLK_FILTER_LINEAR", FILTER, CLK_FILTER_LINEAR),
 ];
 
 pub fn read(node: &Node) -> Result<u32> {
@@ -36,7 +33,7 @@ pub fn read(node: &Node) -> Result<u32> {
         bits |= value;
     }
     if decided & FILTER == 0 {
-        bits |= NEAREST;
+        bits |= CLK_FILTER_NEAREST;
     }
     Ok(bits)
 }
