@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::finding::{Severity, Sightings, WorkItemIds};
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::event::{LocalSize, NamedValue, Number, Occasion};
-use crate::kernel::launch::Grid;
+use crate::kernel::launch::{Grid, spelt};
 use crate::text::joined;
 
 /// More arguments than these are not listed.
@@ -19,9 +19,9 @@ pub fn first_sighting(occasion: &Occasion) -> Box<Sightings> {
         launches: 0,
         kernel: occasion.kernel.name.clone(),
         work_item: Some(WorkItemIds {
-            global_id: used(&item.global, grid).into(),
-            local_id: used(&item.local, grid).into(),
-            group_id: used(&item.group, grid).into(),
+            global_id: grid.used(&item.global).into(),
+            local_id: grid.used(&item.local).into(),
+            group_id: grid.used(&item.group).into(),
         }),
     })
 }
@@ -100,12 +100,12 @@ pub fn path_causes(occasion: &Occasion, named: &[NamedValue]) -> Option<String> 
 
 /// "7" or "(7, 2)".
 pub fn id(id: [u64; 3], grid: &Grid) -> String {
-    tuple(used(&id, grid))
+    tuple(grid.used(&id))
 }
 
 /// "1024" or "32 x 24".
 pub fn extent(size: [u64; 3], grid: &Grid) -> String {
-    joined(used(&size, grid), " x ")
+    spelt(grid.used(&size))
 }
 
 pub fn tuple(numbers: &[impl Display]) -> String {
@@ -157,9 +157,4 @@ pub fn guard(occasion: &Occasion, limits: &[(String, String)]) -> String {
         return format!("put the access under `if ({tests})`; a `return` could miss a barrier");
     }
     format!("add `if ({}) return;`", tests(">=", " || "))
-}
-
-/// The dimensions that the launch has.
-fn used<'n>(numbers: &'n [u64; 3], grid: &Grid) -> &'n [u64] {
-    &numbers[..grid.dimensions.clamp(1, 3) as usize]
 }
