@@ -9,8 +9,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::batch::Batch;
 use super::place::{Place, make_shared_file};
-use super::watch::{Gaps, News, decode_some};
+use super::watch::{Gaps, News};
 use crate::files::cannot_write;
 use crate::program::process::Running;
 use crate::program::size_limit::with_size_limit_lifted;
@@ -38,9 +39,7 @@ pub struct AttendedProgram {
     end: Option<(ExitStatus, u64)>,
     /// Dropping it ends the thread that gives signs of life.
     _life: mpsc::Sender<()>,
-    /// Whole records, of which the first `decoded` bytes have been handed over.
-    batch: Vec<u8>,
-    decoded: usize,
+    batch: Batch,
     gaps: Gaps,
 }
 
@@ -86,14 +85,13 @@ impl AttendedProgram {
             ending,
             end: None,
             _life: life,
-            batch: Vec::new(),
-            decoded: 0,
+            batch: Batch::default(),
             gaps: Gaps::default(),
         })
     }
 
     pub fn wait_for_news(&mut self) -> Result<News> {
-        while self.decoded == self.batch.len() {
+        while self.batch.is_used_up() {
             if let Some((status, tickets_drawn)) = self.end {
                 self.gaps.is_outlived = self.place.is_outlived(tickets_drawn);
                 let gaps = self.gaps;
@@ -101,7 +99,7 @@ impl AttendedProgram {
             }
             self.fetch()?;
         }
-        let records = decode_some(&self.batch, &mut self.decoded, &mut self.gaps);
+        let records = self.batch.decode_some(&mut self.gaps);
         let gaps = self.gaps;
         Ok(News::Records { records, gaps })
     }
@@ -120,11 +118,11 @@ impl AttendedProgram {
         let emptied = {
             let inbox = &mut *locked(&self.inbox);
             let emptied = inbox.receiver.receive(&mut inbox.bytes);
-            (self.batch, self.decoded) = (std::mem::take(&mut inbox.bytes), 0);
+            self.batch = Batch::new(std::mem::take(&mut inbox.bytes));
             emptied
         };
         self.gaps.lost = self.place.channel.losses();
-        if !self.batch.is_empty() || self.end.is_some() {
+        if !self.batch.is_used_up() || self.end.is_some() {
             self.gaps.refused_loaders += self.place.take_refusals();
         } else if emptied == 0 {
             self.office.doorbell().wait(heard, PAUSE);

@@ -2,6 +2,7 @@
 
 mod attended;
 mod backlog;
+mod batch;
 mod call;
 mod loaders;
 mod place;

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::backlog::{self, Intake, Outlet, Stored};
+use super::batch::Batch;
 use super::place::Place;
 use crate::program::process::Running;
 use crate::record::Record;
@@ -18,9 +19,6 @@ use crate::record::channel::{Channel, Losses, Receiver};
 /// How long the channel is left alone while calls come, and at most while none do.
 const BUSY_PAUSE: Duration = Duration::from_millis(1);
 const IDLE_PAUSE: Duration = Duration::from_millis(4);
-
-/// The most records that are decoded at once.
-const MAX_RECORDS: usize = 512;
 
 /// What a trace is known to lack.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -73,9 +71,7 @@ pub struct WatchedProgram {
     place: Place,
     deliveries: mpsc::Receiver<Delivery>,
     outlet: Outlet,
-    /// Whole records, of which the first `decoded` bytes have been handed over.
-    batch: Vec<u8>,
-    decoded: usize,
+    batch: Batch,
     gaps: Gaps,
 }
 
@@ -98,20 +94,18 @@ impl WatchedProgram {
             place,
             deliveries,
             outlet,
-            batch: Vec::new(),
-            decoded: 0,
+            batch: Batch::default(),
             gaps: Gaps::default(),
         })
     }
 
     pub fn wait_for_news(&mut self) -> Result<News> {
-        if self.decoded == self.batch.len() {
+        if self.batch.is_used_up() {
             let delivery = self.deliveries.recv().context("cannot read the trace")?;
             self.gaps.refused_loaders += self.place.take_refusals();
             match delivery {
                 Delivery::Records(stored, lost) => {
-                    self.batch = self.outlet.take(stored)?;
-                    self.decoded = 0;
+                    self.batch = Batch::new(self.outlet.take(stored)?);
                     self.gaps.lost = lost;
                 }
                 Delivery::Ended(status, last_look) => {
@@ -122,7 +116,7 @@ impl WatchedProgram {
                 }
             }
         }
-        let records = decode_some(&self.batch, &mut self.decoded, &mut self.gaps);
+        let records = self.batch.decode_some(&mut self.gaps);
         Ok(News::Records {
             records,
             gaps: self.gaps,
@@ -133,23 +127,6 @@ impl WatchedProgram {
     pub fn has_left_a_process(&self) -> bool {
         self.place.is_still_inherited()
     }
-}
-
-/// The next few of a batch of whole records, of which `decoded` bytes have been read before.
-pub(super) fn decode_some(batch: &[u8], decoded: &mut usize, gaps: &mut Gaps) -> Vec<Record> {
-    let mut records = Vec::new();
-    let mut rest = &batch[*decoded..];
-    while !rest.is_empty() && records.len() < MAX_RECORDS {
-        let Some(record) = Record::take_body(&mut rest).and_then(Record::decode) else {
-            // Nothing says where the next one begins.
-            gaps.is_damaged = true;
-            rest = &[];
-            break;
-        };
-        records.push(record);
-    }
-    *decoded = batch.len() - rest.len();
-    records
 }
 
 /// Empties the channel until the program has ended, and then once more. Sending fails only if
