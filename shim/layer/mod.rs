@@ -65,7 +65,7 @@ fn interceptors() -> Option<Vec<Box<dyn Interceptor>>> {
     }
     chain.push(Box::new(recording::Recorder {
         channel,
-        more_inputs: office.and(Some(particulars::of_pending as _)),
+        more_inputs: office.is_some().then_some(particulars::of_pending),
     }));
     // After the recorder, which writes the facts that these add.
     chain.push(Box::new(results::ResultFacts));

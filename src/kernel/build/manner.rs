@@ -20,13 +20,12 @@ const COMMON_FLAGS: [&str; 5] = [
 ];
 
 /// Makes all functions private and the kernels wanted, so that clang leaves out what no kernel calls.
-const ONLY_WHAT_IS_CALLED: [&str; 2] = [
-    "#define kernel kernel __attribute__((used))
+const LEAN_OPENING: &str = "\
+#define kernel kernel __attribute__((used))
 #define __kernel __kernel __attribute__((used))
 #pragma clang attribute push(__attribute__((internal_linkage)), apply_to = function)
-",
-    "#pragma clang attribute pop\n",
-];
+";
+const LEAN_CLOSING: &str = "#pragma clang attribute pop\n";
 /// What OpenCL C forbids, or allows only after a pragma, and clang allows on request.
 const CLANGS_LIBERTIES: [&str; 7] = [
     "cl_khr_fp16",
@@ -83,8 +82,8 @@ impl Manner {
         }
         // C++ would mangle the name of a private kernel.
         if self == Manner::Lean && !clang::is_cpp(&flags) {
-            before += ONLY_WHAT_IS_CALLED[0];
-            after += ONLY_WHAT_IS_CALLED[1];
+            before += LEAN_OPENING;
+            after += LEAN_CLOSING;
         }
         // One manner does without it, for a source in which `asm` or `typeof` is a name.
         if self != Manner::Plain {

@@ -25,6 +25,7 @@ use anyhow::{Context, Result};
 
 pub use compiled::Compiled;
 pub use device::DEVICE_QUERIES;
+pub use name::NO_FILE_PREFIX;
 pub use saved::SavedBuild;
 pub use signature::{ImageAccess, Parameter, ParameterKind, Signature};
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use super::text;
 use crate::kernel::sources;
 
+/// How the name of a source that is in no file begins.
+pub const NO_FILE_PREFIX: &str = "<source ";
 /// How many entries of one folder are looked at.
 const MAX_ENTRIES: usize = 4096;
 const SOURCE_ENDINGS: [&str; 5] = ["cl", "ocl", "clc", "clcpp", "opencl"];
@@ -24,7 +26,7 @@ pub fn of_source(text: &[u8], folders: &[PathBuf]) -> PathBuf {
     }
     let mut hasher = DefaultHasher::new();
     text.hash(&mut hasher);
-    format!("<source {:08x}>", hasher.finish() as u32).into()
+    format!("{NO_FILE_PREFIX}{:08x}>", hasher.finish() as u32).into()
 }
 
 /// `None` too if several files hold it, since it is not known which one the program read.

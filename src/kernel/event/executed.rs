@@ -245,9 +245,10 @@ pub enum Purpose<'e> {
 }
 
 impl StrayAccess<'_> {
-    /// A low address is taken for a null pointer with an index.
     pub fn is_null(&self) -> bool {
-        self.null_argument.is_some() || self.address < 1 << 16
+        /// A lower address is taken for a null pointer with an index.
+        const LEAST_ADDRESS: u64 = 1 << 16;
+        self.null_argument.is_some() || self.address < LEAST_ADDRESS
     }
 }
 

@@ -74,7 +74,12 @@ pub fn judge(conflict: &Conflict, occasion: &Occasion, scene: &mut Scene) -> Dia
         // A barrier after one line cures all that race with it later, as do the flags of one barrier.
         let barrier = race.barrier_in_vain();
         let barrier = barrier.and_then(|(fence, _)| scene.module.debug.location(fence.node));
-        let cure = format!("{} {}", race.is_in_local_memory, conflict.spans_trips);
+        let place = if conflict.spans_trips {
+            "at the loop's end"
+        } else {
+            "in between"
+        };
+        let cure = format!("{} {place}", race.fence_flag());
         diagnostic = diagnostic.cured_by(cure, vec![barrier.unwrap_or(there.clone())]);
     }
     let data = occasion.causes.data.iter();
@@ -231,12 +236,17 @@ impl Race<'_> {
         usual.into()
     }
 
-    fn order_within_group(&self) -> String {
-        let Conflict { own, other, .. } = self.conflict;
-        let flag = match self.is_in_local_memory {
+    /// What a barrier needs to order this memory.
+    fn fence_flag(&self) -> &'static str {
+        match self.is_in_local_memory {
             true => "CLK_LOCAL_MEM_FENCE",
             false => "CLK_GLOBAL_MEM_FENCE",
-        };
+        }
+    }
+
+    fn order_within_group(&self) -> String {
+        let Conflict { own, other, .. } = self.conflict;
+        let flag = self.fence_flag();
         if other.manner == Manner::GroupCopy {
             return "call `wait_group_events` with the copy's event before this: a barrier does \
                     not wait for a copy"
@@ -339,6 +349,7 @@ impl Race<'_> {
             ];
         }
         kinship.marks.push(Mark::of_lines([here, there.clone()]));
+        // A lost update counts most, then one store that all make, and then a race between groups.
         kinship.weight = 4 * u8::from(self.lost_update().is_some())
             + 2 * u8::from(self.is_one_write())
             + u8::from(!self.is_in_one_group);

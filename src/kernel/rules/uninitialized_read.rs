@@ -51,6 +51,8 @@ pub fn judge(usage: &UnsetUse, occasion: &Occasion, scene: &mut Scene) -> Diagno
         "such a value {effect} at {} too",
         scene.file_and_line(&here)
     );
+    // Asides are told in the order of their topics, which the zeros make that of the lines.
+    let topic = format!("{:010}", here.line);
     // In a race, the write that was to set it may merely have come later.
     let read_at = diagnostic.counterpart.as_ref().unwrap_or(&here);
     diagnostic.kinship.relies_on = vec![Values::read_at(name, read_at)];
@@ -65,7 +67,7 @@ pub fn judge(usage: &UnsetUse, occasion: &Occasion, scene: &mut Scene) -> Diagno
         .note(address_causes(occasion))
         .note(path_causes(occasion, &named))
         .advise(advice(usage, &origin, occasion))
-        .in_short(format!("{:010}", here.line), aside)
+        .in_short(topic, aside)
 }
 
 /// Points to where the value was read, if that is another line.

@@ -1,7 +1,6 @@
 //! The `not-checked` notes for launches that never reached the engine, each with its remedy.
 
 use crate::kernel::Checked;
-
 use crate::print::trace::code_name;
 use crate::program::capture::Obstacle;
 use crate::program::ledger::Opaque;

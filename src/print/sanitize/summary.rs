@@ -1,7 +1,7 @@
 //! How much was executed, what was not, and how the program ended. Nothing skipped is called clean.
 
 use crate::finding::Severity;
-
+use crate::kernel::build::NO_FILE_PREFIX;
 use crate::print::trace::{code_name, describe_gaps};
 use crate::probe::ending_of;
 use crate::program::capture::Ending;
@@ -98,7 +98,7 @@ fn has_fault_in_no_file(outcome: &Outcome) -> bool {
     let mut files = faults
         .filter(|fault| fault.finding.severity != Severity::Note)
         .filter_map(|fault| fault.finding.file.as_ref());
-    files.any(|file| file.starts_with("<source "))
+    files.any(|file| file.starts_with(NO_FILE_PREFIX))
 }
 
 fn omissions(total: &Tally, options: &Options) -> Vec<String> {

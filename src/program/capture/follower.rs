@@ -9,7 +9,7 @@ use super::description::{Described, describe};
 use super::devices::Devices;
 use super::launch::Obstacle;
 use super::open::{Holding, Name, OpenLaunches};
-use super::streaks::Streaks;
+use super::streaks::{LaunchKind, Streaks};
 use super::{FailedCall, Watcher};
 use crate::calls::Kind;
 use crate::calls::parameters::FUNC_NAME;
@@ -213,13 +213,17 @@ impl<'w, W: Watcher> Follower<'w, W> {
         let process = self.processes.get_mut(&thread.process)?;
         let open = process.launches.get_mut(Name::Call(call.id()))?;
         let launch = &open.described.launch;
-        let kind = (thread.process, call.first(Kind::Kernel)?, launch.sizes);
+        let kind = LaunchKind {
+            process: thread.process,
+            kernel_handle: call.first(Kind::Kernel)?,
+            sizes: launch.sizes,
+        };
         match open.holding {
             Holding::NotWanted if self.watcher.wants(launch) => {
                 open.holding = Holding::Wanted;
                 self.streaks.end(&kind);
                 let may_wait = process.ledger.can_be_waited_for(call);
-                let kernel = process.ledger.kernel(call.first(Kind::Kernel)?)?;
+                let kernel = process.ledger.kernel(kind.kernel_handle)?;
                 let objects = Sieve::of(kernel.memory_handles());
                 Some(Order::Hold { may_wait, objects })
             }
@@ -328,5 +332,5 @@ fn builds<'a>(
         )
     };
     let all = devices_built_for(call).iter().map(build);
-    all.filter(|(recipe, _)| recipe.opaque_part().is_none())
+    all.filter(|(recipe, _)| recipe.has_all_sources())
 }

@@ -12,8 +12,13 @@ const MAX_PASSES: u64 = 1024;
 /// Bounds the memory of a program whose sizes keep changing.
 const MAX_KINDS: usize = 1 << 14;
 
-/// A process, the handle of a kernel, and the sizes.
-pub type LaunchKind = (u32, u64, Sizes);
+/// What the launches of one streak share.
+#[derive(PartialEq, Eq, Hash)]
+pub struct LaunchKind {
+    pub process: u32,
+    pub kernel_handle: u64,
+    pub sizes: Sizes,
+}
 
 /// How many launches of each kind have gone by since the last one that was wanted.
 #[derive(Default)]
@@ -51,12 +56,17 @@ mod tests {
             global: [1; 3],
             local: None,
         };
+        let kind = |kernel_handle| LaunchKind {
+            process: 1,
+            kernel_handle,
+            sizes,
+        };
         let mut streaks = Streaks::default();
-        let passes: Vec<u16> = (0..400).map(|_| streaks.extend((1, 2, sizes))).collect();
+        let passes: Vec<u16> = (0..400).map(|_| streaks.extend(kind(2))).collect();
         assert_eq!(passes[255..258], [0, 32, 36]);
         assert_eq!(passes[399], 1024);
-        assert_eq!(streaks.extend((1, 3, sizes)), 0);
-        streaks.end(&(1, 2, sizes));
-        assert_eq!(streaks.extend((1, 2, sizes)), 0);
+        assert_eq!(streaks.extend(kind(3)), 0);
+        streaks.end(&kind(2));
+        assert_eq!(streaks.extend(kind(2)), 0);
     }
 }

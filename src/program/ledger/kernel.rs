@@ -33,7 +33,7 @@ pub struct Kernel {
 /// a live object is taken for that object.
 #[derive(Clone)]
 pub enum Given {
-    /// A trace has only those that fit in a word, and leaves the others empty.
+    /// It is empty in a trace, where the layer adds no particulars.
     Value(SmallVec<[u8; 16]>),
     /// There was a size and no value. That is local memory, or a null buffer.
     Size(u64),

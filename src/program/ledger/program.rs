@@ -101,7 +101,7 @@ impl Ledger {
         self.loaded(call)
             .by_device
             .iter()
-            .all(|(_, recipe)| recipe.sources().is_ok())
+            .all(|(_, recipe)| recipe.has_all_sources())
     }
 
     /// The code of the program that a call returns.
@@ -157,7 +157,7 @@ impl Ledger {
                 // A driver may give back a foreign binary that is the same as one of ours.
                 let recipes = digests(call)
                     .map(recipe)
-                    .filter(|(_, it)| it.sources().is_ok());
+                    .filter(|(_, it)| it.has_all_sources());
                 self.binaries.0.borrow_mut().extend(recipes);
             }
         }

@@ -56,6 +56,10 @@ impl Recipe {
             .find_map(|part| part.as_ref().err().copied())
     }
 
+    pub fn has_all_sources(&self) -> bool {
+        self.opaque_part().is_none()
+    }
+
     /// The sources of all parts, or what the first one without a source is.
     pub fn sources(&self) -> Result<Vec<Rc<Source>>, Opaque> {
         self.parts.iter().cloned().collect()
