@@ -83,9 +83,10 @@ impl<'m> Machine<'m> {
             let fault = Fault::Halted(halt.obstacle);
             self.group.incidents.record(halt.place, halt.lane, 1, fault);
         }
+        let steps_of_fetches = self.group.memory.take_steps_of_fetches();
         Ending {
             is_complete,
-            steps: max_steps - self.steps_left,
+            steps: (max_steps - self.steps_left).saturating_add(steps_of_fetches),
             bytes_held: self.group.memory.bytes_held(),
         }
     }

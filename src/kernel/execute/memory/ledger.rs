@@ -1,4 +1,4 @@
-//! Counts the memory that a launch's execution holds.
+//! Counts the memory that a launch's execution holds, and how often it fetches contents.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -8,6 +8,7 @@ use crate::kernel::execute::incident::Obstacle;
 pub struct Ledger {
     held: AtomicU64,
     pub limit: u64,
+    fetches: AtomicU64,
 }
 
 impl Ledger {
@@ -15,6 +16,20 @@ impl Ledger {
         Ledger {
             held: AtomicU64::new(0),
             limit,
+            fetches: AtomicU64::new(0),
+        }
+    }
+
+    pub fn count_fetch(&self) {
+        self.fetches.fetch_add(1, Relaxed);
+    }
+
+    /// Those since the last call, by any thread.
+    pub fn take_fetches(&self) -> u64 {
+        // A swap would take the count from every other core's cache.
+        match self.fetches.load(Relaxed) {
+            0 => 0,
+            _ => self.fetches.swap(0, Relaxed),
         }
     }
 

@@ -53,6 +53,8 @@ use crate::kernel::launch::{ByteRanges, GroupShape, Launch};
 const STEPS_OF_READ: u64 = 2;
 const STEPS_OF_WRITE: u64 = 8;
 const STEPS_OF_ATOMIC: u64 = 32;
+/// And what a round trip to the program costs.
+const STEPS_OF_FETCH: u64 = 1 << 15;
 /// The same for each scalar of a copy or a fill, which is one instruction however long it is.
 const STEPS_OF_MOVED_SCALAR: u64 = 1;
 /// What the whole group pays for each byte of a private variable that becomes unset.
@@ -202,6 +204,11 @@ impl GroupMemory<'_> {
     #[inline]
     pub fn take_steps_owed(&mut self) -> u64 {
         std::mem::take(&mut self.steps_owed)
+    }
+
+    /// What fetching contents has cost the launch since the last call.
+    pub fn take_steps_of_fetches(&self) -> u64 {
+        self.shared.ledger.take_fetches() * STEPS_OF_FETCH
     }
 
     #[inline(always)]
