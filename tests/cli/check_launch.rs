@@ -93,6 +93,13 @@ __kernel void fill(__global float *out, float value) {
 }
 
 #[test]
+fn a_kernel_s_name_need_not_be_ascii() {
+    let launch = changed(fill(4000), json!({"kernel": "füllen"}));
+    let output = check(&FILL.replace("fill", "füllen"), &launch, &[]).status(1);
+    output.prints("1 launch of `füllen`");
+}
+
+#[test]
 fn a_clean_launch_says_what_was_executed() {
     let output = check(FILL, &fill(4096), &[]).ok();
     assert_eq!(output.err, "");

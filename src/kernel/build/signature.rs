@@ -79,7 +79,7 @@ impl Signature {
                 parameters: parameters.map(Parameter::new).collect(),
                 required_group_size: module.required_group_size(kernel).map(|size| size.0),
             };
-            signatures.insert(module.functions[kernel].name.to_owned(), signature);
+            signatures.insert(module.name_of(kernel), signature);
         }
         signatures
     }

@@ -125,6 +125,12 @@ impl<'a> Module<'a> {
         all.filter(|id| self.functions[*id].is_kernel).collect()
     }
 
+    /// What the source calls a function. The IR escapes whatever is not ASCII.
+    pub fn name_of(&self, function: FunctionId) -> String {
+        let quoted = format!("\"{}\"", self.functions[function].name);
+        String::from_utf8_lossy(&debug::unquote(&quoted)).into_owned()
+    }
+
     /// What the kernel's `reqd_work_group_size` attribute says.
     pub fn required_group_size(&self, kernel: FunctionId) -> Option<GroupSize> {
         let header = Cursor(self.functions[kernel].header);

@@ -62,7 +62,7 @@ pub fn judge<'a>(
 
     let message = format!(
         "`{}` needs {total} bytes of local memory, and {} has {}",
-        module.functions[kernel].name,
+        module.name_of(kernel),
         limit.device.label(),
         limit.stated
     );

@@ -39,7 +39,7 @@ impl Gaps {
     pub fn into_notes(self, module: &Module) -> Vec<Diagnostic> {
         let mut notes = Vec::new();
         for ((node, what), kernels) in self.0 {
-            let name = |kernel: Option<FunctionId>| Some(module.functions[kernel?].name.to_owned());
+            let name = |kernel: Option<FunctionId>| Some(module.name_of(kernel?));
             let names: Option<Vec<String>> = kernels.into_iter().map(name).collect();
             let mut note = note(&what, locate(module, node, None));
             note.open_for = names.unwrap_or_default();

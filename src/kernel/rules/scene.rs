@@ -114,7 +114,7 @@ impl<'s, 'a> Scene<'s, 'a> {
         let caller = |activation: &Activation| {
             let call = activation.called_at;
             Caller {
-                function: self.module.functions[activation.function].name.to_owned(),
+                function: self.module.name_of(activation.function),
                 called_at: call.and_then(|call| self.module.debug.location(call)),
             }
         };
