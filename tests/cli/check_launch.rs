@@ -168,6 +168,25 @@ __kernel void k(__global const int *index, __global int *a, __global int *b, Opt
 }
 
 #[test]
+fn a_saved_source_has_its_saved_headers_and_the_user_s_own_has_the_present_ones() {
+    let source = format!(
+        "#include \"shift.h\"\n{}",
+        FILL.replace("(0)]", "(0) + SHIFT]")
+    );
+    let unit = json!({"options": [], "folder": "..", "headers": {"shift.h": "copy.h"}});
+    let launch = changed(fill(4096), json!({"build": {"units": [unit]}}));
+    let machine = Machine::new()
+        .file("k.cl", &source)
+        .file("shift.h", "#define SHIFT 0\n")
+        .file("saved/fill.cl", &source)
+        .file("saved/copy.h", "#define SHIFT 1\n")
+        .file("saved/fill.json", launch.to_string());
+    let check = |source| machine.run(&["check", source, "--launch", "saved/fill.json"]);
+    check("saved/fill.cl").status(1).prints("out-of-bounds");
+    check("k.cl").ok().prints("0 errors");
+}
+
+#[test]
 fn other_kernels_and_the_target_are_still_checked() {
     let source = format!(
         "{FILL}__kernel void wide(__global int *io) {{

@@ -41,7 +41,10 @@ pub fn check(
     let compiled = match &file.build {
         Some(saved) => {
             let build = saved.load(source, checker.flags, file::folder_of(path));
-            let build = build.with_context(|| path.display().to_string())?;
+            let mut build = build.with_context(|| path.display().to_string())?;
+            if !is_saved_with(source, path) {
+                build.prefer_headers_on_disk();
+            }
             Compiled::new(&checker.clang, &build)?
         }
         None => compile(checker, source)?,
@@ -67,6 +70,12 @@ pub fn check(
     };
     let checked = analysed.join_launch(examined.found, &coverage.kernel, coverage.is_whole());
     Ok((checked, coverage))
+}
+
+/// Whether the source is the copy that was saved with the launch file, and not the user's own.
+fn is_saved_with(source: &Path, launch: &Path) -> bool {
+    let [source, copy] = [source, &launch.with_extension("cl")].map(Path::canonicalize);
+    source.is_ok_and(|source| copy.is_ok_and(|copy| source == copy))
 }
 
 /// As the target's first device would. If that refuses the source, the static checks say why.

@@ -76,6 +76,13 @@ impl Build {
         }
         Ok((main, saved))
     }
+
+    /// Drops the copies of those headers that are still there, and may have been mended since.
+    pub fn prefer_headers_on_disk(&mut self) {
+        for unit in &mut self.units {
+            unit.headers.retain(|path, _| !path.is_file());
+        }
+    }
 }
 
 impl<'s> Store<'s> {
