@@ -117,6 +117,9 @@ fn tell(news: News) {
             terminal::say(&print::early_word(finding));
         }
         News::Found(_) => {}
+        News::MayBeEndless(kernel) => terminal::say(&format!(
+            "`{kernel}` may be endless; if the program now hangs, Ctrl-C shows the report"
+        )),
         News::NotSaved(error) => terminal::say(&format!("a faulty launch is not saved: {error:#}")),
     }
 }

@@ -174,8 +174,10 @@ fn what_cannot_be_executed_gets_one_note_for_each_cause() {
         .warns("only the driver takes this")
         .warns("Nothing was checked: 0 of 5 launches");
 
-    let flags = ["--max-steps", "1K"];
-    let report = bench.report(&flags, "size=64 churn:64:64:1000");
+    let flags = ["--max-steps", "1K", "--json", "-o", "report"];
+    let output = bench.sanitize(&flags, "size=64 churn:64:64:1000");
+    output.warns("`churn` may be endless");
+    let report = bench.last_report();
     assert_eq!(ids(&report), ["not-checked"]);
     assert_eq!(report["coverage"]["groups_not_executable"], 1);
 }

@@ -17,6 +17,7 @@ pub struct Faults<'a> {
     options: &'a Options,
     tell: &'a dyn Fn(News),
     known: Findings,
+    has_warned_of_endless: bool,
 }
 
 /// The findings of one launch that has not yet run.
@@ -31,6 +32,7 @@ impl<'a> Faults<'a> {
             options,
             tell,
             known: Findings::default(),
+            has_warned_of_endless: false,
         }
     }
 
@@ -58,6 +60,13 @@ impl<'a> Faults<'a> {
             }
         }
         Suspicion { found, saved }
+    }
+
+    /// Said only once, since a kernel that does end may be launched for hours.
+    pub fn warn_of_endless(&mut self, kernel: &str) {
+        if !std::mem::replace(&mut self.has_warned_of_endless, true) {
+            (self.tell)(News::MayBeEndless(kernel));
+        }
     }
 
     /// The launch has run.

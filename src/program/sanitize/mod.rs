@@ -53,6 +53,8 @@ pub struct Options {
 /// What is worth saying while the program still runs.
 pub enum News<'a> {
     Found(&'a Finding),
+    /// A launch of this kernel has outrun the limit of steps, and the driver is about to get it.
+    MayBeEndless(&'a str),
     NotSaved(&'a anyhow::Error),
 }
 

@@ -17,6 +17,7 @@ use super::{News, Options, arguments, groups};
 use crate::kernel::Checked;
 use crate::kernel::build::Signature;
 use crate::kernel::clang::Clang;
+use crate::kernel::execute::Obstacle;
 use crate::kernel::launch::{ByteRanges, Storage};
 use crate::program::capture::{CapturedLaunch, Fate, Watcher};
 use crate::program::ledger::Recipe;
@@ -222,6 +223,9 @@ impl<'a> Sanitizer<'a> {
         });
         let examined = examiner.examine(&launch, groups, budget).map_err(failed)?;
         kernel.schedule.charge(budget.steps, examined.steps);
+        if examined.stop == Some(Obstacle::OutOfSteps) {
+            self.faults.warn_of_endless(name);
+        }
 
         let compiled = examiner.compiled();
         let executed = Executed {
