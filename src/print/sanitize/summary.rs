@@ -66,10 +66,13 @@ pub fn table(coverage: &Coverage) -> String {
     rows.iter().map(line).collect::<String>() + "\n"
 }
 
-/// Whether every group that the program launched is known to have been executed.
+/// Whether every group that the program launched is known to have been checked, with no note.
 pub fn is_complete(outcome: &Outcome) -> bool {
     let total = &outcome.coverage.total;
-    total.launches > 0 && total.groups_checked == total.groups && unseen(&outcome.ending).is_empty()
+    total.launches > 0
+        && total.groups_checked == total.groups
+        && outcome.count(Severity::Note) == 0
+        && unseen(&outcome.ending).is_empty()
 }
 
 /// The sentences that follow the headline. Foreign text in them is not yet escaped.
