@@ -173,7 +173,8 @@ fn remedy(gap: &Gap) -> Option<&'static str> {
         }
         Obstacle::Unreachable => "let no work-item get there: a device may then do anything",
         Obstacle::OutOfMemory => "check a launch with smaller groups, arrays or buffers",
-        Obstacle::ContentsLost(_) => "remove that cause, and check the launch again",
+        // The reason is all that is known, and often comes of a fault that has its own finding.
+        Obstacle::ContentsLost(_) => return None,
     })
 }
 
