@@ -92,10 +92,16 @@ impl Findings {
     /// Takes in those of other launches, and gives the findings that are new or graver.
     pub fn absorb(&mut self, others: Findings) -> Vec<Finding> {
         let mut news = Vec::new();
-        for case in others.cases {
+        let mut launches_counted = HashMap::new();
+        for mut case in others.cases {
             if self.is_news(&case) {
                 news.push(case.diagnostic.finding.clone());
             }
+            // Several of them may join one finding here, in which a launch still counts once.
+            let index = self.kin_of(&case).unwrap_or(self.cases.len());
+            let counted = launches_counted.entry(index).or_insert(0);
+            case.launches = case.launches.saturating_sub(*counted);
+            *counted += case.launches;
             self.add(case);
         }
         news
@@ -297,5 +303,40 @@ impl Fingerprint {
         let mut hasher = DefaultHasher::new();
         (kind, &mark.name, lines.collect::<BTreeSet<_>>()).hash(&mut hasher);
         Fingerprint(hasher.finish())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::kernel::Location;
+    use crate::kernel::rules::not_checked;
+
+    /// The findings of one launch, each with marks of these names.
+    fn launch(findings: &[&[&str]]) -> Findings {
+        let mut found = Findings::default();
+        for names in findings {
+            let about = &not_checked::ABOUT;
+            let mut diagnostic = Diagnostic::new(about, Severity::Error, "", Location::default());
+            let mark = |name: &&str| Mark {
+                lines: Vec::new(),
+                name: name.to_string(),
+            };
+            diagnostic.kinship.marks = names.iter().map(mark).collect();
+            let mut case = Case::new(diagnostic, &mut Sources::new(Path::new(""), ""));
+            case.launches = 1;
+            found.add(case);
+        }
+        found
+    }
+
+    #[test]
+    fn a_launch_counts_once_though_two_of_its_findings_join_one() {
+        let mut all = launch(&[&["read", "write"]]);
+        all.absorb(launch(&[&["read"], &["write"]]));
+        let launches: Vec<u64> = all.cases.iter().map(|case| case.launches).collect();
+        assert_eq!(launches, [2]);
     }
 }
