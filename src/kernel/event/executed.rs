@@ -246,10 +246,14 @@ pub enum Purpose<'e> {
 
 impl StrayAccess<'_> {
     pub fn is_null(&self) -> bool {
-        /// A lower address is taken for a null pointer with an index.
-        const LEAST_ADDRESS: u64 = 1 << 16;
-        self.null_argument.is_some() || self.address < LEAST_ADDRESS
+        self.null_argument.is_some() || is_near_null(self.address)
     }
+}
+
+/// Whether an address is so low that it is taken for a null pointer with an index.
+pub fn is_near_null(address: u64) -> bool {
+    const LEAST_ADDRESS: u64 = 1 << 16;
+    address < LEAST_ADDRESS
 }
 
 impl NamedValue {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
 
+use crate::kernel::event::is_near_null;
 use crate::kernel::execute::address::ObjectId;
 use crate::kernel::execute::incident::{Fault, Incident, Obstacle, Usage};
 use crate::kernel::execute::place::{Place, Places};
@@ -25,6 +26,9 @@ pub struct Key {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Detail {
     None,
+    NoObject {
+        is_null: bool,
+    },
     Misaligned {
         is_offset_right: bool,
     },
@@ -77,9 +81,11 @@ impl Key {
                 (Some(origin.object), Detail::UnsetValue { read_at })
             }
             Fault::Halted(obstacle) => (None, Detail::Halted(discriminant(obstacle))),
-            Fault::NoObject { .. } | Fault::Divergence { .. } | Fault::Disagreement { .. } => {
-                (None, Detail::None)
+            Fault::NoObject { address, .. } => {
+                let is_null = is_near_null(*address);
+                (None, Detail::NoObject { is_null })
             }
+            Fault::Divergence { .. } | Fault::Disagreement { .. } => (None, Detail::None),
         };
         Key {
             site: site_of(incident.place),
