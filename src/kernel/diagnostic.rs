@@ -1,6 +1,6 @@
 //! A finding about a kernel, with the places in the source that it points to.
 
-use super::ir::debug::Location;
+use super::ir::debug::{Location, Node};
 use super::sources::Sources;
 use crate::finding::{About, Finding, Severity};
 
@@ -35,22 +35,46 @@ pub(super) struct Kinship {
     pub marks: Vec<Mark>,
     /// Of those with the greatest severity, the first with the greatest weight is shown.
     pub weight: u8,
+    /// The size that its fix asks for, if that is all it knows. Of two with one weight and one topic,
+    /// the greater is shown, since it cures both.
+    pub needed_size: Option<i64>,
+    pub stage: Stage,
     /// What is said of it if another is shown.
     pub aside: Option<Aside>,
     /// Findings on several lines that share one of these have one cure. The first is their root.
     pub cures: Vec<Mark>,
+    /// Cures that it has no grounds to name, and that mend it too if another finding names them.
+    pub borrowed_cures: Vec<Mark>,
     /// What cannot be trusted in a launch that has this fault.
     pub spoils: Vec<Values>,
     /// It is only a consequence if another fault of its launch spoils one of these.
     pub relies_on: Vec<Values>,
 }
 
+/// A fault often brings about those of a later stage, so a kernel's findings are told in this order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    /// A wrong address, or a barrier that is missed.
+    #[default]
+    Execution,
+    Race,
+    UnsetValue,
+}
+
 /// What is read from an object.
 #[derive(Clone, PartialEq)]
 pub(super) struct Values {
     pub object: String,
-    /// Present if only what one line reads is meant.
-    pub line: Option<u32>,
+    scope: Scope,
+}
+
+/// Which of an object's values are meant.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    All,
+    ReadOnLine(u32),
+    UnsetInLaterGroups,
+    StoredTwiceBy(Node),
 }
 
 /// Some lines, in any order, and a name.
@@ -154,10 +178,26 @@ impl Diagnostic {
 
     /// Names something whose mending cures it, and whatever else of its kernel has the same name.
     pub(super) fn cured_by(mut self, name: String, lines: Vec<Location>) -> Diagnostic {
-        let kernel = self.callers.first().map_or("", |kernel| &kernel.function);
-        let name = format!("{} {kernel} {name}", self.location.file.display());
-        self.kinship.cures.push(Mark { lines, name });
+        let cure = self.cure(&name, lines);
+        self.kinship.cures.push(cure);
         self
+    }
+
+    /// Names a cure that counts only if another finding is `cured_by` it.
+    pub(super) fn also_cured_by(mut self, name: &str) -> Diagnostic {
+        let cure = self.cure(name, Vec::new());
+        self.kinship.borrowed_cures.push(cure);
+        self
+    }
+
+    fn cure(&self, name: &str, lines: Vec<Location>) -> Mark {
+        let name = format!("{} {} {name}", self.location.file.display(), self.kernel());
+        Mark { lines, name }
+    }
+
+    /// The name of the kernel that it was found in. Empty if it belongs to none.
+    pub(super) fn kernel(&self) -> &str {
+        self.callers.first().map_or("", |kernel| &kernel.function)
     }
 
     /// The text shows such a finding only as a note on its root.
@@ -233,14 +273,30 @@ impl Values {
     pub fn all_of(object: &str) -> Values {
         Values {
             object: object.into(),
-            line: None,
+            scope: Scope::All,
         }
     }
 
     pub fn read_at(object: &str, place: &Location) -> Values {
         Values {
             object: object.into(),
-            line: Some(place.line),
+            scope: Scope::ReadOnLine(place.line),
+        }
+    }
+
+    /// The places that several work-items write with one instruction.
+    pub fn stored_twice_by(object: &str, store: Node) -> Values {
+        Values {
+            object: object.into(),
+            scope: Scope::StoredTwiceBy(store),
+        }
+    }
+
+    /// What the groups after the first find unset in their local memory.
+    pub fn unset_in_later_groups(object: &str) -> Values {
+        Values {
+            object: object.into(),
+            scope: Scope::UnsetInLaterGroups,
         }
     }
 }

@@ -47,6 +47,8 @@ pub struct KernelFacts {
     pub name: String,
     /// The arguments that are numbers or vectors.
     pub scalars: Vec<NamedValue>,
+    /// Those of them that the kernel never reads.
+    pub unused: Vec<NamedValue>,
     /// For each dimension, the variable that holds the global id.
     pub id_names: [Option<String>; 3],
     /// It has a barrier or the like, so no work-item may return early.
@@ -69,6 +71,19 @@ pub struct Causes {
     pub data: Vec<String>,
     /// Those that decide whether a work-item gets there.
     pub path: Vec<NamedValue>,
+    /// Those of `path` that a global id is compared with.
+    pub id_tests: Vec<IdTest>,
+    /// Those of `data` that hold `char`s.
+    pub signed_bytes: Vec<String>,
+    /// Present if the offset of a faulty access in its object follows from the ids alone.
+    pub offset: Option<IdFormula>,
+}
+
+/// A branch on the way to an event compares a global id with an argument.
+#[derive(PartialEq)]
+pub struct IdTest {
+    pub axis: usize,
+    pub bound: NamedValue,
 }
 
 /// An argument, or a field of one.
@@ -161,6 +176,8 @@ pub struct Conflict<'e> {
     pub is_same_value: bool,
     /// One that was passed between the two, to no avail.
     pub barrier: Option<Fence>,
+    /// A `mem_fence` or the like that stands between the two.
+    pub lone_fence: Option<Node>,
     /// The other side belongs to an earlier trip of a loop.
     pub spans_trips: bool,
     /// In the source, the own side or the call that leads to it stands before the other.

@@ -107,13 +107,26 @@ impl Findings {
         news
     }
 
-    /// One for each fault, since each may point into other texts. They are in the order of their
-    /// files and lines, with the notes last.
+    /// One for each fault, since each may point into other texts. The kernels are in the order
+    /// of their files and lines, and within each a likely cause comes before what it may have brought
+    /// about. The notes are last.
     pub fn finish(mut self) -> Vec<Checked> {
         self.cases.sort_by_cached_key(|case| {
             let (place, severity) = (&case.diagnostic.location, case.severity());
             let is_note = severity == Severity::Note;
             (is_note, place.file.clone(), place.line, Reverse(severity))
+        });
+        let mut first_of_kernel = HashMap::new();
+        for (index, case) in self.cases.iter().enumerate() {
+            let kernel = case.diagnostic.kernel().to_owned();
+            first_of_kernel.entry(kernel).or_insert(index);
+        }
+        self.cases.sort_by_key(|case| {
+            let Diagnostic { kinship, .. } = &case.diagnostic;
+            match case.severity() {
+                Severity::Note => (usize::MAX, kinship.stage),
+                _ => (first_of_kernel[case.diagnostic.kernel()], kinship.stage),
+            }
         });
         self.name_roots();
         self.cases.into_iter().map(Case::finish).collect()
@@ -122,21 +135,40 @@ impl Findings {
     /// Of the findings with one cure, the first speaks for the others.
     fn name_roots(&mut self) {
         let mut root_by_cure = HashMap::new();
-        for index in 0..self.cases.len() {
-            let cures = self.cases[index].cures();
+        let mut roots = Vec::new();
+        for (index, case) in self.cases.iter().enumerate() {
+            let cures = case.fingerprints(&case.diagnostic.kinship.cures);
             let known = cures.iter().filter_map(|cure| root_by_cure.get(cure));
             let root = known.min().copied().unwrap_or(index);
             for cure in cures {
                 root_by_cure.entry(cure).or_insert(root);
             }
-            if root != index {
-                let diagnostic = &mut self.cases[index].diagnostic;
-                diagnostic.finding.caused_by = Some(diagnostic.finding.id);
-                let (place, message) = (&diagnostic.location, &diagnostic.finding.message);
-                let aside = format!("the same cause at {}: {message}", file_and_line(place));
-                self.cases[root].cured_too.push(aside);
+            roots.push(root);
+        }
+        for (index, own_root) in roots.iter().enumerate() {
+            let case = &self.cases[index];
+            let borrowed = case.fingerprints(&case.diagnostic.kinship.borrowed_cures);
+            let lender = borrowed.iter().find_map(|cure| root_by_cure.get(cure));
+            let speaks_for_others = roots[index + 1..].contains(&index);
+            match lender {
+                Some(&lender) if *own_root == index && lender != index && !speaks_for_others => {
+                    // Its own fix knows less, and would contradict the lender's.
+                    let fix = self.cases[lender].diagnostic.finding.fix.clone();
+                    self.cases[index].diagnostic.finding.fix = fix;
+                    self.fold(index, lender);
+                }
+                _ if *own_root != index => self.fold(index, *own_root),
+                _ => {}
             }
         }
+    }
+
+    fn fold(&mut self, index: usize, root: usize) {
+        let diagnostic = &mut self.cases[index].diagnostic;
+        diagnostic.finding.caused_by = Some(diagnostic.finding.id);
+        let (place, message) = (&diagnostic.location, &diagnostic.finding.message);
+        let aside = format!("the same cause at {}: {message}", file_and_line(place));
+        self.cases[root].cured_too.push(aside);
     }
 
     fn is_news(&self, case: &Case) -> bool {
@@ -201,9 +233,9 @@ impl Case {
     }
 
     /// A root must be as grave as what it speaks for, and as little allowed.
-    fn cures(&self) -> Vec<(Fingerprint, &'static str)> {
+    fn fingerprints(&self, cures: &[Mark]) -> Vec<(Fingerprint, &'static str)> {
         let kind = (self.diagnostic.finding.id, self.is_allowed);
-        let cures = self.diagnostic.kinship.cures.iter();
+        let cures = cures.iter();
         let fingerprints = cures.map(|cure| Fingerprint::of(cure, kind, &self.sources));
         fingerprints
             .map(|it| (it, self.severity().name()))
@@ -217,9 +249,20 @@ impl Case {
         (&diagnostic.finding.message, diagnostic.kinship.weight)
     }
 
+    /// Whether both ask only for more of one object, and this one for the greater size.
+    fn needs_more_than(&self, other: &Case) -> bool {
+        let [own, other] = [self, other].map(|case| {
+            let kinship = &case.diagnostic.kinship;
+            kinship.aside.as_ref().zip(kinship.needed_size)
+        });
+        own.zip(other)
+            .is_some_and(|((own, more), (other, less))| own.topic == other.topic && more > less)
+    }
+
     fn absorb(&mut self, mut other: Case) {
         let rank = |case: &Case| (case.severity(), case.diagnostic.kinship.weight);
-        if rank(&other) > rank(self) {
+        if rank(&other) > rank(self) || (rank(&other) == rank(self) && other.needs_more_than(self))
+        {
             std::mem::swap(self, &mut other);
         }
         let covers = &mut self.diagnostic.covers;

@@ -5,7 +5,7 @@ use super::object_wording::ObjectWords;
 use super::scene::Scene;
 use super::wording::verb;
 use crate::finding::{About, Severity};
-use crate::kernel::diagnostic::{Diagnostic, Mark, Values};
+use crate::kernel::diagnostic::{Diagnostic, Mark, Stage, Values};
 use crate::kernel::event::{
     Change, Conflict, Direction, Fence, Manner, Occasion, Residence, Side, Update,
 };
@@ -71,6 +71,10 @@ pub fn judge(conflict: &Conflict, occasion: &Occasion, scene: &mut Scene) -> Dia
         diagnostic = diagnostic.remark(scene.module.debug.location(fence.node), remark);
     }
     if race.is_cured_by_barrier(alias.as_deref()) {
+        if let Some(fence) = conflict.lone_fence {
+            let remark = "a fence is no barrier: it lets no work-item wait for another";
+            diagnostic = diagnostic.remark(scene.module.debug.location(fence), remark);
+        }
         // A barrier after one line cures all that race with it later, as do the flags of one barrier.
         let barrier = race.barrier_in_vain();
         let barrier = barrier.and_then(|(fence, _)| scene.module.debug.location(fence.node));
@@ -85,6 +89,13 @@ pub fn judge(conflict: &Conflict, occasion: &Occasion, scene: &mut Scene) -> Dia
     let data = occasion.causes.data.iter();
     let other_data = data.filter(|name| **name != race.object.name);
     diagnostic.kinship.relies_on = other_data.map(|name| Values::all_of(name)).collect();
+    if let Some(store) = scene
+        .instruction_in_kernel()
+        .filter(|_| race.is_one_write())
+    {
+        let places = Values::stored_twice_by(&race.object.name, store);
+        diagnostic.kinship.relies_on.push(places);
+    }
     let places = [&here, &there].map(|place| scene.file_and_line(place));
     race.with_kinship(diagnostic, there, places, alias.as_ref())
 }
@@ -341,6 +352,7 @@ impl Race<'_> {
             true => format!("there is also a race on `{name}` at {own_place}"),
         };
         let kinship = &mut diagnostic.kinship;
+        kinship.stage = Stage::Race;
         if !self.conflict.is_same_value {
             kinship.spoils = vec![
                 Values::all_of(name),

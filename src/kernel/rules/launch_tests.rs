@@ -1,6 +1,7 @@
 //! What the rules say of executed launches. The kernels are in `tests/launches`, each under a
 //! comment that holds its launch file.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -23,12 +24,13 @@ fn examine(name: &str) -> Vec<Checked> {
     let comments = source
         .lines()
         .filter_map(|it| it.strip_prefix("// Launch:"));
-    let launches: Vec<&str> = comments.collect();
-    assert_eq!(launches.len(), examiner.compiled().kernels().len());
+    let parse = |json: &str| file::parse(json.as_bytes(), folder).unwrap().launch;
+    let launches: Vec<_> = comments.map(parse).collect();
+    let launched: HashSet<_> = launches.iter().map(|launch| &launch.kernel).collect();
+    assert_eq!(launched.len(), examiner.compiled().kernels().len());
 
     let mut findings = Findings::default();
-    for json in launches {
-        let launch = file::parse(json.as_bytes(), folder).unwrap().launch;
+    for launch in launches {
         let groups = launch.grid.groups();
         let examined = examiner.examine(&launch, 0..groups, Budget::WHOLE).unwrap();
         assert_eq!(examined.stop, None, "in {}", launch.kernel);
@@ -46,6 +48,27 @@ fn printed(name: &str) -> String {
 #[test]
 fn overruns() {
     insta::assert_snapshot!(printed("overruns.cl"));
+}
+
+#[test]
+fn fixes_that_hide_nothing() {
+    insta::assert_snapshot!(printed("fixes.cl"));
+}
+
+#[test]
+fn a_race_between_groups_is_told_from_its_later_line() {
+    let found = examine("groups.cl");
+    let race = &found[0].faults[0];
+    assert_eq!(race.kernel(), "written_for_another_group");
+    assert_eq!(race.location.line, 9);
+}
+
+#[test]
+fn a_null_pointer_is_a_fault_after_a_foreign_one_at_the_same_instruction() {
+    let found = examine("pointers.cl");
+    let faults = found.iter().flat_map(|it| &it.faults);
+    let ids: Vec<_> = faults.map(|fault| fault.finding.id).collect();
+    assert_eq!(ids, ["out-of-bounds", "not-checked"]);
 }
 
 #[test]

@@ -154,7 +154,7 @@ pub fn guard(occasion: &Occasion, limits: &[(String, String)]) -> String {
     };
     if occasion.kernel.needs_whole_groups {
         let tests = tests("<", " && ");
-        return format!("put the access under `if ({tests})`; a `return` could miss a barrier");
+        return format!("put the access under `if ({tests})`, and keep barriers outside of that");
     }
     format!("add `if ({}) return;`", tests(">=", " || "))
 }

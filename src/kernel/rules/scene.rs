@@ -135,6 +135,11 @@ impl<'s, 'a> Scene<'s, 'a> {
         line.split_at_checked(column.checked_sub(1)? as usize)
     }
 
+    /// The event's instruction, unless it is in a helper, where it may serve several calls.
+    pub fn instruction_in_kernel(&self) -> Option<Node> {
+        (self.position.stack.len() == 1).then_some(self.position.node)
+    }
+
     pub fn location(&self) -> Location {
         self.location_of(self.position)
     }

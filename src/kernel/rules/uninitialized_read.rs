@@ -5,7 +5,7 @@ use super::launch_wording::{address_causes, assignment, listed, path_causes, wor
 use super::object_wording::ObjectWords;
 use super::scene::Scene;
 use crate::finding::{About, Severity};
-use crate::kernel::diagnostic::{Diagnostic, Mark, Values};
+use crate::kernel::diagnostic::{Diagnostic, Mark, Stage, Values};
 use crate::kernel::event::{Occasion, Purpose, Residence, UnsetUse};
 use crate::kernel::launch::{Storage, View};
 
@@ -56,6 +56,11 @@ pub fn judge(usage: &UnsetUse, occasion: &Occasion, scene: &mut Scene) -> Diagno
     // In a race, the write that was to set it may merely have come later.
     let read_at = diagnostic.counterpart.as_ref().unwrap_or(&here);
     diagnostic.kinship.relies_on = vec![Values::read_at(name, read_at)];
+    if occasion.item.group != [0; 3] {
+        let values = Values::unset_in_later_groups(name);
+        diagnostic.kinship.relies_on.push(values);
+    }
+    diagnostic.kinship.stage = Stage::UnsetValue;
     // One variable is one finding, wherever its values go.
     if let Some(declaration) = &origin.declaration {
         let (lines, name) = (vec![declaration.clone()], name.clone());

@@ -59,6 +59,50 @@ impl Slicer<'_, '_> {
             .collect()
     }
 
+    /// The scalar arguments whose value the kernel is not seen to read.
+    pub fn unused_arguments(&mut self) -> Vec<Input> {
+        let mut unused = self.scalar_arguments();
+        let code = self.code(KERNEL);
+        for (spot, operation) in code.operations() {
+            let frame = KERNEL;
+            if matches!(operation, Operation::Load(_))
+                && let Some(Source::Argument(read)) = self.copied_by(Point { frame, spot })
+            {
+                unused.retain(|input| input.argument != read);
+            }
+        }
+        unused
+    }
+
+    /// The arguments that the branches on the way to an instruction compare a global id with, each
+    /// after the id's dimension.
+    pub fn id_tests(&mut self, point: Point) -> Vec<(usize, Vec<Input>)> {
+        let mut tests = Vec::new();
+        for Point { frame, spot } in self.outwards(point) {
+            for block in self.deciders(frame, spot.block) {
+                if let Source::Result(condition) = self.condition_of(frame, block) {
+                    tests.extend(self.id_test(condition));
+                }
+            }
+        }
+        tests
+    }
+
+    fn id_test(&mut self, condition: Point) -> Option<(usize, Vec<Input>)> {
+        let excerpt = self.excerpt(condition);
+        let [left, right] = excerpt.operation()?.value_operands()[..] else {
+            return None;
+        };
+        let orders = [(left, right), (right, left)];
+        orders.into_iter().find_map(|(index, bound)| {
+            let formula = self.formula(condition.frame, index)?;
+            let mut axes = (0..3).filter(|it| formula.local[*it] != 0 && formula.group[*it] != 0);
+            let axis = axes.next().filter(|_| axes.next().is_none())?;
+            let bound = self.source(condition.frame, bound);
+            Some((axis, self.influence(vec![bound]).inputs))
+        })
+    }
+
     /// What decides where an instruction reads or writes.
     pub fn influence_on_address(&mut self, access: Point, direction: Direction) -> Influence {
         let excerpt = self.excerpt(access);

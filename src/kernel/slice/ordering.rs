@@ -6,6 +6,7 @@ use super::outline::Spot;
 use super::{FrameId, KERNEL, Point, Slicer};
 use crate::kernel::builtins::{Builtin, External};
 use crate::kernel::event::{Fence, Group};
+use crate::kernel::ir::debug::Node;
 use crate::kernel::ir::{Call, Callee, Operation};
 
 /// The values of `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE`.
@@ -34,6 +35,20 @@ impl Slicer<'_, '_> {
         };
         let found = barriers.into_iter().find(|(spot, _)| lies_between(*spot));
         found.map(|(_, fence)| fence)
+    }
+
+    /// A `mem_fence` or the like on a way from the first instruction to the second.
+    pub fn lone_fence_between(&mut self, first: Point, second: Point) -> Option<Node> {
+        let (frame, from, to) = self.in_one_function(first, second)?;
+        let code = self.code(frame);
+        let leads = |from, to| code.leads(from, to, &BTreeSet::new());
+        let (spot, _) = code.operations().find(|(spot, operation)| {
+            external_called_by(operation).is_some_and(is_fence)
+                && self.spend(code.body.blocks.len())
+                && leads(from, *spot)
+                && leads(*spot, to)
+        })?;
+        Some(self.excerpt(Point { frame, spot }).node())
     }
 
     /// Whether the second instruction stands before the first, in a loop that holds both.
@@ -132,6 +147,10 @@ impl Slicer<'_, '_> {
             orders_global: may_have(GLOBAL_FLAG),
         })
     }
+}
+
+fn is_fence(external: &External) -> bool {
+    external.name.ends_with("mem_fence") || external.name == "atomic_work_item_fence"
 }
 
 fn external_called_by<'o, 'a>(operation: &'o Operation<'a>) -> Option<&'o External<'a>> {

@@ -4,8 +4,8 @@ use super::{Report, callee_name};
 use crate::kernel::builtins::Builtin;
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::event::{
-    Access, Certainty, Direction, Event, Gap, LaunchEvent, Offsets, Part, Region, Residence, Role,
-    Spread, StrayAccess, StrayPixel, Syntax, Transfer, Witness,
+    Access, Certainty, Direction, Event, Gap, IdFormula, LaunchEvent, Offsets, Part, Region,
+    Residence, Role, Spread, StrayAccess, StrayPixel, Syntax, Transfer, Witness,
 };
 use crate::kernel::execute::address::{FAR_AWAY, ObjectId};
 use crate::kernel::execute::incident::{Reach, Touch};
@@ -52,13 +52,11 @@ impl Offsets for Seen {
 
 impl Report<'_, '_, '_> {
     pub(super) fn outside_object(&mut self, touch: Touch, reach: Reach) -> Option<Diagnostic> {
-        let size = touch.size as i64;
-        let formula = self.slicer.offset_of(self.point, touch.direction, size);
         let spread = Spread {
             least: reach.least,
             greatest: (reach.greatest != FAR_AWAY).then_some(reach.greatest),
             is_witness_lost: touch.offset == FAR_AWAY,
-            formula: formula.filter(|formula| formula.value_for(self.item) == Some(touch.offset)),
+            formula: self.formula_for(touch),
         };
         let seen = Seen::Outside(Region::Object, touch.offset);
         self.access(touch, 1, None, seen, Some(spread))
@@ -132,6 +130,13 @@ impl Report<'_, '_, '_> {
         self.judge(&LaunchEvent::StrayAccess(access), causes)
     }
 
+    /// How the offset follows from the ids, if it does and that agrees with what was seen.
+    pub(super) fn formula_for(&mut self, touch: Touch) -> Option<IdFormula> {
+        let size = touch.size as i64;
+        let formula = self.slicer.offset_of(self.point, touch.direction, size);
+        formula.filter(|formula| formula.value_for(self.item) == Some(touch.offset))
+    }
+
     /// `align` is what a built-in takes for granted.
     fn access(
         &mut self,
@@ -150,7 +155,8 @@ impl Report<'_, '_, '_> {
             offsets: &seen,
             spread,
         };
-        let causes = self.causes(Some(touch.direction));
+        let mut causes = self.causes(Some(touch.direction));
+        causes.offset = self.formula_for(touch);
         self.judge(&LaunchEvent::General(Event::Access(access)), causes)
     }
 }

@@ -2,14 +2,59 @@
 
 use super::{Report, callee_name};
 use crate::kernel::diagnostic::Diagnostic;
-use crate::kernel::event::{Conflict, LaunchEvent, Manner, Side};
+use crate::kernel::event::{Conflict, Direction, LaunchEvent, Manner, Side};
 use crate::kernel::examiner::values::{storage_of, work_item};
 use crate::kernel::execute::address::ObjectId;
 use crate::kernel::execute::incident::{RaceSide, Touch};
+use crate::kernel::ir::Operation;
 use crate::kernel::slice::Point;
 
 impl Report<'_, '_, '_> {
-    pub(super) fn conflict(
+    /// Which of two groups comes first is up to the threads. So a race between groups is told from
+    /// the side that stands later in the source, where the other side's bytes are known.
+    pub(super) fn race(
+        &mut self,
+        touch: Touch,
+        own: RaceSide,
+        earlier: RaceSide,
+        is_same_value: bool,
+    ) -> Option<Diagnostic> {
+        let context = self.context;
+        let trail = &context.trail(earlier.place);
+        let there = trail.point(self.slicer)?;
+        let is_turned = own.item.group != earlier.item.group
+            && self.slicer.stands_before(self.point, there)
+            && self.touches_same_bytes(touch, there, earlier.direction);
+        if !is_turned {
+            return self.conflict(touch, own.is_atomic, earlier, is_same_value);
+        }
+        let mut turned = Report {
+            context,
+            slicer: self.slicer,
+            sources: self.sources,
+            trail,
+            point: there,
+            item: work_item(earlier.item, &context.launch.grid),
+        };
+        let direction = earlier.direction;
+        let touch = Touch { direction, ..touch };
+        turned.conflict(touch, earlier.is_atomic, own, is_same_value)
+    }
+
+    /// Two aligned accesses of one size, through one argument, overlap only if they are the same.
+    fn touches_same_bytes(&mut self, touch: Touch, other: Point, direction: Direction) -> bool {
+        let is_aligned_whole = |point| match self.slicer.excerpt(point).operation() {
+            Some(Operation::Load(memory) | Operation::Store { to: memory, .. }) => {
+                memory.ty.size == touch.size as i64 && memory.align >= memory.ty.size
+            }
+            _ => false,
+        };
+        let are_alike = is_aligned_whole(self.point) && is_aligned_whole(other);
+        let argument = self.slicer.argument_behind(other, direction);
+        are_alike && argument.map(ObjectId::of_argument) == Some(touch.object)
+    }
+
+    fn conflict(
         &mut self,
         touch: Touch,
         is_atomic: bool,
@@ -49,9 +94,6 @@ impl Report<'_, '_, '_> {
         if own.item.group != other.item.group {
             barrier = barrier.or_else(|| self.slicer.barrier_between(here, there));
         }
-        let formula = self
-            .slicer
-            .offset_of(here, touch.direction, touch.size as i64);
         let conflict = Conflict {
             object,
             offset: touch.offset,
@@ -63,9 +105,10 @@ impl Report<'_, '_, '_> {
                 .filter(|alias| storage.is_some() && storage_of(alias) == storage),
             is_same_value,
             barrier,
+            lone_fence: self.slicer.lone_fence_between(there, here),
             spans_trips: self.slicer.is_in_next_trip(there, here),
             is_own_first: self.slicer.stands_before(here, there),
-            formula: formula.filter(|formula| formula.value_for(self.item) == Some(touch.offset)),
+            formula: self.formula_for(touch),
         };
         let causes = self.causes(Some(touch.direction));
         self.judge(&LaunchEvent::Conflict(conflict), causes)

@@ -9,11 +9,11 @@ use super::values::{argument_name, memory_object, named_value, work_item};
 use crate::kernel::Sources;
 use crate::kernel::diagnostic::Diagnostic;
 use crate::kernel::event::{
-    Activation, Attendance, Barrier, Causes, Direction, Event, Gap, Group, Headcount, KernelFacts,
-    LaunchEvent, LocalSize, MemoryObject, NamedValue, Occasion, Position, WorkItem,
+    Activation, Attendance, Barrier, Causes, Direction, Event, Gap, Group, Headcount, IdTest,
+    KernelFacts, LaunchEvent, LocalSize, MemoryObject, NamedValue, Occasion, Position, WorkItem,
 };
 use crate::kernel::execute::address::ObjectId;
-use crate::kernel::execute::incident::{Fault, Incident};
+use crate::kernel::execute::incident::{Fault, Incident, RaceSide};
 use crate::kernel::execute::place::{Place, Places};
 use crate::kernel::execute::plan::{Plan, Site};
 use crate::kernel::ir::debug::{NO_NODE, Node};
@@ -81,6 +81,8 @@ impl<'r, 'a> Reporter<'r, 'a> {
         let mut slicer = Slicer::new(module, kernel, launch);
         if let Some(slicer) = &mut slicer {
             context.kernel.scalars = context.named(&slicer.scalar_arguments());
+            context.kernel.unused = context.named(&slicer.unused_arguments());
+            slicer.refresh();
             context.kernel.id_names = slicer.id_variables().map(|it| module.debug.name(it?));
             context.kernel.needs_whole_groups = slicer.needs_whole_groups();
         }
@@ -192,7 +194,15 @@ impl Report<'_, '_, '_> {
                 is_atomic,
                 earlier,
                 is_same_value,
-            } => self.conflict(touch, is_atomic, earlier, is_same_value),
+            } => {
+                let own = RaceSide {
+                    place: incident.place,
+                    item: incident.witness,
+                    direction: touch.direction,
+                    is_atomic,
+                };
+                self.race(touch, own, earlier, is_same_value)
+            }
             Fault::UnsetValue { origin, usage } => self.unset_value(origin, usage),
             Fault::Divergence { present, parted_at } => {
                 let group = self.context.launch.grid.group(incident.witness.group);
@@ -236,7 +246,21 @@ impl Report<'_, '_, '_> {
         let address = address.unwrap_or_default();
         let path = self.slicer.influence_on_reaching(&[self.point]);
         let name = |index: &usize| argument_name(*index, plan, &module.debug);
+        let holds_chars = |index: &&usize| {
+            let object = plan.object(ObjectId::of_argument(**index));
+            let element = object.and_then(|it| module.debug.element_type(it.declaration?));
+            element.is_some_and(|element| element.name == "char")
+        };
+        let of_chars = address.buffers.iter().filter(holds_chars);
+        let mut id_tests = Vec::new();
+        for (axis, bounds) in self.slicer.id_tests(self.point) {
+            let bounds = self.context.named(&bounds).into_iter();
+            id_tests.extend(bounds.map(|bound| IdTest { axis, bound }));
+        }
         Causes {
+            id_tests,
+            signed_bytes: of_chars.filter_map(name).collect(),
+            offset: None,
             address: self.context.named(&address.inputs),
             data: address.buffers.iter().filter_map(name).collect(),
             path: self.context.named(&path.inputs),

@@ -2,6 +2,7 @@
 //! inside its object, and would leave none of the object out.
 
 use crate::kernel::event::{IdFormula, NamedValue, Occasion};
+use crate::text::pattern;
 
 /// More arguments than these are not tried as the limit of one dimension.
 const MAX_CANDIDATES: usize = 16;
@@ -48,7 +49,7 @@ impl<'o> Sweep<'o> {
     }
 
     /// The limits with which the last access comes closest to the end of `room`. Of those that are
-    /// as good, the ones that name no argument twice are taken.
+    /// as good, the ones that name no argument twice are taken, and then the least doubtful.
     pub fn limits_for(&self, room: i64) -> Option<Vec<Limit<'o>>> {
         let mut choices = vec![Vec::new()];
         for axis in self.axes() {
@@ -64,9 +65,65 @@ impl<'o> Sweep<'o> {
             let least_stride = limits.iter().map(|it| self.strides[it.axis]).min()?;
             let repeats = limits.windows(2).any(|it| it[0].bound == it[1].bound);
             let fits = (0..least_stride).contains(&slack);
-            fits.then_some(((slack, repeats), limits))
+            let doubt: u8 = limits.iter().map(|limit| self.doubt(limit)).sum();
+            fits.then_some(((slack, repeats, doubt), limits))
         });
         ranked.min_by_key(|(rank, _)| *rank).map(|(_, it)| it)
+    }
+
+    /// The arguments that the kernel compares the id of one dimension with, on its way to the access.
+    pub fn tested_bounds(&self, axis: usize) -> impl Iterator<Item = &'o NamedValue> + use<'o> {
+        let tests = self.occasion.causes.id_tests.iter();
+        tests.filter(move |it| it.axis == axis).map(|it| &it.bound)
+    }
+
+    /// Whether each work-item that passes the limits has bytes of its own.
+    pub fn is_one_to_one(&self, limits: &[Limit]) -> bool {
+        let mut axes = [0, 1, 2];
+        axes.sort_by_key(|axis| self.strides[*axis]);
+        let mut span = self.size;
+        for axis in axes {
+            let limit = limits.iter().find(|limit| limit.axis == axis);
+            let ids = limit.and_then(Limit::ids_below);
+            let steps = ids.unwrap_or(self.ids_below(axis) as i64).saturating_sub(1);
+            if steps > 0 && self.strides[axis] < span {
+                return false;
+            }
+            span = span.saturating_add(self.strides[axis].saturating_mul(steps));
+        }
+        true
+    }
+
+    /// Whether the kernel already compares that id with that argument.
+    pub fn is_tested(&self, limit: &Limit) -> bool {
+        self.tested_bounds(limit.axis).any(|it| it == limit.bound)
+    }
+
+    /// Another argument that would serve just as well as a limit's, and is none of the others'.
+    pub fn rival_of(&self, limit: &Limit<'o>, all: &[Limit]) -> Option<&'o NamedValue> {
+        self.occasion.kernel.scalars.iter().find(|&bound| {
+            bound.integer() == limit.bound.integer()
+                && all.iter().all(|it| it.bound != bound)
+                && self.doubt(&Limit { bound, ..*limit }) == self.doubt(limit)
+        })
+    }
+
+    /// Tells apart arguments of one value. One that the kernel has no other use for is most likely
+    /// there for the guard, and after it one with the name of a count.
+    fn doubt(&self, limit: &Limit) -> u8 {
+        if self.is_tested(limit) {
+            return 0;
+        }
+        let is_used = !self.occasion.kernel.unused.contains(limit.bound);
+        let count = pattern!(r"(?i)^[nmwh]$|^n_|num|count|len|size|total|width|height|rows|cols");
+        1 + 2 * u8::from(is_used) + u8::from(!count.is_match(&limit.bound.name))
+    }
+
+    /// Whether the kernel's own guard lets more work-items through than this limit would. Those have
+    /// work to do, and to turn them away would only hide the fault.
+    fn overrules_guard(&self, limit: &Limit) -> bool {
+        let mut bounds = self.tested_bounds(limit.axis);
+        !self.is_tested(limit) && bounds.any(|it| it.integer() > limit.bound.integer())
     }
 
     /// Those that the kernel tests on the way come first.
@@ -96,6 +153,9 @@ impl<'o> Sweep<'o> {
             grid,
             ..
         } = self.occasion;
+        if self.overrules_guard(limit) {
+            return false;
+        }
         if limit.shift > 0 {
             return causes.path.contains(limit.bound) && self.cuts_launch(limit);
         }

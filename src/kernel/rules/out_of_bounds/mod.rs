@@ -1,6 +1,7 @@
 //! An access that leaves its object, or the field or row that its pointer was made from.
 
 mod guard;
+mod local_index;
 mod pixel;
 mod remedies;
 mod stray;
@@ -87,6 +88,9 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
             Remedy::from(advice(transfer, offset, room, in_launch.is_some())),
         ),
     };
+    let local_index = scene
+        .occasion
+        .and_then(|occasion| local_index::remedy(transfer, &words.object, occasion));
     let mut diagnostic = scene.diagnostic(&ABOUT, severity, message).label(label);
     // A field says more than its struct, and a store does more harm than a load.
     let is_store = transfer.direction == Direction::Write;
@@ -94,6 +98,23 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
     if !is_store && role.is_none() {
         // The engine goes on with zeros in the place of what lies outside.
         diagnostic.kinship.spoils = vec![Values::all_of(object)];
+    }
+    if is_store && local_index.is_some() {
+        // Only the first group has filled its local memory.
+        diagnostic.kinship.spoils = vec![Values::unset_in_later_groups(object)];
+    }
+    let remedy = local_index.unwrap_or(remedy);
+    if let Some(store) = scene.instruction_in_kernel()
+        && is_store
+        && remedy.leaves_places_apart
+    {
+        // Work-items past the end of one row land in the next, and the guard ends that too.
+        let places = Values::stored_twice_by(object, store);
+        diagnostic.kinship.spoils.push(places);
+    }
+    diagnostic.kinship.needed_size = remedy.needed_size;
+    if let Some(cure) = &remedy.borrowed_cure {
+        diagnostic = diagnostic.also_cured_by(cure);
     }
     for cure in remedy.cures {
         diagnostic = diagnostic.cured_by(cure, Vec::new());
@@ -104,7 +125,12 @@ pub fn judge(access: &Access, scene: &mut Scene) -> Option<Diagnostic> {
     if let Some(Member { name, location }) = member {
         diagnostic = diagnostic.remark(Some(location), format!("`{name}` has {}", bytes(room)));
     }
-    Some(words.conclude(diagnostic, remedy.advice))
+    let mut diagnostic = words.conclude(diagnostic, remedy.advice);
+    // Each end of an object needs a fix of its own, so a line that leaves both tells of both.
+    if let Some(aside) = diagnostic.kinship.aside.as_mut().filter(|_| offset < 0) {
+        aside.topic += " before the start";
+    }
+    Some(diagnostic)
 }
 
 fn overrun_of_part<'e>(access: &Access<'e>) -> Option<Overrun<'e>> {

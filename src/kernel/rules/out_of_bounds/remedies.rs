@@ -6,10 +6,12 @@ use crate::kernel::event::{IdFormula, NamedValue, Occasion, Residence, Spread, S
 use crate::kernel::rules::launch_wording::{assignment, extent, guard, id, id_name};
 use crate::kernel::rules::object_wording::ObjectWords;
 use crate::kernel::rules::wording::bytes;
+use crate::text::joined;
 
 /// The usual causes, the more telling first. Each gives its advice if it fits.
-const CAUSES: [fn(&Shortfall) -> Option<String>; 16] = [
+const CAUSES: [fn(&Shortfall) -> Option<String>; 17] = [
     packed_triples,
+    wrong_stride,
     missing_guard,
     sized_in_elements,
     other_layout,
@@ -36,13 +38,19 @@ pub struct Remedy {
     pub advice: Vec<String>,
     /// The changes that cure it, in words that another access with the same cure shares.
     pub cures: Vec<String>,
+    /// A change that cures it too, should another access give grounds for it.
+    pub borrowed_cure: Option<String>,
+    /// Present if no cause is known, and only a size is asked for.
+    pub needed_size: Option<i64>,
+    /// It is a guard, under which no two work-items get to one place.
+    pub leaves_places_apart: bool,
 }
 
 impl From<String> for Remedy {
     fn from(advice: String) -> Remedy {
         Remedy {
             advice: vec![advice],
-            cures: Vec::new(),
+            ..Remedy::default()
         }
     }
 }
@@ -75,6 +83,13 @@ pub fn for_object(
     if spread.least < 0 {
         let least = spread.least.div_euclid(object.element_size());
         advice.push(format!("keep the index at 0 or above: it falls to {least}"));
+        if let Some(name) = occasion.causes.signed_bytes.first()
+            && least >= i8::MIN.into()
+        {
+            advice.push(format!(
+                "`{name}` holds `char`s, which are signed: was `uchar` meant?"
+            ));
+        }
     }
     let Some(greatest) = spread.greatest else {
         advice.push("see how the index is computed: no buffer is so large".into());
@@ -97,9 +112,19 @@ pub fn for_object(
         advice.push(wrapped);
         return remedy;
     }
+    if let Some(choice) = last_needs_more(&shortfall) {
+        advice.extend(choice);
+        if spread.least >= 0 {
+            remedy.cures.push(shortfall.enlargement());
+        }
+        return remedy;
+    }
     match CAUSES.iter().find_map(|cause| cause(&shortfall)) {
         Some(cause) => advice.extend([cause, format!("or {}", shortfall.enlargement())]),
-        None => advice.push(shortfall.plain_advice()),
+        None => {
+            advice.push(shortfall.plain_advice());
+            remedy.needed_size = Some(shortfall.needed());
+        }
     }
     if spread.least >= 0 {
         let guard = shortfall
@@ -107,6 +132,15 @@ pub fn for_object(
             .filter(|_| !occasion.kernel.needs_whole_groups);
         remedy.cures.extend(guard.map(|(_, guard)| guard));
         remedy.cures.push(shortfall.enlargement());
+        let guarded = shortfall.sweep().zip(shortfall.guard());
+        remedy.leaves_places_apart =
+            guarded.is_some_and(|(sweep, (limits, _))| sweep.is_one_to_one(&limits));
+        let in_bytes = format!("size `{}` in bytes", object.name);
+        if sized_in_elements(&shortfall).is_some() {
+            remedy.cures.push(in_bytes);
+        } else if shortfall.needed() <= room.saturating_mul(object.element_size()) {
+            remedy.borrowed_cure = Some(in_bytes);
+        }
     }
     remedy
 }
@@ -152,15 +186,26 @@ impl<'s> Shortfall<'s> {
     /// The test of the global ids that would keep the access inside, and how to add it.
     fn guard(&self) -> Option<(Vec<Limit<'s>>, String)> {
         let limits = self.sweep()?.limits_for(self.room)?;
-        let spelt = |limit: &Limit| {
-            let index = match (id_name(self.occasion, limit.axis), limit.shift) {
-                (id, 0) => id,
-                (id, shift) => format!("{id} + {shift}"),
-            };
-            (index, limit.bound.name.clone())
+        let spelt: Vec<_> = limits.iter().map(|limit| self.spelt(limit)).collect();
+        Some((limits, guard(self.occasion, &spelt)))
+    }
+
+    /// The index and the bound, as the source would have them.
+    fn spelt(&self, limit: &Limit) -> (String, String) {
+        let index = match (id_name(self.occasion, limit.axis), limit.shift) {
+            (id, 0) => id,
+            (id, shift) => format!("{id} + {shift}"),
         };
-        let guard = guard(self.occasion, &limits.iter().map(spelt).collect::<Vec<_>>());
-        Some((limits, guard))
+        (index, limit.bound.name.clone())
+    }
+
+    /// "x < w && y < h"
+    fn condition(&self, limits: &[Limit]) -> String {
+        let spelt = limits.iter().map(|limit| self.spelt(limit));
+        joined(
+            spelt.map(|(index, bound)| format!("{index} < {bound}")),
+            " && ",
+        )
     }
 
     /// Present if the index is the global id in one dimension, so that each work-item has its own
@@ -220,22 +265,71 @@ fn packed_triples(case: &Shortfall) -> Option<String> {
     })
 }
 
+/// The guard is sound, and the last work-items reach for a neighbour. Nothing tells whether they
+/// should, as with the offsets of rows, or should not, as with differences. A tighter guard would
+/// silence both, so it comes second.
+fn last_needs_more(case: &Shortfall) -> Option<[String; 2]> {
+    let (limits, _) = case.guard()?;
+    let limit = limits.iter().find(|limit| limit.shift > 0)?;
+    let ((index, bound), shift) = (case.spelt(limit), limit.shift);
+    Some([
+        format!(
+            "{}, and the index `{index}` needs `{bound} + {shift}`: {}",
+            case.holds(),
+            case.enlargement()
+        ),
+        format!(
+            "or, if the last work-items have no such element to use, make the access only where \
+             `{}`",
+            case.condition(&limits)
+        ),
+    ])
+}
+
+/// Two guards span just as many elements as the object has, and a row has the other one's length.
+fn wrong_stride(case: &Shortfall) -> Option<String> {
+    let sweep = case.sweep().filter(|sweep| sweep.start == 0)?;
+    let mut axes = sweep.axes();
+    axes.sort_by_key(|axis| sweep.strides[*axis]);
+    let [inner, outer] = axes[..] else {
+        return None;
+    };
+    let [columns, rows] = [inner, outer].map(|axis| sweep.tested_bounds(axis).next());
+    let (columns, rows, unit) = (columns?, rows?, sweep.strides[inner]);
+    let (row_bytes, count) = (columns.integer()?.checked_mul(unit)?, rows.integer()?);
+    let is_mixed_up = row_bytes.checked_mul(count)? == case.room
+        && sweep.strides[outer] != row_bytes
+        && sweep.strides[outer] == count.checked_mul(unit)?;
+    let [inner, outer] = [inner, outer].map(|axis| id_name(case.occasion, axis));
+    let (holds, columns, rows) = (case.holds(), &columns.name, &rows.name);
+    is_mixed_up.then(|| {
+        format!(
+            "{holds}, and `{outer}` is both tested against `{rows}` and multiplied by it: was \
+             `{outer} * {columns} + {inner}` meant, or `{inner} * {rows} + {outer}`?"
+        )
+    })
+}
+
 fn missing_guard(case: &Shortfall) -> Option<String> {
-    let occasion = case.occasion;
+    let (occasion, sweep) = (case.occasion, case.sweep()?);
     let (limits, guard) = case.guard()?;
     let (holds, grid) = (case.holds(), &occasion.grid);
-    if let [Limit { bound, .. }] = limits[..]
-        && occasion.causes.path.contains(bound)
-    {
-        let (name, item) = (&bound.name, id(occasion.item.global, grid));
+    if limits.iter().all(|limit| sweep.is_tested(limit)) {
         return Some(format!(
-            "{holds}, and the test of `{name}` lets work-item {item} through: {guard}"
+            "{holds}, and the guard lets work-item {} through: let it pass only those with `{}`",
+            id(occasion.item.global, grid),
+            case.condition(&limits)
         ));
     }
     let items = extent(grid.global, grid);
-    Some(format!(
-        "{holds} and the launch has {items} work-items: {guard}"
-    ))
+    let mut advice = format!("{holds} and the launch has {items} work-items: {guard}");
+    for limit in &limits {
+        if let Some(rival) = sweep.rival_of(limit, &limits) {
+            let (rival, chosen) = (&rival.name, &limit.bound.name);
+            advice += &format!(" (`{rival}` has the same value as `{chosen}`, and may be meant)");
+        }
+    }
+    Some(advice)
 }
 
 fn sized_in_elements(case: &Shortfall) -> Option<String> {
