@@ -4,9 +4,9 @@
 
 mod data_race;
 mod divergent_barrier;
-#[cfg(test)]
-mod launch_tests;
 mod launch_wording;
+#[cfg(test)]
+mod launches_test;
 mod local_memory_limit;
 mod misaligned_access;
 pub(super) mod missing_fp64;
