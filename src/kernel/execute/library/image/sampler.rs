@@ -4,13 +4,7 @@ use crate::kernel::execute::group::{At, Group};
 use crate::kernel::execute::incident::Usage;
 use crate::kernel::execute::register::Input;
 use crate::kernel::execute::word::Word;
-
-/// `CLK_NORMALIZED_COORDS_TRUE`
-const NORMALISED: u64 = 0x01;
-/// The bits of the `CLK_ADDRESS_` constants.
-const ADDRESSING: u64 = 0x0e;
-/// `CLK_FILTER_LINEAR`
-const LINEAR: u64 = 0x20;
+use crate::kernel::launch::sampler::*;
 
 #[derive(Clone, Copy)]
 pub struct Sampler {
@@ -50,16 +44,17 @@ impl Sampler {
     pub const ABSENT: u64 = 0;
 
     pub fn of(flags: u64) -> Sampler {
+        let flags = flags as u32;
         Sampler {
-            is_normalised: flags & NORMALISED != 0,
+            is_normalised: flags & CLK_NORMALIZED_COORDS_TRUE != 0,
             addressing: match flags & ADDRESSING {
-                2 => Addressing::ClampToEdge,
-                4 => Addressing::Clamp,
-                6 => Addressing::Repeat,
-                8 => Addressing::MirroredRepeat,
+                CLK_ADDRESS_CLAMP_TO_EDGE => Addressing::ClampToEdge,
+                CLK_ADDRESS_CLAMP => Addressing::Clamp,
+                CLK_ADDRESS_REPEAT => Addressing::Repeat,
+                CLK_ADDRESS_MIRRORED_REPEAT => Addressing::MirroredRepeat,
                 _ => Addressing::None,
             },
-            is_linear: flags & LINEAR != 0,
+            is_linear: flags & CLK_FILTER_LINEAR != 0,
         }
     }
 
