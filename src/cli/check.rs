@@ -237,11 +237,8 @@ impl Outcome {
         self.checked.iter().flat_map(|file| &file.faults)
     }
 
-    /// As the text shows them.
     fn count(&self, severity: Severity) -> usize {
-        let shown = self.faults().filter(|fault| !fault.is_folded());
-        let severities = shown.map(|fault| fault.finding.severity);
-        severities.filter(|found| *found == severity).count()
+        self.checked.iter().map(|file| file.count(severity)).sum()
     }
 
     /// Only `not-checked` gives notes.

@@ -8,6 +8,7 @@ use super::diagnostic::Diagnostic;
 use super::examiner::Findings;
 use super::rules::not_checked;
 use super::{Location, Sources};
+use crate::finding::Severity;
 
 /// What was found in one source file.
 pub struct Checked {
@@ -26,6 +27,13 @@ impl Checked {
     pub fn not_checked(what: &str, remedy: &str) -> Checked {
         let note = not_checked::without_place(what, remedy);
         Checked::of_one(note, Sources::new(Path::new(""), ""))
+    }
+
+    /// How many of its findings have this severity, as the text shows them.
+    pub fn count(&self, severity: Severity) -> usize {
+        let shown = self.faults.iter().filter(|fault| !fault.is_folded());
+        let severities = shown.map(|fault| fault.finding.severity);
+        severities.filter(|found| *found == severity).count()
     }
 
     /// Adds what a launch of one of its kernels found. That replaces what was found without it on

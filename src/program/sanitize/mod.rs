@@ -103,9 +103,6 @@ impl Options {
 impl Outcome {
     /// How many findings of executed launches have this severity.
     pub fn count(&self, severity: Severity) -> usize {
-        let faults = self.checked.iter().flat_map(|found| &found.faults);
-        let shown = faults.filter(|fault| !fault.is_folded());
-        let severities = shown.map(|fault| fault.finding.severity);
-        severities.filter(|found| *found == severity).count()
+        self.checked.iter().map(|found| found.count(severity)).sum()
     }
 }
