@@ -22,10 +22,11 @@ pub fn clinfo_suffix(count: f64) -> String {
     format!(" ({}{unit})", significant_digits(value, 4))
 }
 
-/// `1 device`, `2 devices`
+/// `1 device`, `2 devices`, `2 launches`
 pub fn counted(count: usize, noun: &str) -> String {
     match count {
         1 => format!("1 {noun}"),
+        _ if noun.ends_with("ch") => format!("{count} {noun}es"),
         _ => format!("{count} {noun}s"),
     }
 }

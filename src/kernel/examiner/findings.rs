@@ -9,6 +9,7 @@ use crate::kernel::diagnostic::{Diagnostic, Mark, file_and_line};
 use crate::kernel::execute::plan::Site;
 use crate::kernel::{Checked, Sources};
 use crate::text::first_names;
+use crate::text::units::counted;
 
 /// So many of a fault's other forms are told.
 const MAX_ASIDES: usize = 3;
@@ -313,8 +314,7 @@ impl Case {
     fn tally(&self) -> Option<String> {
         let launches = match self.launches {
             0 => return None,
-            1 => "1 launch".into(),
-            many => format!("{many} launches"),
+            count => counted(count as usize, "launch"),
         };
         let kernels: Vec<String> = self.kernels.iter().map(|it| format!("`{it}`")).collect();
         let kernels = first_names(&kernels);

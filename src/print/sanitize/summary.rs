@@ -185,10 +185,7 @@ fn how_it_ended(outcome: &Outcome) -> Option<String> {
 }
 
 pub(super) fn launches(count: u64) -> String {
-    match count {
-        1 => "1 launch".into(),
-        _ => format!("{count} launches"),
-    }
+    counted(count as usize, "launch")
 }
 
 fn groups(count: u64) -> String {
