@@ -140,7 +140,7 @@ impl Share<'_> {
             let start = u64::try_from(self.offset(lane));
             start.is_ok_and(|start| start.saturating_add(self.access.size) <= room)
         };
-        let outside = lanes.filtered(|lane| !is_inside(lane));
+        let (inside, outside) = lanes.parted(is_inside);
         if !outside.is_empty() {
             let touch = self.touch(outside.first());
             let offsets = outside.iter().map(|lane| self.offset(lane));
@@ -151,7 +151,7 @@ impl Share<'_> {
             let fault = Fault::OutsideObject { touch, reach };
             incidents.record(self.access.place, outside.first(), outside.count(), fault);
         }
-        lanes.filtered(is_inside)
+        inside
     }
 
     fn check_alignment(&self, lanes: &Lanes, is_left_to_luck: bool, incidents: &mut Incidents) {

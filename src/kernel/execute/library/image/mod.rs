@@ -140,7 +140,8 @@ fn by_handles(
     outputs.iter_mut().for_each(|output| output.write_same(0));
     while !left.is_empty() {
         let chosen @ (image, sampler) = of_lane(left.first());
-        let lanes = &left.filtered(|lane| of_lane(lane) == chosen);
+        let (alike, rest) = left.parted(|lane| of_lane(lane) == chosen);
+        let lanes = &alike;
         let results = &mut results[..outputs.len()];
         work(
             group,
@@ -151,7 +152,7 @@ fn by_handles(
         for (output, result) in outputs.iter_mut().zip(results) {
             output.copy_lanes(result.read(), lanes);
         }
-        left = left.filtered(|lane| of_lane(lane) != chosen);
+        left = rest;
     }
     Ok(())
 }

@@ -179,8 +179,7 @@ impl Picture {
         let (inside, outside) = if are_all_inside {
             (Cow::Borrowed(lanes), None)
         } else {
-            let inside = lanes.filtered(|lane| addresses[lane] != OUTSIDE);
-            let outside = lanes.filtered(|lane| addresses[lane] == OUTSIDE);
+            let (inside, outside) = lanes.parted(|lane| addresses[lane] != OUTSIDE);
             (Cow::Owned(inside), Some(outside))
         };
         Located {
