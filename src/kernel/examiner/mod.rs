@@ -167,8 +167,7 @@ fn prepare<'k, 'm, 'a: 'm>(
 
 impl Kernel {
     fn new(module: &Module, name: &str) -> Result<Kernel> {
-        let mut kernels = module.kernels().into_iter();
-        let function = kernels.find(|id| module.name_of(*id) == name);
+        let function = module.kernel_named(name);
         let function = function.with_context(|| format!("the program has no kernel `{name}`"))?;
         let plan = lower(module, function);
         let mut program_variables = Vec::new();

@@ -112,8 +112,7 @@ impl Trial {
 
     fn execute(&self, ir: &str, storages_kept: usize) -> Outcome {
         let module = Module::index(ir);
-        let mut kernels = module.kernels().into_iter();
-        let kernel = kernels.find(|id| module.functions[*id].name == self.launch.kernel);
+        let kernel = module.kernel_named(&self.launch.kernel);
         let plan = lower(&module, kernel.expect("the source has the kernel"));
         let groups = 0..self.launch.grid.groups();
         let execution = execute(&plan, &self.launch, groups, self.budget);

@@ -125,6 +125,11 @@ impl<'a> Module<'a> {
         all.filter(|id| self.functions[*id].is_kernel).collect()
     }
 
+    pub fn kernel_named(&self, name: &str) -> Option<FunctionId> {
+        let mut kernels = self.kernels().into_iter();
+        kernels.find(|id| self.name_of(*id) == name)
+    }
+
     /// What the source calls a function. The IR escapes whatever is not ASCII.
     pub fn name_of(&self, function: FunctionId) -> String {
         let quoted = format!("\"{}\"", self.functions[function].name);

@@ -41,8 +41,7 @@ impl Program {
     /// The bytes of each storage.
     fn run(&self, launch: &Launch) -> Vec<Vec<u8>> {
         let module = Module::index(&self.ir);
-        let mut kernels = module.kernels().into_iter();
-        let kernel = kernels.find(|id| module.functions[*id].name == launch.kernel);
+        let kernel = module.kernel_named(&launch.kernel);
         let plan = lower(&module, kernel.expect("the source has the kernel"));
         let execution = execute(&plan, launch, 0..launch.grid.groups(), Budget::WHOLE);
         let incidents = &execution.incidents;
