@@ -11,6 +11,8 @@
 
 #[allow(unsafe_code)]
 mod border;
+#[allow(unsafe_code)]
+mod downstream;
 mod driver;
 #[allow(unsafe_code)]
 mod errno;
@@ -20,6 +22,8 @@ mod locks;
 // These are compiled into clscope as well.
 #[allow(dead_code, reason = "clscope uses the rest")]
 mod calls;
+#[allow(dead_code, reason = "clscope uses the rest")]
+mod identity;
 #[allow(unsafe_code)]
 mod module;
 #[allow(dead_code, reason = "clscope uses the reading half")]

@@ -8,6 +8,8 @@ mod audit_entry;
 #[path = "../shim/calls/mod.rs"]
 #[allow(dead_code, reason = "the shim uses the rest")]
 mod calls;
+#[path = "../shim/identity.rs"]
+mod identity;
 #[path = "../shim/module.rs"]
 #[allow(unsafe_code)]
 mod module;

@@ -11,6 +11,7 @@ const ORDER: &[&str] = &[
     "files", // What any program needs.
     "audit_entry",
     "calls",
+    "identity",
     "module",
     "record",
     "script", // Compiled into the shim as well.

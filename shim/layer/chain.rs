@@ -3,7 +3,6 @@
 //! An interceptor can get an `Outcome` only by passing its call on or by ending it, and either uses
 //! the call up. So no call of the program reaches the driver twice.
 
-use super::downstream::{Downstream, Fetched};
 use crate::border::input::List;
 use crate::border::lists::{Binary, paired};
 use crate::border::output::Out;
@@ -14,6 +13,7 @@ use crate::calls::constants::{
 };
 use crate::calls::parameters::{WAIT_COUNT, WAIT_LIST};
 use crate::calls::{Function, Kind, Word};
+use crate::downstream::{Downstream, Fetched};
 use crate::errno::Errno;
 use crate::record::{Caller, Content, Fact, Topic};
 

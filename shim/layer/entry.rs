@@ -3,13 +3,12 @@
 use std::sync::OnceLock;
 
 use super::chain::{Chain, Interceptor};
-use super::downstream::{Downstream, Fetched};
-use super::extensions::is_underway;
 use crate::border::Invocation;
 use crate::border::input::List;
 use crate::border::output::{InfoRequest, ListOut, Out};
 use crate::calls::constants::*;
 use crate::calls::{CALLS, Function, Word, types, with_calls};
+use crate::downstream::{Downstream, Fetched, is_underway};
 use crate::errno;
 
 struct Layer {

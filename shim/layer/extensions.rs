@@ -4,17 +4,14 @@
 //! Each platform may give a function of its own for a name. So a function has several wrappers,
 //! and each is tied for good to the first address that it is handed out for.
 
-use std::cell::Cell;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::chain::{Interceptor, Outcome, Pending};
-use super::downstream::Fetched;
 use super::entry::enter_through;
-use crate::border::{Handle, kinds};
-use crate::calls::constants::{CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_TYPE_ALL};
-use crate::calls::extensions::Requirement;
+use crate::border::kinds;
 use crate::calls::{ALL_CALLS, Call, FUNCTION_COUNT, Function, Word, types, with_all_calls};
+use crate::downstream::Fetched;
 use crate::record::{Content, Topic};
 
 /// So many drivers can each have a function of one name wrapped.
@@ -23,11 +20,6 @@ const WRAPPERS_EACH: usize = 8;
 /// What each wrapper calls in the end, by function. 0 until it is handed out.
 static TARGETS: [[AtomicUsize; WRAPPERS_EACH]; FUNCTION_COUNT] =
     [const { [const { AtomicUsize::new(0) }; WRAPPERS_EACH] }; FUNCTION_COUNT];
-
-thread_local! {
-    /// The function whose call a wrapper has recorded, and is now making.
-    static UNDERWAY: Cell<Option<Function>> = const { Cell::new(None) };
-}
 
 /// Leaves the address as it is where no signature is certain.
 pub struct WrapFetched;
@@ -58,40 +50,8 @@ impl Interceptor for WrapFetched {
 fn signature_fetched(outcome: &Outcome) -> Option<&'static Call> {
     let name = outcome.call().first::<kinds::Text>()??.to_bytes();
     let mut named = ALL_CALLS.iter().filter(|call| call.name.as_bytes() == name);
-    named.find(|call| match call.function.requirement() {
-        Some(requirement) => is_met(&requirement, outcome),
-        None => true,
-    })
-}
-
-/// A platform has one function for all its devices, so those with the extension must agree.
-fn is_met(requirement: &Requirement, fetch: &Outcome) -> bool {
-    let Some(platform) = fetch.call().object::<kinds::Platform>() else {
-        return false;
-    };
-    let driver = fetch.driver();
-    let version_on = |device: Handle<kinds::Device>| {
-        let listed = driver.device(device, CL_DEVICE_EXTENSIONS_WITH_VERSION);
-        version_among(&listed.into_bytes(), requirement.extension)
-    };
-    let devices = driver.devices(platform, CL_DEVICE_TYPE_ALL);
-    let versions: Vec<u32> = devices
-        .into_iter()
-        .flatten()
-        .filter_map(version_on)
-        .collect();
-    !versions.is_empty() && versions.iter().all(|it| requirement.versions.contains(it))
-}
-
-/// `listed` holds `cl_name_version`s.
-fn version_among(listed: &[u8], extension: &str) -> Option<u32> {
-    const NAME_BYTES: usize = 64;
-    let mut entries = listed.chunks(size_of::<u32>() + NAME_BYTES);
-    entries.find_map(|entry| {
-        let (version, name) = entry.split_first_chunk()?;
-        let name = name.split(|byte| *byte == 0).next()?;
-        (name == extension.as_bytes()).then(|| u32::from_ne_bytes(*version))
-    })
+    let platform = outcome.call().object::<kinds::Platform>();
+    named.find(|call| outcome.driver().has_signature(platform, call.function))
 }
 
 /// `None` if all of the function's wrappers are tied to other addresses, or it has none.
@@ -138,18 +98,4 @@ unsafe fn enter(function: Function, number: usize, words: &[u64]) -> u64 {
     let address = TARGETS[function as usize][number].load(SeqCst);
     // SAFETY: the caller's promise, and the address was fetched for this function.
     unsafe { enter_through(Some(Fetched { function, address }), function, words) }
-}
-
-/// Makes a call for a wrapper. A loader hands out functions of its own for the extensions that are
-/// in the dispatch table, and such a call comes to the layer a second time.
-pub fn while_underway<T>(function: Function, call: impl FnOnce() -> T) -> T {
-    let outer = UNDERWAY.replace(Some(function));
-    let result = call();
-    UNDERWAY.set(outer);
-    result
-}
-
-/// Whether a call that comes through the dispatch table has been down the chain already.
-pub fn is_underway(function: Function) -> bool {
-    UNDERWAY.get() == Some(function)
 }

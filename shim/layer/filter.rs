@@ -4,13 +4,14 @@
 //! is as right after a `fork` as the drivers are.
 
 use super::chain::{Interceptor, Outcome, Pending};
-use super::downstream::Downstream;
-use super::selection::{Identity, Selection};
+use super::selection::Selection;
 use crate::border::kinds::{Device, Platform};
 use crate::border::output::{ListOut, Out};
 use crate::border::{Arguments, Handle};
 use crate::calls::Function;
 use crate::calls::constants::*;
+use crate::downstream::Downstream;
+use crate::identity::Identity;
 
 /// ocl-icd takes the platform of this number where a call names none.
 const DEFAULT_PLATFORM_VARIABLE: &str = "OCL_ICD_DEFAULT_PLATFORM";

@@ -9,8 +9,6 @@
 #[allow(unsafe_code)]
 mod chain;
 #[allow(unsafe_code)]
-mod downstream;
-#[allow(unsafe_code)]
 mod entry;
 #[allow(unsafe_code)]
 mod extensions;

@@ -2,11 +2,11 @@
 
 use std::marker::PhantomData;
 
-use super::downstream::Downstream;
 use crate::border::Handle;
 use crate::border::kinds::{Event, Mem, Typed};
 use crate::calls::constants::*;
 use crate::calls::{Function, Kind, Word};
+use crate::downstream::Downstream;
 
 const NULL: u64 = 0;
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::border::Handle;
 use crate::border::kinds::Mem;
-use crate::layer::downstream::Downstream;
+use crate::downstream::Downstream;
 use crate::layer::owned::Owned;
 use crate::record::sieve::Sieve;
 

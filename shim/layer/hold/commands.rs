@@ -7,7 +7,7 @@ use crate::border::Handle;
 use crate::border::kinds::{Context, Event, Mem, Queue, Typed};
 use crate::calls::constants::*;
 use crate::calls::{Function, Word};
-use crate::layer::downstream::Downstream;
+use crate::downstream::Downstream;
 use crate::layer::owned::{Owned, call};
 use crate::record::office::{Piece, Position, WINDOW_BYTES};
 use crate::record::{Content, READ_PATIENCE, READ_TIMED_OUT};

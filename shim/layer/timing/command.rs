@@ -7,7 +7,7 @@ use crate::border::Handle;
 use crate::border::kinds::Event;
 use crate::calls::constants::*;
 use crate::calls::{Function, Word};
-use crate::layer::downstream::Downstream;
+use crate::downstream::Downstream;
 use crate::layer::now;
 use crate::layer::owned::{Owned, call};
 use crate::layer::threads::this_thread;

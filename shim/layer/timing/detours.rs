@@ -10,8 +10,8 @@ use crate::border::{Handle, Invocation};
 use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::PROPERTIES;
+use crate::downstream::Downstream;
 use crate::layer::chain::{Outcome, Pending};
-use crate::layer::downstream::Downstream;
 use crate::layer::hold::Site;
 use crate::layer::owned::Owned;
 

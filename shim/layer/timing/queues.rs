@@ -7,8 +7,8 @@ use super::detours::{self, Wish};
 use crate::border::Handle;
 use crate::border::kinds::{self, Device};
 use crate::calls::constants::*;
+use crate::downstream::Downstream;
 use crate::layer::chain::{Outcome, Pending};
-use crate::layer::downstream::Downstream;
 use crate::locks::locked;
 use crate::record::Topic;
 

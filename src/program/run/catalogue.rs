@@ -7,7 +7,7 @@ use super::choice::{ChosenDevice, device_identities};
 use super::device_pattern::{Candidate, DevicePattern, NoMatch, ensure_each_matches};
 use super::examination::Examination;
 use super::pairing::{Place, pair};
-use super::selection::Identity;
+use crate::identity::Identity;
 use crate::report::{NumberedDevice, Platform, Report};
 
 /// A device, as the user and as the layer know it.

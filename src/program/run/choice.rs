@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use super::device_pattern::{file_names, is_part_of_any};
 use super::pairing::{Place, library_file};
-use super::selection::Identity;
 use crate::calls::Function;
+use crate::identity::Identity;
 use crate::opencl::KERNEL_MULTIPLE;
 use crate::report::{Device, Driver, DriverOutcome, Fault, Platform, Report, Stage, Step};
 

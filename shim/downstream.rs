@@ -1,9 +1,11 @@
-//! Calls into what lies below this layer: the next layer, or the loader and so the driver.
+//! Calls into what lies below the shim. For the layer, that is the next layer, or the loader and so
+//! the driver. For the relay, it is the real driver.
 //!
-//! The layer never follows a handle, but a driver does. So an interceptor asks only about objects
+//! The shim never follows a handle, but a driver does. So an interceptor asks only about objects
 //! that the driver has just accepted or made, and not about one that the program has released.
 
-use super::extensions::while_underway;
+use std::cell::Cell;
+
 use crate::border::kinds::{
     Context, Device, Event, Kernel, Mem, Platform, Program, Queue, Sampler,
 };
@@ -17,7 +19,12 @@ const MAX_ANSWER_BYTES: usize = 16 << 20;
 /// The same for a list of platforms or devices.
 const MAX_LISTED: u32 = 1 << 16;
 
-/// The dispatch table below this layer.
+thread_local! {
+    /// The function whose call a wrapper has recorded, and is now making.
+    static UNDERWAY: Cell<Option<Function>> = const { Cell::new(None) };
+}
+
+/// The dispatch table below the shim.
 #[derive(PartialEq)]
 pub struct Downstream {
     /// By slot; 0 where the function is missing.
@@ -212,11 +219,54 @@ impl Downstream {
         unsafe { self.queue(queue, CL_QUEUE_DEVICE).handles() }.pop()
     }
 
+    /// Whether the function that a platform gives under this one's name has this one's signature.
+    /// A platform has one function for all its devices, so those with the extension must agree.
+    pub fn has_signature(&self, platform: Option<Handle<Platform>>, function: Function) -> bool {
+        let Some(requirement) = function.requirement() else {
+            return true;
+        };
+        let Some(platform) = platform else {
+            return false;
+        };
+        let version_on = |device: Handle<Device>| {
+            let listed = self.device(device, CL_DEVICE_EXTENSIONS_WITH_VERSION);
+            version_among(&listed.into_bytes(), requirement.extension)
+        };
+        let devices = self.devices(platform, CL_DEVICE_TYPE_ALL);
+        let versions = Vec::from_iter(devices.into_iter().flatten().filter_map(version_on));
+        !versions.is_empty() && versions.iter().all(|it| requirement.versions.contains(it))
+    }
+
     pub fn kernel_argument(&self, kernel: Handle<Kernel>, index: u32, query: u32) -> Answer {
         let subjects = [kernel.word(), index.into()];
         // SAFETY: the function takes a kernel and an index.
         unsafe { self.ask(Function::clGetKernelArgInfo, &subjects, query) }
     }
+}
+
+/// `listed` holds `cl_name_version`s.
+fn version_among(listed: &[u8], extension: &str) -> Option<u32> {
+    const NAME_BYTES: usize = 64;
+    let mut entries = listed.chunks(size_of::<u32>() + NAME_BYTES);
+    entries.find_map(|entry| {
+        let (version, name) = entry.split_first_chunk()?;
+        let name = name.split(|byte| *byte == 0).next()?;
+        (name == extension.as_bytes()).then(|| u32::from_ne_bytes(*version))
+    })
+}
+
+/// Makes a call for a wrapper. A loader hands out functions of its own for the extensions that are
+/// in the dispatch table, and such a call comes to the layer a second time.
+fn while_underway<T>(function: Function, call: impl FnOnce() -> T) -> T {
+    let outer = UNDERWAY.replace(Some(function));
+    let result = call();
+    UNDERWAY.set(outer);
+    result
+}
+
+/// Whether a call that comes through the dispatch table has been down the chain already.
+pub fn is_underway(function: Function) -> bool {
+    UNDERWAY.get() == Some(function)
 }
 
 /// Makes a method for each `clGet…Info` function that takes only handles before its query.
