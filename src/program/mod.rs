@@ -5,6 +5,7 @@
 //! command that watches a program.
 
 pub mod audit;
+pub mod caches;
 pub mod capture;
 #[cfg_attr(not(target_os = "linux"), path = "inherited_elsewhere.rs")]
 mod inherited;

@@ -10,7 +10,6 @@
 
 mod arguments;
 mod by_object;
-mod caches;
 mod coverage;
 mod faults;
 mod groups;
@@ -26,6 +25,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::caches;
 use super::capture::{self, Ending};
 use super::layer::Layer;
 use crate::finding::{Finding, Severity};
