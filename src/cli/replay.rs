@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 
 use super::{DONE, input, terminal};
 use crate::host::DEFAULT_PLATFORM_VARIABLE;
+use crate::program::caches;
 use crate::program::process::{ensure_supported, shell_status};
-use crate::program::replay::{self, DriverFiles, fault, filling};
+use crate::program::replay::{self, DriverFiles, fault, filling, settings};
 use crate::script::Fault;
 use crate::text::units::counted;
 use crate::text::{escape, joined};
@@ -60,8 +61,39 @@ pub fn run(arguments: Arguments) -> Result<u8> {
             "unsetting {DEFAULT_PLATFORM_VARIABLE}; the report's first platform is the default"
         ));
     }
+    tell_of_own_files(&arguments.program);
     let status = replay::run(&report, arguments.fault, &arguments.program)?;
     Ok(shell_status(status))
+}
+
+/// Says which of the user's caches and settings cannot be kept from the program, and which it gets
+/// only as a copy.
+fn tell_of_own_files(program: &[OsString]) {
+    for cache in caches::exposed_to(program) {
+        terminal::say(&format!(
+            "{} keeps kernels in {}, which replay cannot hide: it may load your own, and store \
+             ones that your device cannot run; move them aside for this run",
+            cache.keeper,
+            cache.folder.display()
+        ));
+    }
+    match settings::of_darktable_in(program) {
+        Some(settings::Darktable::Copied { too_large }) => {
+            terminal::say("darktable gets a copy of its settings and library, for this run only");
+            for file in too_large {
+                let file = file.display();
+                terminal::say(&format!(
+                    "{file} is too large to copy, so it starts without"
+                ));
+            }
+        }
+        Some(settings::Darktable::Exposed(folder)) => terminal::say(&format!(
+            "darktable will store what it thinks of the replayed devices in {}, and may switch \
+             OpenCL off there; give --configdir a copy, if those are your own settings",
+            folder.display()
+        )),
+        None => {}
+    }
 }
 
 fn ensure_nothing_is_lost(files: &DriverFiles) -> Result<()> {

@@ -30,6 +30,8 @@ use windows as system;
 
 use budget::Budget;
 #[cfg(target_os = "linux")]
+pub use linux::account_home;
+#[cfg(target_os = "linux")]
 pub use process::StandIn;
 pub use program::{ProgramView, company};
 pub use surroundings::{

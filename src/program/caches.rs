@@ -1,4 +1,5 @@
-//! Makes a program build its kernels from source, though it has their binaries in a cache.
+//! Keeps a program away from the user's kernel caches: `sanitize` needs it to build from source,
+//! and what it builds under `replay` is not for the user's own device.
 //!
 //! It gets a cache folder of its own, which is empty but for links to those of the user's caches
 //! that are known to hide no source. So an unknown program's binaries are hidden too, and what it
@@ -9,8 +10,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::places::{account_home, link_if_present, program_in, users_folder, value_of};
+use super::process::Variable;
 use crate::files::cannot_write;
-use crate::program::process::Variable;
 
 const CACHE_HOME: &str = "XDG_CACHE_HOME";
 
@@ -20,6 +22,8 @@ enum Treatment {
     Kept(&'static [&'static str]),
     /// This variable, with this value or unset, turns the cache off.
     SwitchedOff(&'static str, Option<&'static str>),
+    /// This variable names the cache's folder, and is given the private one.
+    Moved(&'static str),
     /// The program of this name may keep binaries where no variable leads it away from them.
     OutOfReach {
         program: &'static str,
@@ -46,6 +50,8 @@ const CACHES: &[Treatment] = {
         SwitchedOff("PYOPENCL_NO_CACHE", Some("1")),
         SwitchedOff("OPENCV_OPENCL_CACHE_ENABLE", Some("0")),
         SwitchedOff("VIENNACL_CACHE_PATH", None),
+        SwitchedOff("SYCL_CACHE_PERSISTENT", None),
+        Moved("AF_JIT_KERNEL_CACHE_DIRECTORY"),
 
         // It takes the home folder from the user database, and stops if a binary is refused.
         OutOfReach {
@@ -60,9 +66,49 @@ const CACHES: &[Treatment] = {
 const USUAL_REMEDY: &str = "if the program has the source too, empty its kernel cache, or give \
     --refuse-binaries, upon which most programs build anew";
 
+/// A cache that no variable hides, and that this command may well use.
+#[derive(Debug, PartialEq)]
+pub struct Exposed {
+    /// The program or library that keeps it.
+    pub keeper: &'static str,
+    pub folder: PathBuf,
+}
+
+/// Where a program keeps binaries, whatever its variables say.
+enum Place {
+    /// This folder in the home of the user's account, which need not be `HOME`.
+    InAccountHome(&'static str),
+    /// This folder in `HOME`.
+    InHome(&'static str),
+    /// This folder beside the executable, unless that is installed. It is not if the `sources` of
+    /// its kernels lie beside it too.
+    BesideProgram {
+        sources: &'static str,
+        cache: &'static str,
+    },
+    /// The folder that follows this flag.
+    AfterFlag(&'static str),
+}
+
+/// Who keeps binaries there, and the name of its program. A library may be in any program.
+#[rustfmt::skip]
+const FIXED_PLACES: &[(&str, Option<&str>, Place)] = {
+    use Place::*;
+    &[
+        ("hashcat",         Some("hashcat"),   BesideProgram { sources: "OpenCL", cache: "kernels" }),
+        ("hashcat",         Some("hashcat"),   InAccountHome(".hashcat")),
+        ("John the Ripper", Some("john"),      BesideProgram { sources: "opencl", cache: "opencl" }),
+        ("John the Ripper", Some("john"),      BesideProgram { sources: "kernels", cache: "kernels" }),
+        ("John the Ripper", Some("john"),      InAccountHome(".john")),
+        ("darktable",       Some("darktable"), AfterFlag("--cachedir")),
+        ("Boost.Compute",   None,              InHome(".boost_compute")),
+        ("VexCL",           None,              InHome(".vexcl")),
+    ]
+};
+
 /// Makes the program's cache folder inside `private`, and gives the variables that lead it there.
 pub fn hide(private: &Path) -> Result<Vec<Variable>> {
-    let users = users_cache(std::env::var_os(CACHE_HOME), std::env::home_dir());
+    let users = users_folder(CACHE_HOME, ".cache");
     let own = std::path::absolute(private)?.join("cache");
     std::fs::create_dir(&own).with_context(|| cannot_write(&own))?;
 
@@ -77,10 +123,50 @@ pub fn hide(private: &Path) -> Result<Vec<Variable>> {
             (Treatment::SwitchedOff(name, value), _) => {
                 variables.push((name, value.map(OsString::from)));
             }
+            (Treatment::Moved(name), _) => variables.push((name, Some(own.clone().into()))),
             _ => {}
         }
     }
     Ok(variables)
+}
+
+/// The caches that `hide` leaves within reach of this command, as far as that shows beforehand.
+pub fn exposed_to(words: &[OsString]) -> Vec<Exposed> {
+    let home = std::env::home_dir();
+    let account_home = account_home().or(home.clone());
+    exposed_with_homes(words, home.as_deref(), account_home.as_deref())
+}
+
+fn exposed_with_homes(
+    words: &[OsString],
+    home: Option<&Path>,
+    account_home: Option<&Path>,
+) -> Vec<Exposed> {
+    let existing = |folder: PathBuf| folder.is_dir().then_some(folder);
+    let folder_of = |program: Option<&str>, place: &Place| {
+        let executable = match program {
+            Some(name) => Some(program_in(words, name)?),
+            None => None,
+        };
+        match place {
+            Place::InAccountHome(name) => existing(account_home?.join(name)),
+            Place::InHome(name) => existing(home?.join(name)),
+            Place::BesideProgram { sources, cache } => {
+                let executable = executable?.canonicalize().ok()?;
+                let beside = |name| executable.with_file_name(name);
+                beside(sources).is_dir().then(|| beside(cache))
+            }
+            Place::AfterFlag(flag) => value_of(words, flag),
+        }
+    };
+    let mut exposed: Vec<Exposed> = Vec::new();
+    for (keeper, program, place) in FIXED_PLACES {
+        let is_found = exposed.iter().any(|cache| cache.keeper == *keeper);
+        if !is_found && let Some(folder) = folder_of(*program, place) {
+            exposed.push(Exposed { keeper, folder });
+        }
+    }
+    exposed
 }
 
 /// How to get the source of a binary that this command has loaded all the same.
@@ -97,24 +183,6 @@ pub fn remedy_for_binary(words: &[OsString]) -> &'static str {
     special.unwrap_or(USUAL_REMEDY)
 }
 
-fn users_cache(chosen: Option<OsString>, home: Option<PathBuf>) -> Option<PathBuf> {
-    match chosen.filter(|folder| !folder.is_empty()) {
-        Some(folder) => std::path::absolute(folder).ok(),
-        None => Some(home?.join(".cache")),
-    }
-}
-
-fn link_if_present(original: &Path, link: &Path) -> Result<()> {
-    if !original.exists() {
-        return Ok(());
-    }
-    #[cfg(unix)]
-    let linked = std::os::unix::fs::symlink(original, link);
-    #[cfg(not(unix))]
-    let linked: std::io::Result<()> = Err(std::io::ErrorKind::Unsupported.into());
-    linked.with_context(|| cannot_write(link))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -127,11 +195,30 @@ mod tests {
         assert_eq!(remedy(&["john", "hashes"]), USUAL_REMEDY);
     }
 
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     #[test]
-    fn an_empty_variable_means_the_usual_folder() {
-        let cache = |chosen: &str| users_cache(Some(chosen.into()), Some("/home/a".into()));
-        assert_eq!(cache(""), Some("/home/a/.cache".into()));
-        assert_eq!(cache("/fast"), Some("/fast".into()));
+    fn a_fixed_place_counts_where_its_program_is_started_and_would_use_it() {
+        use std::os::unix::fs::PermissionsExt;
+
+        let root = tempfile::tempdir().unwrap();
+        let path = |name: &str| root.path().canonicalize().unwrap().join(name);
+        for folder in ["account/.hashcat", "bin", "unpacked/OpenCL"] {
+            std::fs::create_dir_all(path(folder)).unwrap();
+        }
+        for program in ["bin/hashcat", "bin/clinfo", "unpacked/hashcat.bin"] {
+            std::fs::write(path(program), "").unwrap();
+            std::fs::set_permissions(path(program), PermissionsExt::from_mode(0o755)).unwrap();
+        }
+        let exposed = |program: &str, home: &str, account_home: &str| {
+            let words = ["timeout".into(), "9".into(), path(program).into()];
+            let found = exposed_with_homes(&words, Some(&path(home)), Some(&path(account_home)));
+            Vec::from_iter(found.into_iter().map(|cache| cache.folder))
+        };
+        let in_account = [path("account/.hashcat")];
+        assert_eq!(exposed("bin/hashcat", "other", "account"), in_account);
+        assert!(exposed("bin/hashcat", "account", "other").is_empty());
+        assert!(exposed("bin/clinfo", "account", "account").is_empty());
+        let beside = [path("unpacked/kernels")];
+        assert_eq!(exposed("unpacked/hashcat.bin", "other", "account"), beside);
     }
 }

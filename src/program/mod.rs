@@ -13,6 +13,7 @@ pub mod layer;
 pub mod ledger;
 pub mod lifetimes;
 pub mod observe;
+mod places;
 mod platform_order;
 pub mod process;
 pub mod profile;

@@ -1,5 +1,7 @@
 //! `replay`: the driver that a report becomes.
 
+mod own_files;
+
 use serde_json::{Value, json};
 
 use crate::launch::{mistakes, with_report};

@@ -56,6 +56,14 @@ pub fn find_library(surroundings: &Surroundings, name: &str) -> Option<String> {
     Some(text_of(&path))
 }
 
+/// The home folder of clscope's user, as the user database gives it.
+#[cfg(target_os = "linux")]
+pub fn account_home() -> Option<std::path::PathBuf> {
+    let id = rustix::process::getuid().as_raw();
+    let user = accounts::user(Root::new(&Surroundings::own()), id)?;
+    Some(user.home.into())
+}
+
 pub(super) fn facts(surroundings: &Surroundings, depth: Depth) -> Host {
     let root = Root::new(surroundings);
     let linker = Linker::new(root);

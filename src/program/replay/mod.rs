@@ -5,15 +5,16 @@ mod encode;
 pub mod fault;
 mod files;
 pub mod filling;
+pub mod settings;
 
 use std::ffi::OsString;
 use std::process::ExitStatus;
 
 use anyhow::Result;
 
-use super::platform_order;
 use super::process::run_with_drivers;
 use super::size_limit::with_size_limit_lifted;
+use super::{caches, platform_order};
 use crate::calls::Function;
 use crate::calls::constants::{CL_BUILD_PROGRAM_FAILURE, CL_PROGRAM_BUILD_LOG};
 use crate::host::DEFAULT_PLATFORM_VARIABLE;
@@ -33,6 +34,8 @@ pub fn run(report: &Report, faults: Vec<Fault>, program: &[OsString]) -> Result<
     // ocl-icd is to keep the report's order, and its first platform as the default.
     variables.push(platform_order::unsorted());
     variables.push((DEFAULT_PLATFORM_VARIABLE, None));
+    variables.extend(caches::hide(folder.path())?);
+    variables.extend(settings::protect(folder.path(), program)?);
     run_with_drivers(program, variables, folder)
 }
 
