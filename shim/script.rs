@@ -6,6 +6,7 @@
 
 use std::fmt;
 
+use crate::calls::image_formats::access_in;
 use crate::calls::{Call, Function};
 
 /// Added to the library's file name.
@@ -32,6 +33,18 @@ pub struct Entity {
     /// These strike only the calls that concern this entity.
     pub faults: Vec<Fault>,
     pub devices: Vec<Entity>,
+    /// A device's image formats, as far as the report has them.
+    pub format_lists: Vec<FormatList>,
+}
+
+/// What `clGetSupportedImageFormats` says for one access and one type of image.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FormatList {
+    /// One bit of `cl_mem_flags`.
+    pub access: u64,
+    pub image_type: u32,
+    /// Each format's channel order and channel type, or the error code.
+    pub reply: Result<Vec<[u32; 2]>, i32>,
 }
 
 /// What the driver says to one query.
@@ -122,6 +135,10 @@ impl Script {
                         None => script.faults.push(fault),
                     }
                 }
+                [form, access, image_type, operand] => {
+                    let list = FormatList::parse(form, access, image_type, operand)?;
+                    script.last_entity()?.format_lists.push(list);
+                }
                 [form, query, operand] => {
                     let reply = (query.parse().ok()?, Reply::parse(form, operand)?);
                     script.last_entity()?.replies.push(reply);
@@ -160,10 +177,25 @@ impl Entity {
         Some(reply)
     }
 
+    /// The formats of an image that is made with these flags, each a channel order and a channel
+    /// type. `None` where the report does not say.
+    pub fn image_formats(&self, mem_flags: u64, image_type: u32) -> Option<Vec<[u32; 2]>> {
+        self.format_list(mem_flags, image_type)?.reply.clone().ok()
+    }
+
+    pub fn format_list(&self, mem_flags: u64, image_type: u32) -> Option<&FormatList> {
+        let wanted = (access_in(mem_flags), image_type);
+        let mut lists = self.format_lists.iter();
+        lists.find(|list| (list.access, list.image_type) == wanted)
+    }
+
     fn write(&self, heading: &str, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{heading}")?;
         for (query, reply) in &self.replies {
             reply.write(*query, f)?;
+        }
+        for list in &self.format_lists {
+            list.write(f)?;
         }
         for fault in &self.faults {
             fault.write(f)?;
@@ -204,6 +236,40 @@ impl Reply {
                 }
             }
             _ => return None,
+        })
+    }
+}
+
+impl FormatList {
+    /// Always four words, of which the last may be empty.
+    fn write(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (access, image_type) = (self.access, self.image_type);
+        match &self.reply {
+            Ok(formats) => {
+                write!(f, "formats {access} {image_type} ")?;
+                for [channel_order, channel_type] in formats {
+                    write!(f, "{channel_order}:{channel_type},")?;
+                }
+                writeln!(f)
+            }
+            Err(code) => writeln!(f, "formats-error {access} {image_type} {code}"),
+        }
+    }
+
+    fn parse(form: &str, access: &str, image_type: &str, operand: &str) -> Option<FormatList> {
+        let format = |text: &str| {
+            let (channel_order, channel_type) = text.split_once(':')?;
+            Some([channel_order.parse().ok()?, channel_type.parse().ok()?])
+        };
+        let formats = operand.split_terminator(',').map(format);
+        Some(FormatList {
+            access: access.parse().ok()?,
+            image_type: image_type.parse().ok()?,
+            reply: match form {
+                "formats" => Ok(formats.collect::<Option<_>>()?),
+                "formats-error" => Err(operand.parse().ok()?),
+                _ => return None,
+            },
         })
     }
 }

@@ -5,6 +5,7 @@
 pub mod constants;
 mod extension_table;
 pub mod extensions;
+pub mod image_formats;
 pub mod parameters;
 mod table;
 

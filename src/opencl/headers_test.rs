@@ -6,6 +6,7 @@ use super::errors::OPENCL_ERRORS;
 use super::object_queries::OBJECT_QUERIES;
 use super::{all_queries, names};
 use crate::calls::CALLS;
+use crate::calls::image_formats::{CHANNEL_ORDERS, CHANNEL_TYPES};
 
 fn header(path: impl AsRef<std::path::Path>) -> String {
     String::from_utf8_lossy(&std::fs::read(path).expect("install opencl-headers")).into_owned()
@@ -82,6 +83,14 @@ fn named_values_match() {
         .filter(|name| name.symbol != "CL_DEVICE_TYPE_ALL")
         .map(|name| (name.symbol, name.value as i64));
     assert!(compare(rows) >= 200);
+}
+
+#[test]
+fn image_formats_match() {
+    let orders = CHANNEL_ORDERS.iter().map(|row| (row.0, i64::from(row.1)));
+    let types = CHANNEL_TYPES.iter().map(|row| (row.0, i64::from(row.1)));
+    let rows = CHANNEL_ORDERS.len() + CHANNEL_TYPES.len();
+    assert_eq!(compare(orders.chain(types)), rows);
 }
 
 #[test]

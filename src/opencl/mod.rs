@@ -3,6 +3,7 @@
 mod call_kind;
 pub mod errors;
 pub mod gate;
+pub mod images;
 mod key;
 pub mod minimums;
 pub mod names;

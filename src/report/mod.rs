@@ -9,6 +9,7 @@ mod answers;
 mod callee;
 mod health;
 pub mod host;
+mod image_formats;
 pub mod null_call;
 mod outcome;
 pub mod pasted_host;
@@ -25,6 +26,7 @@ use crate::opencl::queries::*;
 pub use answers::{Answer, Answers, Step};
 pub use callee::Callee;
 pub use health::Health;
+pub use image_formats::{FormatsAnswer, ImageFormats};
 pub use null_call::NullCall;
 pub use outcome::{
     Driver, DriverCall, DriverOutcome, Ending, Fault, KernelTest, PlatformListing, Setting, Stage,
@@ -164,6 +166,9 @@ pub struct Device {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub remarks: Vec<Remark>,
+    /// Absent where they were not asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_formats: Option<ImageFormats>,
 }
 
 /// The library through which programs reach drivers.

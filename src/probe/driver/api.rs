@@ -15,6 +15,8 @@ use crate::calls::constants::{
     CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, CL_PROGRAM_BUILD_LOG, CL_TRUE,
 };
 use crate::calls::{CALLS, Call, Function, types, with_calls};
+use crate::opencl::images::{ImageFormat, ImageUse};
+use crate::report::FormatsAnswer;
 
 /// The error code of a call that failed.
 pub type Code = i32;
@@ -292,6 +294,42 @@ impl Api {
     pub fn context_devices(&self, context: Context) -> Result<Vec<Device>, Code> {
         let bytes = self.whole_info(InfoTarget::Context(context), CL_CONTEXT_DEVICES)?;
         Ok(decode::addresses(&bytes).map(Device).collect())
+    }
+
+    /// Asks for the count, bounds it, then asks for the formats.
+    pub fn image_formats(&self, context: Context, image_use: ImageUse) -> FormatsAnswer {
+        const UNWRITTEN: [u32; 2] = [0, 0];
+        let (flags, image_type) = (image_use.access.flag(), image_use.image_type.number());
+        let list = |room: u32, formats: usize, count: &mut u32| {
+            // SAFETY: both calls below pass room for as many formats as they ask for.
+            checked(unsafe {
+                let count = address_mut(count);
+                self.clGetSupportedImageFormats(context.0, flags, image_type, room, formats, count)
+            })
+        };
+        let mut claimed = 0;
+        if let Err(code) = list(0, NULL, &mut claimed) {
+            return FormatsAnswer::Error(code);
+        }
+        let room = claimed as usize;
+        if room > FormatsAnswer::MAX_FORMATS {
+            return FormatsAnswer::Unanswered(format!("the driver claims {room} formats"));
+        }
+        let mut buffer = vec![UNWRITTEN; room + SLACK];
+        if room > 0
+            && let Err(code) = list(claimed, address_mut(&mut buffer[..]), &mut claimed)
+        {
+            return FormatsAnswer::Error(code);
+        }
+        // A driver may count more at first than it then finds.
+        buffer.truncate(room.min(claimed as usize));
+        let written = buffer.iter().filter(|format| **format != UNWRITTEN).count();
+        if written < buffer.len() {
+            let claimed = buffer.len();
+            let reason = format!("the driver claims {claimed} formats and gives {written}");
+            return FormatsAnswer::Unanswered(reason);
+        }
+        FormatsAnswer::Formats(buffer.into_iter().map(ImageFormat).collect())
     }
 
     pub fn build_log(&self, program: Program, device: Device) -> Result<String, Code> {

@@ -8,13 +8,15 @@ use std::time::Duration;
 
 use super::event::{Event, NullRow, SentQuery, Target};
 use super::{DeviceIndex, Entry};
+use crate::calls::Function;
 use crate::opencl::errors::PLATFORM_NOT_FOUND;
+use crate::opencl::images::ImageUse;
 use crate::opencl::{self, KERNEL_MULTIPLE, Query};
 use crate::probe::driver::{Code, Count};
 use crate::probe::supervisor::{Collector, Origin, Outcome};
 use crate::report::{
-    Answer, Answers, Device, Driver, DriverCall, DriverOutcome, Fault, KernelTest, NullCall,
-    Platform, Report, Stage, Unanswered,
+    Answer, Answers, Device, Driver, DriverCall, DriverOutcome, Fault, FormatsAnswer, KernelTest,
+    NullCall, Platform, Report, Stage, Unanswered,
 };
 
 /// The result of a survey.
@@ -42,6 +44,7 @@ pub struct ReportCollector {
     /// From a platform to its entry in `report.drivers`.
     driver_of_platform: BTreeMap<usize, usize>,
     null_calls: BTreeMap<NullRow, NullCall>,
+    image_formats_due: BTreeMap<DeviceIndex, Vec<ImageUse>>,
 }
 
 impl Collector<Event> for ReportCollector {
@@ -96,10 +99,12 @@ impl ReportCollector {
             unresolved_symbol: None,
             driver_of_platform: BTreeMap::new(),
             null_calls: BTreeMap::new(),
+            image_formats_due: BTreeMap::new(),
         }
     }
 
-    pub fn finish(self, outcome: Outcome) -> Surveyed {
+    pub fn finish(mut self, outcome: Outcome) -> Surveyed {
+        self.explain_missing_image_formats();
         let mut report = self.report;
         report.null_platform = self.null_calls.into_values().collect();
         report.log = outcome.log;
@@ -159,6 +164,13 @@ impl ReportCollector {
             }
             Event::BuildLog(device, log) => self.device_mut(device)?.build_log = Some(log),
             Event::KernelTest(device, test) => record_kernel_test(self.device_mut(device)?, test),
+            Event::ImageFormatsDue(device, uses) => {
+                self.image_formats_due.insert(device, uses);
+            }
+            Event::ImageFormats(device, image_use, answer) => {
+                let formats = &mut self.device_mut(device)?.image_formats;
+                formats.get_or_insert_default().record(image_use, answer);
+            }
             Event::NullCall(row, call) => self.record_null_call(row, call),
         }
         Some(())
@@ -173,6 +185,22 @@ impl ReportCollector {
         }
         self.answers_mut(target)?.record(query, answer);
         Some(())
+    }
+
+    /// A list that was due and never came was lost to a fault.
+    fn explain_missing_image_formats(&mut self) {
+        for (index, uses) in std::mem::take(&mut self.image_formats_due) {
+            let reason = why_image_formats_are_missing(&self.report.faults, index);
+            let Some(device) = self.device_mut(index) else {
+                continue;
+            };
+            let formats = device.image_formats.get_or_insert_default();
+            for image_use in uses {
+                if formats.answer(image_use).is_none() {
+                    formats.record(image_use, FormatsAnswer::Unanswered(reason.clone()));
+                }
+            }
+        }
     }
 
     /// A row that was answered before its driver was given up stands.
@@ -276,6 +304,21 @@ fn record_kernel_test(device: &mut Device, test: KernelTest) {
     }
 }
 
+fn why_image_formats_are_missing(faults: &[Fault], device: DeviceIndex) -> String {
+    let is_cause = |fault: &&Fault| {
+        let call = &fault.call;
+        let is_needed = matches!(
+            call.function.opencl(),
+            Some(Function::clCreateContext | Function::clGetSupportedImageFormats)
+        );
+        is_needed && (call.platform, call.device) == (Some(device.platform), Some(device.device))
+    };
+    match faults.iter().find(is_cause) {
+        Some(fault) => format!("the driver {} in {}", fault.ending, fault.call),
+        None => "the driver was given up after other faults".to_owned(),
+    }
+}
+
 /// The query whose answer depended on a call, and whose it was.
 fn query_lost_in(call: &DriverCall) -> Option<(Target, &'static Query)> {
     let function = call.function.opencl();
@@ -300,7 +343,6 @@ fn query_lost_in(call: &DriverCall) -> Option<(Target, &'static Query)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::calls::Function;
 
     fn after_both(first: KernelTest, second: KernelTest) -> Option<KernelTest> {
         let mut device = Device::default();

@@ -4,9 +4,10 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::DeviceIndex;
+use crate::opencl::images::ImageUse;
 use crate::opencl::{self, Query};
 use crate::probe::driver::{Code, Count};
-use crate::report::{Answer, DriverOutcome, KernelTest, NullCall};
+use crate::report::{Answer, DriverOutcome, FormatsAnswer, KernelTest, NullCall};
 
 /// One piece of a report. Platforms and devices are known by their place in the listing.
 #[derive(Serialize, Deserialize)]
@@ -45,6 +46,9 @@ pub enum Event {
     Answer(Target, SentQuery, Answer),
     BuildLog(DeviceIndex, String),
     KernelTest(DeviceIndex, KernelTest),
+    /// The lists that are going to be asked for, so that those that a fault costs are known.
+    ImageFormatsDue(DeviceIndex, Vec<ImageUse>),
+    ImageFormats(DeviceIndex, ImageUse, FormatsAnswer),
     NullCall(NullRow, NullCall),
 }
 

@@ -28,13 +28,15 @@ pub struct Plan {
     pub null_as_platform: bool,
     /// Also list AMD's compile-only devices.
     pub offline_devices: bool,
+    /// Also list each device's image formats, which takes a context.
+    pub image_formats: bool,
     /// Let drivers clean up at exit, and watch them do it.
     pub unload: bool,
     /// Keep the worker until it has this age, to give drivers' own threads time to crash.
     pub linger: Duration,
 }
 
-/// Which contexts a survey makes, beside those that its kernels and the NULL platform need.
+/// Which contexts a survey makes, beside those that the rest of its plan needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Contexts {
     #[default]
@@ -47,7 +49,7 @@ pub enum Contexts {
 }
 
 /// A device by its place in the listing, as in `1:0`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DeviceIndex {
     pub platform: usize,
     pub device: usize,

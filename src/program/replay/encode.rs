@@ -1,8 +1,8 @@
 //! A report's values as the bytes with which a driver gave them.
 
 use crate::opencl::Kind;
-use crate::report::{NameVersion, PciAddress, QueueFamily, Value};
-use crate::script::from_hex;
+use crate::report::{Device, FormatsAnswer, NameVersion, PciAddress, QueueFamily, Value};
+use crate::script::{FormatList, from_hex};
 
 const UCHAR: usize = 1;
 const USHORT: usize = 2;
@@ -29,6 +29,24 @@ pub fn value(kind: Kind, value: &Value, wrong_size: Option<u64>) -> Option<Vec<u
             number(value.number()?, width)
         }
     })
+}
+
+/// The lists of image formats that the device's driver gave, or refused with a code.
+pub fn format_lists(device: &Device) -> Vec<FormatList> {
+    let mut lists = Vec::new();
+    for (image_use, answer) in device.image_formats.iter().flat_map(|all| all.answers()) {
+        let reply = match answer {
+            FormatsAnswer::Formats(formats) => Ok(formats.iter().map(|one| one.0).collect()),
+            FormatsAnswer::Error(code) => Err(*code),
+            FormatsAnswer::ContextError(_) | FormatsAnswer::Unanswered(_) => continue,
+        };
+        lists.push(FormatList {
+            access: image_use.access.flag(),
+            image_type: image_use.image_type.number(),
+            reply,
+        });
+    }
+    lists
 }
 
 pub fn c_string(text: &str) -> Vec<u8> {

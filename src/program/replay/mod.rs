@@ -57,6 +57,7 @@ fn platform_entity(platform: &Platform) -> Entity {
         replies: replies(&platform.answers, PLATFORM_QUERIES),
         faults,
         devices: platform.devices().iter().map(device_entity).collect(),
+        format_lists: Vec::new(),
     }
 }
 
@@ -69,6 +70,7 @@ fn device_entity(device: &Device) -> Entity {
         replies,
         faults: test_kernel_faults(&device.answers),
         devices: Vec::new(),
+        format_lists: encode::format_lists(device),
     }
 }
 

@@ -12,7 +12,9 @@ pub use json::check_json;
 
 use crate::opencl::queries::{CL_DEVICE_EXTENSIONS, CL_PLATFORM_EXTENSIONS};
 use crate::report::pasted_host::PastedHost;
-use crate::report::{Answers, Device, NullCall, Platform, Report, Value};
+use crate::report::{
+    Answers, Device, FormatsAnswer, ImageFormats, NullCall, Platform, Report, Value,
+};
 
 /// The largest input that is read.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -69,6 +71,9 @@ impl Tally {
         self.values += device.build_log.as_deref().map_or(0, values_in_text);
         for remark in &device.remarks {
             self.values += values_in_text(&remark.to_string());
+        }
+        for (_, answer) in device.image_formats.iter().flat_map(ImageFormats::answers) {
+            self.values += values_in_formats(answer);
         }
     }
 
@@ -134,6 +139,16 @@ fn values_in(value: &Value) -> usize {
         Value::QueueFamilies(items) => items.iter().map(|item| values_in_text(&item.name)).sum(),
     };
     1 + in_items
+}
+
+/// A list counts for each type of image and access that shares it, so its formats count for little.
+fn values_in_formats(answer: &FormatsAnswer) -> usize {
+    const FORMATS_IN_VALUE: usize = 4;
+    match answer {
+        FormatsAnswer::Formats(formats) => 1 + formats.len() / FORMATS_IN_VALUE,
+        FormatsAnswer::Unanswered(reason) => values_in_text(reason),
+        FormatsAnswer::Error(_) | FormatsAnswer::ContextError(_) => 1,
+    }
 }
 
 /// A long text counts as several values. So does each character that ends a line, or that becomes

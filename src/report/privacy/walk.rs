@@ -44,6 +44,8 @@ enum Content {
     Map(Keys),
     /// A map from queries to a driver's answers.
     Properties,
+    /// Names that clscope itself gives to numbers.
+    Constants,
 }
 
 fn content_of(field: &str) -> Content {
@@ -56,6 +58,7 @@ fn content_of(field: &str) -> Content {
         "platform" | "devices" | "platform_name" | "platform_suffix" | "device_names" => {
             Content::DriversText
         }
+        "formats" => Content::Constants,
         "product" => Content::GpusName,
         _ => Content::FreeText,
     }
@@ -124,6 +127,7 @@ fn rewrite_part<T: Serialize + DeserializeOwned>(part: T, rewriter: &mut impl Re
 
 fn rewrite_json(json: &mut Json, content: Content, rewriter: &mut impl Rewriter) {
     match json {
+        _ if content == Content::Constants => {}
         Json::String(text) if FORMAT_WORDS.keywords.contains(text) => {}
         Json::String(text) if content == Content::DriversText => {
             *text = rewriter.drivers_text(text);

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::null_platform::{self, ContextCall};
-use super::{FoundPlatform, Inventory, Session, call_to, kernel};
+use super::{FoundPlatform, Inventory, Session, call_to, image_formats, kernel};
 use crate::calls::Function;
 use crate::opencl::KERNEL_MULTIPLE;
 use crate::opencl::names::{ACCELERATOR, ALL_TYPES, CPU, GPU};
@@ -30,6 +30,7 @@ enum Job {
         context_call: Option<ContextCall>,
     },
     NullContext(ContextCall),
+    ImageFormats(DeviceIndex),
     /// A context that is made only to see the driver survive it: for one of a platform's devices,
     /// or by type for all.
     BareContext {
@@ -82,7 +83,8 @@ impl Workspace<'_> {
     }
 }
 
-/// Tries the test kernel and makes the NULL-platform calls, as far as the plan has them.
+/// Tries the test kernel, lists image formats and makes the NULL-platform calls, as far as the plan
+/// has them.
 pub fn exercise(session: Session, inventory: &Inventory) {
     let mut jobs = plan_jobs(session, inventory);
     if let Some(suspect) = session.channel.suspect() {
@@ -151,6 +153,8 @@ fn plan_jobs(session: Session, inventory: &Inventory) -> Vec<Job> {
         });
     }
     jobs.extend(context_calls.into_iter().map(Job::NullContext));
+    let with_images = image_formats::announce(session, inventory);
+    jobs.extend(with_images.into_iter().map(Job::ImageFormats));
     if session.plan.contexts != Contexts::NoOthers {
         jobs.extend(bare_contexts);
     }
@@ -173,7 +177,9 @@ impl Job {
     /// The platform and the device that its calls name.
     fn place(&self) -> (Option<usize>, Option<usize>) {
         match self {
-            Job::TestKernel { device, .. } => (Some(device.platform), Some(device.device)),
+            Job::TestKernel { device, .. } | Job::ImageFormats(device) => {
+                (Some(device.platform), Some(device.device))
+            }
             Job::NullContext(call) => (call.platform(), None),
             Job::BareContext { platform, device } => (Some(*platform), *device),
         }
@@ -214,6 +220,7 @@ impl Job {
                 kernel::test(workspace, *device, context)
             }
             Job::NullContext(call) => call.make(workspace).attempt,
+            Job::ImageFormats(device) => image_formats::ask(workspace, *device),
             Job::BareContext { platform, device } => {
                 match make_bare_context(workspace, *platform, *device) {
                     Ok(()) => Attempt::Settled,

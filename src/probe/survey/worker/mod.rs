@@ -2,6 +2,7 @@
 
 mod attribution;
 mod contexts;
+mod image_formats;
 mod kernel;
 mod loading;
 mod null_platform;

@@ -44,6 +44,9 @@ pub fn ask_all(session: Session, platforms: &[Platform]) -> Inventory {
 /// The names of the plan's queries, and of those that their gates read. `None` is all.
 fn needed_queries(plan: &Plan) -> Option<HashSet<&'static str>> {
     let mut needed: HashSet<_> = PREREQUISITES.iter().map(|query| query.name).collect();
+    if plan.image_formats {
+        needed.insert(CL_DEVICE_IMAGE_SUPPORT.name);
+    }
     for SentQuery(query) in plan.queries.as_ref()? {
         needed.insert(query.name);
         needed.extend(query.gate.inputs().map(|input| input.name));
