@@ -34,9 +34,9 @@ Takes about 5 s a device. Every result is checked.
 Examples:
   clscope bench
   clscope bench --device 0:1 --burn-in 600
-  clscope bench --json -o $(hostname).json     For `clscope diff` among many machines
+  clscope bench --json -o $(hostname).json    For `clscope diff`
 
-Exit status: 0 done, 1 an error was found, 2 bad usage, 130 interrupted.")]
+The exit status is 1 if a finding has severity `error`, 130 on Ctrl-C.")]
 pub struct Arguments {
     /// Measure only this device: P:D, a PCI address or part of a name; may be repeated
     #[arg(long = "device", value_name = "D", value_parser = DevicePattern::parse)]

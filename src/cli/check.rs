@@ -40,12 +40,14 @@ Examples:
   clscope check *.cl --target paste.txt -- -DTILE=16 -I include
   clscope check blur.cl --launch launch.json
 
-A launch names the kernel, its sizes and its arguments. `clscope sanitize --save` writes such files too.
+A launch names the kernel, its sizes and its arguments. Buffers are
+sized in bytes, and hold zeros where they have no data.
+`clscope sanitize --save` writes such files too.
   {\"kernel\": \"blur\", \"global\": [1024], \"local\": [64], \"args\": [
-    {\"buffer\": 4096, \"data\": {\"float\": [1, 2]}}, {\"local\": 256}, {\"int\": 1000}]}
-Sizes of buffers are in bytes, and a buffer holds zeros where it has no data.
+    {\"buffer\": 4096, \"data\": {\"float\": [1, 2]}},
+    {\"local\": 256}, {\"int\": 1000}]}
 
-To silence one finding, end its line with: // clscope: allow(out-of-bounds)
+To silence a finding, end its line with // clscope: allow(out-of-bounds)
 The exit status is 1 if a finding has severity `error`.")]
 #[command(mut_arg("max_steps", |option| option.requires("launch")))]
 pub struct Arguments {

@@ -21,42 +21,46 @@ use crate::program::process::{NotStarted, ensure_supported};
 use answer::{Answer, Form};
 use evidence::Evidence;
 
+/// Keeps these options out of the way of somebody who only wants a diagnosis.
+const GATE: &str = "For scripts and schedulers";
+
 #[derive(clap::Args, Clone)]
 #[command(after_help = "\
 Examples:
-  clscope doctor                                Why does OpenCL not work here?
-  clscope doctor -- ffmpeg -i in.mp4 …          Why does this program fail?
-  clscope doctor --from paste.txt               The same, for somebody's pasted report
-  sudo clscope doctor --pid $(pidof -s boinc)   It works in a shell, but not in the service
-  clscope doctor --no-run --expect good.json    A scheduler's health check
-  clscope doctor --require 'count>=2,fp64'      Can this machine take the job?
-  clscope doctor --format prometheus -o FILE    Metrics for node-exporter
+  clscope doctor                       Why does OpenCL not work here?
+  clscope doctor -- ./my-program       Why does this program fail?
+  clscope doctor --from log.txt        What is behind this message?
+  sudo clscope doctor --pid 1234       Why does only the service fail?
+  clscope doctor --require 'count>=2'  Can this machine take the job?
+  clscope doctor --expect good.json    Has it lost a device?
 
-A program is run once, with its output on standard error. End a window or a service with Ctrl-C,
-and kill it with a second one. One that a driver holds for --timeout, as it lists devices or makes
-a context, is killed.
+A program is run once, with its output on standard error. End a window
+or a service with Ctrl-C, and kill it with a second one. One that a
+driver holds for --timeout, as it lists devices or makes a context,
+is killed.
+
 The exit status is 1 if a finding has severity `error`.")]
 pub struct Arguments {
     /// Examine the files below this folder, such as an image or a chroot, and load no driver
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
+    /// Judge with this process's environment, rights and files
+    #[arg(long, value_name = "N")]
+    pid: Option<u32>,
     /// Make no context and launch nothing, for a busy machine; a fault that only those show passes
     #[arg(long)]
     no_run: bool,
     /// Also fail on a device that this report has and the machine lacks, or has with less
-    #[arg(long, value_name = "REPORT")]
+    #[arg(long, value_name = "REPORT", help_heading = GATE)]
     expect: Option<PathBuf>,
     /// Also fail unless enough working devices meet all these terms, with commas between them:
     /// count>=2 (by default 1), type=gpu, vendor=nvidia, name=H200, memory>=16GiB, opencl>=2.0,
     /// fp64, fp16, images, an extension, or a numeric query as in CL_DEVICE_LOCAL_MEM_SIZE>=48KiB
-    #[arg(long, value_name = "TERMS")]
+    #[arg(long, value_name = "TERMS", help_heading = GATE)]
     require: Vec<Requirement>,
     /// End after this long at most, with an error that says what was slow
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = GATE)]
     deadline: Option<Duration>,
-    /// Judge with this process's environment, rights and files
-    #[arg(long, value_name = "N")]
-    pid: Option<u32>,
     #[command(flatten)]
     form: Form,
     #[command(flatten)]

@@ -8,6 +8,7 @@ use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
+use super::groups::{self, GROUPS};
 use super::{Cli, DONE, terminal};
 
 #[derive(clap::Args)]
@@ -56,8 +57,8 @@ fn completions(shell: Shell) -> Result<String> {
 
 /// One page with a section for each command, where `Man` would make a page for each.
 ///
-/// In roff, `.SH` begins a section and `.PP` a paragraph. From `.nf` to `.fi`, lines stay as they
-/// are, which examples need.
+/// In roff, `.SH` begins a section, `.SS` a part of one, and `.PP` a paragraph. From `.nf` to `.fi`,
+/// lines stay as they are, which examples need.
 fn man_page() -> Result<String> {
     let clscope = Cli::command();
     let man = Man::new(clscope.clone());
@@ -65,11 +66,12 @@ fn man_page() -> Result<String> {
     for section in OPENING_SECTIONS {
         page += &render(&man, section)?;
     }
-    for command in clscope.get_subcommands() {
+    let list = Man::new(clscope.clone().after_help(groups::list(&clscope)));
+    page += &verbatim_section(&list, ".SH COMMANDS")?;
+    page += &verbatim_section(&man, ".PP")?;
+    for command in GROUPS.iter().flat_map(|group| group.commands(&clscope)) {
         page += &command_section(command)?;
     }
-    let notes = render(&man, Man::render_extra_section)?;
-    page += &notes.replacen(".SH EXTRA", ".SH NOTES\n.nf", 1);
     Ok(page)
 }
 
@@ -82,13 +84,19 @@ fn command_section(command: &Command) -> Result<String> {
     let man = Man::new(command.clone().bin_name(format!("clscope {name}")));
     let synopsis = render(&man, Man::render_synopsis_section)?;
     let options = render(&man, Man::render_options_section)?;
-    let examples = render(&man, Man::render_extra_section)?;
+    let options = options.replacen(".SH OPTIONS", ".PP", 1);
     Ok(format!(
-        "{}{}{}.fi\n",
+        "{}{}{}",
         synopsis.replacen(".SH SYNOPSIS", &heading, 1),
-        options.replacen(".SH OPTIONS", ".PP", 1),
-        examples.replacen(".SH EXTRA", ".PP\n.nf", 1),
+        options.replace("\n.SH ", "\n.SS "),
+        verbatim_section(&man, ".PP")?,
     ))
+}
+
+/// The text that follows a command's help, line for line, after the request `opening`.
+fn verbatim_section(man: &Man, opening: &str) -> Result<String> {
+    let text = render(man, Man::render_extra_section)?;
+    Ok(text.replacen(".SH EXTRA", &format!("{opening}\n.nf"), 1) + ".fi\n")
 }
 
 fn render(man: &Man, section: Section) -> Result<String> {

@@ -7,6 +7,7 @@ mod diff;
 mod doctor;
 mod explain;
 mod generate;
+mod groups;
 mod info;
 mod input;
 mod overview;
@@ -28,7 +29,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::probe;
 use crate::program::process::NotStarted;
@@ -44,23 +45,16 @@ const NOT_STARTED: u8 = 127;
 
 const EXAMPLES: &str = "\
 Examples:
-  clscope                           What OpenCL does this machine have?
-  clscope doctor                    Why does it not work, and what is the fix?
-  clscope doctor --from paste.txt   The same for a stranger's report
-  clscope snapshot --anonymous      What to attach to a bug report
-  clscope trace -- ./my-program     Which call failed, and why?
-  clscope sanitize -- ./my-program  Where do its kernels race or overrun?
-  clscope profile -- ./my-program   Where does its time go?
-  clscope bench                     Is each device as fast as it should be?
-  clscope check blur.cl             Does this kernel leave its arrays?
+  clscope                         This machine's devices, on one screen
+  clscope doctor -- ./my-program  Start here if a program fails
+  clscope doctor --from log.txt   Or here, with only its error message
+  clscope help doctor             A command's options and examples
 
 Exit status: 0 done, 1 an error or a difference was found, 2 bad input.
-run, replay, trace, profile and sanitize give the program's status, or 127 if it
-cannot be started; sanitize turns 0 into 1 if it found an error.";
+run, replay, trace, profile and sanitize give the program's status,
+128 + N after signal N, or 127 if it cannot be started.";
 
-/// Says what OpenCL a machine has, why it does not work, and what to do about it.
-///
-/// With no command, prints a one-screen overview.
+/// Says what OpenCL a machine has, why it does not work, and what to do about it
 #[derive(Parser)]
 #[command(name = "clscope", version, after_help = EXAMPLES, max_term_width = 100)]
 struct Cli {
@@ -72,30 +66,30 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find why OpenCL or a program fails, and how to fix it
+    Doctor(doctor::Arguments),
+    /// Run a program with the fixes that work, or on chosen devices
+    Run(run::Arguments),
+    /// Log a program's OpenCL calls, and explain the one that failed
+    Trace(trace::Arguments),
+    /// Say what an error code, a message, a property or a finding means
+    Explain(explain::Arguments),
+    /// Find races, overruns and unset values in a program's launches
+    Sanitize(sanitize::Arguments),
+    /// Find faults in kernel source, with no program and no driver
+    Check(check::Arguments),
+    /// Say where a program's time goes: kernels, transfers and builds
+    Profile(profile::Arguments),
+    /// Measure each device, and say whether it is as fast as it should be
+    Bench(bench::Arguments),
     /// Print every property, with clinfo's flags and layouts
     Info(info::Arguments),
-    /// Write the whole report as JSON
+    /// Write the whole report as JSON, to keep or to send
     Snapshot(snapshot::Arguments),
-    /// Show what differs between reports; with many, which machines are the odd ones out
+    /// Show what differs between reports, or which machine is the odd one
     Diff(diff::Arguments),
-    /// Find why OpenCL does not work, and how to fix it
-    Doctor(doctor::Arguments),
-    /// Say what an error code, a property or a finding means
-    Explain(explain::Arguments),
-    /// Find faults in kernel source, without running it
-    Check(check::Arguments),
-    /// Run a program that sees a reported machine instead of this one
+    /// Run a program with a reported machine's devices and limits
     Replay(replay::Arguments),
-    /// Run a program that sees only the drivers that work
-    Run(run::Arguments),
-    /// Run a program, log its OpenCL calls, and explain the one that failed
-    Trace(trace::Arguments),
-    /// Run a program, and find races, overruns and unset values in its launches
-    Sanitize(sanitize::Arguments),
-    /// Run a program, and say where its time goes: kernels, transfers, builds and waits
-    Profile(profile::Arguments),
-    /// Measure each device, and say whether it is as fast and as right as it should be
-    Bench(bench::Arguments),
     /// Print shell completions or the man page
     Generate(generate::Arguments),
 }
@@ -150,12 +144,18 @@ fn run(mut arguments: Vec<OsString>) -> Result<u8> {
         [_] => overview::run(&input::Source::default()),
         _ => {
             check::protect_file_names(&mut arguments);
-            match Cli::try_parse_from(&arguments) {
+            match parse(&arguments) {
                 Ok(cli) => run_command(cli),
                 Err(error) => tips::add(error, &arguments).exit(),
             }
         }
     }
+}
+
+fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    let mut clscope = groups::in_help(Cli::command());
+    let matches = clscope.try_get_matches_from_mut(arguments)?;
+    Cli::from_arg_matches(&matches).map_err(|error| error.format(&mut clscope))
 }
 
 fn run_command(Cli { command, source }: Cli) -> Result<u8> {

@@ -9,9 +9,11 @@ fn the_man_page_and_completions_cover_the_commands() {
         .run(&["generate", "man"])
         .ok()
         .prints(".TH clscope 1")
+        .prints(".SH COMMANDS\n.nf\nWhy does it not work?\n  doctor ")
         .prints("CLSCOPE TRACE")
         .prints("timeline")
-        .prints("pidof");
+        .prints("Why does only the service fail?")
+        .prints(".SS \"FOR SCRIPTS AND SCHEDULERS\"");
 
     let script = machine.run(&["generate", "completions", "bash"]).ok().out;
     let complete =
