@@ -20,6 +20,7 @@ mod install;
 mod launch;
 mod limits;
 mod logs;
+mod manual;
 mod objects;
 mod pages;
 mod process;
