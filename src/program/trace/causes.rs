@@ -73,7 +73,7 @@ pub fn explain(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {
             .wrong_local_size()
             .or_else(|| failed.group_too_large())
             .or_else(|| failed.uneven_groups()),
-        CL_INVALID_WORK_ITEM_SIZE => failed.group_too_large(),
+        CL_INVALID_WORK_ITEM_SIZE => failed.side_too_long().or_else(|| failed.group_too_large()),
         CL_OUT_OF_RESOURCES => failed
             .group_too_large()
             .or_else(|| failed.too_much_local_memory()),
@@ -189,6 +189,11 @@ impl Failed<'_> {
                 limit,
             });
         }
+        self.side_too_long()
+    }
+
+    fn side_too_long(&self) -> Option<Cause> {
+        let local = self.call.numbers_behind(LOCAL_WORK_SIZE);
         let limits = self.call.answered_numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES);
         for (dimension, (&size, &limit)) in local.iter().zip(limits).enumerate() {
             if size > limit {
