@@ -36,8 +36,13 @@ pub const CHANNEL_FILE: &str = "channel";
 pub const REFUSALS_FILE: &str = "refusals";
 /// An empty file beside it. If it is there, the layer times commands and names no callers.
 pub const TIMING_FILE: &str = "timing";
-/// If it is set, the layer waits after each launch.
-pub const SYNC_VARIABLE: &str = "CLSCOPE_TRACE_SYNC";
+/// Another such file. If it is there, the layer waits after each launch.
+pub const SYNC_FILE: &str = "sync";
+
+/// Lists the libraries that a loader takes in as layers.
+pub const LAYERS_VARIABLE: &str = "OPENCL_LAYERS";
+/// The same list, if it has several. A loader spoils the first as it reads it.
+pub const LAYERS_COPY_VARIABLE: &str = "CLSCOPE_LAYERS";
 
 /// The time, as a record holds it.
 pub fn now() -> u64 {

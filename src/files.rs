@@ -73,10 +73,32 @@ pub fn ensure_writable_folder(folder: &Path) -> Result<()> {
     made.map(drop).with_context(|| cannot_write(folder))
 }
 
-/// A new temporary folder, which is removed when it is dropped.
+/// Names the folder of a `doctor` that watches this process. It examines the program's drivers and
+/// libraries once all has ended, so the files that a command gave the program must outlast that.
+pub const KEEPER_VARIABLE: &str = "CLSCOPE_KEEP_IN";
+/// How the name of each private folder begins.
+pub const PRIVATE_PREFIX: &str = "clscope-";
+
+fn keepers_folder() -> Option<PathBuf> {
+    let folder = PathBuf::from(std::env::var_os(KEEPER_VARIABLE)?);
+    folder.is_absolute().then_some(folder)
+}
+
+/// Whether this private folder goes with another command's, and not before.
+pub fn is_kept(folder: &Path) -> bool {
+    keepers_folder().is_some_and(|keepers| folder.starts_with(keepers))
+}
+
+/// A new temporary folder, which is removed when it is dropped, unless it `is_kept`.
 pub fn private_folder() -> Result<TempDir> {
-    let made = tempfile::Builder::new().prefix("clscope-").tempdir();
-    made.with_context(|| {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(PRIVATE_PREFIX);
+    // The keeper may have ended, or be another user.
+    if let Some(Ok(mut kept)) = keepers_folder().map(|keepers| builder.tempdir_in(keepers)) {
+        kept.disable_cleanup(true);
+        return Ok(kept);
+    }
+    builder.tempdir().with_context(|| {
         format!(
             "cannot make a folder in {}; set TMPDIR to a writable one",
             std::env::temp_dir().display()

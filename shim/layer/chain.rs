@@ -8,8 +8,7 @@ use crate::border::lists::{Binary, paired};
 use crate::border::output::Out;
 use crate::border::{Arguments, Handle, Invocation, kinds};
 use crate::calls::constants::{
-    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES,
-    CL_PROGRAM_NUM_KERNELS, CL_SUCCESS,
+    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_SUCCESS,
 };
 use crate::calls::parameters::{WAIT_COUNT, WAIT_LIST};
 use crate::calls::{Function, Kind, Word};
@@ -26,7 +25,10 @@ pub trait Interceptor: Send + Sync {
 #[derive(Clone, Copy)]
 pub struct Chain<'a> {
     interceptors: &'a [Box<dyn Interceptor>],
+    /// Where the call goes after them.
     downstream: &'static Downstream,
+    /// The same for the layer's own calls, which no other layer of clscope's is to record.
+    driver: &'static Downstream,
     /// Set if the program's call came through a wrapper.
     fetched: Option<Fetched>,
     caller: Caller,
@@ -39,11 +41,13 @@ impl<'a> Chain<'a> {
     pub fn new(
         interceptors: &'a [Box<dyn Interceptor>],
         downstream: &'static Downstream,
+        driver: &'static Downstream,
         fetched: Option<Fetched>,
     ) -> Chain<'a> {
         Chain {
             interceptors,
             downstream,
+            driver,
             fetched,
             caller: Caller::Program,
             errno: Errno::now(),
@@ -65,7 +69,7 @@ impl<'a> Chain<'a> {
         let returned = unsafe { self.downstream.forward(call, self.fetched) };
         Outcome {
             call,
-            downstream: self.downstream,
+            driver: self.driver,
             result: returned.result,
             code: returned.code,
             errno: Errno::now(),
@@ -78,6 +82,7 @@ impl<'a> Chain<'a> {
     pub fn finish(self, queue: Handle<kinds::Queue>) {
         let own = Chain {
             caller: Caller::Layer,
+            downstream: self.driver,
             ..self
         };
         // SAFETY: the function takes one queue, and does no more than wait for it.
@@ -112,7 +117,7 @@ impl<'a> Pending<'a> {
 
     /// For questions of the layer's own, which no interceptor sees.
     pub fn driver(&self) -> &'static Downstream {
-        self.rest.downstream
+        self.rest.driver
     }
 
     /// A second chance for the same call.
@@ -131,7 +136,7 @@ impl<'a> Pending<'a> {
         let returns_code = self.call.signature().result == Kind::Code;
         Outcome {
             call: self.call,
-            downstream: self.rest.downstream,
+            driver: self.rest.driver,
             result: if returns_code { code.to_word() } else { 0 },
             code,
             errno: self.rest.errno,
@@ -191,7 +196,7 @@ impl<'a> Pending<'a> {
         let other = unsafe { self.rest.run(Invocation::new(function, words)) };
         Outcome {
             call: self.call,
-            downstream: self.rest.downstream,
+            driver: self.rest.driver,
             result: other.result,
             code: other.code,
             errno: other.errno,
@@ -204,7 +209,7 @@ impl<'a> Pending<'a> {
 /// A call that the driver has returned from.
 pub struct Outcome<'a> {
     call: Invocation<'a>,
-    downstream: &'static Downstream,
+    driver: &'static Downstream,
     result: u64,
     code: i32,
     /// As the driver left it.
@@ -222,7 +227,7 @@ impl<'a> Outcome<'a> {
 
     /// For questions of the layer's own, which no interceptor sees.
     pub fn driver(&self) -> &'static Downstream {
-        self.downstream
+        self.driver
     }
 
     /// What the program gets.
@@ -332,13 +337,8 @@ impl<'a> Outcome<'a> {
             Arguments::clCreateKernelsInProgram {
                 program, kernels, ..
             } if kernels.is_wanted() => {
-                let count = match self.written::<kinds::CountOut, u32>() {
-                    Some(count) => Some(count.into()),
-                    None => self
-                        .driver()
-                        .program(program, CL_PROGRAM_NUM_KERNELS)
-                        .number(),
-                };
+                let count = self.written::<kinds::CountOut, u32>();
+                let count = count.or_else(|| count_kernels(self.driver, program));
                 let count = kernels.capacity().min(count.unwrap_or(0) as usize);
                 // SAFETY: the driver has just written so many kernels there.
                 unsafe { List::new(kernels.address(), count) }
@@ -348,4 +348,13 @@ impl<'a> Outcome<'a> {
             _ => Vec::new(),
         }
     }
+}
+
+/// Asked in the way that every version of OpenCL has.
+fn count_kernels(driver: &Downstream, program: Handle<kinds::Program>) -> Option<u32> {
+    let (mut count, no_room) = (0_u32, 0);
+    let words = [program.word(), no_room, no_room, &raw mut count as u64];
+    // SAFETY: with no room for kernels, the call only writes the count.
+    unsafe { super::owned::call(driver, Function::clCreateKernelsInProgram, &words) }.ok()?;
+    Some(count)
 }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::chain::{Chain, Interceptor};
+use super::neighbours::{self, TableBelow};
 use crate::border::Invocation;
 use crate::border::input::List;
 use crate::border::output::{InfoRequest, ListOut, Out};
@@ -13,7 +14,12 @@ use crate::errno;
 
 struct Layer {
     interceptors: Vec<Box<dyn Interceptor>>,
+    /// Where the program's calls go next.
     downstream: Downstream,
+    /// Where the layer's own calls go.
+    driver: Downstream,
+    /// The same, for the layer above. Absent unless this one watches the program.
+    shortcut: Option<Vec<usize>>,
     /// The entry points, as the loader gets them.
     dispatch: Vec<usize>,
 }
@@ -56,7 +62,7 @@ pub unsafe fn enter_through(fetched: Option<Fetched>, function: Function, words:
         true => &[],
         false => &layer.interceptors[..],
     };
-    let chain = Chain::new(interceptors, &layer.downstream, fetched);
+    let chain = Chain::new(interceptors, &layer.downstream, &layer.driver, fetched);
     // SAFETY: the caller's promise, and the program wants this call made.
     unsafe { chain.run(Invocation::new(function, words)) }.hand_back()
 }
@@ -96,8 +102,8 @@ unsafe extern "system" fn clInitLayer(
 ) -> i32 {
     let slots = CALLS.len().min(slots as usize);
     // SAFETY: the loader passes a dispatch table of at least so many slots.
-    let downstream = unsafe { Downstream::new(List::new(table, slots).iter().collect()) };
-    let Some(layer) = errno::kept(|| start(downstream)) else {
+    let started = errno::kept(|| unsafe { start(List::new(table, slots).iter().collect()) });
+    let Some(layer) = started else {
         errno::kept(super::report_refusal);
         return CL_INVALID_VALUE;
     };
@@ -128,8 +134,37 @@ extern "system" fn clDeinitLayer() -> i32 {
     CL_SUCCESS
 }
 
+const _: TableBelow = clscope_table_below;
+
+// SAFETY: only another copy of the layer looks for this name.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clscope_table_below(table: usize, slots: usize) -> usize {
+    let Some(Layer {
+        shortcut: Some(shortcut),
+        dispatch,
+        ..
+    }) = LAYER.get()
+    else {
+        return 0;
+    };
+    // SAFETY: the caller passes a table of so many slots.
+    let table = unsafe { List::<usize>::new(table, slots) };
+    // Otherwise a layer of the user's stands in between, and must not be left out.
+    let is_own = std::iter::zip(table.iter(), dispatch).all(|(one, own)| one == *own || *own == 0);
+    match is_own && slots <= shortcut.len() {
+        true => shortcut.as_ptr() as usize,
+        false => 0,
+    }
+}
+
 /// One loader may start the layer again. Another is refused, since its calls would go to the first.
-fn start(downstream: Downstream) -> Option<&'static Layer> {
+///
+/// # Safety
+/// As for `Downstream::new`.
+unsafe fn start(next: Vec<usize>) -> Option<&'static Layer> {
+    neighbours::mend_list_of_layers();
+    // SAFETY: the caller's promise.
+    let downstream = unsafe { Downstream::new(next.clone()) };
     if let Some(layer) = LAYER.get() {
         return (layer.downstream == downstream).then_some(layer);
     }
@@ -143,9 +178,13 @@ fn start(downstream: Downstream) -> Option<&'static Layer> {
             *entry = 0;
         }
     }
+    let past_watchers = neighbours::table_past_watchers(&next, downstream.any_address());
     let layer = Layer {
         interceptors: super::interceptors()?,
         downstream,
+        shortcut: super::selection().is_none().then(|| past_watchers.clone()),
+        // SAFETY: it is `next`, or a table that a layer below was given in the same way.
+        driver: unsafe { Downstream::new(past_watchers) },
         dispatch,
     };
     LAYER.set(layer).ok()?;

@@ -5,6 +5,8 @@
 //! `interceptors` lists them. The layer keeps no table of objects. clscope's ledger follows those
 //! from the records, where it outlives a crash. Only `timing`, and a launch that `hold` defers,
 //! take a lock.
+//!
+//! Nested commands each load a copy of the library, with a chain and a channel of its own.
 
 #[allow(unsafe_code)]
 mod chain;
@@ -13,6 +15,8 @@ mod entry;
 #[allow(unsafe_code)]
 mod extensions;
 mod hold;
+#[allow(unsafe_code)]
+mod neighbours;
 #[allow(unsafe_code)]
 mod origin;
 #[allow(unsafe_code)]
@@ -53,7 +57,7 @@ use std::path::PathBuf;
 
 use crate::record::channel::Channel;
 use crate::record::office::{OFFICE_FILE, Office};
-use crate::record::{CHANNEL_FILE, REFUSALS_FILE, SYNC_VARIABLE, TIMING_FILE, mapping, now};
+use crate::record::{CHANNEL_FILE, REFUSALS_FILE, SYNC_FILE, TIMING_FILE, mapping, now};
 use chain::Interceptor;
 use selection::{SELECTION_FILE, Selection};
 
@@ -78,7 +82,7 @@ fn interceptors() -> Option<Vec<Box<dyn Interceptor>>> {
 
     let mut chain: Vec<Box<dyn Interceptor>> = Vec::new();
     // Before the recorder, so that a wait that fails or never returns is recorded.
-    if std::env::var_os(SYNC_VARIABLE).is_some() {
+    if beside_library(SYNC_FILE)?.exists() {
         chain.push(Box::new(sync::WaitAfterLaunch::default()));
     }
     chain.push(Box::new(recording::Recorder {
@@ -128,6 +132,9 @@ fn open_beside_library(name: &str) -> Option<File> {
 }
 
 fn beside_library(name: &str) -> Option<PathBuf> {
-    let library = crate::module::file_holding(beside_library as *const () as usize)?;
-    Some(library.with_file_name(name))
+    Some(own_library()?.with_file_name(name))
+}
+
+fn own_library() -> Option<PathBuf> {
+    crate::module::file_holding(own_library as *const () as usize)
 }

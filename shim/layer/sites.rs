@@ -20,8 +20,8 @@ use stack::{Registers, Step};
 
 /// Enough to get through the C++ bindings when they are not optimised, where a destructor takes five.
 const MAX_FRAMES: usize = 10;
-/// With those of the layers and the loader.
-const MAX_STEPS: usize = 64;
+/// With those of the loader, and of as many layers as commands can be nested.
+const MAX_STEPS: usize = 256;
 /// A cache that holds more return addresses or sites than this starts afresh.
 const MAX_REMEMBERED: usize = 1 << 14;
 

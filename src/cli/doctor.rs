@@ -155,9 +155,10 @@ fn judge_program(arguments: &Arguments) -> Result<u8> {
         Err(other) => other,
     };
     let timeout = arguments.source.timeout;
-    let limit = timeout.probing(Surroundings::own(), |prober| prober.timeout);
-    let seen = observe(&arguments.program, limit, wording, terminal::say).map_err(as_bad_usage)?;
-    let (report, run) = timeout.probing(Surroundings::own(), |prober| {
+    let limit = timeout.probing(Surroundings::unwatched(), |prober| prober.timeout);
+    let (seen, _programs_files) =
+        observe(&arguments.program, limit, wording, terminal::say).map_err(as_bad_usage)?;
+    let (report, run) = timeout.probing(Surroundings::unwatched(), |prober| {
         doctor::program::examine_program(prober, seen, !arguments.no_run)
     })?;
 

@@ -10,6 +10,7 @@ mod generate;
 mod groups;
 mod info;
 mod input;
+mod layer;
 mod overview;
 mod profile;
 mod replay;

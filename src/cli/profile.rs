@@ -6,12 +6,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::targets::Targets;
-use super::terminal;
+use super::{layer, terminal};
 use crate::files::private_folder;
+use crate::host::nesting::Role;
 use crate::print::profile::{self as print, Layout, TimelineWriter};
-use crate::print::trace::unfit_loader;
 use crate::print::width::Width;
-use crate::program::layer::Layer;
 use crate::program::process::{ensure_supported, shell_status};
 use crate::program::profile::timeline::{Outline, Rows};
 use crate::program::profile::{self, Profile, Span};
@@ -61,19 +60,14 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         timeline: timeline.transpose()?.map(TimelineWriter::new),
         page: page.map(|target| (target, Outline::default())),
     };
-    let mut layer = Layer::install(folder.path(), false)?;
-    layer.time_commands()?;
-    for loader in &layer.unfit_loaders {
-        terminal::say(&unfit_loader(loader));
-    }
-    let program = layer.start(&arguments.program)?;
+    let program = layer::install(folder.path(), Role::Profile)?.start(&arguments.program)?;
     let profile = match pictures.are_wanted() {
         true => profile::follow(program, Some(&mut |span| pictures.add(span)))?,
         false => profile::follow(program, None)?,
     };
     deliver(&profile, &arguments, report);
     pictures.save(&profile, &arguments.program);
-    Ok(shell_status(profile.status))
+    Ok(shell_status(profile.command_status))
 }
 
 /// The files that show what happened when.

@@ -132,5 +132,5 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
 
 /// Each step sets the surroundings for itself.
 fn probing<T>(timeout: Timeout, step: impl FnOnce(&Prober) -> T) -> T {
-    timeout.probing(Surroundings::own(), step)
+    timeout.probing(Surroundings::unwatched(), step)
 }

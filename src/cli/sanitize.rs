@@ -8,12 +8,11 @@ use anyhow::Result;
 
 use super::steps::StepLimit;
 use super::targets::Targets;
-use super::{BAD_INPUT, DONE, FOUND, terminal};
+use super::{BAD_INPUT, DONE, FOUND, layer, terminal};
 use crate::files::{ensure_writable_folder, private_folder};
+use crate::host::nesting::Role;
 use crate::kernel::clang::Clang;
 use crate::print::sanitize as print;
-use crate::print::trace::unfit_loader;
-use crate::program::layer::Layer;
 use crate::program::process::{ensure_supported, shell_status};
 use crate::program::sanitize::{self, News, Options, Outcome};
 use crate::program::trace::output::Target;
@@ -74,10 +73,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         ensure_writable_folder(folder)?;
     }
     let folder = private_folder()?;
-    let mut layer = Layer::install(folder.path(), false)?;
-    for loader in &layer.unfit_loaders {
-        terminal::say(&unfit_loader(loader));
-    }
+    let mut layer = layer::install(folder.path(), Role::Sanitize)?;
     if arguments.refuse_binaries {
         layer.refuse_binaries();
     }
@@ -91,7 +87,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let words = &arguments.program;
     let outcome = sanitize::run(layer, folder.path(), words, clang, &options, &tell)?;
     let is_delivered = deliver(&outcome, &options, &arguments, target);
-    Ok(match shell_status(outcome.ending.status) {
+    Ok(match shell_status(outcome.ending.command_status) {
         DONE if outcome.has_error() => FOUND,
         DONE if !is_delivered => BAD_INPUT,
         status => status,

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::targets::Targets;
-use super::terminal;
+use super::{layer, terminal};
 use crate::files::private_folder;
+use crate::host::nesting::Role;
 use crate::print::trace as print;
-use crate::program::layer::Layer;
 use crate::program::process::{ensure_supported, shell_status};
 use crate::program::trace::output::{Log, Timeline};
 use crate::program::trace::{self, Line, Verdict, Wanted};
@@ -50,11 +50,11 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         .open("--timeline", arguments.timeline.as_deref())?
         .map(|target| Timeline::open(target, folder.path()))
         .transpose()?;
-    let layer = Layer::install(folder.path(), arguments.sync)?;
-    for loader in &layer.unfit_loaders {
-        terminal::say(&print::unfit_loader(loader));
-    }
-    let program = layer.start(&arguments.program)?;
+    let role = match arguments.sync {
+        true => Role::TraceWithSync,
+        false => Role::Trace,
+    };
+    let program = layer::install(folder.path(), role)?.start(&arguments.program)?;
     let wanted = if arguments.errors && timeline.is_none() {
         Wanted::Unsuccessful
     } else {
@@ -67,7 +67,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     };
     let verdict = trace::follow(program, wanted, |lines| outputs.write(lines))?;
     outputs.conclude(&verdict);
-    Ok(shell_status(verdict.status))
+    Ok(shell_status(verdict.command_status))
 }
 
 /// Where the options send the calls and the verdict.

@@ -11,6 +11,7 @@ mod budget;
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+pub mod nesting;
 #[cfg(target_os = "linux")]
 mod process;
 mod program;

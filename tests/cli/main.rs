@@ -21,6 +21,7 @@ mod launch;
 mod limits;
 mod logs;
 mod manual;
+mod nesting;
 mod objects;
 mod pages;
 mod process;

@@ -32,7 +32,7 @@ pub struct ProgramView {
 impl ProgramView {
     /// `program` is a path, or a name on the `PATH`.
     pub fn of(program: &OsStr) -> ProgramView {
-        ProgramView::within(program, Surroundings::own(), None)
+        ProgramView::within(program, Surroundings::unwatched(), None)
     }
 
     /// The same in these surroundings, and perhaps with a loader that is forced on the program.

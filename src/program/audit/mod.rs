@@ -4,25 +4,25 @@
 mod process;
 mod replay;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::layer::{LAYERS_VARIABLE, set_mode};
+use super::layer::set_mode;
 use super::process::{Variable, prepended};
 use super::shim::{self, AUDITOR};
 use super::size_limit::with_size_limit_lifted;
 use crate::audit_entry::{LOG_FILE, MAX_LOG_BYTES};
 use crate::files::cannot_write;
 use crate::host::company;
+use crate::host::nesting::{AUDIT_VARIABLE, AUDITOR_NAME, is_watcher, leave_out_watchers};
 pub use process::{Listing, Process};
 #[cfg(test)]
 pub use process::{Object, Request};
 
-const AUDIT_VARIABLE: &str = "LD_AUDIT";
 const TUNABLES_VARIABLE: &str = "GLIBC_TUNABLES";
 /// With an auditor, glibc sets threads' static storage aside before it has seen a program's
 /// libraries, and one such as jemalloc then does not fit. So it is told what the program needs.
@@ -54,7 +54,7 @@ impl Auditor {
         const READ_ONLY: u32 = 0o644;
         /// The log holds variables, which are no business of a process that has another user.
         const OTHERS_WRITE_ONLY: u32 = 0o622;
-        let library = shim::path_in(folder, "auditor")?;
+        let library = shim::path_in(folder, AUDITOR_NAME)?;
         with_size_limit_lifted(|| shim::unpack_library(AUDITOR, &library))?;
         set_mode(&library, READ_ONLY);
         let path = folder.join(LOG_FILE);
@@ -101,21 +101,20 @@ impl Auditor {
     }
 
     fn remove_traces(&self, process: &mut Process) {
-        let is_ours =
-            |item: &Path| item.starts_with(&self.folder) || item.as_os_str() == &*self.tunable;
-        process.requests.retain(|one| !is_ours(one.name.as_ref()));
+        process
+            .requests
+            .retain(|one| !is_watcher(one.name.as_ref()));
         for object in &mut process.objects {
-            object.is_in_company &= !is_ours(object.path.as_ref());
+            object.is_in_company &= !is_watcher(object.path.as_ref());
         }
-        for name in [AUDIT_VARIABLE, TUNABLES_VARIABLE, LAYERS_VARIABLE] {
-            let list = process.variables.remove(&OsString::from(name));
-            let mut others = Vec::from_iter(list.iter().flat_map(std::env::split_paths));
-            others.retain(|item| !is_ours(item));
-            if let Ok(list) = std::env::join_paths(others)
-                && !list.is_empty()
-            {
-                process.variables.insert(name.into(), list);
-            }
+        leave_out_watchers(&mut process.variables);
+        let tunables = process.variables.remove(OsStr::new(TUNABLES_VARIABLE));
+        let mut others = Vec::from_iter(tunables.iter().flat_map(std::env::split_paths));
+        others.retain(|item| item.as_os_str() != &*self.tunable);
+        if let Ok(list) = std::env::join_paths(others)
+            && !list.is_empty()
+        {
+            process.variables.insert(TUNABLES_VARIABLE.into(), list);
         }
     }
 }

@@ -59,6 +59,8 @@ pub trait Watcher {
 /// How things stood when the program had ended.
 pub struct Ending {
     pub status: ExitStatus,
+    /// It differs from `status` where another clscope command has started the program.
+    pub command_status: ExitStatus,
     pub gaps: Gaps,
     /// Whether any process made a call through the layer.
     pub was_layer_loaded: bool,
@@ -87,23 +89,24 @@ pub fn run(layer: Layer, words: &[OsString], watcher: &mut impl Watcher) -> Resu
     let mut program = layer.start_attended(words, queries)?;
     let mut follower = Follower::new(watcher, program.office, refuses_binaries);
     let mut was_layer_loaded = false;
-    let status = loop {
+    let statuses = loop {
         match program.wait_for_news()? {
             News::Records { records, gaps } => {
                 was_layer_loaded = true;
                 follower.gaps = gaps;
                 records.for_each(|record| follower.take_in(record));
             }
-            News::Ended { status, gaps } => {
+            News::Ended { statuses, gaps } => {
                 follower.gaps = gaps;
-                break status;
+                break statuses;
             }
         }
     };
-    let objects = follower.judge_objects(status);
+    let objects = follower.judge_objects(statuses.of_program);
     follower.settle_all();
     Ok(Ending {
-        status,
+        status: statuses.of_program,
+        command_status: statuses.of_command,
         gaps: follower.gaps,
         was_layer_loaded,
         has_left_a_process: program.has_left_a_process(),

@@ -11,9 +11,9 @@ use anyhow::{Context, Result};
 
 use super::batch::Batch;
 use super::place::{Place, make_shared_file};
-use super::watch::{Gaps, News};
+use super::watch::{Gaps, News, Statuses};
 use crate::files::cannot_write;
-use crate::program::process::Running;
+use crate::program::process::{Innermost, Running};
 use crate::program::size_limit::with_size_limit_lifted;
 use crate::record::channel::Receiver;
 use crate::record::mapping;
@@ -32,6 +32,8 @@ struct Inbox {
 
 pub struct AttendedProgram {
     pub office: Office<'static>,
+    /// The id of the process that clscope has started.
+    child: u32,
     place: Place,
     inbox: Arc<Mutex<Inbox>>,
     ending: mpsc::Receiver<Result<ExitStatus>>,
@@ -57,6 +59,7 @@ impl AttendedProgram {
         office.set_device_queries(device_queries);
 
         let program = start()?;
+        let child = program.id();
         let (ending_sender, ending) = mpsc::channel();
         std::thread::spawn(move || {
             // This fails only if clscope is about to end with an error.
@@ -80,6 +83,7 @@ impl AttendedProgram {
         });
         Ok(AttendedProgram {
             office,
+            child,
             place,
             inbox,
             ending,
@@ -95,8 +99,9 @@ impl AttendedProgram {
         while self.batch.is_used_up() {
             if let Some((status, tickets_drawn)) = self.end {
                 self.gaps.is_outlived = self.place.is_outlived(tickets_drawn);
-                let gaps = self.gaps;
-                return Ok(News::Ended { status, gaps });
+                let program = Innermost::behind(self.child, &self.place.folder);
+                let (statuses, gaps) = (Statuses::new(status, &program), self.gaps);
+                return Ok(News::Ended { statuses, gaps });
             }
             self.fetch()?;
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::LAYERS_VARIABLE;
+use crate::host::nesting::LAYERS_VARIABLE;
 use crate::host::{self, PATH_VARIABLE, Surroundings};
 use crate::program::platform_order::{self, SORT_VARIABLE};
 use crate::program::process::{Variable, prepended};

@@ -11,21 +11,17 @@ mod watch;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::process::{Running, Supervision, Variable, prepended};
+use super::process::{Running, Supervision, Variable};
 use super::size_limit::with_size_limit_lifted;
-use crate::files::cannot_write;
-use crate::record::{SYNC_VARIABLE, TIMING_FILE};
+use crate::host::nesting::{Layers, Role};
 pub use attended::AttendedProgram;
 pub use call::{CallId, OpenCalls, RecordedCall};
 pub use loaders::UnfitLoader;
 use place::Place;
 pub use place::set_mode;
 pub use watch::{Gaps, News, WatchedProgram};
-
-/// Lists the libraries that a loader takes in as layers.
-pub const LAYERS_VARIABLE: &str = "OPENCL_LAYERS";
 
 /// The layer, unpacked and ready for a program.
 pub struct Layer {
@@ -39,24 +35,22 @@ pub struct Layer {
 impl Layer {
     /// `folder` is a private one, which must outlive the program. A loader without layers is
     /// replaced, where another is installed.
-    pub fn install(folder: &Path, waits_after_launch: bool) -> Result<Layer> {
-        let mut layer = Layer::for_own_loader(folder)?;
+    pub fn install(folder: &Path, role: Role) -> Result<Layer> {
+        let mut layer = Layer::for_own_loader(folder, role)?;
         let (unfit_loaders, variables) = loaders::replace_unfit(layer.secret_folder())?;
         layer.unfit_loaders = unfit_loaders;
         layer.add_variables(variables);
-        layer.add_variables(waits_after_launch.then(|| (SYNC_VARIABLE, Some("1".into()))));
         Ok(layer)
     }
 
     /// The same for a program that is to keep its loader, even one that will not take the layer.
-    pub fn for_own_loader(folder: &Path) -> Result<Layer> {
-        let place = with_size_limit_lifted(|| Place::make_in(folder))?;
+    pub fn for_own_loader(folder: &Path, role: Role) -> Result<Layer> {
+        let place = with_size_limit_lifted(|| Place::make_in(folder, role))?;
+        let mut layers = Layers::inherited();
+        layers.add(role, place.library.clone());
         Ok(Layer {
             folder: folder.to_owned(),
-            variables: vec![
-                prepended(LAYERS_VARIABLE, &place.library),
-                (SYNC_VARIABLE, None),
-            ],
+            variables: layers.variables().into(),
             place,
             refuses_binaries: false,
             unfit_loaders: Vec::new(),
@@ -71,12 +65,6 @@ impl Layer {
     /// Gives the program these too. A later value outranks an earlier one.
     pub fn add_variables(&mut self, variables: impl IntoIterator<Item = Variable>) {
         self.variables.extend(variables);
-    }
-
-    /// Has the layer time each command on its device.
-    pub fn time_commands(&mut self) -> Result<()> {
-        let path = self.place.folder.join(TIMING_FILE);
-        std::fs::write(&path, []).with_context(|| cannot_write(&path))
     }
 
     /// Lets an attended program load no binary but those that the run itself has built from source.

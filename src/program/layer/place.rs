@@ -12,11 +12,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::files::cannot_write;
+use crate::host::nesting::Role;
 use crate::program::process::StartTime;
 use crate::program::shim;
 use crate::program::size_limit::size_limit;
 use crate::record::channel::Channel;
-use crate::record::{CHANNEL_FILE, REFUSALS_FILE, mapping};
+use crate::record::{CHANNEL_FILE, REFUSALS_FILE, SYNC_FILE, TIMING_FILE, mapping};
 
 /// The channel's size where there is room. It holds about sixteen thousand calls, which the fastest
 /// program makes while clscope waits for its turn on a core.
@@ -34,7 +35,7 @@ pub struct Place {
 
 impl Place {
     /// `private` is a folder of clscope's own.
-    pub fn make_in(private: &Path) -> Result<Place> {
+    pub fn make_in(private: &Path, role: Role) -> Result<Place> {
         const ENTER_ONLY: u32 = 0o711;
         const READ_ONLY: u32 = 0o644;
         let folder = std::path::absolute(private)?.join(secret_name());
@@ -42,10 +43,13 @@ impl Place {
         std::fs::create_dir(&folder).with_context(|| cannot_write(private))?;
         set_mode(&folder, ENTER_ONLY);
 
-        let library = shim::path_in(&folder, "layer")?;
+        let library = shim::path_in(&folder, role.library_name())?;
         shim::unpack(&library)?;
         set_mode(&library, READ_ONLY);
         let channel = make_channel(&folder).with_context(|| cannot_write(private))?;
+        if let Some(name) = switch_of(role) {
+            std::fs::write(folder.join(name), []).with_context(|| cannot_write(private))?;
+        }
         Ok(Place {
             refusals: make_pipe(&folder.join(REFUSALS_FILE)),
             folder,
@@ -91,6 +95,15 @@ impl Place {
             .filter(|process| *process != own && !process.is_symlink())
             .filter(|process| StartTime::of_folder(process) >= own_start)
             .any(has_name)
+    }
+}
+
+/// The empty file that turns on what the layer does in this role, besides recording.
+fn switch_of(role: Role) -> Option<&'static str> {
+    match role {
+        Role::Profile => Some(TIMING_FILE),
+        Role::TraceWithSync => Some(SYNC_FILE),
+        _ => None,
     }
 }
 

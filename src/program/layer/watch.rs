@@ -3,6 +3,7 @@
 //! A thread empties the channel into the backlog and does nothing else, so the program does not
 //! wait for whatever the caller does with the records.
 
+use std::iter::Peekable;
 use std::process::ExitStatus;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
@@ -12,7 +13,7 @@ use anyhow::{Context, Result};
 use super::backlog::{self, Intake, Outlet, Stored};
 use super::batch::{Batch, Records};
 use super::place::Place;
-use crate::program::process::Running;
+use crate::program::process::{Innermost, Running};
 use crate::record::channel::{Channel, Losses, Receiver};
 use crate::record::now;
 
@@ -50,7 +51,25 @@ pub enum News<'a> {
     /// `gaps` has every loss that came before any of these.
     Records { records: Records<'a>, gaps: Gaps },
     /// All of its records have been handed over.
-    Ended { status: ExitStatus, gaps: Gaps },
+    Ended { statuses: Statuses, gaps: Gaps },
+}
+
+/// How a run ended. The two differ only where another clscope command has started the program.
+#[derive(Clone, Copy)]
+pub struct Statuses {
+    /// The one to judge.
+    pub of_program: ExitStatus,
+    /// The one to pass on.
+    pub of_command: ExitStatus,
+}
+
+impl Statuses {
+    pub(super) fn new(of_command: ExitStatus, program: &Innermost) -> Statuses {
+        Statuses {
+            of_program: program.status.unwrap_or(of_command),
+            of_command,
+        }
+    }
 }
 
 /// From the thread that empties the channel.
@@ -68,14 +87,16 @@ struct LastLook {
 
 /// A running program with the layer in it.
 pub struct WatchedProgram {
-    /// The id of its first process.
+    /// The id of the process that clscope has started.
+    pub child: u32,
+    /// The id of the program's first process, which is another if that child is a clscope too. It
+    /// is known once `News::Ended` has come.
     pub process: u32,
-    /// On the records' clock.
-    pub started_at: u64,
-    /// It is known once `News::Ended` has come.
+    /// On the records' clock, and known as late.
     pub ended_at: u64,
+    child_started_at: u64,
     place: Place,
-    deliveries: mpsc::Receiver<Delivery>,
+    deliveries: Peekable<mpsc::IntoIter<Delivery>>,
     outlet: Outlet,
     batch: Batch,
     gaps: Gaps,
@@ -101,21 +122,30 @@ impl WatchedProgram {
         let (sender, deliveries) = mpsc::channel();
         std::thread::spawn(move || drain(channel, intake, &ending, &sender));
         Ok(WatchedProgram {
+            child: process,
             process,
-            started_at,
             ended_at: started_at,
+            child_started_at: started_at,
             place,
-            deliveries,
+            deliveries: deliveries.into_iter().peekable(),
             outlet,
             batch: Batch::default(),
             gaps: Gaps::default(),
         })
     }
 
+    /// Gives the time at which the program started, on the records' clock. It waits for the first
+    /// news, since another command may have work to do before it starts the program.
+    pub fn wait_for_start(&mut self) -> u64 {
+        self.deliveries.peek();
+        let program = Innermost::behind(self.child, &self.place.folder);
+        program.started_at.unwrap_or(self.child_started_at)
+    }
+
     pub fn wait_for_news(&mut self) -> Result<News<'_>> {
         self.gaps.is_damaged = self.batch.is_damaged;
         if self.batch.is_used_up() {
-            let delivery = self.deliveries.recv().context("cannot read the trace")?;
+            let delivery = self.deliveries.next().context("cannot read the trace")?;
             self.gaps.refused_loaders += self.place.take_refusals();
             match delivery {
                 Delivery::Records(stored, lost) => {
@@ -123,11 +153,13 @@ impl WatchedProgram {
                     self.gaps.lost = lost;
                 }
                 Delivery::Ended(status, last_look) => {
-                    self.ended_at = last_look.time;
+                    let program = Innermost::behind(self.child, &self.place.folder);
+                    self.process = program.process;
+                    self.ended_at = program.ended_at.unwrap_or(last_look.time);
                     self.gaps.lost = last_look.lost;
                     self.gaps.is_outlived = self.place.is_outlived(last_look.tickets_drawn);
-                    let (status, gaps) = (status?, self.gaps);
-                    return Ok(News::Ended { status, gaps });
+                    let (statuses, gaps) = (Statuses::new(status?, &program), self.gaps);
+                    return Ok(News::Ended { statuses, gaps });
                 }
             }
         }

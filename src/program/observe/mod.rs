@@ -11,17 +11,20 @@ mod terminal;
 mod watchdog;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
+use tempfile::TempDir;
 
 use super::audit::{Audit, Auditor, Listing, Process};
 use super::layer::Layer;
 use super::process::{Aftermath, Referee, Stop, Supervision};
 use super::trace::{self, Wanted, fate};
-use crate::files::private_folder;
+use crate::files::{KEEPER_VARIABLE, PRIVATE_PREFIX, private_folder};
+use crate::host::nesting::Role;
 use crate::probe::ending_of;
 use crate::report::Ending;
 use crate::text::{joined, prefix};
@@ -75,17 +78,21 @@ pub enum End {
 
 /// Runs a program, given with its arguments, to its end. `timeout` is how long a driver may take to
 /// list its devices or to make a context. `say` tells the user why clscope waits.
+///
+/// If other clscope commands stood before the program, the folder with their files comes too. It is
+/// to be kept for as long as workers take the program's place.
 pub fn observe(
     words: &[OsString],
     timeout: Duration,
     wording: Wording,
     say: fn(&str),
-) -> Result<Observation> {
-    let folder = private_folder()?;
-    let mut layer = Layer::for_own_loader(folder.path())?;
+) -> Result<(Observation, Option<TempDir>)> {
+    let mut folder = private_folder()?;
+    let mut layer = Layer::for_own_loader(folder.path(), Role::Doctor)?;
     let mut auditor = Auditor::install(layer.secret_folder(), &words[0])?;
     let secret = layer.secret_folder().to_string_lossy().into_owned();
     layer.add_variables(auditor.variables());
+    layer.add_variables([(KEEPER_VARIABLE, Some(folder.path().into()))]);
     let open_calls = LayersCalls::default();
     let mut watchdog = Watchdog::new(timeout, open_calls.clone(), auditor.open_log()?);
     let aftermath = Arc::new(OnceLock::new());
@@ -96,7 +103,7 @@ pub fn observe(
     };
     let (relay, output) = Relay::start()?;
     let program = layer.start_supervised(words, Supervision { output, referee })?;
-    let first_process = program.process;
+    let child = program.child;
 
     let mut tally = Tally::new(wording);
     let verdict = trace::follow_closely(program, Wanted::All, |lines, open| {
@@ -106,18 +113,30 @@ pub fn observe(
     let aftermath = aftermath.get().cloned().unwrap_or_default();
     if aftermath.is_outlived {
         // The janitor removes it after its last user.
-        let _ = folder.keep();
+        folder.disable_cleanup(true);
     }
     let testimony = Testimony {
         calls: tally.finish(&verdict, aftermath.ended_at),
         output: relay.finish(),
         audit: auditor.read()?,
         status: verdict.status,
-        first_process,
+        first_process: verdict.process,
+        child,
         aftermath,
         secret,
     };
-    Ok(testimony.weigh(words))
+    // Nothing would remove it if clscope were interrupted, so it stays only where it is needed.
+    let folder = holds_folders_of_others(folder.path()).then_some(folder);
+    Ok((testimony.weigh(words), folder))
+}
+
+fn holds_folders_of_others(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|one| {
+        one.file_name()
+            .to_string_lossy()
+            .starts_with(PRIVATE_PREFIX)
+    })
 }
 
 /// What the witnesses say of a run, each by itself.
@@ -127,6 +146,8 @@ struct Testimony {
     audit: Audit,
     status: ExitStatus,
     first_process: u32,
+    /// The process that clscope started. It is the program's first, unless it is a clscope too.
+    child: u32,
     aftermath: Aftermath,
     /// The folder of clscope's libraries. A line that names it is not the program's own.
     secret: String,
@@ -168,8 +189,8 @@ impl Testimony {
     }
 
     fn is_unwatched(&self) -> bool {
-        let mut processes = self.audit.processes.iter();
-        let first = processes.rfind(|one| one.id == self.first_process);
+        let seen = |id| self.audit.processes.iter().rfind(|one| one.id == id);
+        let first = seen(self.first_process).and(seen(self.child));
         // As `env -i` and a launcher do, it may have gone on to a file that the auditor is not in.
         let last_name = self.aftermath.last_name.as_ref();
         let is_first_watched = first.is_some_and(|first| {

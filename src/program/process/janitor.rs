@@ -1,16 +1,19 @@
 //! A shell that cleans up where clscope cannot: after a `kill -9` of clscope, and after processes
 //! that the program left running. It holds none of the user's streams, files or folders open.
 
+use std::ffi::OsStr;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+
+use crate::files::{PRIVATE_PREFIX, is_kept};
 
 /// Waits for one order. If its input ends without any, clscope was killed. It looks twice before it
 /// removes the folder, since a process shows no variables while it starts another program.
 const SCRIPT: &str = r#"
 program=$1 folder=$2 PATH=/usr/bin:/bin:$PATH
 read -r order || kill -9 "$program"
-[ "$order" = leave ] && exit
+[ "$order" = leave ] || [ -z "$folder" ] && exit
 is_named() { grep -qsF -- "${folder##*/}" /proc/[0-9]*/environ; }
 while is_named || { sleep 1; is_named; }; do sleep 1; done
 rm -rf -- "$folder"
@@ -29,7 +32,15 @@ impl Janitor {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", SCRIPT, "janitor"]);
         shell.arg(program.id().to_string());
-        shell.arg(std::path::absolute(folder).ok()?);
+        if !is_kept(folder) {
+            shell.arg(std::path::absolute(folder).ok()?);
+        }
+        // A command around this one would take it for a process that the program has left behind.
+        for (name, value) in std::env::vars_os() {
+            if name != "PATH" && names_private_folder(&value) {
+                shell.env_remove(name);
+            }
+        }
         shell.current_dir("/").stdin(Stdio::piped());
         shell.stdout(Stdio::null()).stderr(Stdio::null());
         // In a group of its own, it outlives a signal to clscope's whole group.
@@ -60,6 +71,11 @@ impl Drop for Janitor {
             let _ = self.shell.wait();
         }
     }
+}
+
+fn names_private_folder(value: &OsStr) -> bool {
+    let start_of_name = format!("/{PRIVATE_PREFIX}");
+    value.to_string_lossy().contains(&start_of_name)
 }
 
 /// The program has what clscope inherited. In the janitor, a pipe or a lock would stay held.

@@ -1,6 +1,7 @@
 //! Runs the user's program as a shell would: its streams, signals and status pass through. However
 //! clscope ends, the program is not left behind, and its temporary files go with their last user.
 
+mod go_between;
 mod janitor;
 mod supervision;
 mod survivors;
@@ -16,6 +17,8 @@ use anyhow::{Result, ensure};
 use super::inherited;
 use crate::probe::vendors_folder::VendorsFolder;
 use crate::text::escape;
+pub use go_between::Innermost;
+use go_between::Note;
 use janitor::Janitor;
 pub use supervision::{Aftermath, GRACE, Phase, Referee, Stop, Supervision, name_of};
 use supervision::{Interrupts, Supervised};
@@ -101,6 +104,7 @@ pub struct Running {
     folder: PathBuf,
     janitor: Option<Janitor>,
     referee: Option<(Referee, Interrupts)>,
+    note: Note,
     #[cfg(target_os = "linux")]
     signals: signal_hook::iterator::Handle,
 }
@@ -136,10 +140,12 @@ impl Running {
             };
         }
         inherited::hand_down(&mut command);
+        let mut note = Note::begin();
         let child = command.spawn().map_err(|error| NotStarted {
             program: words[0].clone(),
             error,
         })?;
+        note.add_process(child.id());
         // Handlers come after the start, so that the program inherits what `nohup` ignores.
         let interrupts = referee.is_some().then(Interrupts::listen).transpose()?;
         Ok(Running {
@@ -148,6 +154,7 @@ impl Running {
             janitor: Janitor::watching(&child, folder),
             folder: folder.to_owned(),
             referee: referee.zip(interrupts),
+            note,
             child,
         })
     }
@@ -163,6 +170,9 @@ impl Running {
         };
         #[cfg(target_os = "linux")]
         self.signals.close();
+        if let Ok(status) = status {
+            self.note.add_end(status);
+        }
         status
     }
 }

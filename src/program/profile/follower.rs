@@ -146,6 +146,7 @@ impl<'o> Follower<'o> {
         let calls = functions.zip(self.calls);
         Profile {
             status,
+            command_status: status,
             wall: self.divider.finish(end),
             devices: self.devices.0,
             kernels: self.kernels.into_sorted(),

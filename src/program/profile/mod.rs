@@ -39,6 +39,8 @@ pub use wall::{Activity, WallTime};
 /// All that is known of one run. Times are in nanoseconds.
 pub struct Profile {
     pub status: ExitStatus,
+    /// It differs from `status` where another clscope command has started the program.
+    pub command_status: ExitStatus,
     pub wall: WallTime,
     /// Those for which a queue was made. Equal ones are listed once.
     pub devices: Vec<Rc<Device>>,
@@ -128,7 +130,7 @@ pub fn follow(
     mut program: WatchedProgram,
     observer: Option<&mut dyn FnMut(Span)>,
 ) -> Result<Profile> {
-    let mut follower = Follower::new(program.started_at, observer);
+    let mut follower = Follower::new(program.wait_for_start(), observer);
     loop {
         match program.wait_for_news()? {
             News::Records { records, gaps } => {
@@ -137,10 +139,11 @@ pub fn follow(
                     follower.take_in(record);
                 }
             }
-            News::Ended { status, gaps } => {
+            News::Ended { statuses, gaps } => {
                 follower.gaps = gaps;
                 let is_wrapper = follower.is_wrapper(program.process);
-                let mut profile = follower.finish(status, program.ended_at);
+                let mut profile = follower.finish(statuses.of_program, program.ended_at);
+                profile.command_status = statuses.of_command;
                 profile.blind_spots.unwatched_processes = is_wrapper;
                 profile.blind_spots.lingering_process =
                     !gaps.is_outlived && program.has_left_a_process();

@@ -17,7 +17,7 @@ use super::size_limit::with_size_limit_lifted;
 use super::{caches, platform_order};
 use crate::calls::Function;
 use crate::calls::constants::{CL_BUILD_PROGRAM_FAILURE, CL_PROGRAM_BUILD_LOG};
-use crate::host::DEFAULT_PLATFORM_VARIABLE;
+use crate::host::{DEFAULT_PLATFORM_VARIABLE, nesting};
 use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, PLATFORM_QUERIES, Query};
 use crate::probe::vendors_folder::VendorsFolder;
 use crate::report::{Answers, Device, Platform, Report, Step, Value};
@@ -36,6 +36,7 @@ pub fn run(report: &Report, faults: Vec<Fault>, program: &[OsString]) -> Result<
     variables.push((DEFAULT_PLATFORM_VARIABLE, None));
     variables.extend(caches::hide(folder.path())?);
     variables.extend(settings::protect(folder.path(), program)?);
+    variables.extend(nesting::without_filters());
     run_with_drivers(program, variables, folder)
 }
 

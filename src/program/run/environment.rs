@@ -3,13 +3,14 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::alias;
 use super::library::{SharedLibrary, can_be_preloaded};
 use crate::files::cannot_write;
+use crate::host::nesting::{LAYERS_VARIABLE, Layers, Role};
 use crate::host::{LINUX_LOADER_NAMES, PRELOAD_VARIABLE, Surroundings};
 use crate::program::shim;
 
@@ -84,6 +85,14 @@ impl Environment {
         Ok(())
     }
 
+    pub fn add_filter(&mut self, library: PathBuf) {
+        let mut layers = Layers::listed_in(self.value(LAYERS_VARIABLE));
+        layers.add(Role::Filter, library);
+        for (name, value) in layers.variables() {
+            self.set(name, value);
+        }
+    }
+
     /// AddressSanitizer refuses to start behind any library, for fear that it replaces malloc.
     fn let_sanitizer_start(&mut self) {
         self.prepend(SANITIZER_VARIABLE, "verify_asan_link_order=0");
@@ -122,10 +131,12 @@ impl Environment {
         surroundings
     }
 
+    /// For workers, which a command that watches the program is not to see.
     pub fn apply_to(&self, surroundings: &mut Surroundings) {
         for (name, value) in &self.changes {
             surroundings.set_variable(name, value.clone());
         }
+        surroundings.leave_out_watchers();
     }
 
     pub fn into_changes(self) -> Vec<(String, Option<OsString>)> {

@@ -14,10 +14,10 @@ use super::library::SharedLibrary;
 use super::pairing::pair;
 use super::selection::{SELECTION_FILE, SelectedPlatform, Selection};
 use crate::files::cannot_write;
+use crate::host::nesting::{LAYERS_VARIABLE, Role};
 use crate::host::{self, LOADER_VARIABLE};
 use crate::identity::Identity;
 use crate::probe::{Plan, Prober};
-use crate::program::layer::LAYERS_VARIABLE;
 use crate::program::{platform_order, shim};
 use crate::report::host::LoaderFile;
 use crate::report::{Platform, PlatformListing, Report};
@@ -61,10 +61,9 @@ impl Filter {
         let selection = select(&kept, || list(&environment))?;
         let file = folder.join(SELECTION_FILE);
         std::fs::write(&file, selection.to_string()).with_context(|| cannot_write(&file))?;
-        let library = shim::path_in(folder, "layer")?;
+        let library = shim::path_in(folder, Role::Filter.library_name())?;
         shim::unpack(&library)?;
-        // The last is nearest to the program, and so chooses among what other layers leave.
-        environment.append(LAYERS_VARIABLE, library);
+        environment.add_filter(library);
 
         ensure_only_shown(&kept, &list(&environment)?)?;
         Ok(Filter {

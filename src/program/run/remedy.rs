@@ -7,8 +7,8 @@ use std::path::Path;
 
 use super::environment::Environment;
 use super::examination::{Examination, Request};
+use crate::host::nesting::LAYERS_VARIABLE;
 use crate::host::{PATH_VARIABLE, PRELOAD_VARIABLE, Surroundings, VENDORS_VARIABLE};
-use crate::program::layer::LAYERS_VARIABLE;
 use crate::report::host::{Library, Registration};
 use crate::report::{Driver, Setting};
 

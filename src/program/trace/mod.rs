@@ -57,7 +57,7 @@ pub fn follow_closely(
         wanted,
         ..Tracer::default()
     };
-    let status = loop {
+    let statuses = loop {
         match program.wait_for_news()? {
             News::Records { records, gaps } => {
                 tracer.gaps = gaps;
@@ -66,16 +66,17 @@ pub fn follow_closely(
                     .collect();
                 write(&lines, &tracer.open_calls);
             }
-            News::Ended { status, gaps } => {
+            News::Ended { statuses, gaps } => {
                 tracer.gaps = gaps;
-                break status;
+                break statuses;
             }
         }
     };
-    let unfinished = tracer.conclude(status);
+    let unfinished = tracer.conclude(statuses.of_program);
     write(&unfinished, &tracer.open_calls);
     let end = End {
-        status,
+        status: statuses.of_program,
+        command_status: statuses.of_command,
         process: program.process,
         has_left_a_process: program.has_left_a_process(),
         unfinished,
@@ -86,6 +87,7 @@ pub fn follow_closely(
 /// How things stood when the program had ended.
 struct End {
     status: ExitStatus,
+    command_status: ExitStatus,
     /// The id of its first process.
     process: u32,
     has_left_a_process: bool,

@@ -16,6 +16,10 @@ use crate::report::Ending;
 /// The summary of one run of a program.
 pub struct Verdict {
     pub status: ExitStatus,
+    /// It differs from `status` where another clscope command has started the program.
+    pub command_status: ExitStatus,
+    /// The id of the program's first process.
+    pub process: u32,
     pub ending: Ending,
     /// The time of the first call, since 1970.
     pub origin_ns: u64,
@@ -85,6 +89,8 @@ pub(super) fn judge(mut tracer: Tracer, end: End) -> Verdict {
     tracer.counts.passed_over = tracer.failures.passed_over;
     let mut verdict = Verdict {
         status: end.status,
+        command_status: end.command_status,
+        process: end.process,
         ending: ending_of(end.status),
         origin_ns: tracer.origin.unwrap_or(0),
         counts: tracer.counts,
