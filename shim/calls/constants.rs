@@ -64,6 +64,7 @@ constants! {
 
     // A query of a platform
     u32 {
+        CL_PLATFORM_VERSION = 0x0901;
         CL_PLATFORM_NAME = 0x0902;
     }
 

@@ -5,6 +5,7 @@
 //! question is about.
 
 use super::chain::{Interceptor, Outcome, Pending};
+use super::platform::Version;
 use crate::border::kinds::{Context, Devices, Kernel, Program, Queue};
 use crate::border::{Arguments, Handle};
 use crate::calls::Function;
@@ -68,6 +69,7 @@ fn argument_type(outcome: &mut Outcome) {
     | Arguments::clSetKernelArgSVMPointer {
         kernel, arg_index, ..
     } = outcome.call().arguments()
+        && Version::of_kernel(outcome.driver(), kernel) >= Version::WITH_ARGUMENT_INFO
     {
         let query = CL_KERNEL_ARG_TYPE_NAME;
         let name = outcome.driver().kernel_argument(kernel, arg_index, query);

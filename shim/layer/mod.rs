@@ -22,6 +22,8 @@ mod origin;
 #[allow(unsafe_code)]
 mod owned;
 #[allow(unsafe_code)]
+mod platform;
+#[allow(unsafe_code)]
 #[cfg_attr(
     not(all(
         target_os = "linux",

@@ -233,3 +233,24 @@ fn a_signal_passes_through_all_and_nothing_is_left() {
         });
     }
 }
+
+#[test]
+fn the_layer_calls_nothing_that_an_old_platform_lacks() {
+    let script = "OPENCL_LAYERS=./old.so:$OPENCL_LAYERS exec \"$@\"";
+    let machine = pocl().file("old.sh", script);
+    for minor in ["-DMINOR=0", "-DMINOR=1"] {
+        machine.compile("old.so", &read(fixture("old-platform.c")), &[minor]);
+        let on_old = |command, program| nest(&machine, &[command], &format!("sh old.sh {program}"));
+        let traced = on_old("trace", "./mistakes size").status(1);
+        traced.warns("argument 1 of `scale` was given 8 bytes");
+        let traced = on_old("trace", "./mistakes all-unset").status(1);
+        traced.warns("argument 1 of `scale` was never set");
+        let sanitized = on_old("sanitize", OVERRUN).status(1);
+        sanitized.warns("1 error, 0 warnings in 2 of 2 launches");
+        on_old(PROFILE, OVERRUN).ok();
+        assert_eq!(
+            column(&json_in(&machine, "times")["kernels"], "name").len(),
+            2
+        );
+    }
+}

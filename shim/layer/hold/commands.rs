@@ -9,6 +9,7 @@ use crate::calls::constants::*;
 use crate::calls::{Function, Word};
 use crate::downstream::Downstream;
 use crate::layer::owned::{Owned, call};
+use crate::layer::platform::Version;
 use crate::record::office::{Piece, Position, WINDOW_BYTES};
 use crate::record::{Content, READ_PATIENCE, READ_TIMED_OUT};
 
@@ -21,6 +22,7 @@ pub struct Site {
     context: Owned<Context>,
     /// The context keeps it alive.
     device: u64,
+    version: Version,
     pub is_out_of_order: bool,
 }
 
@@ -43,6 +45,8 @@ impl Site {
             driver,
             context,
             device,
+            // SAFETY: the driver has named the device, and the context keeps it alive.
+            version: Version::of_device(driver, unsafe { Handle::new(device as usize) }),
             is_out_of_order: properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
         })
     }
@@ -59,14 +63,30 @@ impl Site {
         Owned::event(self.driver, event)
     }
 
+    pub fn has_user_events(&self) -> bool {
+        self.version >= Version::WITH_USER_EVENTS
+    }
+
     pub fn user_event(&self) -> Result<Owned<Event>, i32> {
+        if !self.has_user_events() {
+            return Err(CL_INVALID_OPERATION);
+        }
         // SAFETY: the function takes no more than a context.
         unsafe { self.create(Function::clCreateUserEvent, &[]) }
     }
 
     pub fn marker(&self, queue: Handle<Queue>) -> Result<Owned<Event>, i32> {
-        // SAFETY: the function takes no more than a queue.
-        unsafe { self.enqueue(Function::clEnqueueMarkerWithWaitList, &[queue.word()]) }
+        if self.version >= Version::WITH_WAITING_MARKERS {
+            // SAFETY: the function takes no more than a queue.
+            return unsafe { self.enqueue(Function::clEnqueueMarkerWithWaitList, &[queue.word()]) };
+        }
+        let mut event = 0_usize;
+        let words = [queue.word(), &raw mut event as u64];
+        // SAFETY: there is room for the event, and a new one has one reference.
+        unsafe {
+            call(self.driver, Function::clEnqueueMarker, &words)?;
+            Ok(Owned::new(self.driver, event as u64))
+        }
     }
 
     /// An ordinary command that touches nothing of the program's.
@@ -92,6 +112,9 @@ impl Site {
 
     /// `properties` are keys and values with their closing 0, or nothing for a null pointer.
     pub fn private_queue_with(&self, properties: &[u64]) -> Result<Owned<Queue>, i32> {
+        if self.version < Version::WITH_QUEUE_PROPERTY_LISTS {
+            return Err(CL_INVALID_OPERATION);
+        }
         let list = match properties {
             [] => NULL,
             [.., 0] if properties.len() % 2 == 1 => properties.as_ptr() as u64,

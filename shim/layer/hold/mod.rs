@@ -31,9 +31,9 @@ use super::chain::{Interceptor, Outcome, Pending};
 use crate::border::kinds;
 use crate::calls::Function;
 use crate::calls::constants::{CL_INVALID_BINARY, CL_INVALID_COMMAND_QUEUE};
-use crate::record::Step;
 use crate::record::office::Order;
 use crate::record::sieve::Sieve;
+use crate::record::{HOLD_PATIENCE, HOLD_TIMED_OUT, Step};
 use callbacks::Callbacks;
 use claims::Claim;
 pub use commands::Site;
@@ -159,8 +159,11 @@ impl Holder {
         }
         inputs.add(wait_list.iter());
         inputs.flush();
-        match inputs.wait(PATIENCE) {
-            Progress::Waiting => return self.defer(pending, inputs, objects),
+        // With no user events a launch cannot be deferred, and neither can it wait for this thread.
+        let can_defer = inputs.site().has_user_events();
+        match inputs.wait(if can_defer { PATIENCE } else { HOLD_PATIENCE }) {
+            Progress::Waiting if can_defer => return self.defer(pending, inputs, objects),
+            Progress::Waiting => return self.let_go(pending, Some(HOLD_TIMED_OUT)),
             ended => self
                 .line
                 .conclude(call.function(), None, inputs.site(), ended),

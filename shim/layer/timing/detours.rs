@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use crate::border::input::List;
-use crate::border::kinds::{self, Device, Event, Platform, Queue};
+use crate::border::kinds::{self, Event, Queue};
 use crate::border::output::Out;
 use crate::border::{Handle, Invocation};
 use crate::calls::Kind;
@@ -198,10 +198,3 @@ pub fn amend_answer<T: Number>(outcome: &Outcome, amend: impl FnOnce(T) -> T) {
 pub trait Number: Copy {}
 impl Number for u32 {}
 impl Number for u64 {}
-
-pub fn platform_name(driver: &Downstream, device: Handle<Device>) -> Option<Vec<u8>> {
-    let address = driver.device(device, CL_DEVICE_PLATFORM).number()?;
-    // SAFETY: the answer to this query is a platform.
-    let platform = unsafe { Handle::<Platform>::new(address as usize) };
-    (!platform.is_null()).then(|| driver.platform(platform, CL_PLATFORM_NAME).into_bytes())
-}

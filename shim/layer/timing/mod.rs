@@ -95,7 +95,7 @@ impl Timer {
         // On a CPU a faulty kernel kills the program in the middle of a wait, and only a callback
         // can report the commands before it in time. Other drivers get none: NVIDIA's cost as much
         // as a launch, and a driver may call one under a lock that the queries need.
-        if manner.is_pocl && manner.is_cpu {
+        if manner.is_pocl && manner.is_cpu && manner.has_callbacks {
             command.report_when_ended(&event);
         }
         collector::take(Held {

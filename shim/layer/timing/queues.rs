@@ -9,6 +9,7 @@ use crate::border::kinds::{self, Device};
 use crate::calls::constants::*;
 use crate::downstream::Downstream;
 use crate::layer::chain::{Outcome, Pending};
+use crate::layer::platform::{Version, answer_of_platform};
 use crate::locks::locked;
 use crate::record::Topic;
 
@@ -30,6 +31,7 @@ pub struct Manner {
     pub is_in_order: bool,
     pub is_cpu: bool,
     pub is_pocl: bool,
+    pub has_callbacks: bool,
 }
 
 impl Manner {
@@ -40,11 +42,13 @@ impl Manner {
     ) -> Manner {
         let bits = driver.queue(queue, CL_QUEUE_PROPERTIES).number();
         let types = device.and_then(|device| driver.device(device, CL_DEVICE_TYPE).number());
-        let platform = device.and_then(|device| detours::platform_name(driver, device));
+        let platform = device.map(|device| answer_of_platform(driver, device, CL_PLATFORM_NAME));
+        let version = device.map(|device| Version::of_device(driver, device));
         Manner {
             is_in_order: bits.is_some_and(|it| it & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0),
             is_cpu: types.is_some_and(|types| types & CL_DEVICE_TYPE_CPU != 0),
             is_pocl: platform.is_some_and(|name| name.starts_with(b"Portable Computing Language")),
+            has_callbacks: version >= Some(Version::WITH_EVENT_CALLBACKS),
         }
     }
 }
