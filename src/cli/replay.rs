@@ -10,6 +10,7 @@ use crate::host::DEFAULT_PLATFORM_VARIABLE;
 use crate::program::caches;
 use crate::program::process::{ensure_supported, shell_status};
 use crate::program::replay::{self, DriverFiles, fault, filling, settings};
+use crate::report::Report;
 use crate::script::Fault;
 use crate::text::units::counted;
 use crate::text::{escape, joined};
@@ -48,14 +49,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         return Ok(DONE);
     }
     ensure_supported("replay")?;
-    let filled = filling::fill(&mut report);
-    if filled > 0 {
-        terminal::say(&format!(
-            "filled in {} that {} lacks, with the specification's minimums",
-            counted(filled, "value"),
-            input::name_of(&arguments.report)
-        ));
-    }
+    fill_and_tell(&mut report, &input::name_of(&arguments.report));
     if std::env::var_os(DEFAULT_PLATFORM_VARIABLE).is_some() {
         terminal::say(&format!(
             "unsetting {DEFAULT_PLATFORM_VARIABLE}; the report's first platform is the default"
@@ -64,6 +58,38 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     tell_of_own_files(&arguments.program);
     let status = replay::run(&report, arguments.fault, &arguments.program)?;
     Ok(shell_status(status))
+}
+
+/// Fills in what the report of this name lacks, and says which of the guesses may matter.
+fn fill_and_tell(report: &mut Report, name: &str) {
+    let gaps = filling::Gaps::of(report);
+    let filled = filling::fill(report);
+    if filled > 0 {
+        let values = counted(filled, "value");
+        let mut line = format!("filled in {values} that {name} lacks, as usual for such a device");
+        if !gaps.decisive.is_empty() {
+            line += "; guesses that a program may decide by: ";
+            line += &gaps.decisive.join(", ");
+        }
+        terminal::say(&line);
+    }
+    if gaps.lacks_platforms {
+        terminal::say(&format!(
+            "{name} does not get as far as a platform, so the program finds none"
+        ));
+    }
+    if !gaps.without_devices.is_empty() {
+        terminal::say(&format!(
+            "{name} does not list the devices of {}; each \"{}\" is made up",
+            gaps.without_devices.join(", "),
+            filling::STAND_IN
+        ));
+    }
+    if let Some(query) = gaps.unfinished {
+        terminal::say(&format!(
+            "{name} ends within {query}; what looks cut off there is guessed"
+        ));
+    }
 }
 
 /// Says which of the user's caches and settings cannot be kept from the program, and which it gets

@@ -75,11 +75,30 @@ impl Gate {
 
     /// The queries whose answers it reads, beyond the version and the extensions.
     pub fn inputs(self) -> impl Iterator<Item = &'static Query> {
-        let all_terms = self.0.split('|').flat_map(terms);
-        all_terms.filter_map(|term| match term {
+        self.all_terms().filter_map(|term| match term {
             Term::Feature { query, .. } => Some(query),
             _ => None,
         })
+    }
+
+    /// The extensions that it names.
+    pub fn extensions(self) -> impl Iterator<Item = &'static str> {
+        self.all_terms().filter_map(|term| match term {
+            Term::Extension(name) => Some(name),
+            _ => None,
+        })
+    }
+
+    /// The versions that it asks of the subject.
+    pub fn versions(self) -> impl Iterator<Item = Version> {
+        self.all_terms().filter_map(|term| match term {
+            Term::Since(version) => Some(version),
+            _ => None,
+        })
+    }
+
+    fn all_terms(self) -> impl Iterator<Item = Term> {
+        self.0.split('|').flat_map(terms)
     }
 }
 

@@ -1,5 +1,6 @@
 //! `replay`: the driver that a report becomes.
 
+mod filling;
 mod own_files;
 
 use serde_json::{Value, json};
