@@ -173,8 +173,8 @@ fn exposed_with_homes(
 pub fn remedy_for_binary(words: &[OsString]) -> &'static str {
     // The program may be started through another, such as `env` or `timeout`.
     let starts = |program: &str| {
-        let mut names = words.iter().filter_map(|word| Path::new(word).file_stem());
-        names.any(|name| name == program)
+        let mut names = words.iter().filter_map(|word| Path::new(word).file_name());
+        names.any(|name| name == program || name == format!("{program}.bin").as_str())
     };
     let special = CACHES.iter().find_map(|treatment| match treatment {
         Treatment::OutOfReach { program, remedy } if starts(program) => Some(*remedy),
@@ -192,7 +192,7 @@ mod tests {
         let remedy =
             |words: &[&str]| remedy_for_binary(&Vec::from_iter(words.iter().map(Into::into)));
         assert!(remedy(&["timeout", "9", "./hashcat.bin", "-b"]).contains("~/.hashcat"));
-        assert_eq!(remedy(&["john", "hashes"]), USUAL_REMEDY);
+        assert_eq!(remedy(&["john", "hashcat.txt"]), USUAL_REMEDY);
     }
 
     #[cfg(target_os = "linux")]
