@@ -3,7 +3,7 @@
 
 macro_rules! constants {
     ($($type:ty { $($name:ident = $value:expr;)* })*) => {
-        $($(pub const $name: $type = $value;)*)*
+        $($(#[allow(non_upper_case_globals, reason = "as in CL_sRGBA")] pub const $name: $type = $value;)*)*
 
         #[cfg(test)]
         pub const ALL: &[(&str, i64)] = &[$($((stringify!($name), $name as i64),)*)*];
@@ -88,6 +88,7 @@ constants! {
         CL_DEVICE_EXTENSIONS = 0x1030;
         CL_DEVICE_PLATFORM = 0x1031;
         CL_DEVICE_IMAGE_MAX_BUFFER_SIZE = 0x1040;
+        CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS = 0x104C;
         CL_DEVICE_EXTENSIONS_WITH_VERSION = 0x1060;
         CL_DEVICE_IMAGE_MAX_ARRAY_SIZE = 0x1041;
     }
@@ -196,6 +197,28 @@ constants! {
         CL_KERNEL_ARG_ADDRESS_LOCAL = 0x119C;
         CL_KERNEL_ARG_ADDRESS_CONSTANT = 0x119D;
         CL_COMMAND_USER = 0x1204;
+    }
+
+    // The channel orders and types of the image formats that a device must have
+    u32 {
+        CL_R = 0x10B0;
+        CL_RG = 0x10B2;
+        CL_RGBA = 0x10B5;
+        CL_BGRA = 0x10B6;
+        CL_DEPTH = 0x10BD;
+        CL_sRGBA = 0x10C1;
+        CL_SNORM_INT8 = 0x10D0;
+        CL_SNORM_INT16 = 0x10D1;
+        CL_UNORM_INT8 = 0x10D2;
+        CL_UNORM_INT16 = 0x10D3;
+        CL_SIGNED_INT8 = 0x10D7;
+        CL_SIGNED_INT16 = 0x10D8;
+        CL_SIGNED_INT32 = 0x10D9;
+        CL_UNSIGNED_INT8 = 0x10DA;
+        CL_UNSIGNED_INT16 = 0x10DB;
+        CL_UNSIGNED_INT32 = 0x10DC;
+        CL_HALF_FLOAT = 0x10DD;
+        CL_FLOAT = 0x10DE;
     }
 
     // The statuses of a build and of an event

@@ -17,6 +17,8 @@ mod events;
 #[forbid(unsafe_code)]
 mod faults;
 #[forbid(unsafe_code)]
+mod images;
+#[forbid(unsafe_code)]
 mod info;
 #[forbid(unsafe_code)]
 mod lifetime;

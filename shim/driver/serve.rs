@@ -9,9 +9,8 @@ use super::entry::function_named;
 use super::events::{self, Event};
 use super::handles::{address_of, resolve};
 use super::objects::{self, Details, Object, PLATFORMS};
-use super::{Given, Outcome, info, lifetime, memory};
+use super::{Given, Outcome, images, info, lifetime, memory};
 use crate::border::Arguments::*;
-use crate::border::input::ImageShape;
 use crate::border::output::{ListOut, Out};
 use crate::border::{Invocation, kinds};
 use crate::calls::Kind;
@@ -61,11 +60,8 @@ fn get(call: Invocation) -> Outcome {
             Ok(Given::Address(function_named(func_name)))
         }
         clGetSupportedImageFormats {
-            num_image_formats, ..
-        } => {
-            num_image_formats.set(0);
-            Ok(Given::Nothing)
-        }
+            flags, image_type, ..
+        } => images::list_formats(call, flags, image_type),
         _ => Err(CL_INVALID_OPERATION),
     }
 }
@@ -115,7 +111,9 @@ fn create(call: Invocation) -> Result<Arc<Object>, i32> {
         }
         clCreateUserEvent { .. } => Details::Event(Event::pending()),
         _ if call.signature().result == Kind::Program => Details::Program(Program::new(Vec::new())),
-        _ if call.signature().result == Kind::Sampler => Details::Sampler,
+        _ if call.signature().result == Kind::Sampler => {
+            return images::sampler(owner.ok_or(CL_INVALID_CONTEXT)?);
+        }
         _ => return Err(CL_INVALID_OPERATION),
     };
     Ok(Object::owned_by(owner, details))
@@ -129,42 +127,14 @@ fn context(devices: Vec<Arc<Object>>) -> Result<Arc<Object>, i32> {
 }
 
 fn create_memory(call: Invocation, context: Arc<Object>) -> Result<Arc<Object>, i32> {
-    let shape = |image_type, width, height, depth| ImageShape {
-        image_type,
-        width,
-        height,
-        depth,
-        array_size: 0,
-    };
     match call.arguments() {
         clCreateBuffer { size, .. } | clCreateBufferWithProperties { size, .. } => {
             memory::buffer(context, size)
         }
-        clCreateImage { image_desc, .. } | clCreateImageWithProperties { image_desc, .. } => {
-            memory::image(context, image_desc.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?)
-        }
-        clCreateImage2D {
-            image_width,
-            image_height,
-            ..
-        } => memory::image(
-            context,
-            shape(CL_MEM_OBJECT_IMAGE2D, image_width, image_height, 0),
-        ),
-        clCreateImage3D {
-            image_width,
-            image_height,
-            image_depth,
-            ..
-        } => {
-            let shape = shape(
-                CL_MEM_OBJECT_IMAGE3D,
-                image_width,
-                image_height,
-                image_depth,
-            );
-            memory::image(context, shape)
-        }
+        clCreateImage { .. }
+        | clCreateImageWithProperties { .. }
+        | clCreateImage2D { .. }
+        | clCreateImage3D { .. } => images::create(call, context),
         clCreatePipe {
             pipe_packet_size,
             pipe_max_packets,
