@@ -90,6 +90,13 @@ struct Planter<'a> {
 
 impl Planter<'_> {
     fn value(&self, schema: &Json) -> Json {
+        if schema["$ref"] == "#/$defs/ImageFormats" {
+            // An entry has only one of its answers, and a format is no free text.
+            return json!([
+                {"image_types": ["2d"], "accesses": ["read-only"], "unanswered": self.text},
+                {"image_types": ["3d"], "accesses": ["read-only"], "formats": ["CL_sRGBA 0x10f9"]},
+            ]);
+        }
         if let Some(reference) = schema["$ref"].as_str() {
             return self.value(self.schema.pointer(&reference[1..]).unwrap());
         }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 
+use crate::opencl::images::ImageFormat;
 use crate::opencl::{Kind, query};
 use crate::report::Report;
 
@@ -44,8 +45,7 @@ enum Content {
     Map(Keys),
     /// A map from queries to a driver's answers.
     Properties,
-    /// Names that clscope itself gives to numbers.
-    Constants,
+    ImageFormat,
 }
 
 fn content_of(field: &str) -> Content {
@@ -58,7 +58,7 @@ fn content_of(field: &str) -> Content {
         "platform" | "devices" | "platform_name" | "platform_suffix" | "device_names" => {
             Content::DriversText
         }
-        "formats" => Content::Constants,
+        "formats" => Content::ImageFormat,
         "product" => Content::GpusName,
         _ => Content::FreeText,
     }
@@ -127,7 +127,7 @@ fn rewrite_part<T: Serialize + DeserializeOwned>(part: T, rewriter: &mut impl Re
 
 fn rewrite_json(json: &mut Json, content: Content, rewriter: &mut impl Rewriter) {
     match json {
-        _ if content == Content::Constants => {}
+        Json::String(text) if content == Content::ImageFormat && is_image_format(text) => {}
         Json::String(text) if FORMAT_WORDS.keywords.contains(text) => {}
         Json::String(text) if content == Content::DriversText => {
             *text = rewriter.drivers_text(text);
@@ -144,6 +144,11 @@ fn rewrite_json(json: &mut Json, content: Content, rewriter: &mut impl Rewriter)
         }
         Json::Null | Json::Bool(_) | Json::Number(_) => {}
     }
+}
+
+/// Such a text is two numbers, under names that clscope gives them.
+fn is_image_format(text: &str) -> bool {
+    ImageFormat::try_from(text.to_owned()).is_ok()
 }
 
 fn rewrite_members(
