@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::input::Source;
-use super::{DONE, terminal};
+use super::{DONE, image_formats, terminal};
 use crate::doctor::examine::examine;
 use crate::host::LoaderOrder;
 use crate::layout::clinfo::BUILD_LOG_HEADING;
@@ -26,6 +26,7 @@ pub const CLINFO_VERSION: &str = "clinfo version 3.0.25.02.14\n";
 Examples:
   clscope info -l                      Platforms and devices by name
   clscope info -d 0:1 --prop mem       The memory figures of one device
+  clscope info --image-formats         With each device's image formats
   clscope info --format hashcat        The numbers that hashcat's -d takes
   clscope info --format html > a.html  Devices side by side"
 )]
@@ -57,6 +58,9 @@ pub struct Arguments {
     /// Only properties whose symbolic name holds this; may be repeated
     #[arg(long, value_name = "TEXT", value_parser = parse_property)]
     prop: Vec<String>,
+    /// Add a table of each device's image formats
+    #[arg(long)]
+    image_formats: bool,
     /// Add AMD's offline devices
     #[arg(long)]
     offline: bool,
@@ -160,6 +164,26 @@ impl Arguments {
         }
     }
 
+    fn plan(&self) -> Plan {
+        Plan {
+            image_formats: self.image_formats,
+            ..plan_for(&self.options())
+        }
+    }
+
+    /// A report's image formats are printed only with the flag, wherever it comes from.
+    fn with_chosen_image_formats(&self, mut report: Report) -> Report {
+        if self.image_formats {
+            image_formats::warn_of_gaps(&report, &self.source);
+        } else {
+            let lists = report.platforms.iter_mut().flat_map(|one| &mut one.devices);
+            lists
+                .flatten()
+                .for_each(|device| device.image_formats = None);
+        }
+        report
+    }
+
     fn layout(&self) -> Layout {
         if self.json || self.format == Some(Format::Json) {
             Layout::Json
@@ -194,6 +218,14 @@ pub fn run(mut arguments: Arguments, outer: Source) -> Result<u8> {
 
 /// Gets the report, prints it, and returns it.
 pub fn show(arguments: &Arguments) -> Result<Report> {
+    let is_other_tools = matches!(
+        arguments.format,
+        Some(Format::Amd | Format::John | Format::Hashcat)
+    );
+    ensure!(
+        !arguments.image_formats || !(is_other_tools || arguments.options().list),
+        "--image-formats goes only with the layouts clinfo, raw, json, markdown and html"
+    );
     match arguments.format.and_then(Format::other_layout) {
         Some(layout) => show_other_layout(arguments, layout),
         None => show_clinfo_layout(arguments),
@@ -202,7 +234,8 @@ pub fn show(arguments: &Arguments) -> Result<Report> {
 
 fn show_clinfo_layout(arguments: &Arguments) -> Result<Report> {
     let options = arguments.options();
-    let report = arguments.source.report(&plan_for(&options))?;
+    let report = arguments.source.report(&arguments.plan())?;
+    let report = arguments.with_chosen_image_formats(report);
     for device in report.devices() {
         if let Some(log) = &device.build_log {
             terminal::relay(&format!("{BUILD_LOG_HEADING}\n{log}"));
@@ -227,7 +260,7 @@ fn show_other_layout(arguments: &Arguments, layout: OtherLayout) -> Result<Repor
     let plan = Plan {
         build_kernel: !matches!(layout, OtherLayout::DeviceNumbers { .. }),
         null_calls: false,
-        ..plan_for(&options)
+        ..arguments.plan()
     };
     let (text, report) = match layout {
         OtherLayout::Properties(print) => {
@@ -249,6 +282,7 @@ fn show_other_layout(arguments: &Arguments, layout: OtherLayout) -> Result<Repor
         }
         OtherLayout::Document(print) => {
             let (report, findings) = judged_report(source, &plan)?;
+            let report = arguments.with_chosen_image_formats(report);
             (print(&report, &findings), report)
         }
     };

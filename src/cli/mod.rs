@@ -8,6 +8,7 @@ mod doctor;
 mod explain;
 mod generate;
 mod groups;
+mod image_formats;
 mod info;
 mod input;
 mod layer;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::input::Source;
-use super::{DONE, terminal};
+use super::{DONE, image_formats, terminal};
 use crate::anonymous::anonymous;
 use crate::doctor::examine::examine;
 use crate::probe::Plan;
@@ -25,8 +25,11 @@ pub struct Arguments {
     /// Keep only what is known to identify nobody; user and host names are always left out
     #[arg(long)]
     anonymous: bool,
+    /// Also record each device's image formats, for `diff` and `replay`
+    #[arg(long)]
+    image_formats: bool,
     /// Print the format's JSON Schema instead
-    #[arg(long, conflicts_with_all = ["anonymous", "from"])]
+    #[arg(long, conflicts_with_all = ["anonymous", "from", "image_formats"])]
     schema: bool,
     #[command(flatten)]
     source: Source,
@@ -37,7 +40,10 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
         pretty_json(&schemars::schema_for!(Report))
     } else {
         let source = arguments.source.or(outer);
-        let report = whole_report(&source)?;
+        let report = whole_report(&source, arguments.image_formats)?;
+        if arguments.image_formats {
+            image_formats::warn_of_gaps(&report, &source);
+        }
         pretty_json(&if arguments.anonymous {
             // A report in a file may well be this machine's.
             anonymous(report, &host::personal())
@@ -53,10 +59,11 @@ pub fn run(arguments: Arguments, outer: Source) -> Result<u8> {
 }
 
 /// All that `info` prints and all that `doctor` judges, except that no kernel is run.
-fn whole_report(source: &Source) -> Result<Report> {
+fn whole_report(source: &Source, image_formats: bool) -> Result<Report> {
     let plan = Plan {
         build_kernel: true,
         null_calls: true,
+        image_formats,
         ..Plan::default()
     };
     source.load_or_probe(|prober| examine(prober, &plan))

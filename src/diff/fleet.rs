@@ -13,9 +13,9 @@ use serde::Serialize;
 
 use super::precision::Tolerance;
 use super::properties::{fingerprint, rough_fingerprint};
-use super::{Difference, compare_within};
+use super::{Difference, compare_within, image_formats};
 use crate::opencl::queries::CL_DEVICE_GLOBAL_MEM_SIZE;
-use crate::report::{Answers, Platform, Report};
+use crate::report::{Answers, Device, Platform, Report};
 
 /// How many groups a report is compared with in full, to find one that it differs from only in what
 /// it knows. The limit keeps the time linear when no two machines are alike.
@@ -60,7 +60,7 @@ struct Alike {
 impl Fleet {
     /// `position` is where the report's name stands in the list that `groups` will be given.
     pub fn add(&mut self, position: usize, report: Report) {
-        let fingerprint = machine_fingerprint(&report, fingerprint);
+        let fingerprint = machine_fingerprint(&report, Detail::Exact);
         let mut incomplete = BTreeMap::new();
         if !report.lists_every_device() {
             incomplete.insert(position, report.devices().count());
@@ -142,7 +142,7 @@ impl Place {
         let sizes = report.devices();
         let sizes = sizes.filter_map(|device| device.answers.number(CL_DEVICE_GLOBAL_MEM_SIZE));
         Place {
-            rough_fingerprint: machine_fingerprint(report, rough_fingerprint),
+            rough_fingerprint: machine_fingerprint(report, Detail::Rough),
             total_memory: sizes.map(u128::from).sum(),
             index,
         }
@@ -169,6 +169,7 @@ fn merge_without_differences(mut kinds: Vec<Alike>) -> Vec<Alike> {
         (
             alike.sample.source.cut,
             Reverse(properties_known(&alike.sample)),
+            Reverse(image_formats_known(&alike.sample)),
             Reverse(alike.positions.len()),
             alike.first_position(),
         )
@@ -200,16 +201,46 @@ fn properties_known(report: &Report) -> usize {
     }
 }
 
-/// A hash of one platform's, device's or loader's answers.
-type Fingerprint = fn(&Answers) -> u64;
+/// How many lists of image formats a report has of its least-known device.
+fn image_formats_known(report: &Report) -> usize {
+    let counts = report.devices().map(|one| image_formats::uses_known(&one));
+    counts.min().unwrap_or(0)
+}
+
+/// How much a fingerprint tells apart.
+#[derive(Clone, Copy)]
+enum Detail {
+    /// All that is compared.
+    Exact,
+    /// Not the sizes in which twin cards differ, nor image formats, which many reports lack.
+    Rough,
+}
+
+impl Detail {
+    fn of_answers(self, answers: &Answers) -> u64 {
+        match self {
+            Detail::Exact => fingerprint(answers),
+            Detail::Rough => rough_fingerprint(answers),
+        }
+    }
+
+    fn of_device(self, device: &Device) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.of_answers(&device.answers).hash(&mut hasher);
+        if let Detail::Exact = self {
+            image_formats::fingerprint(device).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}
 
 /// A hash of the whole machine, which the order of platforms and of devices does not change.
-fn machine_fingerprint(report: &Report, fingerprint: Fingerprint) -> u64 {
+fn machine_fingerprint(report: &Report, detail: Detail) -> u64 {
     let mut hasher = DefaultHasher::new();
     let platforms = report.platforms.iter();
-    sorted(platforms.map(|platform| platform_fingerprint(platform, fingerprint))).hash(&mut hasher);
+    sorted(platforms.map(|platform| platform_fingerprint(platform, detail))).hash(&mut hasher);
     if let Some(loader) = &report.loader {
-        fingerprint(&loader.answers).hash(&mut hasher);
+        detail.of_answers(&loader.answers).hash(&mut hasher);
         loader.error.is_some().hash(&mut hasher);
     }
     report.source.cut.hash(&mut hasher);
@@ -217,11 +248,11 @@ fn machine_fingerprint(report: &Report, fingerprint: Fingerprint) -> u64 {
     hasher.finish()
 }
 
-fn platform_fingerprint(platform: &Platform, fingerprint: Fingerprint) -> u64 {
+fn platform_fingerprint(platform: &Platform, detail: Detail) -> u64 {
     let mut hasher = DefaultHasher::new();
-    fingerprint(&platform.answers).hash(&mut hasher);
+    detail.of_answers(&platform.answers).hash(&mut hasher);
     if let Some(devices) = &platform.devices {
-        sorted(devices.iter().map(|device| fingerprint(&device.answers))).hash(&mut hasher);
+        sorted(devices.iter().map(|device| detail.of_device(device))).hash(&mut hasher);
     }
     hasher.finish()
 }

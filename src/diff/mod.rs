@@ -1,9 +1,9 @@
 //! What differs between two reports, or among the machines of a fleet.
 //!
 //! `pairing` decides which device and platform of one report is which of the other, `properties`
-//! compares each pair, `absence` decides whether one without a partner is really gone, and
-//! `identity` whether it can be told from its twins. `ending` allows for a paste that stops inside
-//! a value. `speed` compares what `bench` measured, in place of reports.
+//! and `image_formats` compare each pair, `absence` decides whether one without a partner is really
+//! gone, and `identity` whether it can be told from its twins. `ending` allows for a paste that
+//! stops inside a value. `speed` compares what `bench` measured, in place of reports.
 //!
 //! What one side does not know is no difference. Neither is rounding, nor what tells a card from
 //! its twin, such as its UUID.
@@ -12,6 +12,7 @@ mod absence;
 mod ending;
 pub mod fleet;
 mod identity;
+mod image_formats;
 mod pairing;
 mod precision;
 mod properties;
@@ -138,7 +139,11 @@ impl Comparison<'_> {
             would_list_device(self.before, self.platform_before(new.platform), &new)
         };
         let changes = match pair {
-            Pair::Both(old, new) => self.changes(DEVICE_QUERIES, &old.answers, &new.answers),
+            Pair::Both(old, new) => {
+                let mut changes = self.changes(DEVICE_QUERIES, &old.answers, &new.answers);
+                changes.extend(image_formats::change(&old, &new));
+                changes
+            }
             Pair::OnlyBefore(old) if is_gone(old) => Vec::new(),
             Pair::OnlyAfter(new) if is_new(new) => Vec::new(),
             Pair::OnlyBefore(_) | Pair::OnlyAfter(_) => return None,

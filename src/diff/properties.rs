@@ -35,7 +35,7 @@ const NOT_COMPARED: [&Query; 16] = [
     CL_DEVICE_REFERENCE_COUNT_EXT.query(),
 ];
 
-/// How one property differs. `property` is the name of its query.
+/// How one property differs. `property` is the name of its query, or else `image_formats`.
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Change {

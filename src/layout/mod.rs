@@ -2,4 +2,5 @@
 
 pub mod amd;
 pub mod clinfo;
+pub mod image_formats;
 pub mod john;

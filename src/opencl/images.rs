@@ -1,6 +1,7 @@
 //! Image formats, and the two things on which a device's list of them depends: the type of image,
 //! and the access that kernels have to it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -9,16 +10,17 @@ use serde::{Deserialize, Serialize};
 use super::Version;
 use crate::calls::constants::*;
 use crate::calls::image_formats::{self, order_named, type_named};
+use crate::text::joined;
 
 /// A channel order and a channel type. It is shown and stored as `CL_RGBA CL_FLOAT`, with a number
 /// in hex where Khronos has no name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct ImageFormat(pub [u32; 2]);
 
 /// A type of image, as OpenCL C names it between `image` and `_t`.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 pub enum ImageType {
     #[serde(rename = "1d")]
@@ -37,7 +39,7 @@ pub enum ImageType {
 
 /// What kernels may do with an image.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
 #[schemars(rename = "ImageAccess")]
@@ -51,10 +53,17 @@ pub enum Access {
 }
 
 /// What one list of formats is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ImageUse {
     pub image_type: ImageType,
     pub access: Access,
+}
+
+/// The uses that have something in common: each of the types, with each of the accesses.
+pub struct SharedUses<T> {
+    pub image_types: Vec<ImageType>,
+    pub accesses: Vec<Access>,
+    pub value: T,
 }
 
 impl ImageType {
@@ -76,6 +85,17 @@ impl ImageType {
             ImageType::TwoD => CL_MEM_OBJECT_IMAGE2D,
             ImageType::TwoDArray => CL_MEM_OBJECT_IMAGE2D_ARRAY,
             ImageType::ThreeD => CL_MEM_OBJECT_IMAGE3D,
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            ImageType::OneD => "CL_MEM_OBJECT_IMAGE1D",
+            ImageType::OneDBuffer => "CL_MEM_OBJECT_IMAGE1D_BUFFER",
+            ImageType::OneDArray => "CL_MEM_OBJECT_IMAGE1D_ARRAY",
+            ImageType::TwoD => "CL_MEM_OBJECT_IMAGE2D",
+            ImageType::TwoDArray => "CL_MEM_OBJECT_IMAGE2D_ARRAY",
+            ImageType::ThreeD => "CL_MEM_OBJECT_IMAGE3D",
         }
     }
 
@@ -117,6 +137,15 @@ impl Access {
         }
     }
 
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Access::ReadOnly => "CL_MEM_READ_ONLY",
+            Access::WriteOnly => "CL_MEM_WRITE_ONLY",
+            Access::ReadWrite => "CL_MEM_READ_WRITE",
+            Access::KernelReadAndWrite => "CL_MEM_KERNEL_READ_AND_WRITE",
+        }
+    }
+
     /// For people.
     pub fn label(self) -> &'static str {
         match self {
@@ -150,6 +179,64 @@ impl ImageUse {
     fn since(self) -> Version {
         self.image_type.since().max(self.access.since())
     }
+}
+
+impl<T: PartialEq> SharedUses<T> {
+    /// Groups the uses whose values are equal: first a type's accesses, and then the types.
+    pub fn among(values: impl IntoIterator<Item = (ImageUse, T)>) -> Vec<SharedUses<T>> {
+        let mut of_one_type: Vec<SharedUses<T>> = Vec::new();
+        for (ImageUse { image_type, access }, value) in values {
+            let mut groups = of_one_type.iter_mut();
+            match groups.find(|group| group.image_types == [image_type] && group.value == value) {
+                Some(group) => group.accesses.push(access),
+                None => of_one_type.push(SharedUses {
+                    image_types: vec![image_type],
+                    accesses: vec![access],
+                    value,
+                }),
+            }
+        }
+        let mut merged: Vec<SharedUses<T>> = Vec::new();
+        for next in of_one_type {
+            let mut groups = merged.iter_mut();
+            match groups.find(|group| group.accesses == next.accesses && group.value == next.value)
+            {
+                Some(group) => group.image_types.extend(next.image_types),
+                None => merged.push(next),
+            }
+        }
+        merged
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = ImageUse> {
+        self.image_types.iter().flat_map(|&image_type| {
+            let accesses = self.accesses.iter();
+            accesses.map(move |&access| ImageUse { image_type, access })
+        })
+    }
+}
+
+/// Which of `all` these are, as in `read-only 2D, 3D; write-only 2D`. Types or accesses are not
+/// named where it is all of them, so that `None` is every use.
+pub fn describe_uses(uses: &BTreeSet<ImageUse>, all: &BTreeSet<ImageUse>) -> Option<String> {
+    if uses == all {
+        return None;
+    }
+    let image_types: BTreeSet<_> = all.iter().map(|one| one.image_type).collect();
+    let accesses: BTreeSet<_> = all.iter().map(|one| one.access).collect();
+    let describe = |shared: SharedUses<()>| {
+        let named_types = joined(shared.image_types.iter().map(|one| one.label()), ", ");
+        let named_accesses = joined(shared.accesses.iter().map(|one| one.label()), ", ");
+        if shared.image_types.len() == image_types.len() {
+            named_accesses
+        } else if shared.accesses.len() == accesses.len() {
+            named_types
+        } else {
+            format!("{named_accesses} {named_types}")
+        }
+    };
+    let groups = SharedUses::among(uses.iter().map(|one| (*one, ())));
+    Some(joined(groups.into_iter().map(describe), "; "))
 }
 
 impl fmt::Display for ImageUse {

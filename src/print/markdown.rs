@@ -4,6 +4,7 @@
 //! Whatever a driver or a paste said is escaped, so that a forum makes no link or mention of it.
 
 use super::document::{Detail, Findings};
+use super::image_formats;
 use super::overview::{DeviceGroup, Feature, missing_devices};
 use crate::opencl::queries::{CL_ICDL_NAME, CL_ICDL_VERSION, CL_PLATFORM_VERSION};
 use crate::report::{Loader, Platform, Report};
@@ -37,7 +38,7 @@ pub fn print(report: &Report, findings: &Findings) -> String {
         text.push('\n');
         text += &device_table(report);
     }
-    text + &findings_section(findings)
+    text + &findings_section(findings) + &image_formats::markdown_sections(report)
 }
 
 fn findings_section(findings: &Findings) -> String {

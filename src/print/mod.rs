@@ -8,6 +8,7 @@ pub mod diff;
 pub mod document;
 pub mod hashcat;
 pub mod html;
+pub mod image_formats;
 pub mod john;
 pub mod kernel_faults;
 pub mod markdown;

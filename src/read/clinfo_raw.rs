@@ -15,10 +15,12 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::image_formats;
 use super::scan::{Field, Labels, flatten};
 use super::sections::{NameRole, Sections};
 use super::value::{self, Notation};
 use crate::layout::clinfo::{RAW_DEVICE_COUNT, RAW_OFFLINE_COUNT, RAW_PLATFORM_COUNT};
+use crate::layout::image_formats::RAW;
 use crate::opencl::queries::{CL_DEVICE_EXTENSIONS, CL_PLATFORM_NAME};
 use crate::opencl::{Query, Scope, all_queries};
 use crate::report::{Answer, Report};
@@ -28,6 +30,7 @@ enum Label {
     PlatformCount,
     DeviceCount,
     OfflineCount,
+    ImageFormats,
     Query(&'static Query),
 }
 
@@ -36,6 +39,7 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         (RAW_PLATFORM_COUNT, Label::PlatformCount),
         (RAW_DEVICE_COUNT, Label::DeviceCount),
         (RAW_OFFLINE_COUNT, Label::OfflineCount),
+        (RAW.heading, Label::ImageFormats),
     ]);
     for query in all_queries() {
         for name in query.names() {
@@ -49,6 +53,7 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
 const TAG_MARK: char = '\x0c';
 
 /// The `[ACME/0]` before a row.
+#[derive(PartialEq)]
 struct Tag {
     /// The platform's ICD suffix, which two platforms may share.
     platform: String,
@@ -118,6 +123,9 @@ impl Reader {
             Label::PlatformCount => sections.platform_count(value::number(&field.block()))?,
             Label::DeviceCount => sections.device_count(value::number(&field.block())),
             Label::OfflineCount => sections.begin_offline_devices(),
+            // With `--prop`, a device may have a table and no row before it.
+            Label::ImageFormats if tag != self.last_tag => {}
+            Label::ImageFormats => image_formats::take(sections, field, &RAW),
             Label::Query(query) => {
                 if query.scope != Scope::Loader {
                     sections.watch_for_end(query, field, Notation::Raw);

@@ -162,6 +162,9 @@ fn take_over(report: &mut Report, other: &Report) {
     for device in lists.flatten() {
         if let Some(partner) = partner(device, &in_other, &mut taken) {
             add_answers(&mut device.answers, &partner.answers);
+            if device.image_formats.is_none() {
+                device.image_formats.clone_from(&partner.image_formats);
+            }
             device.remarks.extend(partner.remarks.iter().cloned());
         }
     }

@@ -22,6 +22,7 @@ mod dialect;
 mod ggml;
 mod hashcat;
 mod host;
+mod image_formats;
 mod john;
 mod joining;
 mod limits;

@@ -26,6 +26,7 @@ pub(super) use fixture;
 mod ansible;
 mod dialects;
 mod excerpts;
+mod image_formats;
 mod neighbours;
 mod selections;
 
@@ -47,7 +48,7 @@ fn device(report: &Report, platform: usize, device: usize) -> &Answers {
 }
 
 /// Two platforms: an empty one, and one with two devices that answer every query, but for one that
-/// fails on the second.
+/// fails on the second. That one also has image formats.
 fn machine() -> Report {
     let mut report = read(fixture!("every-extension.json"));
     let mut empty = Platform {
@@ -62,6 +63,7 @@ fn machine() -> Report {
         step: None,
     };
     second.answers.record(CL_DEVICE_SPIR_VERSIONS, error);
+    second.image_formats = serde_json::from_str(fixture!("image-formats.json")).unwrap();
     devices.push(second);
     report.platforms.insert(0, empty);
     report

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::opencl::images::{Access, ImageFormat, ImageType, ImageUse};
+use crate::opencl::errors;
+use crate::opencl::images::{Access, ImageFormat, ImageType, ImageUse, SharedUses};
 
 /// What `clGetSupportedImageFormats` said, for each type of image and access that was asked about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -52,13 +53,6 @@ struct FormatGroup {
     unanswered: Option<String>,
 }
 
-/// The uses that have something in common: each of the types, with each of the accesses.
-pub struct SharedUses<T> {
-    pub image_types: Vec<ImageType>,
-    pub accesses: Vec<Access>,
-    pub value: T,
-}
-
 impl FormatsAnswer {
     /// In one list. Khronos's orders and types make 340 pairs in all.
     pub const MAX_FORMATS: usize = 1024;
@@ -67,6 +61,17 @@ impl FormatsAnswer {
         match self {
             FormatsAnswer::Formats(formats) => Some(formats),
             _ => None,
+        }
+    }
+
+    /// Why there is no list, in words for the user.
+    pub fn failure(&self) -> Option<String> {
+        let failed = |call, code: &i32| format!("{call} failed: {}", errors::describe(*code));
+        match self {
+            FormatsAnswer::Formats(_) => None,
+            FormatsAnswer::Error(code) => Some(failed("clGetSupportedImageFormats", code)),
+            FormatsAnswer::ContextError(code) => Some(failed("clCreateContext", code)),
+            FormatsAnswer::Unanswered(reason) => Some(reason.clone()),
         }
     }
 }
@@ -86,6 +91,17 @@ impl ImageFormats {
         answers.map(|(image_use, answer)| (*image_use, answer.as_ref()))
     }
 
+    /// Each format that is listed at all, with the uses whose lists have it.
+    pub fn uses_by_format(&self) -> BTreeMap<ImageFormat, BTreeSet<ImageUse>> {
+        let mut uses = BTreeMap::<_, BTreeSet<_>>::new();
+        for (image_use, answer) in self.answers() {
+            for format in answer.formats().unwrap_or_default() {
+                uses.entry(*format).or_default().insert(image_use);
+            }
+        }
+        uses
+    }
+
     /// The formats that this device has and the other lacks, each with the uses for which that is
     /// so. A use for which either has no list is left out.
     pub fn beyond(&self, other: &ImageFormats) -> BTreeMap<ImageFormat, BTreeSet<ImageUse>> {
@@ -101,34 +117,6 @@ impl ImageFormats {
             }
         }
         beyond
-    }
-}
-
-impl<T: PartialEq> SharedUses<T> {
-    /// Groups the uses whose values are equal: first a type's accesses, and then the types.
-    pub fn among(values: impl IntoIterator<Item = (ImageUse, T)>) -> Vec<SharedUses<T>> {
-        let mut of_one_type: Vec<SharedUses<T>> = Vec::new();
-        for (ImageUse { image_type, access }, value) in values {
-            let mut groups = of_one_type.iter_mut();
-            match groups.find(|group| group.image_types == [image_type] && group.value == value) {
-                Some(group) => group.accesses.push(access),
-                None => of_one_type.push(SharedUses {
-                    image_types: vec![image_type],
-                    accesses: vec![access],
-                    value,
-                }),
-            }
-        }
-        let mut merged: Vec<SharedUses<T>> = Vec::new();
-        for next in of_one_type {
-            let mut groups = merged.iter_mut();
-            match groups.find(|group| group.accesses == next.accesses && group.value == next.value)
-            {
-                Some(group) => group.image_types.extend(next.image_types),
-                None => merged.push(next),
-            }
-        }
-        merged
     }
 }
 

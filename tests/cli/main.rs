@@ -16,6 +16,7 @@ mod faults;
 mod fleet;
 mod formats;
 mod gate;
+mod image_formats;
 mod install;
 mod launch;
 mod limits;

@@ -7,6 +7,7 @@ use std::fmt::Display;
 use super::value::{self, Words};
 use super::{Options, Subject};
 use crate::layout::clinfo::{bits_of_precision, is_grouped};
+use crate::layout::image_formats;
 use crate::opencl::names::{self, Names};
 use crate::opencl::queries::*;
 use crate::opencl::{Kind, Query, Version};
@@ -64,7 +65,11 @@ fn device(device: &Device, platform: &Platform, options: &Options) -> String {
         return quoted(&value::of(&CL_DEVICE_NAME, &device.answers, Words::Symbols));
     }
     let subject = Subject::device(device, platform);
-    object(query_members(DEVICE_QUERIES, subject, options))
+    let mut members = query_members(DEVICE_QUERIES, subject, options);
+    if let Some(formats) = &device.image_formats {
+        members.push(member(image_formats::JSON_KEY, quoted(formats)));
+    }
+    object(members)
 }
 
 fn loader(loader: &Loader, options: &Options) -> String {

@@ -6,9 +6,11 @@ use std::fmt::{Display, Write};
 use super::value::{self, Words};
 use super::{Layout, Options, Subject, human, list, null_section};
 use crate::layout::clinfo::{self as layout, as_clinfo_spells};
+use crate::layout::image_formats::{HUMAN, RAW};
 use crate::opencl::queries::*;
 use crate::opencl::{Query, Version};
-use crate::report::{Device, Loader, Platform, Report};
+use crate::print::image_formats;
+use crate::report::{Device, ImageFormats, Loader, Platform, Report};
 use crate::text::escape::terminal;
 use crate::text::prefix;
 
@@ -167,6 +169,9 @@ impl Printer<'_> {
             }
             tag = self.tag(&tag_name, device_number);
             self.rows(&tag, DEVICE_QUERIES, Subject::device(device, platform));
+            if let Some(formats) = &device.image_formats {
+                self.image_formats(&tag, formats);
+            }
         }
         if let Some(devices) = self.options.offline_devices(platform) {
             self.blank_line();
@@ -175,6 +180,14 @@ impl Printer<'_> {
             self.offline_devices(&tag_name, devices, platform);
         }
         self.blank_line();
+    }
+
+    fn image_formats(&mut self, tag: &str, formats: &ImageFormats) {
+        let words = if self.is_raw() { &RAW } else { &HUMAN };
+        for (label, value) in image_formats::rows(formats, words) {
+            self.text += tag;
+            human::write_row(&mut self.text, &label, &value);
+        }
     }
 
     /// The platform's name, above its devices.

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::layout::clinfo::{self as layout, Heading, as_clinfo_spells};
+use crate::layout::image_formats::HUMAN;
 use crate::opencl::queries::*;
 use crate::opencl::{KERNEL_MULTIPLE, Query, Scope, all_queries};
 use crate::read::scan::{Labels, SOFT_BREAK, flatten, is_foreign};
@@ -28,6 +29,7 @@ pub enum Label {
     /// A call in the NULL section, as a report names it.
     NullCall(String),
     BuildLog,
+    ImageFormats,
     /// Holds nothing to keep, but ends the value before it.
     Ignored,
 }
@@ -56,6 +58,7 @@ pub static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         ("number of platforms", Label::PlatformsError),
         ("number of devices", Label::DevicesError),
         (layout::BUILD_LOG_HEADING, Label::BuildLog),
+        (HUMAN.heading, Label::ImageFormats),
         (layout::NULL_HEADING, Label::Ignored),
         (layout::LOADER_HEADING, Label::Ignored),
         (layout::LOCAL_THREAD_ROW, Label::Ignored),
@@ -107,6 +110,7 @@ fn fits(label: &Label, after: &str) -> bool {
     let is_number = after.starts_with(|first| matches!(first, '0'..='9' | '<' | '?'));
     match *label {
         Label::PlatformCount | Label::DeviceCount | Label::OfflineCount => is_number,
+        Label::ImageFormats => is_number || after.is_empty(),
         Label::PlatformsError | Label::DevicesError => after.starts_with(": error"),
         Label::Bit(_) => after.starts_with(['Y', 'N']) || after.is_empty(),
         Label::Device(query) if query == CL_DEVICE_QUEUE_PROPERTIES => !is_in_queue_family(after),

@@ -24,10 +24,12 @@ mod null_section;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
+use super::image_formats;
 use super::scan::{self, SOFT_BREAK};
 use super::sections::{Landmark, NameRole, Sections};
 use super::value::{self, Notation, Placeholder};
 use crate::layout::clinfo::{MergedRow, Shape, bit_rows, merged_row};
+use crate::layout::image_formats::HUMAN;
 use crate::opencl::queries::*;
 use crate::opencl::{Kind, Query};
 use crate::report::{Answer, Answers, Report, Step};
@@ -133,6 +135,7 @@ impl Reader {
                 let log = prefix(field.rest, MAX_BUILD_LOG_BYTES).trim();
                 self.build_log = Some(log.replace(SOFT_BREAK, ""));
             }
+            Label::ImageFormats => image_formats::take(sections, field, &HUMAN),
             Label::Ignored => {}
         }
         ControlFlow::Continue(())

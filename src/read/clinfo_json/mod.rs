@@ -13,18 +13,21 @@ mod values;
 
 use std::sync::LazyLock;
 
+use super::image_formats;
 use super::limits::{MAX_PLATFORMS, Tally};
 use super::scan::{self, Labels};
 use super::sections::Sections;
+use crate::layout::image_formats::JSON_KEY;
 use crate::opencl::queries::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
 use crate::opencl::{Query, Scope, all_queries};
-use crate::report::{Answers, Device, Platform, Report};
+use crate::report::{Answers, Device, ImageFormats, Platform, Report};
 use crate::text::pattern;
 
 enum Label {
     Platforms,
     Devices(ListKind),
     DetectedVersion,
+    ImageFormats,
     Query(&'static Query),
     /// Holds nothing to keep, but ends the value before it.
     Ignored,
@@ -49,6 +52,7 @@ static LABELS: LazyLock<Labels<Label>> = LazyLock::new(|| {
         (r#""icd_loader":"#, Label::Ignored),
         (r#""_detected_version":"#, Label::DetectedVersion),
     ]);
+    labels.add(&format!(r#""{JSON_KEY}":"#), Label::ImageFormats);
     for query in all_queries() {
         for name in query.names() {
             labels.add(&format!(r#""{name}":"#), Label::Query(query));
@@ -86,6 +90,12 @@ pub fn read(text: &str) -> Option<Report> {
             Label::Devices(kind) => reader.begin_list(kind, &text),
             Label::DetectedVersion => {
                 reader.sections.loader().detected_version = values::string(&text);
+            }
+            Label::ImageFormats => {
+                if begins_object {
+                    reader.begin_object(Scope::Device);
+                }
+                reader.image_formats(&text);
             }
             Label::Query(query) => {
                 if begins_object {
@@ -194,6 +204,19 @@ impl Reader {
         match kind {
             ListKind::Online => entry.online = Some(devices),
             ListKind::Offline => entry.offline = Some(devices),
+        }
+    }
+
+    /// They are clscope's own addition, and so are always valid JSON.
+    fn image_formats(&mut self, text: &str) {
+        let mut values = serde_json::Deserializer::from_str(text).into_iter::<ImageFormats>();
+        let formats = values.next().and_then(Result::ok);
+        match formats {
+            Some(_) => self.is_list_open = !closes_device_list(&text[values.byte_offset()..]),
+            None => self.sections.note(image_formats::DAMAGED),
+        }
+        if let Some(device) = self.devices().and_then(|devices| devices.last_mut()) {
+            device.image_formats = formats;
         }
     }
 
