@@ -37,6 +37,21 @@ pub struct Returned {
     pub code: i32,
 }
 
+impl Returned {
+    pub fn success(result: u64) -> Returned {
+        let code = CL_SUCCESS;
+        Returned { result, code }
+    }
+
+    pub fn has_succeeded(&self) -> bool {
+        self.code == CL_SUCCESS
+    }
+
+    pub fn into_result(self) -> Result<u64, i32> {
+        self.has_succeeded().then_some(self.result).ok_or(self.code)
+    }
+}
+
 /// A function that the program has fetched by address.
 #[derive(Clone, Copy)]
 pub struct Fetched {

@@ -17,6 +17,8 @@ mod driver;
 #[allow(unsafe_code)]
 mod errno;
 mod layer;
+#[allow(unsafe_code)]
+mod library;
 mod locks;
 
 // These are compiled into clscope as well.
@@ -24,6 +26,8 @@ mod locks;
 mod calls;
 #[allow(dead_code, reason = "clscope uses the rest")]
 mod identity;
+#[allow(dead_code, reason = "clscope uses the writing half")]
+mod imitation;
 #[allow(unsafe_code)]
 mod module;
 #[allow(dead_code, reason = "clscope uses the reading half")]

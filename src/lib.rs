@@ -10,6 +10,9 @@ mod audit_entry;
 mod calls;
 #[path = "../shim/identity.rs"]
 mod identity;
+#[path = "../shim/imitation.rs"]
+#[allow(dead_code, reason = "the shim uses the reading half")]
+mod imitation;
 #[path = "../shim/module.rs"]
 #[allow(unsafe_code)]
 mod module;

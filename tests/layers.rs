@@ -10,8 +10,9 @@ const ORDER: &[&str] = &[
     "text",
     "files", // What any program needs.
     "audit_entry",
-    "calls",
     "identity",
+    "imitation",
+    "calls",
     "module",
     "record",
     "script", // Compiled into the shim as well.

@@ -75,6 +75,11 @@ impl<'a> Sources<'a> {
         self.strings.is_null()
     }
 
+    /// False where a driver must refuse them: there are none, or one is null.
+    pub fn is_whole(self) -> bool {
+        self.strings.len() > 0 && self.strings.iter().all(|address| address != 0)
+    }
+
     /// The whole source, as the compiler sees it.
     pub fn joined(self) -> Vec<u8> {
         let mut source = Vec::new();
@@ -112,24 +117,38 @@ impl<'a> ContextProperties<'a> {
         ContextProperties { address, pairs }
     }
 
+    /// Each key with its value.
+    pub fn pairs(self) -> impl Iterator<Item = [usize; 2]> {
+        // SAFETY: that is what `new` was promised.
+        unsafe { pairs(self.address) }
+    }
+
+    /// The whole list with its closing 0, or nothing if there is none.
+    pub fn as_given(self) -> Vec<usize> {
+        let end = (self.address != 0).then_some(0);
+        self.pairs().flatten().chain(end).collect()
+    }
+
     /// The platform, if the properties name one.
     pub fn platform(self) -> Option<Handle<'a, kinds::Platform>> {
-        if self.address == 0 {
-            return None;
-        }
-        let mut pair = self.address as *const usize;
-        // SAFETY: every key but the closing 0 is followed by a value and another key, and the
-        // value of `CL_CONTEXT_PLATFORM` is a platform.
-        unsafe {
-            loop {
-                match pair.read_unaligned() {
-                    0 => return None,
-                    CL_CONTEXT_PLATFORM => return Some(Handle::new(pair.add(1).read_unaligned())),
-                    _ => pair = pair.add(2),
-                }
-            }
-        }
+        let [_, platform] = self.pairs().find(|[key, _]| *key == CL_CONTEXT_PLATFORM)?;
+        // SAFETY: the value of this key is a platform.
+        Some(unsafe { Handle::new(platform) })
     }
+}
+
+/// Reads a list of properties, and no further than it is asked to.
+///
+/// # Safety
+/// The address is null, or holds keys of type `T`. As far as the list is read, each key but the
+/// closing 0 is followed by a value and another key.
+pub unsafe fn pairs<T: Copy + Default + PartialEq>(address: usize) -> impl Iterator<Item = [T; 2]> {
+    let first = address as *const T;
+    // SAFETY: the caller's promise.
+    let read = move |index: usize| unsafe { first.add(index).read_unaligned() };
+    let keys = (0..).step_by(2);
+    let keys = keys.take_while(move |at| address != 0 && read(*at) != T::default());
+    keys.map(move |at| [read(at), read(at + 1)])
 }
 
 /// The beginning of a `cl_image_desc`. A side that its type lacks may hold anything.

@@ -2,11 +2,13 @@
 
 use std::ffi::CStr;
 
-use super::input::{List, c_string};
-use super::kinds::{Device, Event, Events, Program};
+use super::input::{List, c_string, pairs};
+use super::kinds::{Argument, Device, Event, Events, Program};
 use super::output::ListOut;
 use super::{Arguments, Handle, Invocation};
-use crate::calls::parameters::WAIT_COUNT;
+use crate::calls::constants::CL_DEVICE_HANDLE_LIST_KHR;
+use crate::calls::parameters::{PROPERTIES, WAIT_COUNT};
+use crate::calls::{Function, Kind};
 
 /// A device, and the binary for it.
 pub type Binary<'a> = (Handle<'a, Device>, List<'a, u8>);
@@ -17,6 +19,38 @@ impl<'a> Invocation<'a> {
     pub fn wait_list(self) -> Option<List<'a, Handle<'a, Event>>> {
         let list = self.first::<Events>()?;
         (list.is_null() == (self.number(WAIT_COUNT)? == 0)).then_some(list)
+    }
+
+    /// Those of a new queue, buffer or image, each key with its value. A list of devices among them
+    /// is the last that is given, since it has a form of its own.
+    pub fn properties(self) -> impl Iterator<Item = [u64; 2]> {
+        let has_pairs = matches!(self.signature().result, Kind::Queue | Kind::Mem)
+            && self.signature().position_of(Kind::QueueFlags).is_none()
+            && !self.signature().needs_graphics()
+            && self.function() != Function::clImportMemoryARM;
+        let address = self.number(PROPERTIES).filter(|_| has_pairs);
+        // SAFETY: these functions take null or such a list, and the reading stops where it differs.
+        let mut pairs = unsafe { pairs::<u64>(address.unwrap_or(0)) };
+        let mut is_over = false;
+        std::iter::from_fn(move || {
+            let pair = (!is_over).then(|| pairs.next())??;
+            is_over = pair[0] == CL_DEVICE_HANDLE_LIST_KHR;
+            Some(pair)
+        })
+    }
+
+    /// The value of a kernel's argument, if it has the size of a handle.
+    pub fn object_argument(self) -> Option<usize> {
+        let bytes = self.first::<Argument>()?;
+        let mut value = [0; size_of::<usize>()];
+        if bytes.len() != value.len() {
+            return None;
+        }
+        value
+            .iter_mut()
+            .zip(bytes.iter())
+            .for_each(|(place, byte)| *place = byte);
+        Some(usize::from_ne_bytes(value))
     }
 
     /// The headers of `clCompileProgram`, each with its name. Any other call has none.

@@ -6,7 +6,7 @@
 //! and only a callback can outlive the call. No safe function takes an address to follow.
 
 pub mod callback;
-mod images;
+pub mod images;
 pub mod input;
 pub mod kinds;
 pub mod lists;

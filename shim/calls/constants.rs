@@ -2,19 +2,31 @@
 //! Khronos names. A test holds each against the headers.
 
 macro_rules! constants {
-    ($($type:ty { $($name:ident = $value:expr;)* })*) => {
+    (codes { $($code:ident = $number:literal;)* } $($type:ty { $($name:ident = $value:expr;)* })*) => {
+        $(pub const $code: i32 = $number;)*
         $($(#[allow(non_upper_case_globals, reason = "as in CL_sRGBA")] pub const $name: $type = $value;)*)*
 
+        /// The name of one of the codes above.
+        pub fn error_name(code: i32) -> Option<&'static str> {
+            match code {
+                $($number => Some(stringify!($code)),)*
+                _ => None,
+            }
+        }
+
         #[cfg(test)]
-        pub const ALL: &[(&str, i64)] = &[$($((stringify!($name), $name as i64),)*)*];
+        pub const ALL: &[(&str, i64)] = &[
+            $((stringify!($code), $code as i64),)*
+            $($((stringify!($name), $name as i64),)*)*
+        ];
     };
 }
 
 constants! {
-    // Error codes
-    i32 {
+    codes {
         CL_SUCCESS = 0;
         CL_DEVICE_NOT_FOUND = -1;
+        CL_DEVICE_NOT_AVAILABLE = -2;
         CL_COMPILER_NOT_AVAILABLE = -3;
         CL_MEM_OBJECT_ALLOCATION_FAILURE = -4;
         CL_OUT_OF_RESOURCES = -5;
@@ -23,6 +35,7 @@ constants! {
         CL_IMAGE_FORMAT_NOT_SUPPORTED = -10;
         CL_BUILD_PROGRAM_FAILURE = -11;
         CL_MAP_FAILURE = -12;
+        CL_MISALIGNED_SUB_BUFFER_OFFSET = -13;
         CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST = -14;
         CL_COMPILE_PROGRAM_FAILURE = -15;
         CL_LINKER_NOT_AVAILABLE = -16;
@@ -32,6 +45,7 @@ constants! {
         CL_INVALID_PLATFORM = -32;
         CL_INVALID_DEVICE = -33;
         CL_INVALID_CONTEXT = -34;
+        CL_INVALID_QUEUE_PROPERTIES = -35;
         CL_INVALID_COMMAND_QUEUE = -36;
         CL_INVALID_HOST_PTR = -37;
         CL_INVALID_MEM_OBJECT = -38;
@@ -41,6 +55,7 @@ constants! {
         CL_INVALID_BINARY = -42;
         CL_INVALID_BUILD_OPTIONS = -43;
         CL_INVALID_PROGRAM = -44;
+        CL_INVALID_PROGRAM_EXECUTABLE = -45;
         CL_INVALID_KERNEL_NAME = -46;
         CL_INVALID_KERNEL = -48;
         CL_INVALID_ARG_INDEX = -49;
@@ -55,17 +70,20 @@ constants! {
         CL_INVALID_OPERATION = -59;
         CL_INVALID_BUFFER_SIZE = -61;
         CL_INVALID_GLOBAL_WORK_SIZE = -63;
+        CL_INVALID_PROPERTY = -64;
         CL_INVALID_IMAGE_DESCRIPTOR = -65;
         CL_INVALID_COMPILER_OPTIONS = -66;
         CL_INVALID_LINKER_OPTIONS = -67;
         CL_INVALID_PIPE_SIZE = -69;
         CL_PLATFORM_NOT_FOUND_KHR = -1001;
+        CL_INVALID_COMMAND_BUFFER_KHR = -1138;
     }
 
     // A query of a platform
     u32 {
         CL_PLATFORM_VERSION = 0x0901;
         CL_PLATFORM_NAME = 0x0902;
+        CL_PLATFORM_VERSION = 0x0901;
     }
 
     // Queries of a device
@@ -74,12 +92,19 @@ constants! {
         CL_DEVICE_MAX_COMPUTE_UNITS = 0x1002;
         CL_DEVICE_MAX_WORK_GROUP_SIZE = 0x1004;
         CL_DEVICE_MAX_WORK_ITEM_SIZES = 0x1005;
+        CL_DEVICE_MAX_READ_IMAGE_ARGS = 0x100E;
+        CL_DEVICE_MAX_WRITE_IMAGE_ARGS = 0x100F;
         CL_DEVICE_MAX_MEM_ALLOC_SIZE = 0x1010;
         CL_DEVICE_IMAGE2D_MAX_WIDTH = 0x1011;
         CL_DEVICE_IMAGE2D_MAX_HEIGHT = 0x1012;
         CL_DEVICE_IMAGE3D_MAX_WIDTH = 0x1013;
         CL_DEVICE_IMAGE3D_MAX_HEIGHT = 0x1014;
         CL_DEVICE_IMAGE3D_MAX_DEPTH = 0x1015;
+        CL_DEVICE_MAX_SAMPLERS = 0x1018;
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN = 0x1019;
+        CL_DEVICE_GLOBAL_MEM_SIZE = 0x101F;
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE = 0x1020;
+        CL_DEVICE_MAX_CONSTANT_ARGS = 0x1021;
         CL_DEVICE_IMAGE_SUPPORT = 0x1016;
         CL_DEVICE_LOCAL_MEM_SIZE = 0x1023;
         CL_DEVICE_NAME = 0x102B;
@@ -103,6 +128,7 @@ constants! {
         CL_QUEUE_DEVICE = 0x1091;
         CL_QUEUE_REFERENCE_COUNT = 0x1092;
         CL_QUEUE_PROPERTIES = 0x1093;
+        CL_QUEUE_DEVICE_DEFAULT = 0x1095;
         CL_QUEUE_PROPERTIES_ARRAY = 0x1098;
         CL_MEM_TYPE = 0x1100;
         CL_MEM_FLAGS = 0x1101;
@@ -125,6 +151,8 @@ constants! {
         CL_SAMPLER_NORMALIZED_COORDS = 0x1152;
         CL_SAMPLER_ADDRESSING_MODE = 0x1153;
         CL_SAMPLER_FILTER_MODE = 0x1154;
+        CL_COMMAND_BUFFER_QUEUES_KHR = 0x1294;
+        CL_MEM_ALLOC_DEVICE_INTEL = 0x419D;
     }
 
     // Queries of a program
@@ -151,6 +179,7 @@ constants! {
         CL_KERNEL_CONTEXT = 0x1193;
         CL_KERNEL_PROGRAM = 0x1194;
         CL_KERNEL_ARG_ADDRESS_QUALIFIER = 0x1196;
+        CL_KERNEL_ARG_ACCESS_QUALIFIER = 0x1197;
         CL_KERNEL_ARG_TYPE_NAME = 0x1198;
         CL_KERNEL_WORK_GROUP_SIZE = 0x11B0;
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE = 0x11B1;
@@ -196,6 +225,8 @@ constants! {
         CL_KERNEL_ARG_ADDRESS_GLOBAL = 0x119B;
         CL_KERNEL_ARG_ADDRESS_LOCAL = 0x119C;
         CL_KERNEL_ARG_ADDRESS_CONSTANT = 0x119D;
+        CL_KERNEL_ARG_ACCESS_READ_ONLY = 0x11A0;
+        CL_KERNEL_ARG_ACCESS_WRITE_ONLY = 0x11A1;
         CL_COMMAND_USER = 0x1204;
     }
 
@@ -256,11 +287,17 @@ constants! {
         CL_FP_INF_NAN = 1 << 1;
         CL_FP_ROUND_TO_NEAREST = 1 << 2;
         CL_EXEC_KERNEL = 1 << 0;
+        CL_EXEC_NATIVE_KERNEL = 1 << 1;
     }
 
     // A kind of local memory
     u64 {
         CL_LOCAL = 0x1;
+    }
+
+    // A key of a memory object's properties
+    u64 {
+        CL_DEVICE_HANDLE_LIST_KHR = 0x2051;
     }
 
     // Keys of a context's properties

@@ -6,6 +6,7 @@ pub mod constants;
 mod extension_table;
 pub mod extensions;
 pub mod image_formats;
+pub mod origins;
 pub mod parameters;
 mod table;
 
@@ -330,6 +331,11 @@ impl Function {
 
     pub fn name(self) -> &'static str {
         self.signature().name
+    }
+
+    /// Whether a program learns an error code from it, and not only that it has failed.
+    pub fn gives_code(self) -> bool {
+        self.signature().result == Kind::Code || self.signature().takes(Kind::CodeOut)
     }
 }
 

@@ -56,6 +56,7 @@ names! {
     OPTIONS = options;
     ORIGIN = origin;
     PROPERTIES = properties;
+    PTR = ptr;
     REGION = region;
     SIZE = size;
     SRC_BUFFER = src_buffer;
@@ -66,6 +67,7 @@ names! {
     SRC_ROW_PITCH = src_row_pitch;
     SRC_SLICE_PITCH = src_slice_pitch;
     STRINGS = strings;
+    SVM_POINTER = svm_pointer;
     WAIT_COUNT = wait_count;
     WAIT_LIST = wait_list;
     WORK_DIM = work_dim;

@@ -74,7 +74,7 @@ pub fn conclude(call: Invocation, outcome: &Outcome) {
     }
 }
 
-fn keeps_build_from_beginning(code: i32) -> bool {
+pub fn keeps_build_from_beginning(code: i32) -> bool {
     matches!(
         code,
         CL_INVALID_VALUE

@@ -4,16 +4,16 @@
 use std::ffi::CStr;
 use std::sync::LazyLock;
 
-use super::{Given, builds, faults, handles, lifetime, serve};
+use super::{Given, answer, builds, faults, handles, lifetime, relay};
 use crate::border::{Invocation, input, kinds};
 use crate::calls::constants::CL_SUCCESS;
-use crate::calls::{Function, Kind, Word, types, with_calls};
+use crate::calls::{CALLS, Function, Kind, Word, types, with_all_calls};
 use crate::script::Moment;
 
 macro_rules! entry_points {
     ($($slot:literal $name:ident($($parameter:ident: $kind:ident),*) -> $result:ident;)*) => {
-        /// The entry points, by slot.
-        static DISPATCH: LazyLock<Vec<usize>> = LazyLock::new(|| vec![$({
+        /// By the number of the function.
+        pub static ENTRY_POINTS: LazyLock<Vec<usize>> = LazyLock::new(|| vec![$({
             unsafe extern "system" fn entry($($parameter: types::$kind),*) -> types::$result {
                 // SAFETY: these are the arguments with which the program called the function.
                 Word::from_word(unsafe { enter(Function::$name, &[$($parameter.to_word()),*]) })
@@ -23,7 +23,10 @@ macro_rules! entry_points {
     };
 }
 
-with_calls!(entry_points);
+with_all_calls!(entry_points);
+
+/// By slot. Only the relay hands out the functions of extensions, which have none.
+pub static DISPATCH: LazyLock<Vec<usize>> = LazyLock::new(|| ENTRY_POINTS[..CALLS.len()].into());
 
 /// What every object of this driver begins with.
 pub fn dispatch_table() -> usize {
@@ -35,17 +38,24 @@ pub fn dispatch_table() -> usize {
 unsafe fn enter(function: Function, words: &[u64]) -> u64 {
     // SAFETY: the caller's promise.
     let call = unsafe { Invocation::new(function, words) };
-    let outcome = faults::strike(call).unwrap_or_else(|| serve::call(call));
-    builds::conclude(call, &outcome);
-    if outcome.is_ok() {
-        lifetime::count_reference(call);
-        // SAFETY: this runs once for the program's call, and no handle of it is used afterwards.
-        unsafe { handles::count_reference(call) };
+    let planted = faults::strike(call);
+    let is_planted = planted.is_some();
+    let outcome = planted.unwrap_or_else(|| answer(call));
+    if !relay::is_on() {
+        builds::conclude(call, &outcome);
+        if outcome.is_ok() {
+            lifetime::count_reference(call);
+            // SAFETY: this runs once for the program's call, and no handle of it is used afterwards.
+            unsafe { handles::count_reference(call) };
+        }
+    } else if is_planted {
+        relay::conclude_planted(call, &outcome);
     }
     let (result, code) = match outcome {
         Ok(Given::Nothing) => (0, CL_SUCCESS),
         Ok(Given::Object(object)) => (lifetime::begin(object), CL_SUCCESS),
         Ok(Given::Address(address)) => (address, CL_SUCCESS),
+        Ok(Given::Relayed(returned)) => (returned.result as usize, returned.code),
         Err(code) => (0, code),
     };
     if let Some(place) = call.first::<kinds::CodeOut>() {
@@ -72,7 +82,11 @@ pub fn function_named(name: Option<&CStr>) -> usize {
 #[unsafe(no_mangle)]
 unsafe extern "system" fn clGetExtensionFunctionAddress(name: usize) -> usize {
     // SAFETY: the function takes a C string.
-    function_named(unsafe { input::c_string(name) })
+    let name = unsafe { input::c_string(name) };
+    match relay::is_on() {
+        true => relay::address_of_function(name),
+        false => function_named(name),
+    }
 }
 
 // SAFETY: the section holds functions that take nothing, to be run when the library loads.

@@ -6,14 +6,15 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::system::segmentation_fault;
-use super::{Given, Outcome, SCRIPT, objects, serve};
+use super::{Given, Outcome, SCRIPT, answer, objects, relay};
 use crate::border::{Invocation, kinds};
 use crate::calls::constants::CL_SUCCESS;
 use crate::script::{Action, Moment};
 
 /// Carries out the call's faults in their order, up to the first that decides its outcome.
 pub fn strike(call: Invocation) -> Option<Outcome> {
-    let own_faults = objects::entity_concerned(call).map_or(&[][..], |entity| &entity.faults);
+    let entity = objects::entity_concerned(call).or_else(|| relay::entity_concerned(call));
+    let own_faults = entity.map_or(&[][..], |entity| &entity.faults);
     let moment = Moment::Call(call.function());
     let query = call.first::<kinds::Info>();
     for fault in SCRIPT.faults.iter().chain(own_faults) {
@@ -45,7 +46,7 @@ fn act(action: &Action, call: Invocation) -> Option<Outcome> {
         Action::Return(code) => Some(Err(*code)),
         Action::Answer(bytes) => Some(call.info_request()?.answer(bytes).map(|()| Given::Nothing)),
         Action::Claim(claimed) => {
-            let outcome = serve::call(call);
+            let outcome = answer(call);
             if let Some(count) = call.first::<kinds::CountOut>() {
                 count.set(*claimed as u32);
             }

@@ -154,11 +154,11 @@ fn common_answer(object: &Object, query: u32) -> Option<Vec<u8>> {
     })
 }
 
-fn int(number: i32) -> Vec<u8> {
+pub fn int(number: i32) -> Vec<u8> {
     number.to_ne_bytes().into()
 }
 
-fn uint(number: u32) -> Vec<u8> {
+pub fn uint(number: u32) -> Vec<u8> {
     number.to_ne_bytes().into()
 }
 
@@ -167,7 +167,7 @@ fn ulong(number: u64) -> Vec<u8> {
 }
 
 /// An array of `size_t` or of addresses.
-fn sizes(numbers: impl IntoIterator<Item = usize>) -> Vec<u8> {
+pub fn sizes(numbers: impl IntoIterator<Item = usize>) -> Vec<u8> {
     numbers.into_iter().flat_map(usize::to_ne_bytes).collect()
 }
 
@@ -175,6 +175,6 @@ fn handle(object: Option<&Arc<Object>>) -> Vec<u8> {
     sizes([object.map_or(0, address_of)])
 }
 
-fn text(bytes: &[u8]) -> Vec<u8> {
+pub fn text(bytes: &[u8]) -> Vec<u8> {
     [bytes, b"\0"].concat()
 }

@@ -32,22 +32,8 @@ pub fn buffer(context: Arc<Object>, size: usize) -> Result<Arc<Object>, i32> {
 }
 
 pub fn image(context: Arc<Object>, shape: ImageShape) -> Result<Arc<Object>, i32> {
-    let width = (CL_DEVICE_IMAGE2D_MAX_WIDTH, shape.width);
-    let height = (CL_DEVICE_IMAGE2D_MAX_HEIGHT, shape.height);
-    let layers = (CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, shape.array_size);
-    let sides: &[(u32, usize)] = match shape.image_type {
-        CL_MEM_OBJECT_IMAGE1D => &[width],
-        CL_MEM_OBJECT_IMAGE1D_ARRAY => &[width, layers],
-        CL_MEM_OBJECT_IMAGE1D_BUFFER => &[(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, shape.width)],
-        CL_MEM_OBJECT_IMAGE2D => &[width, height],
-        CL_MEM_OBJECT_IMAGE2D_ARRAY => &[width, height, layers],
-        CL_MEM_OBJECT_IMAGE3D => &[
-            (CL_DEVICE_IMAGE3D_MAX_WIDTH, shape.width),
-            (CL_DEVICE_IMAGE3D_MAX_HEIGHT, shape.height),
-            (CL_DEVICE_IMAGE3D_MAX_DEPTH, shape.depth),
-        ],
-        _ => return Err(CL_INVALID_IMAGE_DESCRIPTOR),
-    };
+    let sides = shape.sides().ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
+    let sides = &Vec::from_iter(sides.iter().map(|side| (side.limit, side.length)));
     if !fits_a_device(&context, sides) {
         return Err(CL_INVALID_IMAGE_SIZE);
     }

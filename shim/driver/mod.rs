@@ -1,12 +1,14 @@
-//! The driver: an installable client driver that serves a script and computes nothing.
+//! The driver: an installable client driver that serves a script.
 //!
 //! It is what `replay` gives a program, and what the tests use for a machine with faults. A call
-//! comes in through `entry`. A planted fault may decide it, and otherwise `serve` does.
+//! comes in through `entry`, and a planted fault may decide it. Otherwise `serve` does, which
+//! computes nothing, or under `--on` the `relay`, which has a real device compute.
 
 #[allow(unsafe_code)]
 mod entry;
 #[allow(unsafe_code)]
 mod handles;
+mod relay;
 #[allow(unsafe_code)]
 mod system;
 
@@ -33,27 +35,43 @@ mod source;
 
 use std::sync::{Arc, LazyLock};
 
+use crate::border::Invocation;
+use crate::downstream::Returned;
 use crate::script::{FILE_SUFFIX, Script};
 use objects::Object;
 
 /// Empty where the library is used as a layer.
-static SCRIPT: LazyLock<Script> = LazyLock::new(|| read_script().unwrap_or_default());
+static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
+    let script = text_beside_library(FILE_SUFFIX).and_then(|text| Script::parse(&text));
+    script.unwrap_or_default()
+});
 
-fn read_script() -> Option<Script> {
-    let own_address = read_script as *const () as usize;
+/// The file that has the library's own name, and this after it.
+fn text_beside_library(suffix: &str) -> Option<String> {
+    let own_address = text_beside_library as *const () as usize;
     let mut path = crate::module::file_holding(own_address)?.into_os_string();
-    path.push(FILE_SUFFIX);
-    Script::parse(&std::fs::read_to_string(path).ok()?)
+    path.push(suffix);
+    std::fs::read_to_string(path).ok()
+}
+
+/// Serves a call as if no fault were planted.
+fn answer(call: Invocation) -> Outcome {
+    match relay::is_on() {
+        true => relay::call(call),
+        false => serve::call(call),
+    }
 }
 
 /// What a call gives the program, or its error code.
 type Outcome = Result<Given, i32>;
 
-/// The result of a call that succeeds.
+/// The result of a call that the driver does not refuse.
 enum Given {
     Nothing,
     /// A new object, with the program's reference to it.
     Object(Arc<Object>),
     /// Lent memory, or a function.
     Address(usize),
+    /// What the real driver gave. A link that fails may give a program beside its code.
+    Relayed(Returned),
 }

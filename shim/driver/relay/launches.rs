@@ -1,0 +1,82 @@
+//! Holds a launch to the limits of its queue's device.
+
+use super::devices::Device;
+use super::kernels::{self, Demands};
+use super::real::{Real, real};
+use super::real_call::RealCall;
+use super::refusal::{Stop, bytes, refused};
+use super::twins::{self, Twin};
+use super::{Relayed, groups};
+use crate::border::{Invocation, kinds};
+use crate::calls::Kind;
+use crate::calls::constants::*;
+use crate::calls::parameters::{GLOBAL_WORK_SIZE, LOCAL_WORK_SIZE, ParameterName};
+
+pub fn make(call: Invocation) -> Relayed {
+    let real_call = RealCall::of(call)?;
+    let (real, kernel) = (real()?, twins::argument(call, Kind::Kernel)?);
+    match judge(call, &kernel, real) {
+        Ok(Some(group)) => Ok(real_call.with_group(group).make()),
+        Ok(None) => Ok(real_call.make()),
+        Err(Stop::Refused { code, reason }) => {
+            let name = kernels::name(&kernel, real);
+            Err(refused(code, format!("{reason} (kernel {name})")))
+        }
+        Err(invalid) => Err(invalid),
+    }
+}
+
+/// Gives the size of the groups, where that must be chosen for the real driver.
+fn judge(call: Invocation, kernel: &Twin, real: &Real) -> Result<Option<[usize; 3]>, Stop> {
+    let queue = twins::receiver(call)?;
+    let device = *queue.devices.first().ok_or(CL_INVALID_COMMAND_QUEUE)?;
+    if !kernels::is_built_for(kernel, device) {
+        return Err(CL_INVALID_PROGRAM_EXECUTABLE.into());
+    }
+    let facts = kernels::facts(kernel, real)?;
+    let global = sizes(call, GLOBAL_WORK_SIZE).unwrap_or_default();
+    let group = sizes(call, LOCAL_WORK_SIZE).or(facts.required_group.clone());
+    if let Some(group) = &group {
+        groups::ensure_allowed(device, &global, group)?;
+    }
+    ensure_resources(device, &kernels::demands(kernel, real)?)?;
+    let is_left_open = group.is_none() && !global.is_empty();
+    let choose = || groups::choose(device, &global, facts.largest_group, &real.item_sizes);
+    Ok(is_left_open.then(choose).flatten())
+}
+
+/// `None` where the program gives none, or the function takes none.
+fn sizes(call: Invocation, name: ParameterName) -> Option<Vec<usize>> {
+    let list = call.at::<kinds::Dimensions>(call.signature().position(name)?)?;
+    (!list.is_null()).then(|| list.iter().collect())
+}
+
+fn ensure_resources(device: &Device, demands: &Demands) -> Result<(), Stop> {
+    let refuse = |what: String, allowed: String| {
+        let wish = format!("the launch asks for {what}");
+        Err(device.refuses(CL_OUT_OF_RESOURCES, &wish, allowed))
+    };
+    if let Some(limit) = device.exceeded(CL_DEVICE_LOCAL_MEM_SIZE, demands.local_bytes) {
+        let what = format!("{} of local memory", bytes(demands.local_bytes));
+        return refuse(what, bytes(limit));
+    }
+    for &(index, size) in &demands.constant_buffers {
+        if let Some(limit) = device.exceeded(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, size) {
+            let what = format!("{} of constant memory in argument {index}", bytes(size));
+            return refuse(what, bytes(limit));
+        }
+    }
+    #[rustfmt::skip]
+    let counts = [
+        (CL_DEVICE_MAX_CONSTANT_ARGS, demands.constant_buffers.len() as u64, "constant buffers"),
+        (CL_DEVICE_MAX_READ_IMAGE_ARGS, demands.images_read, "images to read"),
+        (CL_DEVICE_MAX_WRITE_IMAGE_ARGS, demands.images_written, "images to write"),
+        (CL_DEVICE_MAX_SAMPLERS, demands.samplers, "samplers"),
+    ];
+    for (query, count, noun) in counts {
+        if let Some(limit) = device.exceeded(query, count) {
+            return refuse(format!("{count} {noun}"), limit.to_string());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Why a call goes no further, and the line on standard error that says so.
+
+use std::io::Write;
+use std::sync::Mutex;
+
+use crate::calls::Function;
+use crate::calls::constants::error_name;
+use crate::locks::locked;
+
+/// After so many different lines, one more says that no others follow.
+const MAX_LINES: usize = 200;
+
+/// What keeps a call from the real driver.
+pub enum Stop {
+    /// Any driver would give this code, so it needs no words.
+    Invalid(i32),
+    Refused {
+        code: i32,
+        reason: String,
+    },
+}
+
+impl From<i32> for Stop {
+    fn from(code: i32) -> Stop {
+        Stop::Invalid(code)
+    }
+}
+
+pub fn refused(code: i32, reason: String) -> Stop {
+    Stop::Refused { code, reason }
+}
+
+impl Stop {
+    /// Tells the user of a refusal, and gives the code for the program.
+    pub fn explained(self, function: Function) -> i32 {
+        match self {
+            Stop::Invalid(code) => code,
+            Stop::Refused { code, reason } => {
+                explain(function, code, &reason);
+                code
+            }
+        }
+    }
+}
+
+pub fn explain(function: Function, code: i32, reason: &str) {
+    let name = function.name();
+    say(&match error_name(code).filter(|_| function.gives_code()) {
+        Some(error) => format!("{name} fails with {error} ({code}): {reason}"),
+        None => format!("{name} fails: {reason}"),
+    });
+}
+
+/// Says each line once, since a program may try the same thing a million times.
+pub fn say(line: &str) {
+    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut said = locked(&SAID);
+    if said.len() > MAX_LINES || said.iter().any(|earlier| earlier == line) {
+        return;
+    }
+    said.push(line.into());
+    let line = match said.len() > MAX_LINES {
+        true => "further refusals are not explained",
+        false => line,
+    };
+    // In one piece, so that no other thread's text lands inside. The stream may be closed.
+    let _ = std::io::stderr().write_all(format!("clscope: {line}\n").as_bytes());
+}
+
+/// An exact size, in the largest unit that divides it.
+pub fn bytes(count: u64) -> String {
+    for (unit, size) in [("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)] {
+        if count > 0 && count.is_multiple_of(size) {
+            return format!("{} {unit}", count / size);
+        }
+    }
+    format!("{count} bytes")
+}
+
+/// A program's or a driver's text, which then cannot act on a terminal.
+pub fn shown(text: &[u8]) -> String {
+    const MAX_BYTES: usize = 400;
+    let text = text.iter().take_while(|byte| **byte != 0).take(MAX_BYTES);
+    let escaped = text.flat_map(|byte| byte.escape_ascii());
+    escaped.map(char::from).collect()
+}
