@@ -20,9 +20,9 @@ use crate::print;
 use crate::print::width::Width;
 use crate::probe::bench::{Onlooker, Part};
 use crate::probe::{Plan, Prober};
-use crate::program::run::device_pattern::{Candidate, DevicePattern, NoMatch, ensure_each_matches};
-use crate::report::{Driver, NumberedDevice, Report};
-use crate::text::{escape, file_name};
+use crate::program::run::device_pattern::{DevicePattern, NoMatch, matching};
+use crate::report::{NumberedDevice, Report};
+use crate::text::escape;
 
 /// What a shell gives for a program that Ctrl-C has ended.
 const INTERRUPTED: u8 = 128 + SIGINT as u8;
@@ -133,21 +133,7 @@ fn chosen<'a>(
     if patterns.is_empty() {
         return Ok(None);
     }
-    let candidate = |device| Candidate {
-        device,
-        driver: driver_of(report, &device),
-    };
-    let mut candidates: Vec<Candidate> = report.devices().map(candidate).collect();
-    ensure_each_matches(patterns, &candidates)?;
-    candidates.retain(|one| patterns.iter().any(|pattern| pattern.matches(one)));
-    Ok(Some(candidates.iter().map(|one| one.device).collect()))
-}
-
-/// A registration may name a link to the library, which lacks the last digits of its version.
-fn driver_of<'a>(report: &'a Report, device: &NumberedDevice) -> Option<&'a Driver> {
-    let loaded = file_name(device.platform.library.as_ref()?);
-    let mut drivers = report.drivers.iter();
-    drivers.find(|driver| loaded.starts_with(file_name(&driver.library)))
+    matching(patterns, report).map(Some)
 }
 
 fn deliver(case: &Case, findings: &[Finding], arguments: &Arguments) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::report::{Driver, NumberedDevice, PciAddress};
+use crate::report::{Driver, NumberedDevice, PciAddress, Report};
 use crate::text::file_name;
 
 /// `P:D` as in the overview, a PCI address, or part of the name of a device, a platform or a
@@ -86,6 +86,28 @@ pub fn ensure_each_matches(
         }),
         None => Ok(()),
     }
+}
+
+/// The report's devices that any of the patterns matches, in its order.
+pub fn matching<'a>(
+    patterns: &[DevicePattern],
+    report: &'a Report,
+) -> Result<Vec<NumberedDevice<'a>>, NoMatch> {
+    let candidate = |device| Candidate {
+        device,
+        driver: driver_of(report, &device),
+    };
+    let mut candidates: Vec<Candidate> = report.devices().map(candidate).collect();
+    ensure_each_matches(patterns, &candidates)?;
+    candidates.retain(|one| patterns.iter().any(|pattern| pattern.matches(one)));
+    Ok(candidates.iter().map(|one| one.device).collect())
+}
+
+/// A registration may name a link to the library, which lacks the last digits of its version.
+fn driver_of<'a>(report: &'a Report, device: &NumberedDevice) -> Option<&'a Driver> {
+    let loaded = file_name(device.platform.library.as_ref()?);
+    let mut drivers = report.drivers.iter();
+    drivers.find(|driver| loaded.starts_with(file_name(&driver.library)))
 }
 
 impl Candidate<'_> {
