@@ -83,7 +83,6 @@ constants! {
     u32 {
         CL_PLATFORM_VERSION = 0x0901;
         CL_PLATFORM_NAME = 0x0902;
-        CL_PLATFORM_VERSION = 0x0901;
     }
 
     // Queries of a device

@@ -174,7 +174,7 @@ fn run_command(Cli { command, source }: Cli) -> Result<u8> {
         Command::Doctor(arguments) => doctor::run(arguments, source),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Check(arguments) => check::run(arguments),
-        Command::Replay(arguments) => replay::run(arguments),
+        Command::Replay(arguments) => replay::run(arguments, source.timeout),
         Command::Run(arguments) => run::run(arguments, source.timeout),
         Command::Trace(arguments) => trace::run(arguments),
         Command::Sanitize(arguments) => sanitize::run(arguments),

@@ -5,11 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::{DONE, input, terminal};
-use crate::host::DEFAULT_PLATFORM_VARIABLE;
+use super::input::Timeout;
+use super::{BAD_INPUT, DONE, input, terminal, warnings};
+use crate::host::{DEFAULT_PLATFORM_VARIABLE, Surroundings};
+use crate::print;
+use crate::probe::Plan;
 use crate::program::caches;
 use crate::program::process::{ensure_supported, shell_status};
+use crate::program::replay::imitation::prepare;
 use crate::program::replay::{self, DriverFiles, fault, filling, settings};
+use crate::program::run::device_pattern::{DevicePattern, matching};
 use crate::report::Report;
 use crate::script::Fault;
 use crate::text::units::counted;
@@ -17,12 +22,20 @@ use crate::text::{escape, joined};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
+Without --on, the program can list and prepare, and its first launch fails. With it, launches run,
+and what the reported device would refuse is refused and explained.
+
 Examples:
   clscope replay paste.txt -- hashcat -I
+  clscope replay paste.txt --on 0:0 -- ./my-program
   clscope replay gpu.json --fault clCreateContext=-5 -- ./my-program")]
 pub struct Arguments {
     /// A snapshot or a pasted report
     report: PathBuf,
+    /// Have this real device compute, under the reported limits: P:D as in the overview, a PCI
+    /// address, or part of the name of a device, platform or driver file, in any case
+    #[arg(long, value_name = "D", value_parser = DevicePattern::parse, conflicts_with = "install")]
+    on: Option<DevicePattern>,
     /// Plant a fault, such as clCreateContext=-5
     #[arg(long, value_name = "CALL=ACTION", value_parser = fault::parse, long_help = fault::HELP)]
     fault: Vec<Fault>,
@@ -33,12 +46,14 @@ pub struct Arguments {
     /// Let --install replace files that clscope did not write
     #[arg(long, requires = "install", conflicts_with = "program")]
     force: bool,
+    #[command(flatten)]
+    timeout: Timeout,
     /// The program and its arguments
     #[arg(last = true, required_unless_present = "install")]
     program: Vec<OsString>,
 }
 
-pub fn run(arguments: Arguments) -> Result<u8> {
+pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
     let mut report = input::load(&arguments.report)?;
     if let Some(icd_file) = &arguments.install {
         let files = DriverFiles::named_after(icd_file)?;
@@ -49,14 +64,36 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         return Ok(DONE);
     }
     ensure_supported("replay")?;
-    fill_and_tell(&mut report, &input::name_of(&arguments.report));
+    let name = input::name_of(&arguments.report);
+    let mut imitation = None;
+    if let Some(pattern) = &arguments.on {
+        let machine = survey(&report, arguments.timeout.or(outer))?;
+        let real = match matching(std::slice::from_ref(pattern), &machine) {
+            Ok(devices) => devices[0],
+            Err(no_match) => {
+                terminal::say_in_lines(&print::run::no_match(&no_match));
+                return Ok(BAD_INPUT);
+            }
+        };
+        let prepared = prepare(&mut report, &machine, real)?;
+        for line in print::replay::opening(&name, &real, &prepared.devices) {
+            terminal::say(&line);
+        }
+        imitation = Some(prepared.imitation);
+    }
+    fill_and_tell(&mut report, &name);
     if std::env::var_os(DEFAULT_PLATFORM_VARIABLE).is_some() {
         terminal::say(&format!(
             "unsetting {DEFAULT_PLATFORM_VARIABLE}; the report's first platform is the default"
         ));
     }
     tell_of_own_files(&arguments.program);
-    let status = replay::run(&report, arguments.fault, &arguments.program)?;
+    let status = replay::run(
+        &report,
+        imitation.as_ref(),
+        arguments.fault,
+        &arguments.program,
+    )?;
     Ok(shell_status(status))
 }
 
@@ -90,6 +127,18 @@ fn fill_and_tell(report: &mut Report, name: &str) {
             "{name} ends within {query}; what looks cut off there is guessed"
         ));
     }
+}
+
+/// Lists this machine's devices. Image formats take a context, so they are asked for only if the
+/// report has some to compare.
+fn survey(report: &Report, timeout: Timeout) -> Result<Report> {
+    let plan = Plan {
+        image_formats: report.devices().any(|it| it.image_formats.is_some()),
+        ..Plan::default()
+    };
+    let machine = timeout.probing(Surroundings::unwatched(), |prober| prober.survey(&plan))?;
+    warnings::warn_of_drivers(&machine);
+    Ok(machine)
 }
 
 /// Says which of the user's caches and settings cannot be kept from the program, and which it gets

@@ -17,6 +17,7 @@ pub mod objects;
 pub mod overview;
 pub mod profile;
 pub mod prometheus;
+pub mod replay;
 pub mod run;
 pub mod sanitize;
 pub mod sarif;

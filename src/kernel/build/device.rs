@@ -144,6 +144,12 @@ pub fn lax_options(device: &Answers) -> DeviceOptions {
     options
 }
 
+/// The extensions, but for doubles, whose macros clang may define without being told to.
+pub fn extensions_of_clang() -> impl Iterator<Item = &'static str> {
+    let extensions = target::CLANGS_EXTENSIONS.iter().map(|(name, _)| *name);
+    extensions.chain(FURTHER_EXTENSIONS.split_whitespace())
+}
+
 /// The macros that clang may define and the device's compiler does not.
 pub fn foreign_macros(device: &Answers, language: Version) -> Vec<&'static str> {
     let mut foreign = Vec::new();
@@ -153,9 +159,7 @@ pub fn foreign_macros(device: &Answers, language: Version) -> Vec<&'static str> 
     if !compiles_for_spir(device) {
         foreign.extend(TARGET_MACROS);
     }
-    let extensions = target::CLANGS_EXTENSIONS.iter().map(|(name, _)| *name);
-    let extensions = extensions.chain(FURTHER_EXTENSIONS.split_whitespace());
-    foreign.extend(extensions.filter(|name| !device.has_extension(name)));
+    foreign.extend(extensions_of_clang().filter(|name| !device.has_extension(name)));
     if language >= Version(3, 0) {
         foreign.extend(target::features_lacking(device).unwrap_or_default());
     }

@@ -1,4 +1,4 @@
-//! The three files of a replayed driver, and how to tell them from a user's own.
+//! The files of a replayed driver, and how to tell them from a user's own.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use memchr::memmem;
 
 use crate::files::write_atomically;
+use crate::imitation::{self, Imitation};
 use crate::program::shim;
 use crate::script::{FILE_SUFFIX, REFUSED_LAUNCH, Script};
 
@@ -75,6 +76,13 @@ impl DriverFiles {
         write_atomically(&self.script, script.to_string().as_bytes())?;
         let line = format!("{}\n", self.library.display());
         write_atomically(&self.icd, line.as_bytes())
+    }
+
+    /// Has the driver pass work on to a real device.
+    pub(super) fn add(&self, imitation: &Imitation) -> Result<()> {
+        let mut path = self.library.clone().into_os_string();
+        path.push(imitation::FILE_SUFFIX);
+        write_atomically(Path::new(&path), imitation.to_string().as_bytes())
     }
 }
 

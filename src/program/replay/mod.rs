@@ -5,6 +5,7 @@ mod encode;
 pub mod fault;
 mod files;
 pub mod filling;
+pub mod imitation;
 pub mod settings;
 
 use std::ffi::OsString;
@@ -18,6 +19,7 @@ use super::{caches, platform_order};
 use crate::calls::Function;
 use crate::calls::constants::{CL_BUILD_PROGRAM_FAILURE, CL_PROGRAM_BUILD_LOG};
 use crate::host::{DEFAULT_PLATFORM_VARIABLE, nesting};
+use crate::imitation::Imitation;
 use crate::opencl::{DEVICE_QUERIES, KERNEL_MULTIPLE, PLATFORM_QUERIES, Query};
 use crate::probe::vendors_folder::VendorsFolder;
 use crate::report::{Answers, Device, Platform, Report, Step, Value};
@@ -26,10 +28,19 @@ use encode::c_string;
 pub use files::DriverFiles;
 
 /// Runs a program, given with its arguments, so that it sees the report's platforms and no others.
-pub fn run(report: &Report, faults: Vec<Fault>, program: &[OsString]) -> Result<ExitStatus> {
+/// With an `imitation`, a real device computes.
+pub fn run(
+    report: &Report,
+    imitation: Option<&Imitation>,
+    faults: Vec<Fault>,
+    program: &[OsString],
+) -> Result<ExitStatus> {
     let folder = VendorsFolder::naming(&[])?;
     let files = DriverFiles::named_after(&folder.path().join("replay.icd"))?;
-    with_size_limit_lifted(|| install(report, faults, &files))?;
+    with_size_limit_lifted(|| {
+        install(report, faults, &files)?;
+        imitation.map_or(Ok(()), |imitation| files.add(imitation))
+    })?;
     let mut variables = folder.variables();
     // ocl-icd is to keep the report's order, and its first platform as the default.
     variables.push(platform_order::unsorted());

@@ -1,0 +1,122 @@
+//! What `replay --on` says before its program starts. Each line is escaped where it is shown.
+
+use crate::imitation::Ability;
+use crate::program::replay::imitation::Comparison;
+use crate::program::replay::imitation::shortfalls::Shortfall;
+use crate::report::NumberedDevice;
+use crate::text::joined;
+use crate::text::units::{bytes_beside, counted};
+
+/// Devices of further kinds are only counted.
+const MAX_KINDS: usize = 8;
+
+const NOT_IMITATED: &str = "not imitated: speed, sub-group width, rounding, and the vendor's \
+    built-ins, assembly and compiler bugs";
+
+/// `report` is how a message calls the report's file.
+pub fn opening(report: &str, real: &NumberedDevice, devices: &[Comparison]) -> Vec<String> {
+    let count = counted(devices.len(), "device");
+    let mut lines = vec![
+        format!("{} computes for the {count} of {report}", real.label()),
+        NOT_IMITATED.into(),
+    ];
+    let mut kinds: Vec<&Comparison> = Vec::new();
+    let mut untold = 0;
+    for device in devices {
+        match (kinds.contains(&device), kinds.len() < MAX_KINDS) {
+            (true, _) => {}
+            (false, true) => kinds.push(device),
+            (false, false) => untold += 1,
+        }
+    }
+    lines.extend(kinds.into_iter().flat_map(differences));
+    if untold > 0 {
+        let untold = counted(untold, "more device");
+        lines.push(format!("the same is not told of {untold}"));
+    }
+    lines
+}
+
+fn differences(device: &Comparison) -> Vec<String> {
+    let title = &device.title;
+    let mut lines = Vec::new();
+    if !device.shortfalls.is_empty() {
+        let offers = joined(device.shortfalls.iter().map(shortfall), "; ");
+        lines.push(format!(
+            "{title} offers more than the real device has: {offers}"
+        ));
+    }
+    if let Some(bits) = device.address_bits {
+        lines.push(format!(
+            "{title} has {bits}-bit pointers, and its kernels get the real device's"
+        ));
+    }
+    if !device.unknown.is_empty() {
+        lines.push(format!(
+            "{title} has the real device's limits where the report gives none: {}",
+            device.unknown.join(", ")
+        ));
+    }
+    lines
+}
+
+fn shortfall(shortfall: &Shortfall) -> String {
+    match shortfall {
+        &Shortfall::Number {
+            what,
+            is_in_bytes: true,
+            reported,
+            real,
+        } => {
+            let (reported, real) = (bytes_beside(reported, real), bytes_beside(real, reported));
+            format!("{what} {reported} (here {real})")
+        }
+        Shortfall::Number {
+            what,
+            reported,
+            real,
+            ..
+        } => format!("{what} {reported} (here {real})"),
+        Shortfall::ItemSizes { reported, real } => {
+            let (reported, real) = (joined(reported, "x"), joined(real, "x"));
+            format!("work-item sizes {reported} (here {real})")
+        }
+        Shortfall::Alignment { reported, real } => {
+            format!("sub-buffers at multiples of {reported} bytes (here {real})")
+        }
+        Shortfall::Version { reported, real } => format!("OpenCL {reported} (here {real})"),
+        Shortfall::Language { reported, real } => format!("OpenCL C {reported} (here {real})"),
+        Shortfall::Ability(ability) => noun(*ability).into(),
+        Shortfall::ImageFormats(count) => counted(*count, "image format"),
+        Shortfall::Extensions(names) => listed(names),
+    }
+}
+
+/// A real device has a few dozen extensions at most, and the user looks for one among them.
+fn listed(extensions: &[String]) -> String {
+    const MAX_NAMED: usize = 64;
+    let named = joined(extensions.iter().take(MAX_NAMED), ", ");
+    match extensions.len().saturating_sub(MAX_NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
+fn noun(ability: Ability) -> &'static str {
+    match ability {
+        Ability::Availability => "being available",
+        Ability::Compiler => "a compiler",
+        Ability::Linker => "a linker",
+        Ability::Doubles => "fp64",
+        Ability::Halves => "fp16",
+        Ability::Images => "images",
+        Ability::SharedMemory => "shared virtual memory",
+        Ability::Pipes => "pipes",
+        Ability::OutOfOrderQueues => "out-of-order queues",
+        Ability::QueuesOnDevice => "queues on the device",
+        Ability::NativeKernels => "native kernels",
+        Ability::IntermediateLanguage => "SPIR-V",
+        Ability::SubGroups => "sub-groups",
+        Ability::UnevenGroups => "uneven work-groups",
+    }
+}

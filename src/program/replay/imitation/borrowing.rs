@@ -1,0 +1,141 @@
+//! Gives a reported device the real one's limits and abilities where the report lacks them, so that
+//! a program is told the truth about what computes. Names and the like are left to `filling`.
+
+use super::abilities::{lacks, lacks_name, name_versions};
+use super::{language, limits};
+use crate::imitation::Ability;
+use crate::opencl::queries::*;
+use crate::opencl::{Key, Query, Version};
+use crate::report::{Answers, NameVersion, Value};
+
+/// Parts of the names of the queries that are never borrowed. They say who or where a device is,
+/// follow from other answers, or offer what is not passed on.
+#[rustfmt::skip]
+const NEVER_BORROWED: [&str; 17] = [
+    "NAME", "VENDOR", "CL_DEVICE_TYPE", "CL_DRIVER_", "CLOCK_FREQUENCY", "CONFORMANCE", "UNIFIED_MEMORY",
+    "UUID", "LUID", "NODE_MASK", "PCI", "TOPOLOGY", "FREE_MEMORY",
+    "CL_DEVICE_VERSION", "NUMERIC_VERSION", "CL_DEVICE_EXTENSIONS", "PARTITION",
+];
+
+/// The numbers that are zero on a device without a type.
+#[rustfmt::skip]
+const OF_TYPES: [(Ability, [Key<u64>; 3]); 2] = [
+    (Ability::Doubles, [CL_DEVICE_DOUBLE_FP_CONFIG, CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE]),
+    (Ability::Halves, [CL_DEVICE_HALF_FP_CONFIG, CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF]),
+];
+
+/// A limit, and another that it never exceeds. Each is settled before it bounds the next.
+const BOUNDS: [(Key<u64>, Key<u64>); 2] = [
+    (CL_DEVICE_MAX_MEM_ALLOC_SIZE, CL_DEVICE_GLOBAL_MEM_SIZE),
+    (
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE,
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE,
+    ),
+];
+
+/// `known_extensions` are those of a list that is cut off, which `device` no longer has.
+pub fn complete(
+    device: &mut Answers,
+    platform: &Answers,
+    real: &Answers,
+    known_extensions: Option<&str>,
+) {
+    let given = device.clone();
+    borrow_versions(device, platform, real);
+    if !given.mentions(CL_DEVICE_EXTENSIONS) {
+        let mut names = Vec::from_iter(known_extensions.unwrap_or_default().split_whitespace());
+        let reals = real.extensions().into_iter().flatten();
+        let reals = reals.filter(|name| !lacks_name(&given, name) && !names.contains(name));
+        names.extend(Vec::from_iter(reals));
+        device.set(CL_DEVICE_EXTENSIONS, names.join(" "));
+    }
+    // Twice, since a borrowed value may open an earlier gate.
+    for query in DEVICE_QUERIES.iter().chain(DEVICE_QUERIES) {
+        if is_borrowed(query, real)
+            && !device.mentions(query)
+            && query.gate.is_open(device, platform)
+            && let Some(value) = real.get(query)
+        {
+            device.set_value(query, value.clone());
+        }
+    }
+    keep_within_given(device, &given);
+    remove_what_it_lacks(device, &given, platform);
+}
+
+fn is_borrowed(query: &Query, real: &Answers) -> bool {
+    // The real device's zeros would deny a type that the reported one lists.
+    let is_of_lacking_type = |(ability, queries): &(Ability, [Key<u64>; 3])| {
+        queries.iter().any(|key| query == *key) && lacks(real, *ability)
+    };
+    !NEVER_BORROWED.iter().any(|part| query.name.contains(part))
+        && !OF_TYPES.iter().any(is_of_lacking_type)
+}
+
+/// Only the numbers, since programs tell drivers apart by the words after them.
+fn borrow_versions(device: &mut Answers, platform: &Answers, real: &Answers) {
+    let version = real.version().into_iter().chain(platform.version()).min();
+    if let Some(version) = version.filter(|_| !device.mentions(CL_DEVICE_VERSION)) {
+        device.set(CL_DEVICE_VERSION, format!("OpenCL {version} "));
+    }
+    let language = real
+        .text(CL_DEVICE_OPENCL_C_VERSION)
+        .and_then(Version::parse);
+    let language =
+        language.map(|language| device.version().map_or(language, |it| it.min(language)));
+    if let Some(language) = language.filter(|_| !device.mentions(CL_DEVICE_OPENCL_C_VERSION)) {
+        device.set(CL_DEVICE_OPENCL_C_VERSION, format!("OpenCL C {language} "));
+    }
+}
+
+/// Lowers the borrowed limits that a program could not use in full under the given ones.
+fn keep_within_given(device: &mut Answers, given: &Answers) {
+    let lower = |device: &mut Answers, query: Key<u64>, bound: Option<u64>| {
+        if !given.mentions(query) {
+            let number = device.number(query);
+            device.set_known(query, number.map(|it| it.min(bound.unwrap_or(it))));
+        }
+    };
+    for (query, bound) in BOUNDS {
+        let bound = limits::stated(device, bound);
+        lower(device, query, bound);
+    }
+    let longest_side = limits::item_sizes(given).iter().max().copied();
+    lower(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, longest_side);
+
+    if !given.mentions(CL_DEVICE_MAX_WORK_ITEM_SIZES)
+        && let Some(group) = limits::stated(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)
+        && let Some(sides) = device.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES)
+    {
+        let sides = sides.iter().map(|side| group.min(*side)).collect();
+        device.set_value(CL_DEVICE_MAX_WORK_ITEM_SIZES, Value::Numbers(sides));
+    }
+}
+
+/// Makes every answer agree with what is refused, whether it is borrowed or the report's own.
+fn remove_what_it_lacks(device: &mut Answers, given: &Answers, platform: &Answers) {
+    for (ability, queries) in OF_TYPES {
+        for query in queries {
+            if lacks(given, ability) && device.get(query).is_some() {
+                device.set(query, 0u64);
+            }
+        }
+    }
+    let mut keep = |query: &Query, is_kept: &dyn Fn(&NameVersion) -> bool| {
+        if let Some(items) = name_versions(device, query) {
+            let kept = Vec::from_iter(items.iter().filter(|item| is_kept(item)).cloned());
+            let list = (!kept.is_empty()).then_some(Value::NameVersions(kept));
+            device.set_value(query, list.unwrap_or(Value::EMPTY_LIST));
+        }
+    };
+    let is_present = |item: &NameVersion| !lacks_name(given, &item.name);
+    keep(CL_DEVICE_OPENCL_C_FEATURES.query(), &is_present);
+    keep(CL_DEVICE_EXTENSIONS_WITH_VERSION.query(), &|item| {
+        given.extensions().is_none() || given.has_extension(&item.name)
+    });
+    let newest = language::newest(given, platform);
+    keep(CL_DEVICE_OPENCL_C_ALL_VERSIONS.query(), &|item| {
+        let version = Version::parse(&Version::unpack(item.version));
+        newest.is_none() || version <= newest
+    });
+}

@@ -1,0 +1,140 @@
+//! Prepares `replay --on`, under which a real device computes for a report's.
+//!
+//! 1. `limits` notes what each reported device would refuse, from the report's own values alone.
+//!    `language` does the same for its compiler.
+//! 2. `shortfalls` finds where it offers more than the real device has.
+//! 3. `borrowing` then gives it the real device's values for what the report lacks. A program sees
+//!    those, and nothing enforces them but the real driver.
+
+mod abilities;
+mod borrowing;
+mod language;
+mod limits;
+pub mod shortfalls;
+#[cfg(test)]
+mod tests;
+
+use std::ptr;
+
+use anyhow::{Context, Result};
+
+use crate::identity::Identity;
+use crate::imitation::{Imitation, PlatformLimits, RealDevice, Release};
+use crate::opencl::{self, Query, Scope, Version};
+use crate::report::{Answers, Device, NumberedDevice, Platform, Report};
+use crate::script::to_hex;
+use crate::text::{escape, prefix};
+use shortfalls::Shortfall;
+
+/// A longer name is cut in the driver's messages.
+const MAX_TITLE_BYTES: usize = 120;
+
+/// What the driver is to enforce, and what the user is to know beforehand.
+pub struct Prepared {
+    pub imitation: Imitation,
+    /// One for each of the report's devices, in order.
+    pub devices: Vec<Comparison>,
+}
+
+/// A reported device beside the real one.
+#[derive(PartialEq)]
+pub struct Comparison {
+    pub title: String,
+    pub shortfalls: Vec<Shortfall>,
+    /// In a pointer, where the real device has another number.
+    pub address_bits: Option<u64>,
+    /// The kinds of limit that the report does not give.
+    pub unknown: Vec<&'static str>,
+}
+
+/// Completes `report` with the values of `real`, which is a device of `machine`.
+pub fn prepare(report: &mut Report, machine: &Report, real: NumberedDevice) -> Result<Prepared> {
+    let mut prepared = Prepared {
+        imitation: Imitation {
+            real: describe(machine, real)?,
+            platforms: Vec::new(),
+        },
+        devices: Vec::new(),
+    };
+    let cut_extensions = forget_cut_value(report);
+    let last = report.devices().count();
+    for Platform {
+        answers: platform,
+        devices,
+        ..
+    } in &mut report.platforms
+    {
+        let mut all_limits = Vec::new();
+        for device in devices.iter_mut().flatten() {
+            let comparison = shortfalls::compare(device, &real);
+            prepared.devices.push(comparison);
+            all_limits.push(limits::of(device, platform, &real.answers));
+            let is_last = prepared.devices.len() == last;
+            let known_extensions = cut_extensions.as_deref().filter(|_| is_last);
+            let real = &real.answers;
+            borrowing::complete(&mut device.answers, platform, real, known_extensions);
+        }
+        prepared.imitation.platforms.push(PlatformLimits {
+            title: title(
+                platform
+                    .text(opencl::queries::CL_PLATFORM_NAME)
+                    .unwrap_or("its platform"),
+            ),
+            version: platform.version().map(release),
+            devices: all_limits,
+        });
+    }
+    Ok(prepared)
+}
+
+/// How the driver finds the real device again, in the program's process.
+fn describe(machine: &Report, real: NumberedDevice) -> Result<RealDevice> {
+    let library = real.platform.library.as_ref().with_context(|| {
+        let label = real.label();
+        format!("cannot tell which library drives {label}, so it cannot compute for a report")
+    })?;
+    let is_of_library = |platform: &&Platform| platform.library.as_ref() == Some(library);
+    let platforms = Vec::from_iter(machine.platforms.iter().filter(is_of_library));
+    let devices = Vec::from_iter(real.platform.devices());
+    Ok(RealDevice {
+        title: title(real.title()),
+        library: to_hex(library.as_bytes()),
+        platform: identity(real.platform, &platforms, Platform::name),
+        device: identity(real.device, &devices, Device::name),
+    })
+}
+
+fn identity<T>(one: &T, all: &[&T], name: fn(&T) -> Option<&str>) -> Identity {
+    let identities = Identity::of_each(all.iter().map(|it| name(it).unwrap_or_default()));
+    let mut pairs = std::iter::zip(all, identities);
+    let found = pairs.find(|(other, _)| ptr::eq(**other, one));
+    found.map(|(_, identity)| identity).unwrap_or_default()
+}
+
+/// A value in which a paste ends may have gone on, so it is no limit. If it is a list of
+/// extensions, this gives those that are whole.
+fn forget_cut_value(report: &mut Report) -> Option<String> {
+    let query: &Query = opencl::query(report.source.ends_in.as_deref()?)?;
+    let devices = report.platforms.iter_mut();
+    let devices = devices.flat_map(|platform| platform.devices.iter_mut().flatten());
+    let answers: &mut Answers = &mut devices
+        .last()
+        .filter(|_| query.scope == Scope::Device)?
+        .answers;
+    let is_of_extensions = query == opencl::queries::CL_DEVICE_EXTENSIONS;
+    let mut whole = Vec::from_iter(answers.extensions().into_iter().flatten());
+    whole.pop();
+    let whole = is_of_extensions.then(|| whole.join(" "));
+    answers.forget(query);
+    report.source.ends_in = None;
+    whole
+}
+
+fn title(name: &str) -> String {
+    escape::terminal(prefix(name, MAX_TITLE_BYTES)).into_owned()
+}
+
+/// A number of more than one digit counts as the highest that there is.
+fn release(Version(major, minor): Version) -> Release {
+    Release(major.min(9) * 100 + minor.min(9) * 10)
+}
