@@ -117,8 +117,8 @@ pub fn zero_what_is_absent(device: &mut Answers) {
             supply(device, query, 0u64);
         }
     }
+    supply(device, CL_DEVICE_DOUBLE_FP_CONFIG, 0u64);
     if device.version() >= Some(Version(1, 2)) {
-        supply(device, CL_DEVICE_DOUBLE_FP_CONFIG, 0u64);
         supply(device, CL_DEVICE_PARENT_DEVICE, 0u64);
     }
     if device.has_extension("cl_ext_device_fission") {
