@@ -1,9 +1,10 @@
 //! What a report lacks that programs decide by, so that its user knows what not to trust.
 
 use super::draft::lacks;
+use super::{STAND_IN, has_unknown_devices};
 use crate::opencl::queries::*;
 use crate::opencl::{self, Query};
-use crate::report::{Answers, Report};
+use crate::report::{Answers, Platform, Report};
 
 /// Each in the user's words.
 const DECISIVE: [(&Query, &str); 9] = [
@@ -38,7 +39,7 @@ impl Gaps {
         };
         let decisive = DECISIVE.iter().filter(|(query, _)| is_lacking(query));
         let platforms = report.platforms.iter();
-        let without_devices = platforms.filter(|it| super::has_unknown_devices(it));
+        let without_devices = platforms.filter(|it| has_only_stand_ins(it));
         let unfinished = report.source.ends_in.as_deref().and_then(opencl::query);
         Gaps {
             decisive: decisive.map(|(_, words)| *words).collect(),
@@ -47,4 +48,10 @@ impl Gaps {
             unfinished: unfinished.map(|query| query.name),
         }
     }
+}
+
+/// Whether it is to get them, or has got them already.
+fn has_only_stand_ins(platform: &Platform) -> bool {
+    let first = platform.devices().first();
+    has_unknown_devices(platform) || first.is_some_and(|device| device.name() == Some(STAND_IN))
 }

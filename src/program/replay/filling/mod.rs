@@ -66,11 +66,11 @@ fn value_count(report: &mut Report) -> usize {
 }
 
 fn fill_all(report: &mut Report) {
+    add_stand_ins(report);
     let mut slots = addresses::Slots::of(report);
     let mut namesakes = namesakes::Namesakes::of(report);
     for (number, platform) in report.platforms.iter_mut().enumerate() {
         let given = platform.answers.clone();
-        add_stand_ins(platform);
         twins::share_values(platform);
         let likenesses = identity::fill(platform);
         namesakes.keep_apart(platform, &given, number);
@@ -94,13 +94,16 @@ fn fill_all(report: &mut Report) {
     }
 }
 
-/// A platform whose devices are unknown would otherwise be empty, which stops some programs.
-fn add_stand_ins(platform: &mut Platform) {
-    if has_unknown_devices(platform) {
-        let mut stand_in = Device::default();
-        stand_in.answers.set(CL_DEVICE_NAME, STAND_IN);
-        let count = platform.device_count.unwrap_or(1).min(MOST_STAND_INS);
-        platform.devices = Some(vec![stand_in; count as usize]);
+/// Gives devices, with only a name, to each platform whose own are unknown. It would otherwise be
+/// empty, which stops some programs. `fill` does this too.
+pub fn add_stand_ins(report: &mut Report) {
+    let mut stand_in = Device::default();
+    stand_in.answers.set(CL_DEVICE_NAME, STAND_IN);
+    for platform in &mut report.platforms {
+        if has_unknown_devices(platform) {
+            let count = platform.device_count.unwrap_or(1).min(MOST_STAND_INS);
+            platform.devices = Some(vec![stand_in.clone(); count as usize]);
+        }
     }
 }
 
