@@ -6,11 +6,25 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use crate::identity::Identity;
 
 /// Added to the library's file name. With such a file, the driver passes work on.
 pub const FILE_SUFFIX: &str = ".imitation";
+
+/// That file's path, for a driver's library.
+pub fn file_beside(library: &Path) -> PathBuf {
+    let mut path = library.as_os_str().to_owned();
+    path.push(FILE_SUFFIX);
+    path.into()
+}
+
+/// What the driver exports for a layer. If this thread's last call of the function with this number
+/// was refused with this code, it writes the reason into the room, and gives its length.
+#[allow(dead_code, reason = "only the shim uses it")]
+pub type LastRefusal =
+    unsafe extern "system" fn(function: usize, code: i32, room: usize, capacity: usize) -> usize;
 
 /// Stands between a word that a device's compiler lacks and what it takes, as in
 /// `double_needs_cl_khr_fp64`. The real compiler knows no such name, and says so in its log.
@@ -36,6 +50,8 @@ pub struct RealDevice {
     /// Among the platforms of that driver.
     pub platform: Identity,
     pub device: Identity,
+    /// In JSON, for a `sanitize` that watches the program and compiles as this device does.
+    pub answers: String,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -143,6 +159,7 @@ impl Imitation {
     fn take_in(&mut self, word: &str, rest: &str) -> Option<()> {
         match word {
             "real" => self.real.title = rest.into(),
+            "real-answers" => self.real.answers = rest.into(),
             "real-library" => self.real.library = rest.into(),
             "real-platform" => self.real.platform = Identity::parse(rest)?,
             "real-device" => self.real.device = Identity::parse(rest)?,
@@ -193,6 +210,7 @@ impl Limits {
 impl fmt::Display for Imitation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "real {}", self.real.title)?;
+        writeln!(f, "real-answers {}", self.real.answers)?;
         writeln!(f, "real-library {}", self.real.library)?;
         writeln!(f, "real-platform {}", self.real.platform)?;
         writeln!(f, "real-device {}", self.real.device)?;

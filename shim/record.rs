@@ -145,6 +145,8 @@ pub enum Topic {
     FileStamp,
     /// The call gave the address of a wrapper, so the calls of that function are recorded too.
     Wrapped,
+    /// Why `replay --on` has refused the call.
+    Refusal,
 }
 
 /// What a fact says.

@@ -5,9 +5,11 @@ use std::ffi::CStr;
 use std::sync::LazyLock;
 
 use super::{Given, answer, builds, faults, handles, lifetime, relay};
+use crate::border::output::ListOut;
 use crate::border::{Invocation, input, kinds};
 use crate::calls::constants::CL_SUCCESS;
 use crate::calls::{CALLS, Function, Kind, Word, types, with_all_calls};
+use crate::imitation::LastRefusal;
 use crate::script::Moment;
 
 macro_rules! entry_points {
@@ -38,6 +40,9 @@ pub fn dispatch_table() -> usize {
 unsafe fn enter(function: Function, words: &[u64]) -> u64 {
     // SAFETY: the caller's promise.
     let call = unsafe { Invocation::new(function, words) };
+    if relay::is_on() {
+        relay::forget_earlier(function);
+    }
     let planted = faults::strike(call);
     let is_planted = planted.is_some();
     let outcome = planted.unwrap_or_else(|| answer(call));
@@ -87,6 +92,22 @@ unsafe extern "system" fn clGetExtensionFunctionAddress(name: usize) -> usize {
         true => relay::address_of_function(name),
         false => function_named(name),
     }
+}
+
+const _: LastRefusal = clscope_last_refusal;
+
+// SAFETY: only clscope's layer looks for this name.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clscope_last_refusal(
+    function: usize,
+    code: i32,
+    room: usize,
+    capacity: usize,
+) -> usize {
+    let reason = relay::last_reason(function, code).unwrap_or_default();
+    // SAFETY: the caller passes room for so many bytes.
+    unsafe { ListOut::new(room, capacity) }.fill(reason.as_bytes());
+    reason.len().min(capacity)
 }
 
 // SAFETY: the section holds functions that take nothing, to be run when the library loads.

@@ -24,6 +24,8 @@ mod owned;
 #[allow(unsafe_code)]
 mod platform;
 #[allow(unsafe_code)]
+mod replayed;
+#[allow(unsafe_code)]
 #[cfg_attr(
     not(all(
         target_os = "linux",
@@ -96,6 +98,7 @@ fn interceptors() -> Option<Vec<Box<dyn Interceptor>>> {
     chain.push(Box::new(results::ResultFacts));
     chain.push(Box::new(origin::DriverOfContext));
     chain.push(Box::new(failures::FailureFacts));
+    chain.push(Box::new(replayed::RefusalFacts));
     if is_timing {
         chain.push(Box::new(timing::Timer::new(channel)));
     }

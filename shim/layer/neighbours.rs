@@ -3,9 +3,12 @@
 //! A layer's own calls are not the program's, so they go past those of clscope's layers that watch
 //! it. And the program's children are to get all the layers that it got.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
+use std::path::Path;
 
 use crate::border::input::List;
+use crate::library::Library;
+use crate::module::file_holding;
 
 /// Takes a dispatch table and its length. If that is the table of a layer which watches, it gives
 /// the one, of the same length, to which that layer makes its own calls. Otherwise it gives 0.
@@ -28,33 +31,18 @@ pub fn table_past_watchers(next: &[usize], address: usize) -> Vec<usize> {
     }
 }
 
-/// No other library is asked, since a failure would be left for the program's `dlerror`.
-#[cfg(target_os = "linux")]
 fn exported_by_own_layer(address: usize, name: &CStr) -> Option<usize> {
-    use std::ffi::{CString, c_char};
-    const RTLD_LAZY: i32 = 1;
-    const RTLD_NOLOAD: i32 = 4;
-    unsafe extern "C" {
-        fn dlopen(name: *const c_char, flags: i32) -> usize;
-        fn dlsym(library: usize, name: *const c_char) -> usize;
-    }
-
-    let file = crate::module::file_holding(address)?;
+    let file = file_holding(address)?;
     file.file_name()?.to_str()?.strip_prefix("clscope-")?;
-    let file = CString::new(file.into_os_string().into_encoded_bytes()).ok()?;
-    // SAFETY: both names are C strings, and with this flag no library's code is run.
-    let symbol = unsafe {
-        match dlopen(file.as_ptr(), RTLD_LAZY | RTLD_NOLOAD) {
-            0 => 0,
-            library => dlsym(library, name.as_ptr()),
-        }
-    };
-    (symbol != 0).then_some(symbol)
+    exported_by(&file, name)
 }
 
-#[cfg(not(target_os = "linux"))]
-fn exported_by_own_layer(_: usize, _: &CStr) -> Option<usize> {
-    None
+/// For a copy of this library that is loaded. No other is to be asked, since a failure would be
+/// left for the program's `dlerror`.
+pub fn exported_by(library: &Path, name: &CStr) -> Option<usize> {
+    let path = CString::new(library.as_os_str().as_encoded_bytes()).ok()?;
+    let address = Library::open(&path).ok()?.symbol(name);
+    (address != 0).then_some(address)
 }
 
 /// Loaders split `OPENCL_LAYERS` by writing over its colons, so a child that the program starts

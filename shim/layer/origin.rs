@@ -16,6 +16,7 @@ impl Interceptor for DriverOfContext {
             && let Some(context) = outcome.object_made::<kinds::Context>()
         {
             let file = crate::errno::kept(|| file_holding(releaser_of(context)));
+            file.as_deref().and_then(super::replayed::meet_driver);
             let path = file.map(|file| file.into_os_string().into_encoded_bytes());
             outcome.note(Topic::Driver, path.map(Content::Text));
         }

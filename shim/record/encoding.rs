@@ -34,6 +34,7 @@ mod tag {
     pub const FILE_STAMP: u8 = 12;
     pub const WRAPPED: u8 = 13;
     pub const IMAGE: u8 = 14;
+    pub const REFUSAL: u8 = 15;
 
     pub const PROGRAM: u8 = 0;
     pub const LAYER: u8 = 1;
@@ -148,6 +149,7 @@ impl<'a, S: Sink> Writer<'a, S> {
             Topic::Frame(address) => (tag::FRAME, &[address]),
             Topic::FileStamp => (tag::FILE_STAMP, &[]),
             Topic::Wrapped => (tag::WRAPPED, &[]),
+            Topic::Refusal => (tag::REFUSAL, &[]),
         };
         self.0.put(Tagged(topic, content, length as u64).to_word());
         self.words(subjects);
@@ -266,6 +268,7 @@ impl Reader<'_> {
             tag::FRAME => Topic::Frame(self.word()?),
             tag::FILE_STAMP => Topic::FileStamp,
             tag::WRAPPED => Topic::Wrapped,
+            tag::REFUSAL => Topic::Refusal,
             _ => return None,
         };
         let length = usize::try_from(length).ok()?;

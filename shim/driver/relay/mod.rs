@@ -57,6 +57,7 @@ use crate::script::Entity;
 pub use functions::address_of_function;
 use real_call::RealCall;
 use refusal::Stop;
+pub use refusal::{forget_earlier, last_reason};
 
 /// `None` unless there is a real device to compute.
 static IMITATION: LazyLock<Option<Imitation>> =

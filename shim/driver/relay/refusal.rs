@@ -1,5 +1,6 @@
 //! Why a call goes no further, and the line on standard error that says so.
 
+use std::cell::RefCell;
 use std::io::Write;
 use std::sync::Mutex;
 
@@ -9,6 +10,34 @@ use crate::locks::locked;
 
 /// After so many different lines, one more says that no others follow.
 const MAX_LINES: usize = 200;
+
+thread_local! {
+    /// This thread's last refusal, for as long as that was its last call of the function.
+    static LAST: RefCell<Option<Refusal>> = const { RefCell::new(None) };
+}
+
+struct Refusal {
+    function: Function,
+    code: i32,
+    reason: String,
+}
+
+/// Does nothing in a thread that is ending.
+fn with_last<T>(work: impl FnOnce(&mut Option<Refusal>) -> Option<T>) -> Option<T> {
+    LAST.try_with(|last| work(&mut *last.try_borrow_mut().ok()?))
+        .ok()?
+}
+
+/// Takes in that a new call of the function begins.
+pub fn forget_earlier(function: Function) {
+    with_last(|last| last.take_if(|it| it.function == function));
+}
+
+/// Why this thread's last call of the function with this number was refused with this code.
+pub fn last_reason(function: usize, code: i32) -> Option<String> {
+    let is_it = |it: &&Refusal| (it.function as usize, it.code) == (function, code);
+    with_last(|last| Some(last.as_ref().filter(is_it)?.reason.clone()))
+}
 
 /// What keeps a call from the real driver.
 pub enum Stop {
@@ -37,6 +66,13 @@ impl Stop {
             Stop::Invalid(code) => code,
             Stop::Refused { code, reason } => {
                 explain(function, code, &reason);
+                with_last(|last| {
+                    last.replace(Refusal {
+                        function,
+                        code,
+                        reason,
+                    })
+                });
                 code
             }
         }

@@ -57,6 +57,8 @@ pub fn describe(cause: &Cause) -> String {
             failed_build(options, logs),
         Cause::Released(object) =>
             format!("the program had released {object}"),
+        Cause::Imitated(reason) =>
+            inline(reason),
         Cause::UserEventFailed { event, status } =>
             format!("the program cancelled the work, by setting {event} to {status} with \
                 clSetUserEventStatus"),

@@ -10,6 +10,7 @@ use crate::calls::{Function, Kind};
 use crate::opencl::errors;
 use crate::program::layer::RecordedCall;
 use crate::program::ledger::{Ledger, ObjectName};
+use crate::record::Topic;
 
 /// The name of a kernel's function, where it is known.
 pub type KernelName = Option<Rc<str>>;
@@ -56,10 +57,17 @@ pub enum Cause {
     InconsistentWaitList { length: u64 },
     NullObject { parameter: &'static str },
     Released(ObjectName),
+    /// The reason for which `replay --on` has refused the call, in its own words.
+    Imitated(String),
 }
 
 /// The cause of a call's failure, if it can be shown.
 pub fn explain(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {
+    let replays_reason = || call.fact(Topic::Refusal)?.text().map(Cause::Imitated);
+    shown_by_answers(call, ledger).or_else(replays_reason)
+}
+
+fn shown_by_answers(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {
     let failed = Failed { call, ledger };
     match call.code()? {
         // Only `clSVMAlloc` fails with no code.
