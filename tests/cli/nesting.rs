@@ -1,5 +1,7 @@
 //! One command inside another: each gives what it would give alone.
 
+mod replayed;
+
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 

@@ -75,7 +75,10 @@ const VENDOR_MACROS: [VendorMacro; 5] = [
 ];
 
 fn is_pocls(device: &Answers) -> bool {
-    let version = device.text(CL_DEVICE_VERSION).unwrap_or_default();
+    device.text(CL_DEVICE_VERSION).is_some_and(names_pocl)
+}
+
+fn names_pocl(version: &str) -> bool {
     version.to_lowercase().contains("pocl")
 }
 
@@ -179,9 +182,11 @@ fn has_fp64(device: &Answers) -> bool {
 /// The language of a source whose options name none, if it is not OpenCL C 1.2.
 pub fn default_language(device: &Answers) -> Option<Version> {
     // Against the specification, PoCL takes the newest that it has.
-    if is_pocls(device) && device.version() >= Some(Version(3, 0)) {
+    let language = device.text(CL_DEVICE_OPENCL_C_VERSION);
+    let is_pocls = language.map_or(is_pocls(device), names_pocl);
+    if is_pocls && device.version() >= Some(Version(3, 0)) {
         return Some(Version(3, 0));
     }
-    let stated = Version::parse(device.text(CL_DEVICE_OPENCL_C_VERSION)?)?;
+    let stated = Version::parse(language?)?;
     matches!(stated, Version(1, 0 | 1)).then_some(stated)
 }

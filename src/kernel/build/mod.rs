@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 pub use compiled::Compiled;
-pub use device::{DEVICE_QUERIES, default_language, extensions_of_clang};
+pub use device::{DEVICE_QUERIES, default_language, extensions_of_clang, relevant_answers};
 pub use name::NO_FILE_PREFIX;
 pub use saved::SavedBuild;
 pub use signature::{ImageAccess, Parameter, ParameterKind, Signature};

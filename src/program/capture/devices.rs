@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::compiler;
 use crate::kernel::build::DEVICE_QUERIES;
 use crate::opencl::Query;
 use crate::opencl::queries::*;
 use crate::probe::decode;
 use crate::program::layer::RecordedCall;
-use crate::record::Topic;
+use crate::record::{Content, Topic};
 use crate::report::Answers;
 
 /// The queries that decide which sizes a launch can have.
@@ -29,13 +30,25 @@ pub struct Devices {
     by_process_and_handle: HashMap<(u32, u64), Rc<Answers>>,
     distinct: Vec<Rc<Answers>>,
     unknown: Rc<Answers>,
+    /// By process, the device that computes for its replayed ones.
+    real_ones: HashMap<u32, Answers>,
 }
 
 impl Devices {
     /// Takes in the devices of a context or a queue that the call has made.
     pub fn follow(&mut self, call: &RecordedCall) {
+        let process = call.thread.process;
+        if let Some(driver) = call.fact(Topic::Driver).and_then(Content::text) {
+            match compiler::real_device_of(driver.as_ref()) {
+                Some(real) => self.real_ones.insert(process, real),
+                None => self.real_ones.remove(&process),
+            };
+        }
         for device in call.devices_asked_about() {
-            let answers = answers_in(call, device);
+            let mut answers = answers_in(call, device);
+            if let Some(real) = self.real_ones.get(&process) {
+                compiler::adopt(&mut answers, real);
+            }
             let known = self.distinct.iter().find(|known| ***known == answers);
             let answers = known.cloned().unwrap_or_else(|| {
                 let new = Rc::new(answers);
@@ -43,7 +56,7 @@ impl Devices {
                 new
             });
             self.by_process_and_handle
-                .insert((call.thread.process, device), answers);
+                .insert((process, device), answers);
         }
     }
 

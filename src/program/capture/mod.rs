@@ -4,6 +4,7 @@
 //! its source, its arguments and which of their bytes are set are known already. Only the bytes
 //! themselves are fetched, piece by piece, while the layer holds the launch back.
 
+mod compiler;
 mod contents;
 mod description;
 mod devices;

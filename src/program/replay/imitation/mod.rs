@@ -20,6 +20,7 @@ use anyhow::{Context, Result};
 
 use crate::identity::Identity;
 use crate::imitation::{Imitation, PlatformLimits, RealDevice, Release};
+use crate::kernel::build;
 use crate::opencl::{self, Query, Scope, Version};
 use crate::report::{Answers, Device, NumberedDevice, Platform, Report};
 use crate::script::to_hex;
@@ -98,6 +99,7 @@ fn describe(machine: &Report, real: NumberedDevice) -> Result<RealDevice> {
     let devices = Vec::from_iter(real.platform.devices());
     Ok(RealDevice {
         title: title(real.title()),
+        answers: serde_json::to_string(&build::relevant_answers(&real.answers))?,
         library: to_hex(library.as_bytes()),
         platform: identity(real.platform, &platforms, Platform::name),
         device: identity(real.device, &devices, Device::name),
