@@ -10,8 +10,9 @@ use crate::calls::constants::*;
 use crate::downstream::Downstream;
 use crate::layer::chain::{Outcome, Pending};
 use crate::layer::platform::{Version, answer_of_platform};
+use crate::layer::replayed;
 use crate::locks::locked;
-use crate::record::Topic;
+use crate::record::{Content, Topic};
 
 /// By handle. An event may outlive its queue, so an entry stays until the handle is used again.
 #[derive(Default)]
@@ -127,8 +128,16 @@ impl Queues {
 
 fn describe(outcome: &mut Outcome, device: Handle<Device>) {
     let driver = outcome.driver();
-    let name = driver.device(device, CL_DEVICE_NAME);
-    outcome.note(Topic::Answer(CL_DEVICE_NAME), name.into_text());
+    let name = driver.device(device, CL_DEVICE_NAME).into_text();
+    // Times must not pass for those of a device that is only replayed.
+    let name = match (
+        replayed::real_title(),
+        name.as_ref().and_then(Content::text),
+    ) {
+        (Some(real), Some(reported)) => Some(Content::Text(format!("{real} as {reported}").into())),
+        _ => name,
+    };
+    outcome.note(Topic::Answer(CL_DEVICE_NAME), name);
     for query in [CL_DEVICE_TYPE, CL_DEVICE_MAX_COMPUTE_UNITS] {
         let answer = driver.device(device, query);
         outcome.note(Topic::Answer(query), answer.into_number());

@@ -38,6 +38,12 @@ fn each_watcher_gives_what_it_gives_on_the_real_device() {
 }
 
 #[test]
+fn profile_names_the_device_whose_times_it_gives() {
+    let output = nest(&with_old_card(), &["profile", REPLAY], OVERRUN).ok();
+    output.warns("on pthread").warns(" as Oldie.");
+}
+
+#[test]
 fn sanitize_checks_the_code_that_the_real_compiler_chose() {
     let machine = with_old_card();
     nest(&machine, &["sanitize"], "./limited 1").ok();
