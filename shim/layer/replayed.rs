@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use super::chain::{Interceptor, Outcome, Pending};
 use super::neighbours::exported_by;
+use crate::calls::Function;
 use crate::imitation::{Imitation, LastRefusal, file_beside};
 use crate::record::{Content, Topic};
 
@@ -48,7 +49,10 @@ pub struct RefusalFacts;
 impl Interceptor for RefusalFacts {
     fn intercept<'a>(&self, pending: Pending<'a>) -> Outcome<'a> {
         let mut outcome = pending.pass_on();
-        if !outcome.has_succeeded()
+        // This function has no code.
+        let got_no_memory =
+            outcome.call().function().in_core() == Function::clSVMAlloc && outcome.result() == 0;
+        if (got_no_memory || !outcome.has_succeeded())
             && let Some(replay) = REPLAY.get()
         {
             let (function, code) = (outcome.call().function() as usize, outcome.code());

@@ -35,7 +35,9 @@ pub fn forget_earlier(function: Function) {
 
 /// Why this thread's last call of the function with this number was refused with this code.
 pub fn last_reason(function: usize, code: i32) -> Option<String> {
-    let is_it = |it: &&Refusal| (it.function as usize, it.code) == (function, code);
+    let is_it = |it: &&Refusal| {
+        it.function as usize == function && (it.code == code || !it.function.gives_code())
+    };
     with_last(|last| Some(last.as_ref().filter(is_it)?.reason.clone()))
 }
 

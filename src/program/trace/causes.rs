@@ -64,7 +64,11 @@ pub enum Cause {
 /// The cause of a call's failure, if it can be shown.
 pub fn explain(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {
     let replays_reason = || call.fact(Topic::Refusal)?.text().map(Cause::Imitated);
-    shown_by_answers(call, ledger).or_else(replays_reason)
+    match shown_by_answers(call, ledger) {
+        // That one tells only what happened, and not why.
+        vague @ (None | Some(Cause::NoSharedMemory { .. })) => replays_reason().or(vague),
+        shown => shown,
+    }
 }
 
 fn shown_by_answers(call: &RecordedCall, ledger: &Ledger) -> Option<Cause> {

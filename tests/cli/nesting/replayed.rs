@@ -68,6 +68,7 @@ fn trace_explains_a_refusal_by_the_reported_limits() {
             "128 KiB of constant memory in argument 1; Oldie allows 64 KiB",
         ),
         ("./mistakes size", "argument 1 of `scale` was given 8 bytes"),
+        ("./mistakes huge-svm", "it came with OpenCL 2.0"),
     ] {
         let log = verdict(program);
         assert!(log.contains(explanation), "{log}");
