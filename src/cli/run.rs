@@ -26,9 +26,10 @@ use crate::report::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Drivers that crash, have no device or cannot make a context are hidden. A fix that `doctor` would
-suggest is applied if it is seen to give a working device. Nothing on the machine changes. For a
-fault that only the program shows, `clscope doctor -- PROGRAM` gives the flags.
+Drivers that crash, have no device or cannot make a context are hidden.
+A fix that `doctor` would suggest is applied if it is seen to give a
+working device. Nothing on the machine changes. For a fault that only
+the program shows, `clscope doctor -- PROGRAM` gives the flags.
 
 Examples:
   clscope run -- john --list=opencl-devices

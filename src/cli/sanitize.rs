@@ -19,16 +19,18 @@ use crate::program::trace::output::Target;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The real device computes, and clscope executes a sample of the same launches beside it.
-Objects that are used after their release, or that pile up, are reported too.
+The real device computes, and clscope executes a sample of the same
+launches beside it, which needs clang 14 or later. Objects that are used
+after their release, or that pile up, are reported too.
 
 Examples:
   clscope sanitize -- ./my-program
   clscope sanitize --all --kernel 'blur*' -- python3 blur.py
   clscope sanitize --save faults --sarif -o faults.sarif -- ./my-tests
 
-To silence one finding, end its line with: // clscope: allow(data-race)
-The exit status is the program's, but 1 in place of 0 if a finding has severity `error`.")]
+To silence a finding, end its line with // clscope: allow(data-race)
+The exit status is the program's, but 1 in place of 0 if a finding has
+severity `error`.")]
 pub struct Arguments {
     /// Execute every group of every launch, in place of a sample
     #[arg(long)]
