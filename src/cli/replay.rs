@@ -65,6 +65,7 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
     }
     ensure_supported("replay")?;
     let name = input::name_of(&arguments.report);
+    tell_of_missing_parts(&report, &name);
     let mut imitation = None;
     if let Some(pattern) = &arguments.on {
         let machine = survey(&report, arguments.timeout.or(outer))?;
@@ -110,6 +111,10 @@ fn fill_and_tell(report: &mut Report, name: &str) {
         }
         terminal::say(&line);
     }
+}
+
+fn tell_of_missing_parts(report: &Report, name: &str) {
+    let gaps = filling::Gaps::of(report);
     if gaps.lacks_platforms {
         terminal::say(&format!(
             "{name} does not get as far as a platform, so the program finds none"

@@ -7,6 +7,7 @@ use crate::imitation::Ability;
 use crate::opencl::queries::*;
 use crate::opencl::{Key, Query, Version};
 use crate::report::{Answers, NameVersion, Value};
+use crate::text::joined;
 
 /// Parts of the names of the queries that are never borrowed. They say who or where a device is,
 /// follow from other answers, or offer what is not passed on.
@@ -33,21 +34,13 @@ const BOUNDS: [(Key<u64>, Key<u64>); 2] = [
     ),
 ];
 
-/// `known_extensions` are those of a list that is cut off, which `device` no longer has.
-pub fn complete(
-    device: &mut Answers,
-    platform: &Answers,
-    real: &Answers,
-    known_extensions: Option<&str>,
-) {
-    let given = device.clone();
+/// `given` has those of the device's answers that are enforced.
+pub fn complete(device: &mut Answers, given: &Answers, platform: &Answers, real: &Answers) {
     borrow_versions(device, platform, real);
-    if !given.mentions(CL_DEVICE_EXTENSIONS) {
-        let mut names = Vec::from_iter(known_extensions.unwrap_or_default().split_whitespace());
-        let reals = real.extensions().into_iter().flatten();
-        let reals = reals.filter(|name| !lacks_name(&given, name) && !names.contains(name));
-        names.extend(Vec::from_iter(reals));
-        device.set(CL_DEVICE_EXTENSIONS, names.join(" "));
+    if !device.mentions(CL_DEVICE_EXTENSIONS) {
+        let names = real.extensions().into_iter().flatten();
+        let names = names.filter(|name| !lacks_name(given, name));
+        device.set(CL_DEVICE_EXTENSIONS, joined(names, " "));
     }
     // Twice, since a borrowed value may open an earlier gate.
     for query in DEVICE_QUERIES.iter().chain(DEVICE_QUERIES) {
@@ -59,8 +52,8 @@ pub fn complete(
             device.set_value(query, value.clone());
         }
     }
-    keep_within_given(device, &given);
-    remove_what_it_lacks(device, &given, platform);
+    keep_within_given(device, given);
+    remove_what_it_lacks(device, given, platform);
 }
 
 fn is_borrowed(query: &Query, real: &Answers) -> bool {

@@ -18,11 +18,12 @@ use std::ptr;
 
 use anyhow::{Context, Result};
 
+use super::filling::add_stand_ins;
 use crate::identity::Identity;
 use crate::imitation::{Imitation, PlatformLimits, RealDevice, Release};
 use crate::kernel::build;
-use crate::opencl::{self, Query, Scope, Version};
-use crate::report::{Answers, Device, NumberedDevice, Platform, Report};
+use crate::opencl::{self, Version};
+use crate::report::{Device, NumberedDevice, Platform, Report};
 use crate::script::to_hex;
 use crate::text::{escape, prefix};
 use shortfalls::Shortfall;
@@ -57,31 +58,29 @@ pub fn prepare(report: &mut Report, machine: &Report, real: NumberedDevice) -> R
         },
         devices: Vec::new(),
     };
-    let cut_extensions = forget_cut_value(report);
-    let last = report.devices().count();
-    for Platform {
-        answers: platform,
-        devices,
-        ..
-    } in &mut report.platforms
-    {
+    add_stand_ins(report);
+    let cut_query = report.source.ends_in.as_deref().and_then(opencl::query);
+    let count = report.devices().count();
+    for platform in &mut report.platforms {
         let mut all_limits = Vec::new();
-        for device in devices.iter_mut().flatten() {
-            let comparison = shortfalls::compare(device, &real);
-            prepared.devices.push(comparison);
-            all_limits.push(limits::of(device, platform, &real.answers));
-            let is_last = prepared.devices.len() == last;
-            let known_extensions = cut_extensions.as_deref().filter(|_| is_last);
-            let real = &real.answers;
-            borrowing::complete(&mut device.answers, platform, real, known_extensions);
+        for device in platform.devices.iter_mut().flatten() {
+            let mut known = device.clone();
+            // The value in which a paste ends may have gone on, so it is no limit.
+            if let Some(query) = cut_query.filter(|_| prepared.devices.len() + 1 == count) {
+                known.answers.forget(query);
+            }
+            prepared.devices.push(shortfalls::compare(&known, &real));
+            all_limits.push(limits::of(&known, &platform.answers, &real.answers));
+            borrowing::complete(
+                &mut device.answers,
+                &known.answers,
+                &platform.answers,
+                &real.answers,
+            );
         }
         prepared.imitation.platforms.push(PlatformLimits {
-            title: title(
-                platform
-                    .text(opencl::queries::CL_PLATFORM_NAME)
-                    .unwrap_or("its platform"),
-            ),
-            version: platform.version().map(release),
+            title: title(platform.title()),
+            version: platform.answers.version().map(release),
             devices: all_limits,
         });
     }
@@ -111,25 +110,6 @@ fn identity<T>(one: &T, all: &[&T], name: fn(&T) -> Option<&str>) -> Identity {
     let mut pairs = std::iter::zip(all, identities);
     let found = pairs.find(|(other, _)| ptr::eq(**other, one));
     found.map(|(_, identity)| identity).unwrap_or_default()
-}
-
-/// A value in which a paste ends may have gone on, so it is no limit. If it is a list of
-/// extensions, this gives those that are whole.
-fn forget_cut_value(report: &mut Report) -> Option<String> {
-    let query: &Query = opencl::query(report.source.ends_in.as_deref()?)?;
-    let devices = report.platforms.iter_mut();
-    let devices = devices.flat_map(|platform| platform.devices.iter_mut().flatten());
-    let answers: &mut Answers = &mut devices
-        .last()
-        .filter(|_| query.scope == Scope::Device)?
-        .answers;
-    let is_of_extensions = query == opencl::queries::CL_DEVICE_EXTENSIONS;
-    let mut whole = Vec::from_iter(answers.extensions().into_iter().flatten());
-    whole.pop();
-    let whole = is_of_extensions.then(|| whole.join(" "));
-    answers.forget(query);
-    report.source.ends_in = None;
-    whole
 }
 
 fn title(name: &str) -> String {
