@@ -3,7 +3,9 @@
 
 use std::process::Command;
 
+use crate::calls::origins::Origin;
 use crate::calls::{ALL_CALLS, CALLS, Call, Kind, constants, parameters};
+use crate::imitation::Release;
 
 /// Has the C compiler compare each value with the macro of that name. The error is what it printed.
 fn compare_with_headers(constants: &[(&str, i64)]) -> Result<(), String> {
@@ -41,6 +43,30 @@ fn a_wrong_value_and_a_wrong_name_are_noticed() {
     let complaint = |name, value| compare_with_headers(&[(name, value)]).unwrap_err();
     assert!(complaint("CL_INVALID_VALUE", -31).contains("static assertion failed"));
     assert!(complaint("CL_INVALID_VALUES", -30).contains("undeclared"));
+}
+
+/// The headers mark each function with the version that brought it.
+#[test]
+fn each_function_has_the_version_of_the_headers() {
+    let header = std::fs::read_to_string("/usr/include/CL/cl.h").expect("install opencl-headers");
+    let mark = r"(?m)^(cl\w+) ?\([^;]*_SUFFIX__VERSION_(\d)_(\d)(_DEPRECATED)?;";
+    let mut checked = 0;
+    for found in regex::Regex::new(mark).unwrap().captures_iter(&header) {
+        let marked = Release::parse(&format!("{}.{}", &found[2], &found[3])).unwrap();
+        let origin = Call::named(&found[1]).unwrap().function.origin();
+        let Some(Origin::Core(since)) = origin else {
+            panic!("{} has the origin {origin:?}", &found[1]);
+        };
+        // One that was given up is marked with the last version that had it.
+        let is_given_up = found.get(4).is_some();
+        assert!(
+            since == marked || (is_given_up && since < marked),
+            "{}",
+            &found[1]
+        );
+        checked += 1;
+    }
+    assert!(checked > 100, "{checked}");
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod fleet;
 mod formats;
 mod gate;
 mod image_formats;
+mod imitation;
 mod install;
 mod launch;
 mod limits;
