@@ -29,7 +29,8 @@ pub fn opening(report: &str, real: &NumberedDevice, devices: &[Comparison]) -> V
             (false, false) => untold += 1,
         }
     }
-    lines.extend(kinds.into_iter().flat_map(differences));
+    lines.extend(kinds.iter().copied().flat_map(differences));
+    lines.extend(unknown_limits(&kinds));
     if untold > 0 {
         let untold = counted(untold, "more device");
         lines.push(format!("the same is not told of {untold}"));
@@ -51,13 +52,24 @@ fn differences(device: &Comparison) -> Vec<String> {
             "{title} has {bits}-bit pointers, and its kernels get the real device's"
         ));
     }
-    if !device.unknown.is_empty() {
-        lines.push(format!(
-            "{title} has the real device's limits where the report gives none: {}",
-            device.unknown.join(", ")
-        ));
-    }
     lines
+}
+
+/// One line for all, where the report leaves out the same of each device.
+fn unknown_limits(kinds: &[&Comparison]) -> Vec<String> {
+    let are_alike = kinds.iter().all(|kind| kind.unknown == kinds[0].unknown);
+    let line = |kind: &&Comparison| {
+        let whose = match are_alike {
+            true => String::new(),
+            false => format!(" for {}", kind.title),
+        };
+        let limits = kind.unknown.join(", ");
+        format!("the real device's limits hold where the report gives none{whose}: {limits}")
+    };
+    let told = kinds.iter().take(if are_alike { 1 } else { MAX_KINDS });
+    told.filter(|kind| !kind.unknown.is_empty())
+        .map(line)
+        .collect()
 }
 
 fn shortfall(shortfall: &Shortfall) -> String {

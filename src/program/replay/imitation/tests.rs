@@ -171,7 +171,7 @@ fn the_opening_names_each_offer_that_the_real_device_cannot_keep() {
     insta::assert_snapshot!(told, @r"
     Big offers more than the real device has: work-group size 2048 (here 1024); memory 16 KiB (here 7.81 KiB); work-item sizes 256x256x256 (here 1024x1024x64); sub-buffers at multiples of 128 bytes (here 512); images; cl_amd_media_ops
     Big has 32-bit pointers, and its kernels get the real device's
-    Big has the real device's limits where the report gives none: local memory, constant memory, images
+    the real device's limits hold where the report gives none: local memory, constant memory, images
     ");
 }
 
