@@ -9,7 +9,7 @@ use super::system::segmentation_fault;
 use super::{Given, Outcome, SCRIPT, answer, objects, relay};
 use crate::border::{Invocation, kinds};
 use crate::calls::constants::CL_SUCCESS;
-use crate::script::{Action, Moment};
+use crate::script::{Action, Fault, Moment};
 
 /// Carries out the call's faults in their order, up to the first that decides its outcome.
 pub fn strike(call: Invocation) -> Option<Outcome> {
@@ -17,13 +17,15 @@ pub fn strike(call: Invocation) -> Option<Outcome> {
     let own_faults = entity.map_or(&[][..], |entity| &entity.faults);
     let moment = Moment::Call(call.function());
     let query = call.first::<kinds::Info>();
-    for fault in SCRIPT.faults.iter().chain(own_faults) {
-        let applies = fault.moment == moment && (fault.query.is_none() || fault.query == query);
-        if applies && let Some(outcome) = act(&fault.action, call) {
-            return Some(outcome);
-        }
-    }
-    None
+    let first_to_decide = |faults: &[Fault]| {
+        let of_call = faults.iter().filter(|fault| fault.moment == moment);
+        let mut applying = of_call.filter(|fault| fault.query.is_none() || fault.query == query);
+        applying.find_map(|fault| act(&fault.action, call))
+    };
+    first_to_decide(&SCRIPT.faults).or_else(|| {
+        let outcome = first_to_decide(own_faults)?;
+        Some(outcome.map_err(|code| relay::explain_reported(call.function(), code)))
+    })
 }
 
 /// Carries out the faults of a moment outside any call.

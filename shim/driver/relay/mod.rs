@@ -56,7 +56,7 @@ use crate::imitation::{FILE_SUFFIX, Imitation};
 use crate::script::Entity;
 pub use functions::address_of_function;
 use real_call::RealCall;
-use refusal::Stop;
+use refusal::{Stop, refused};
 pub use refusal::{forget_earlier, last_reason};
 
 /// `None` unless there is a real device to compute.
@@ -83,6 +83,16 @@ pub fn call(call: Invocation) -> Outcome {
 pub fn conclude_planted(call: Invocation, outcome: &Outcome) {
     if let Err(code) = outcome {
         builds::fail_as_planted(call, *code);
+    }
+}
+
+/// Under `--on`, tells that a call fails as it did for the tool that made the report. Gives the code.
+pub fn explain_reported(function: Function, code: i32) -> i32 {
+    match is_on() {
+        true => {
+            refused(code, "so it did for the tool that made the report".into()).explained(function)
+        }
+        false => code,
     }
 }
 

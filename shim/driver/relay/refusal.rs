@@ -83,9 +83,10 @@ impl Stop {
 
 pub fn explain(function: Function, code: i32, reason: &str) {
     let name = function.name();
-    say(&match error_name(code).filter(|_| function.gives_code()) {
-        Some(error) => format!("{name} fails with {error} ({code}): {reason}"),
-        None => format!("{name} fails: {reason}"),
+    say(&match (function.gives_code(), error_name(code)) {
+        (true, Some(error)) => format!("{name} fails with {error} ({code}): {reason}"),
+        (true, None) => format!("{name} fails with {code}: {reason}"),
+        (false, _) => format!("{name} fails: {reason}"),
     });
 }
 
