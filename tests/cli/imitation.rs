@@ -269,7 +269,7 @@ fn doubles() {
     let reason = "the source uses double, which needs cl_khr_fp64; Small lacks that";
     let plain = bench.refuses_source(&kernel("double d = *out; *out = d;"), "", reason);
     // The status is that of an error, and the log has the source's own line.
-    plain.warns("status -2").warns(".cl:2:");
+    plain.warns("status -2").warns("<source>:2:");
     bench
         .machine
         .write("real.h", "typedef PASTE(double, 4) real;\n");
@@ -429,6 +429,47 @@ fn planted_faults_strike_and_all_else_computes() {
     run("clBuildProgram=-11").status(1).warns("status -2");
     run("clEnqueueNDRangeKernel=crash").status(139);
     run("clCreateBuffer=slow:1").ok().prints("ok 1024 1024 1 1");
+}
+
+#[test]
+fn a_failure_that_the_report_shows_is_repeated_and_explained() {
+    let query = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
+    let mut device = gpu("Small", json!({query: null}));
+    device["errors"] = json!({query: 209});
+    device["error_steps"] = json!({query: "create-context"});
+    let bench = Bench::of(&report(&[platform("Acme", &[device])]));
+    let reason = "clCreateContext fails with 209: so it did for the tool that made the report";
+    bench.refuses("formats", "clCreateContext 209", reason);
+}
+
+/// The fake driver stands for NVIDIA's, whose figure and log have its own bytes and lines in them.
+#[test]
+fn what_nvidias_driver_adds_is_not_held_against_a_program() {
+    let real = json!({"CL_DEVICE_EXTENSIONS": "cl_nv_compiler_options"});
+    let real = report(&[platform("Real", &[gpu("Real", real)])]);
+    let run = |faults: &[&str]| {
+        let machine = Machine::new().fake("real", &real, faults);
+        let small = gpu(
+            "Small",
+            json!({"CL_DEVICE_VERSION": null, "CL_DEVICE_EXTENSIONS": null}),
+        );
+        machine.write(
+            "report.json",
+            report(&[platform("Acme", &[small])]).to_string(),
+        );
+        let program = machine.compile("demands", &read(fixture("demands.c")), &[]);
+        Bench { machine, program }.replayed(&["local", "4", "4"])
+    };
+    let with_local = |bytes: u64| {
+        let digits = String::from_iter(bytes.to_ne_bytes().map(|byte| format!("{byte:02x}")));
+        let fault = format!("clGetKernelWorkGroupInfo:0x11b2=bytes:{digits}");
+        run(&[&fault, "clEnqueueNDRangeKernel=0"])
+    };
+    with_local(32768 + 4).ok();
+    with_local(32768 + 132).prints("clEnqueueNDRangeKernel -5");
+    // This device's preamble is empty, and four lines stand around it.
+    let log = "clGetProgramBuildInfo:0x1183=text:<kernel>:11:3: error: no";
+    run(&["clBuildProgram=-11", log]).warns("log: <source>:7:3: error: no");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::real::real;
 use super::real_call::RealCall;
 use super::refusal::Stop;
 use super::twins::{self, State, Twin};
-use super::{Relayed, kernels};
+use super::{Relayed, kernels, logs};
 use crate::border::output::InfoRequest;
 use crate::border::{Invocation, kinds};
 use crate::calls::Function::*;
@@ -97,10 +97,11 @@ fn of_build(call: Invocation, query: u32, twin: &Twin) -> Result<Option<Vec<u8>>
     call.object::<kinds::Device>().ok_or(CL_INVALID_DEVICE)?;
     let device = only_device(call)?;
     let build = Program::of(twin).and_then(|program| program.build_for(device));
+    let real = real()?;
     Ok(build.and_then(|build| match query {
         CL_PROGRAM_BUILD_STATUS => Some(int(build.status)),
         CL_PROGRAM_BUILD_OPTIONS => Some(text(&build.options)),
-        CL_PROGRAM_BUILD_LOG => build.own_log.as_deref().map(text),
+        CL_PROGRAM_BUILD_LOG => Some(text(&build.own_log.unwrap_or_else(|| logs::of(twin, real)))),
         _ => None,
     }))
 }

@@ -8,7 +8,7 @@ use super::real::real;
 use super::real_call::RealCall;
 use super::refusal::{self, Stop, refused};
 use super::twins::{self, State, Twin};
-use super::{Relayed, language};
+use super::{Relayed, language, logs};
 use crate::border::{Invocation, kinds};
 use crate::calls::Function;
 use crate::calls::constants::*;
@@ -103,11 +103,9 @@ fn ensure_language(call: Invocation, program: &Twin, device: &Device) -> Result<
 }
 
 fn cause_of_failure(call: Invocation, program: &Twin, devices: &[&Device]) -> Result<String, Stop> {
-    let real = real()?;
-    let log = (real.driver).build(program.real_handle(), real.device, CL_PROGRAM_BUILD_LOG);
-    let log = log.into_bytes();
+    let log = logs::of(program, real()?);
     for device in devices {
-        if let Some(language::Want { word, needs }) = language::want_in(&log, device) {
+        if let Some(logs::Want { word, needs }) = logs::want_in(&log, device) {
             let title = device.title();
             return Ok(format!(
                 "the source uses {word}, which needs {needs}; {title} lacks that"

@@ -16,6 +16,9 @@ use crate::calls::constants::*;
 use crate::calls::parameters::{ARG_INDEX, ARG_SIZE};
 use crate::locks::locked;
 
+/// NVIDIA's driver keeps the first byte of local memory, and aligns a kernel's variables after it.
+const NVIDIAS_PADDING: u64 = 128;
+
 #[derive(Default)]
 pub struct Kernel {
     /// By index. Plain values are left out.
@@ -51,6 +54,8 @@ pub struct Facts {
 #[derive(Default)]
 pub struct Demands {
     pub local_bytes: u64,
+    /// So many of those may be the real driver's own, which the reported one need not take.
+    pub local_padding: u64,
     /// The index and the size of each buffer in constant memory.
     pub constant_buffers: Vec<(u32, u64)>,
     pub images_read: u64,
@@ -107,9 +112,12 @@ pub fn demands(twin: &Twin, real: &Real) -> Result<Demands, i32> {
         }
     }
     // The driver's figure has the kernel's own variables too, and should have its arguments.
-    let kernel = twin.real_handle();
+    let (kernel, of_arguments) = (twin.real_handle(), demands.local_bytes);
     let figure = (real.driver).kernel_on_device(kernel, real.device, CL_KERNEL_LOCAL_MEM_SIZE);
-    demands.local_bytes = demands.local_bytes.max(figure.number().unwrap_or(0));
+    demands.local_bytes = figure.number().unwrap_or(0).max(of_arguments);
+    if real.is_nvidias {
+        demands.local_padding = NVIDIAS_PADDING.min(demands.local_bytes - of_arguments);
+    }
     Ok(demands)
 }
 

@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 use std::ffi::CString;
 
 use super::devices::Device;
-use super::real::Real;
+use super::real::{NVIDIAS_EXTENSION, Real};
 use super::refusal::shown;
-use crate::imitation::{Ability, NEEDS, Release};
+use crate::imitation::{Ability, Release};
 
 /// With a number after it, it switches on the preamble of that device of a context.
 const SWITCH: &str = "CLSCOPE_REPLAY_DEVICE_";
@@ -20,14 +20,17 @@ const LANGUAGE_OPTION: &[u8] = b"-cl-std=";
 
 /// These options only tune a build, so a real compiler that would refuse them does without.
 const NVIDIAS_OPTIONS: &[u8] = b"-cl-nv-";
-const NVIDIAS_EXTENSION: &str = "cl_nv_compiler_options";
 
 /// No macro can keep a source from enabling `half`, so that pragma gets a name that is unknown.
-const HALVES: &str = "cl_khr_fp16";
-const ABSENT_HALVES: &str = "absent_cl_khr_fp16";
+pub const HALVES: &str = "cl_khr_fp16";
+pub const ABSENT_HALVES: &str = "absent_cl_khr_fp16";
 
-/// The source that the real compiler gets. Each line keeps its number.
-pub fn dressed(source: &[u8], context: &[&Device]) -> Vec<u8> {
+/// What a compiler's log is to call the program's own lines. Under this name, they have their own
+/// numbers.
+pub const SOURCE_NAME: &str = "<source>";
+
+/// The lines that go before each source of a context.
+pub fn head(context: &[&Device]) -> String {
     // With several switched on, the last one's version stands, which must be the oldest.
     let mut numbered = Vec::from_iter(context.iter().enumerate());
     numbered.retain(|(number, device)| switch_of(device, context) == *number);
@@ -40,9 +43,12 @@ pub fn dressed(source: &[u8], context: &[&Device]) -> Vec<u8> {
         head.extend(device.limits.preamble.iter().flat_map(|line| [line, "\n"]));
         head += "#endif\n";
     }
-    head += "#line 1\n";
+    head + &format!("#line 1 \"{SOURCE_NAME}\"\n")
+}
 
-    let mut dressed = head.into_bytes();
+/// The source that the real compiler gets.
+pub fn dressed(source: &[u8], context: &[&Device]) -> Vec<u8> {
+    let mut dressed = head(context).into_bytes();
     let lacks_halves = context.iter().all(|device| device.lacks(Ability::Halves));
     let source = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
     for line in source.split_inclusive(|byte| *byte == b'\n') {
@@ -118,7 +124,7 @@ pub fn options(given: &[u8], devices: &[&Device], context: &[&Device], real: &Re
     let mut all = added.join(" ").into_bytes();
     let is_foreign = |word: &[u8]| {
         word.starts_with(NVIDIAS_OPTIONS)
-            && !real.has_extension(NVIDIAS_EXTENSION)
+            && !real.is_nvidias
             && devices.iter().all(|it| it.may_have(NVIDIAS_EXTENSION))
     };
     for word in given
@@ -129,31 +135,4 @@ pub fn options(given: &[u8], devices: &[&Device], context: &[&Device], real: &Re
         all.extend(word);
     }
     CString::new(all).unwrap_or_default()
-}
-
-/// What a failed build has used, and what that needs.
-pub struct Want {
-    pub word: String,
-    pub needs: String,
-}
-
-/// The first word in a build's log that `device`'s preamble has made unknown.
-pub fn want_in(log: &[u8], device: &Device) -> Option<Want> {
-    let log = String::from_utf8_lossy(log);
-    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-    let is_made_unknown = |needs: &str| {
-        let ending = format!("{NEEDS}{needs}");
-        (device.limits.preamble.iter()).any(|line| line.ends_with(&ending))
-    };
-    // A warning may show the name too, as where a source defines the word for itself.
-    let errors = log.lines().filter(|line| line.contains("error"));
-    let names = errors.flat_map(|line| line.split(|letter| !is_in_name(letter)));
-    let mut wants = names.filter_map(|name| name.split_once(NEEDS));
-    let for_halves =
-        (log.contains(ABSENT_HALVES) && log.contains("'half")).then_some(("half", HALVES));
-    let (word, needs) = (wants.find(|(_, needs)| is_made_unknown(needs))).or(for_halves)?;
-    Some(Want {
-        word: word.into(),
-        needs: needs.into(),
-    })
 }

@@ -56,7 +56,8 @@ fn ensure_resources(device: &Device, demands: &Demands) -> Result<(), Stop> {
         let wish = format!("the launch asks for {what}");
         Err(device.refuses(CL_OUT_OF_RESOURCES, &wish, allowed))
     };
-    if let Some(limit) = device.exceeded(CL_DEVICE_LOCAL_MEM_SIZE, demands.local_bytes) {
+    let least_local = demands.local_bytes - demands.local_padding;
+    if let Some(limit) = device.exceeded(CL_DEVICE_LOCAL_MEM_SIZE, least_local) {
         let what = format!("{} of local memory", bytes(demands.local_bytes));
         return refuse(what, bytes(limit));
     }

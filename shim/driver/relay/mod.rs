@@ -38,6 +38,8 @@ mod language;
 #[forbid(unsafe_code)]
 mod launches;
 #[forbid(unsafe_code)]
+mod logs;
+#[forbid(unsafe_code)]
 mod memory;
 #[forbid(unsafe_code)]
 mod programs;

@@ -20,6 +20,8 @@ use crate::script::from_hex;
 
 /// What the first slot of a dispatch table holds if the functions must be asked for by name.
 const ICD2_TAG: u64 = u64::from_be_bytes(*b"OPENCL31");
+/// NVIDIA's driver has it, and no other.
+pub const NVIDIAS_EXTENSION: &str = "cl_nv_compiler_options";
 const OLDEST: Release = Release(100);
 
 type ByName = unsafe extern "system" fn(name: *const c_char) -> usize;
@@ -39,6 +41,7 @@ pub struct Real {
     pub device: Handle<'static, kinds::Device>,
     /// The most work-items of a group in each dimension.
     pub item_sizes: Vec<usize>,
+    pub is_nvidias: bool,
     by_name: ByName,
 }
 
@@ -68,6 +71,7 @@ impl Real {
         let core = unsafe { Downstream::new(functions.clone()) };
         let device = find_device(&core, platform, &wanted.device)?;
         let item_sizes = core.device(device, CL_DEVICE_MAX_WORK_ITEM_SIZES).sizes();
+        let extensions = core.device(device, CL_DEVICE_EXTENSIONS).into_bytes();
         for call in ALL_CALLS {
             if let Some(Origin::Extensions(_)) = call.function.origin()
                 && core.has_signature(Some(platform), call.function)
@@ -83,14 +87,11 @@ impl Real {
             platform,
             device,
             item_sizes: item_sizes.unwrap_or_default(),
+            is_nvidias: extensions
+                .split(|byte| matches!(byte, b' ' | 0))
+                .any(|name| name == NVIDIAS_EXTENSION.as_bytes()),
             by_name,
         })
-    }
-
-    pub fn has_extension(&self, name: &str) -> bool {
-        let listed = (self.driver.device(self.device, CL_DEVICE_EXTENSIONS)).into_bytes();
-        let mut names = listed.split(|byte| matches!(byte, b' ' | 0));
-        names.any(|listed| listed == name.as_bytes())
     }
 
     /// Whether the driver has an extension's function of this name, be it a known one or not.

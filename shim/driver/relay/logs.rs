@@ -1,0 +1,61 @@
+//! The real compiler's log of a source to which `language` has added lines.
+
+use super::devices::Device;
+use super::language::{self, ABSENT_HALVES, HALVES, SOURCE_NAME};
+use super::real::Real;
+use super::twins::Twin;
+use crate::calls::constants::CL_PROGRAM_BUILD_LOG;
+use crate::imitation::NEEDS;
+
+/// NVIDIA's log pays no heed to `#line`, and counts under this name from the very first line.
+const NVIDIAS_PLACE: &[u8] = b"<kernel>:";
+
+/// Without its closing NUL, and with the numbers of the program's own lines.
+pub fn of(program: &Twin, real: &Real) -> Vec<u8> {
+    let log = (real.driver).build(program.real_handle(), real.device, CL_PROGRAM_BUILD_LOG);
+    let log = log.into_bytes();
+    let added = language::head(&program.devices).lines().count();
+    let lines = log.strip_suffix(b"\0").unwrap_or(&log);
+    let lines = lines.split_inclusive(|byte| *byte == b'\n');
+    let renumbered = lines.map(|line| renumbered(line, added).unwrap_or_else(|| line.into()));
+    renumbered.flatten().collect()
+}
+
+/// `None` for a line that is right as it is.
+fn renumbered(line: &[u8], added: usize) -> Option<Vec<u8>> {
+    let rest = line.strip_prefix(NVIDIAS_PLACE)?;
+    let (digits, rest) = rest.split_at(rest.iter().position(|byte| !byte.is_ascii_digit())?);
+    let number: usize = std::str::from_utf8(digits).ok()?.parse().ok()?;
+    let place = match number > added {
+        true => format!("{SOURCE_NAME}:{}", number - added),
+        false => format!("<replay>:{number}"),
+    };
+    Some([place.as_bytes(), rest].concat())
+}
+
+/// What a failed build has used, and what that needs.
+pub struct Want {
+    pub word: String,
+    pub needs: String,
+}
+
+/// The first word in a build's log that `device`'s preamble has made unknown.
+pub fn want_in(log: &[u8], device: &Device) -> Option<Want> {
+    let log = String::from_utf8_lossy(log);
+    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let is_made_unknown = |needs: &str| {
+        let ending = format!("{NEEDS}{needs}");
+        (device.limits.preamble.iter()).any(|line| line.ends_with(&ending))
+    };
+    // A warning may show the name too, as where a source defines the word for itself.
+    let errors = log.lines().filter(|line| line.contains("error"));
+    let names = errors.flat_map(|line| line.split(|letter| !is_in_name(letter)));
+    let mut wants = names.filter_map(|name| name.split_once(NEEDS));
+    let for_halves =
+        (log.contains(ABSENT_HALVES) && log.contains("'half")).then_some(("half", HALVES));
+    let (word, needs) = (wants.find(|(_, needs)| is_made_unknown(needs))).or(for_halves)?;
+    Some(Want {
+        word: word.into(),
+        needs: needs.into(),
+    })
+}
