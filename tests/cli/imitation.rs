@@ -316,7 +316,7 @@ fn versions() {
     bench.refuses_source(
         &newer_source,
         "",
-        "with the macros of Small, as OpenCL C 1.1",
+        "with the macros of Small, as OpenCL C 1.1: error: <source>:1:1: ",
     );
 
     let reason = "it came with OpenCL 2.0; Acme has OpenCL 1.1";
@@ -473,11 +473,20 @@ fn what_nvidias_driver_adds_is_not_held_against_a_program() {
 }
 
 #[test]
-fn nvidias_tuning_options_do_not_stop_another_compiler() {
+fn options_that_the_reported_driver_takes_do_not_stop_the_real_one() {
     let bench = Bench::new(json!({"CL_DEVICE_EXTENSIONS": "cl_nv_compiler_options"}));
-    let words = ["source", &kernel("*out = N;"), "-cl-nv-verbose -D N=3"];
-    bench.machine.program(&bench.program, &words).status(1);
-    bench.replayed(&words).ok().prints("ok 3 ");
+    bench.machine.write("include/n.h", "#define N 3\n");
+    let source = format!("#include \"n.h\"\n{}", kernel("*out = N;"));
+    for options in [
+        "-cl-nv-verbose -I include",
+        "-I\"include\"",
+        "-w  -I \"include\"",
+    ] {
+        bench
+            .replayed(&["source", &source, options])
+            .ok()
+            .prints("ok 3 ");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::real::real;
 use super::real_call::RealCall;
 use super::refusal::{self, Stop, refused};
 use super::twins::{self, State, Twin};
-use super::{Relayed, language, logs};
+use super::{Relayed, logs, options};
 use crate::border::{Invocation, kinds};
 use crate::calls::Function;
 use crate::calls::constants::*;
@@ -34,7 +34,7 @@ pub fn build(call: Invocation) -> Relayed {
             ensure_language(call, &program, device)?;
         }
         let given = options_of(call);
-        let options = language::options(given, &devices, &program.devices, real()?);
+        let options = options::for_real(given, &devices, &program.devices, real()?);
         real_call = real_call.with_options(&options);
     }
     let returned = real_call.make();
@@ -87,7 +87,7 @@ fn failure_of(call: Invocation) -> i32 {
 /// A build in a language that the device lacks begins, and fails with a log.
 fn ensure_language(call: Invocation, program: &Twin, device: &Device) -> Result<(), Stop> {
     let (Some(named), Some(newest)) = (
-        language::named(options_of(call)),
+        options::named(options_of(call)),
         device.limits.newest_language,
     ) else {
         return Ok(());
@@ -112,12 +112,13 @@ fn cause_of_failure(call: Invocation, program: &Twin, devices: &[&Device]) -> Re
             ));
         }
     }
-    let implied = language::implied(options_of(call), devices);
+    let implied = options::implied(options_of(call), devices);
     let language = implied.map(|language| format!(", as OpenCL C {language}"));
     Ok(format!(
-        "the real device's compiler refuses the source with the macros of {}{}; the build log says why",
+        "the real device's compiler refuses the source, with the macros of {}{}: {}",
         devices.first().map_or("", |device| device.title()),
-        language.unwrap_or_default()
+        language.unwrap_or_default(),
+        logs::first_error(&log).unwrap_or("its log names no error".into())
     ))
 }
 

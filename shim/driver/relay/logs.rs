@@ -3,6 +3,7 @@
 use super::devices::Device;
 use super::language::{self, ABSENT_HALVES, HALVES, SOURCE_NAME};
 use super::real::Real;
+use super::refusal::shown;
 use super::twins::Twin;
 use crate::calls::constants::CL_PROGRAM_BUILD_LOG;
 use crate::imitation::NEEDS;
@@ -31,6 +32,15 @@ fn renumbered(line: &[u8], added: usize) -> Option<Vec<u8>> {
         false => format!("<replay>:{number}"),
     };
     Some([place.as_bytes(), rest].concat())
+}
+
+/// Many programs never show the log.
+pub fn first_error(log: &[u8]) -> Option<String> {
+    let log = String::from_utf8_lossy(log);
+    let line = log
+        .lines()
+        .find(|line| line.to_lowercase().contains("error"))?;
+    Some(shown(line.as_bytes()))
 }
 
 /// What a failed build has used, and what that needs.

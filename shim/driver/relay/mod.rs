@@ -42,6 +42,8 @@ mod logs;
 #[forbid(unsafe_code)]
 mod memory;
 #[forbid(unsafe_code)]
+mod options;
+#[forbid(unsafe_code)]
 mod programs;
 #[forbid(unsafe_code)]
 mod refusal;

@@ -120,6 +120,9 @@ pub fn bytes(count: u64) -> String {
 pub fn shown(text: &[u8]) -> String {
     const MAX_BYTES: usize = 400;
     let text = text.iter().take_while(|byte| **byte != 0).take(MAX_BYTES);
-    let escaped = text.flat_map(|byte| byte.escape_ascii());
-    escaped.map(char::from).collect()
+    let escaped = |byte: &u8| match byte {
+        b' '..=b'~' => char::from(*byte).to_string(),
+        _ => byte.escape_ascii().to_string(),
+    };
+    text.map(escaped).collect()
 }

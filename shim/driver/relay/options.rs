@@ -1,0 +1,87 @@
+//! A build's options: the language that they name, and what the real compiler gets in their place.
+
+use std::ffi::CString;
+
+use super::devices::Device;
+use super::language;
+use super::real::{NVIDIAS_EXTENSION, Real};
+use super::refusal::shown;
+use crate::imitation::{Ability, Release};
+
+const LANGUAGE_OPTION: &[u8] = b"-cl-std=";
+const FOLDER_OPTION: &[u8] = b"-I";
+/// These options only tune a build, so a real compiler that would refuse them does without.
+const NVIDIAS_OPTIONS: &[u8] = b"-cl-nv-";
+
+/// A `-cl-std` option.
+pub struct Named {
+    /// As the program wrote it.
+    pub option: String,
+    /// The version of OpenCL C that it takes. C++ for OpenCL builds on one.
+    pub needs: Release,
+}
+
+/// The last `-cl-std` among a build's options, since that one counts.
+pub fn named(options: &[u8]) -> Option<Named> {
+    let mut words = options.split(u8::is_ascii_whitespace);
+    let word = words.rfind(|word| word.starts_with(LANGUAGE_OPTION))?;
+    let value = shown(&word[LANGUAGE_OPTION.len()..]).to_uppercase();
+    let needs = match value.as_str() {
+        "CLC++" | "CLC++1.0" => Release(200),
+        "CLC++2021" => Release(300),
+        // The real compiler refuses one that is unknown.
+        other => (other.strip_prefix("CL").and_then(Release::parse)).unwrap_or(Release(0)),
+    };
+    let option = shown(word);
+    Some(Named { option, needs })
+}
+
+/// The language in which a source is built for these devices, if the program names none.
+pub fn implied(options: &[u8], devices: &[&Device]) -> Option<Release> {
+    let defaults = devices.iter().filter_map(|it| it.limits.default_language);
+    defaults.min().filter(|_| named(options).is_none())
+}
+
+/// The options with which the real compiler builds a source for `devices`.
+pub fn for_real(given: &[u8], devices: &[&Device], context: &[&Device], real: &Real) -> CString {
+    let mut added = Vec::from_iter(devices.iter().map(|it| language::switch_on(it, context)));
+    added.sort();
+    added.dedup();
+    added.extend(implied(given, devices).map(|language| format!("-cl-std=CL{language}")));
+    // A compiler without doubles reads 0.5 as a float.
+    if devices.iter().any(|device| device.lacks(Ability::Doubles)) {
+        added.push("-cl-single-precision-constant".into());
+    }
+    // It tells which arguments are in constant memory.
+    if real.version >= Release(120) {
+        added.push("-cl-kernel-arg-info".into());
+    }
+    let takes_nvidias = devices.iter().all(|it| it.may_have(NVIDIAS_EXTENSION));
+    let is_dropped =
+        |word: &[u8]| word.starts_with(NVIDIAS_OPTIONS) && takes_nvidias && !real.is_nvidias;
+
+    // The added ones go first, since the program's may end in an option that lacks its operand.
+    let mut all = added.join(" ").into_bytes();
+    let mut previous: &[u8] = b"";
+    for word in given
+        .split(|byte| *byte == b' ')
+        .filter(|it| !is_dropped(it))
+    {
+        all.push(b' ');
+        all.extend(without_needless_quotes(previous, word).unwrap_or_else(|| word.into()));
+        previous = word;
+    }
+    CString::new(all).unwrap_or_default()
+}
+
+/// PoCL takes the quotes of `-I"folder"` for a part of the name, and GPUs' drivers do not. `None`
+/// for any other word, or where the name has a space and needs them.
+fn without_needless_quotes(previous: &[u8], word: &[u8]) -> Option<Vec<u8>> {
+    let (option, folder) = match previous == FOLDER_OPTION {
+        true => (&b""[..], word),
+        false => (FOLDER_OPTION, word.strip_prefix(FOLDER_OPTION)?),
+    };
+    let name = folder.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let is_plain = !name.is_empty() && !name.iter().any(|it| b"\"\t\n".contains(it));
+    is_plain.then(|| [option, name].concat())
+}
