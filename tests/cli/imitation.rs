@@ -30,7 +30,10 @@ impl Bench {
     }
 
     fn of(report: &Value) -> Bench {
-        let machine = Machine::new().real(POCL);
+        Bench::on(Machine::new().real(POCL), report)
+    }
+
+    fn on(machine: Machine, report: &Value) -> Bench {
         machine.write("report.json", report.to_string());
         let program = machine.compile("demands", &read(fixture("demands.c")), &[]);
         Bench { machine, program }
@@ -148,6 +151,21 @@ fn local_memory() {
     bench.refuses("local 16384 16388", "clEnqueueNDRangeKernel -5", reason);
     bench.refuses("local 32768 4", "clEnqueueNDRangeKernel -5", reason);
     bench.allows("local 16384 16384", "ok 7 0 0 0");
+}
+
+#[test]
+fn local_memory_is_counted_rightly_where_the_real_driver_overstates_it() {
+    let machine = Machine::new()
+        .real(RUSTICL)
+        .variable("RUSTICL_ENABLE", "llvmpipe");
+    let device = gpu("Small", json!({"CL_DEVICE_LOCAL_MEM_SIZE": 16384}));
+    let bench = Bench::on(machine, &report(&[platform("Acme", &[device])]));
+    bench.refuses(
+        "local 8192 8196",
+        "clEnqueueNDRangeKernel -5",
+        "asks for 16388 bytes",
+    );
+    bench.allows("local 8192 8192", "ok 7 0 0 0");
 }
 
 #[test]
@@ -445,31 +463,24 @@ fn a_failure_that_the_report_shows_is_repeated_and_explained() {
 /// The fake driver stands for NVIDIA's, whose figure and log have its own bytes and lines in them.
 #[test]
 fn what_nvidias_driver_adds_is_not_held_against_a_program() {
-    let real = json!({"CL_DEVICE_EXTENSIONS": "cl_nv_compiler_options"});
-    let real = report(&[platform("Real", &[gpu("Real", real)])]);
-    let run = |faults: &[&str]| {
-        let machine = Machine::new().fake("real", &real, faults);
-        let small = gpu(
-            "Small",
-            json!({"CL_DEVICE_VERSION": null, "CL_DEVICE_EXTENSIONS": null}),
+    let run = |faults: &[&str], local_argument: usize| {
+        let machine = Machine::new().fake("real", &simple("Real"), faults);
+        let unknown = json!({"CL_DEVICE_VERSION": null, "CL_DEVICE_EXTENSIONS": null});
+        let bench = Bench::on(
+            machine,
+            &report(&[platform("Acme", &[gpu("Small", unknown)])]),
         );
-        machine.write(
-            "report.json",
-            report(&[platform("Acme", &[small])]).to_string(),
-        );
-        let program = machine.compile("demands", &read(fixture("demands.c")), &[]);
-        Bench { machine, program }.replayed(&["local", "4", "4"])
+        bench.replayed(&["local", "1024", &local_argument.to_string()])
     };
-    let with_local = |bytes: u64| {
-        let digits = String::from_iter(bytes.to_ne_bytes().map(|byte| format!("{byte:02x}")));
-        let fault = format!("clGetKernelWorkGroupInfo:0x11b2=bytes:{digits}");
-        run(&[&fault, "clEnqueueNDRangeKernel=0"])
-    };
-    with_local(32768 + 4).ok();
-    with_local(32768 + 132).prints("clEnqueueNDRangeKernel -5");
+    let figure = String::from_iter(1028u64.to_ne_bytes().map(|byte| format!("{byte:02x}")));
+    let figure = format!("clGetKernelWorkGroupInfo:0x11b2=bytes:{figure}");
+    let padding = [&figure, "clEnqueueNDRangeKernel=0"];
+    run(&padding, 31 << 10).ok();
+    run(&padding, 32 << 10).warns("the launch asks for 33 KiB of local memory");
+
     // This device's preamble is empty, and four lines stand around it.
     let log = "clGetProgramBuildInfo:0x1183=text:<kernel>:11:3: error: no";
-    run(&["clBuildProgram=-11", log]).warns("log: <source>:7:3: error: no");
+    run(&["clBuildProgram=-11", log], 4).warns("log: <source>:7:3: error: no");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::Relayed;
 use super::devices::Device;
 use super::memory::Memory;
 use super::programs::Program;
-use super::real::Real;
+use super::real::{Real, real};
 use super::real_call::RealCall;
 use super::twins::{self, State, Twin};
 use crate::border::{Invocation, kinds};
@@ -16,14 +16,11 @@ use crate::calls::constants::*;
 use crate::calls::parameters::{ARG_INDEX, ARG_SIZE};
 use crate::locks::locked;
 
-/// NVIDIA's driver keeps the first byte of local memory, and aligns a kernel's variables after it.
-const NVIDIAS_PADDING: u64 = 128;
-
 #[derive(Default)]
 pub struct Kernel {
     /// By index. Plain values are left out.
     arguments: Mutex<BTreeMap<u32, Argument>>,
-    /// Asked for at the first launch.
+    /// Asked for before the first launch, and before any argument is given local memory.
     facts: OnceLock<Facts>,
 }
 
@@ -41,11 +38,14 @@ enum Argument {
 }
 
 /// What the real driver says of a kernel, and what no argument changes.
+#[derive(Clone)]
 pub struct Facts {
     /// What `reqd_work_group_size` gives.
     pub required_group: Option<Vec<usize>>,
     /// The most work-items of a group on the real device.
     pub largest_group: Option<u64>,
+    /// The local memory of its own variables, as the driver counts it.
+    pub own_local_bytes: u64,
     /// Each parameter's address space and access, where the driver tells them.
     parameters: Vec<(Option<u32>, Option<u32>)>,
 }
@@ -53,9 +53,8 @@ pub struct Facts {
 /// What a launch with the present arguments takes.
 #[derive(Default)]
 pub struct Demands {
+    /// In its arguments.
     pub local_bytes: u64,
-    /// So many of those may be the real driver's own, which the reported one need not take.
-    pub local_padding: u64,
     /// The index and the size of each buffer in constant memory.
     pub constant_buffers: Vec<(u32, u64)>,
     pub images_read: u64,
@@ -68,6 +67,13 @@ impl Kernel {
         match &twin.state {
             State::Kernel(kernel) => Ok(kernel),
             _ => Err(CL_INVALID_KERNEL),
+        }
+    }
+
+    fn copy(&self) -> Kernel {
+        Kernel {
+            arguments: Mutex::new(locked(&self.arguments).clone()),
+            facts: self.facts.clone(),
         }
     }
 }
@@ -86,21 +92,28 @@ pub fn facts<'t>(twin: &'t Twin, real: &Real) -> Result<&'t Facts, i32> {
         Facts {
             required_group: required.filter(|sizes| !sizes.contains(&0)),
             largest_group: on_device(CL_KERNEL_WORK_GROUP_SIZE).number(),
+            own_local_bytes: on_device(CL_KERNEL_LOCAL_MEM_SIZE).number().unwrap_or(0),
             parameters: (0..count.unwrap_or(0) as u32).map(parameter).collect(),
         }
     }))
 }
 
 pub fn demands(twin: &Twin, real: &Real) -> Result<Demands, i32> {
-    let parameters = &facts(twin, real)?.parameters;
+    let facts = facts(twin, real)?;
     let mut demands = Demands::default();
     for (&index, argument) in locked(&Kernel::of(twin)?.arguments).iter() {
-        let (space, access) = parameters.get(index as usize).copied().unwrap_or_default();
+        let (space, access) = facts
+            .parameters
+            .get(index as usize)
+            .copied()
+            .unwrap_or_default();
         match (*argument, space, access) {
             (Argument::Buffer { size }, Some(CL_KERNEL_ARG_ADDRESS_CONSTANT), _) => {
                 demands.constant_buffers.push((index, size));
             }
-            (Argument::Room { size }, Some(CL_KERNEL_ARG_ADDRESS_LOCAL), _) => {
+            // Where the driver does not say, only a null buffer has the size of a handle.
+            (Argument::Room { size }, None, _) if size == size_of::<usize>() as u64 => {}
+            (Argument::Room { size }, Some(CL_KERNEL_ARG_ADDRESS_LOCAL) | None, _) => {
                 demands.local_bytes = demands.local_bytes.saturating_add(size);
             }
             (Argument::Image, _, Some(CL_KERNEL_ARG_ACCESS_READ_ONLY)) => demands.images_read += 1,
@@ -110,13 +123,6 @@ pub fn demands(twin: &Twin, real: &Real) -> Result<Demands, i32> {
             (Argument::Sampler, ..) => demands.samplers += 1,
             _ => {}
         }
-    }
-    // The driver's figure has the kernel's own variables too, and should have its arguments.
-    let (kernel, of_arguments) = (twin.real_handle(), demands.local_bytes);
-    let figure = (real.driver).kernel_on_device(kernel, real.device, CL_KERNEL_LOCAL_MEM_SIZE);
-    demands.local_bytes = figure.number().unwrap_or(0).max(of_arguments);
-    if real.is_nvidias {
-        demands.local_padding = NVIDIAS_PADDING.min(demands.local_bytes - of_arguments);
     }
     Ok(demands)
 }
@@ -135,11 +141,7 @@ pub fn is_built_for(twin: &Twin, device: &Device) -> bool {
 /// Serves `clCreateKernel` and `clCloneKernel`.
 pub fn create(call: Invocation) -> Relayed {
     let origin = ensure_built(call)?;
-    let arguments = Kernel::of(&origin).map(|kernel| locked(&kernel.arguments).clone());
-    let kernel = Kernel {
-        arguments: Mutex::new(arguments.unwrap_or_default()),
-        ..Kernel::default()
-    };
+    let kernel = Kernel::of(&origin).map_or_else(|_| Kernel::default(), Kernel::copy);
     Ok(RealCall::of(call)?.make_with(State::Kernel(kernel)))
 }
 
@@ -159,9 +161,12 @@ fn ensure_built(call: Invocation) -> Result<std::sync::Arc<Twin>, i32> {
 
 pub fn set_argument(call: Invocation) -> Relayed {
     let twin = twins::receiver(call)?;
+    let argument = argument_of(call);
+    if let Some(Argument::Room { .. }) = argument {
+        facts(&twin, real()?)?;
+    }
     let returned = RealCall::of(call)?.make();
     if let Some(index) = call.number(ARG_INDEX).filter(|_| returned.has_succeeded()) {
-        let argument = argument_of(call);
         let mut arguments = locked(&Kernel::of(&twin)?.arguments);
         match argument {
             Some(argument) => arguments.insert(index as u32, argument),

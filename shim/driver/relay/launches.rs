@@ -6,7 +6,7 @@ use super::real::{Real, real};
 use super::real_call::RealCall;
 use super::refusal::{Stop, bytes, refused};
 use super::twins::{self, Twin};
-use super::{Relayed, groups};
+use super::{Relayed, gauge, groups};
 use crate::border::{Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
@@ -39,7 +39,9 @@ fn judge(call: Invocation, kernel: &Twin, real: &Real) -> Result<Option<[usize; 
     if let Some(group) = &group {
         groups::ensure_allowed(device, &global, group)?;
     }
-    ensure_resources(device, &kernels::demands(kernel, real)?)?;
+    let demands = kernels::demands(kernel, real)?;
+    ensure_local_memory(device, kernel, demands.local_bytes, real)?;
+    ensure_resources(device, &demands)?;
     let is_left_open = group.is_none() && !global.is_empty();
     let choose = || groups::choose(device, &global, facts.largest_group, &real.item_sizes);
     Ok(is_left_open.then(choose).flatten())
@@ -51,16 +53,33 @@ fn sizes(call: Invocation, name: ParameterName) -> Option<Vec<usize>> {
     (!list.is_null()).then(|| list.iter().collect())
 }
 
+fn ensure_local_memory(
+    device: &Device,
+    kernel: &Twin,
+    in_arguments: u64,
+    real: &Real,
+) -> Result<(), Stop> {
+    let exceeded_with =
+        |own: u64| device.exceeded(CL_DEVICE_LOCAL_MEM_SIZE, own.saturating_add(in_arguments));
+    let figure = kernels::facts(kernel, real)?.own_local_bytes;
+    if exceeded_with(figure).is_none() {
+        return Ok(());
+    }
+    let context = kernel.lineage().last().unwrap_or(kernel);
+    let own = gauge::corrected(figure, real, context.real_handle());
+    let Some(limit) = exceeded_with(own.least) else {
+        return Ok(());
+    };
+    let asked = bytes(own.likely.saturating_add(in_arguments));
+    let wish = format!("the launch asks for {asked} of local memory");
+    Err(device.refuses(CL_OUT_OF_RESOURCES, &wish, bytes(limit)))
+}
+
 fn ensure_resources(device: &Device, demands: &Demands) -> Result<(), Stop> {
     let refuse = |what: String, allowed: String| {
         let wish = format!("the launch asks for {what}");
         Err(device.refuses(CL_OUT_OF_RESOURCES, &wish, allowed))
     };
-    let least_local = demands.local_bytes - demands.local_padding;
-    if let Some(limit) = device.exceeded(CL_DEVICE_LOCAL_MEM_SIZE, least_local) {
-        let what = format!("{} of local memory", bytes(demands.local_bytes));
-        return refuse(what, bytes(limit));
-    }
     for &(index, size) in &demands.constant_buffers {
         if let Some(limit) = device.exceeded(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, size) {
             let what = format!("{} of constant memory in argument {index}", bytes(size));

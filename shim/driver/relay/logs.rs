@@ -8,8 +8,9 @@ use super::twins::Twin;
 use crate::calls::constants::CL_PROGRAM_BUILD_LOG;
 use crate::imitation::NEEDS;
 
-/// NVIDIA's log pays no heed to `#line`, and counts under this name from the very first line.
-const NVIDIAS_PLACE: &[u8] = b"<kernel>:";
+/// NVIDIA's and Oclgrind's logs pay no heed to `#line`. They count from the very first line, under
+/// these names.
+const NAMES_OF_WHOLE_TEXT: [&[u8]; 2] = [b"<kernel>:", b"input.cl:"];
 
 /// Without its closing NUL, and with the numbers of the program's own lines.
 pub fn of(program: &Twin, real: &Real) -> Vec<u8> {
@@ -24,7 +25,7 @@ pub fn of(program: &Twin, real: &Real) -> Vec<u8> {
 
 /// `None` for a line that is right as it is.
 fn renumbered(line: &[u8], added: usize) -> Option<Vec<u8>> {
-    let rest = line.strip_prefix(NVIDIAS_PLACE)?;
+    let rest = (NAMES_OF_WHOLE_TEXT.iter()).find_map(|name| line.strip_prefix(*name))?;
     let (digits, rest) = rest.split_at(rest.iter().position(|byte| !byte.is_ascii_digit())?);
     let number: usize = std::str::from_utf8(digits).ok()?.parse().ok()?;
     let place = match number > added {

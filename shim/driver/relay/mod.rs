@@ -11,6 +11,8 @@
 #[allow(unsafe_code)]
 mod callbacks;
 #[allow(unsafe_code)]
+mod gauge;
+#[allow(unsafe_code)]
 mod real;
 #[allow(unsafe_code)]
 mod real_call;
