@@ -87,8 +87,12 @@ fn named_values_match() {
 
 #[test]
 fn image_formats_match() {
-    let orders = CHANNEL_ORDERS.iter().map(|row| (row.0, i64::from(row.1)));
-    let types = CHANNEL_TYPES.iter().map(|row| (row.0, i64::from(row.1)));
+    let orders = CHANNEL_ORDERS
+        .iter()
+        .map(|row| (row.name, i64::from(row.number)));
+    let types = CHANNEL_TYPES
+        .iter()
+        .map(|row| (row.name, i64::from(row.number)));
     let rows = CHANNEL_ORDERS.len() + CHANNEL_TYPES.len();
     assert_eq!(compare(orders.chain(types)), rows);
 }

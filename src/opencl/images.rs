@@ -16,7 +16,7 @@ use crate::text::joined;
 /// in hex where Khronos has no name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct ImageFormat(pub [u32; 2]);
+pub struct ImageFormat(pub image_formats::ImageFormat);
 
 /// A type of image, as OpenCL C names it between `image` and `_t`.
 #[derive(

@@ -2,7 +2,6 @@
 
 use super::ImageKind;
 use crate::calls::image_formats::bytes_per_pixel;
-pub use crate::calls::image_formats::{CHANNEL_ORDERS, CHANNEL_TYPES};
 
 /// The kinds, as OpenCL C's types name them between `image` and `_t`.
 pub const KINDS: [(&str, ImageKind); 6] = [

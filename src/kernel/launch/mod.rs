@@ -15,7 +15,6 @@ use std::sync::Arc;
 use rangemap::RangeSet;
 
 pub use fit::fit;
-pub use format::{CHANNEL_ORDERS, CHANNEL_TYPES};
 pub use grid::{Grid, GroupShape, choose_local_size, spelt};
 
 /// Offsets of bytes.

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::node::Node;
 use super::storage::{MAX_BYTES, read_size};
-use crate::kernel::launch::format::{CHANNEL_ORDERS, CHANNEL_TYPES, KINDS, pixel_bytes};
+use crate::calls::image_formats::{CHANNEL_ORDERS, CHANNEL_TYPES, Constant, numbered};
+use crate::kernel::launch::format::{KINDS, pixel_bytes};
 use crate::kernel::launch::{Image, ImageKind, View};
 
 /// The keys that an image of this kind may have, besides those that place it in memory.
@@ -76,17 +77,16 @@ pub fn read(node: &Node, place: impl FnOnce(u64) -> Result<View>) -> Result<Imag
 }
 
 /// By its name or, for a vendor's own, by its number.
-fn read_constant<T>(node: &Node, table: &[(&str, u32, T)]) -> Result<u32> {
+fn read_constant<T>(node: &Node, table: &[Constant<T>]) -> Result<u32> {
     if node.value.is_number() {
         return Ok(node.count_within(0, u32::MAX.into())? as u32);
     }
-    let names: Vec<_> = table.iter().map(|row| (row.0, row.1)).collect();
+    let names: Vec<_> = table.iter().map(|row| (row.name, row.number)).collect();
     node.one_of(&names)
 }
 
-fn write_constant<T>(value: u32, table: &[(&str, u32, T)]) -> Value {
-    let row = table.iter().find(|row| row.1 == value);
-    row.map_or(json!(value), |row| json!(row.0))
+fn write_constant<T>(value: u32, table: &[Constant<T>]) -> Value {
+    numbered(table, value).map_or(json!(value), |row| json!(row.name))
 }
 
 /// Without the keys that place it in memory.

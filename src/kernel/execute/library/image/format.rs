@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::COMPONENTS;
 use super::channel::Channel::{self, *};
+use crate::calls::image_formats::{CHANNEL_ORDERS, CHANNEL_TYPES, numbered};
 use crate::kernel::execute::compute::{Computation, Spread};
 use crate::kernel::execute::lanes::Lanes;
 use crate::kernel::execute::memory::Shape;
 use crate::kernel::execute::register::{Input, Register};
-use crate::kernel::launch::{CHANNEL_ORDERS, CHANNEL_TYPES};
 
 const ALPHA: usize = 3;
 
@@ -54,7 +54,7 @@ enum Encoding {
 
 impl Order {
     fn of(code: u32) -> Option<Order> {
-        let (name, ..) = CHANNEL_ORDERS.iter().find(|row| row.1 == code)?;
+        let name = numbered(&CHANNEL_ORDERS, code)?.name;
         // A name spells the channels as they lie in memory. L stands for red, green and blue, and I
         // for all four.
         let letters = match name.trim_start_matches("CL_") {
@@ -84,8 +84,8 @@ impl Encoding {
     fn of(code: u32) -> Option<Encoding> {
         use Encoding::{Apart, Packed};
 
-        let (name, ..) = CHANNEL_TYPES.iter().find(|row| row.1 == code)?;
-        Some(match *name {
+        let name = numbered(&CHANNEL_TYPES, code)?.name;
+        Some(match name {
             "CL_SNORM_INT8" => Apart(SignedFraction(8)),
             "CL_SNORM_INT16" => Apart(SignedFraction(16)),
             "CL_UNORM_INT8" => Apart(Fraction(8)),
