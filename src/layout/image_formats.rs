@@ -17,8 +17,9 @@
 //! reader tell that a pasted table is whole.
 
 use crate::opencl::images::{Access, ImageType};
+use crate::text::units::counted;
 
-/// The words of the table in one layout.
+/// The words and the form of the table in one layout.
 pub struct Vocabulary {
     pub heading: &'static str,
     pub image_types: &'static str,
@@ -27,6 +28,12 @@ pub struct Vocabulary {
     pub image_type: fn(ImageType) -> &'static str,
     pub access: fn(Access) -> &'static str,
     pub between_names: &'static str,
+    /// The heading's value, for this number of groups.
+    pub group_count: fn(usize) -> String,
+    /// One level of it, before a label.
+    pub indent: &'static str,
+    /// Whether each channel order stands in a column of its own.
+    pub has_columns: bool,
 }
 
 pub const HUMAN: Vocabulary = Vocabulary {
@@ -37,6 +44,9 @@ pub const HUMAN: Vocabulary = Vocabulary {
     image_type: ImageType::label,
     access: Access::label,
     between_names: ", ",
+    group_count: |count| counted(count, "group"),
+    indent: "  ",
+    has_columns: true,
 };
 
 pub const RAW: Vocabulary = Vocabulary {
@@ -47,6 +57,9 @@ pub const RAW: Vocabulary = Vocabulary {
     image_type: ImageType::symbol,
     access: Access::symbol,
     between_names: " | ",
+    group_count: |count| count.to_string(),
+    indent: "",
+    has_columns: false,
 };
 
 /// The member of a device in clinfo's JSON. Its value is as in a snapshot.

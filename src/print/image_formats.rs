@@ -20,11 +20,7 @@ type Group = SharedUses<FormatsAnswer>;
 /// The labels and values of the table's rows in one of clinfo's layouts. They are not escaped yet.
 pub fn rows(formats: &ImageFormats, words: &Vocabulary) -> Vec<(String, String)> {
     let groups = groups(formats);
-    let is_human = words.heading == HUMAN.heading;
-    let (count, indent) = match is_human {
-        true => (counted(groups.len(), "group"), "  "),
-        false => (groups.len().to_string(), ""),
-    };
+    let (count, indent) = ((words.group_count)(groups.len()), words.indent);
     let mut rows = vec![(words.heading.to_owned(), count)];
     for group in &groups {
         let (image_types, accesses) = uses_of(group, words);
@@ -36,7 +32,7 @@ pub fn rows(formats: &ImageFormats, words: &Vocabulary) -> Vec<(String, String)>
         let listed = group.value.formats().unwrap_or_default();
         let columns: BTreeSet<u32> = listed.iter().map(|format| format.0[0]).collect();
         for (channel_type, orders) in orders_by_type(listed) {
-            let value = if is_human && columns.len() <= MAX_COLUMNS {
+            let value = if words.has_columns && columns.len() <= MAX_COLUMNS {
                 in_columns(&orders, &columns)
             } else {
                 joined(orders.into_iter().map(order_name), " ")
