@@ -8,8 +8,8 @@ use std::fmt;
 pub struct Identity {
     /// Only its visible ASCII characters, which survive any decoding and trimming.
     name: String,
-    /// How many of that name come before it.
-    twin: usize,
+    /// Its place among its namesakes: how many of that name come before it.
+    ordinal: usize,
 }
 
 impl Identity {
@@ -20,28 +20,28 @@ impl Identity {
             let text = name.as_ref().iter().take_while(|byte| **byte != 0);
             let visible = text.filter(|byte| byte.is_ascii_graphic());
             let name: String = visible.map(|byte| char::from(*byte)).collect();
-            let twin = identities.iter().filter(|one| one.name == name).count();
-            identities.push(Identity { name, twin });
+            let ordinal = identities.iter().filter(|one| one.name == name).count();
+            identities.push(Identity { name, ordinal });
         }
         identities
     }
 
     /// Reads what `Display` wrote.
     pub fn parse(text: &str) -> Option<Identity> {
-        let (twin, name) = text.split_once(' ')?;
+        let (ordinal, name) = text.split_once(' ')?;
         Some(Identity {
             name: name.into(),
-            twin: twin.parse().ok()?,
+            ordinal: ordinal.parse().ok()?,
         })
     }
 
-    pub fn has_earlier_twin(&self) -> bool {
-        self.twin > 0
+    pub fn has_earlier_namesake(&self) -> bool {
+        self.ordinal > 0
     }
 }
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.twin, self.name)
+        write!(f, "{} {}", self.ordinal, self.name)
     }
 }

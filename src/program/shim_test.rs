@@ -213,9 +213,9 @@ fn two_forms_of_a_function_differ_in_their_properties_and_share_no_version() {
 }
 
 #[test]
-fn a_function_takes_what_its_twin_in_the_core_does() {
+fn a_function_takes_what_its_counterpart_in_the_core_does() {
     for call in ALL_CALLS {
-        let twin = call.function.in_core().signature();
-        assert_eq!(kinds_of(call), kinds_of(twin), "{}", call.name);
+        let counterpart = call.function.in_core().signature();
+        assert_eq!(kinds_of(call), kinds_of(counterpart), "{}", call.name);
     }
 }

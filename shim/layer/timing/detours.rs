@@ -134,18 +134,20 @@ fn list_with_bits(words: &[u64], bits: u64) -> Vec<u64> {
 
 /// Puts a query about a queue to a new one with these properties. Drivers differ in what they keep
 /// of such a list, so only the driver can say what the program would have got.
-pub fn ask_twin_of_queue<'a>(pending: Pending<'a>, properties: &[u64]) -> Outcome<'a> {
+pub fn ask_replica_of_queue<'a>(pending: Pending<'a>, properties: &[u64]) -> Outcome<'a> {
     let position = pending.call().signature().position_of(Kind::Queue);
     let queue = pending.call().object();
-    let twin = queue.and_then(|queue| twin_of(pending.driver(), queue, properties));
-    match (position, twin) {
+    let replica = queue.and_then(|queue| replica_of(pending.driver(), queue, properties));
+    match (position, replica) {
         // SAFETY: one queue takes the place of another, and outlives the call.
-        (Some(position), Some(twin)) => unsafe { pass_on_with(pending, position, twin.word()) },
+        (Some(position), Some(replica)) => unsafe {
+            pass_on_with(pending, position, replica.word())
+        },
         _ => pending.pass_on(),
     }
 }
 
-fn twin_of(
+fn replica_of(
     driver: &'static Downstream,
     queue: Handle<Queue>,
     properties: &[u64],
@@ -167,8 +169,8 @@ pub fn gives_times_unasked(driver: &'static Downstream, queue: Handle<Queue>) ->
     // The program may be in a callback, where a wait could last for ever.
     const PATIENCE: Duration = Duration::from_millis(100);
     let site = Site::of(driver, queue).ok()?;
-    let twin = site.private_queue().ok()?;
-    let marker = site.marker(twin.handle()).ok()?;
+    let replica = site.private_queue().ok()?;
+    let marker = site.marker(replica.handle()).ok()?;
     marker.flush_its_queue();
     let start = Instant::now();
     while marker.status().ok()? > CL_COMPLETE && start.elapsed() < PATIENCE {

@@ -1,7 +1,7 @@
 //! Answers the program's queries as the driver would without the layer's profiling and events.
 
 use super::collector;
-use super::detours::{Wish, amend_answer, ask_twin_of_queue, queue_of};
+use super::detours::{Wish, amend_answer, ask_replica_of_queue, queue_of};
 use super::queues::Queues;
 use crate::border::kinds::{self, Event, Queue};
 use crate::border::{Arguments, Handle};
@@ -42,7 +42,7 @@ fn queue_bits<'a>(pending: Pending<'a>, queues: &Queues) -> Outcome<'a> {
 
 fn queue_list<'a>(pending: Pending<'a>, queues: &Queues) -> Outcome<'a> {
     match pretence(pending.call().object(), queues) {
-        Some(Wish::List(words)) => ask_twin_of_queue(pending, &words),
+        Some(Wish::List(words)) => ask_replica_of_queue(pending, &words),
         _ => pending.pass_on(),
     }
 }

@@ -115,7 +115,7 @@ fn select(kept: &[&JudgedPlatform], list: impl Fn() -> Result<Report>) -> Result
     let alone: Vec<&Platform> = kept.iter().map(|judged| judged.platform).collect();
     let mut identities = platform_identities(alone.iter().copied());
     let mut order: Vec<Option<usize>> = (0..kept.len()).map(Some).collect();
-    if identities.iter().any(Identity::has_earlier_twin) {
+    if identities.iter().any(Identity::has_earlier_namesake) {
         let listed = list()?.platforms;
         identities = platform_identities(&listed);
         order = pair(&listed, &alone);

@@ -1,4 +1,4 @@
-//! Fills in the lists of extensions, and keeps each list with versions in step with its plain twin.
+//! Fills in the lists of extensions, and keeps each list with versions in step with the plain one.
 
 use super::draft::{Draft, lacks};
 use super::makers::{AMD, NVIDIA};

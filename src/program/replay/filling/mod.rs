@@ -21,7 +21,7 @@ mod makers;
 mod namesakes;
 mod remainder;
 mod runtimes;
-mod twins;
+mod same_model;
 mod vendor_queries;
 mod versions;
 
@@ -71,7 +71,7 @@ fn fill_all(report: &mut Report) {
     let mut namesakes = namesakes::Namesakes::of(report);
     for (number, platform) in report.platforms.iter_mut().enumerate() {
         let given = platform.answers.clone();
-        twins::share_values(platform);
+        same_model::share_values(platform);
         let likenesses = identity::fill(platform);
         namesakes.keep_apart(platform, &given, number);
         fill_platform(&mut platform.answers);

@@ -246,7 +246,7 @@ fn a_vendors_queries_are_answered_under_its_driver_alone_whatever_the_extensions
 }
 
 #[test]
-fn a_card_is_completed_from_its_twin_and_has_an_address_of_its_own() {
+fn a_card_is_completed_from_one_of_its_model_and_has_an_address_of_its_own() {
     let cut = json!({"CL_DEVICE_NAME": "Card"});
     let whole = json!({"CL_DEVICE_NAME": "Card", "CL_DEVICE_MAX_COMPUTE_UNITS": 5,
         "CL_DEVICE_PCI_BUS_ID_NV": 1, "CL_DEVICE_PCI_SLOT_ID_NV": 0});
