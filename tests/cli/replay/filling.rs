@@ -86,7 +86,9 @@ fn hashcat_accepts_each_device_and_gets_as_far_as_a_launch() {
 #[test]
 fn the_user_is_told_which_guesses_matter() {
     let machine = with_list("Acme", "Rocket 9");
-    replay(&machine, &["true"]).warns("a program may decide by: device type, OpenCL version");
+    replay(&machine, &["true"])
+        .warns("a program may decide by: device type, OpenCL version")
+        .warns("memory, largest allocation, work-group size, local memory");
 
     let card = gpu("Card", json!({"CL_DRIVER_VERSION": null}));
     let mut reported = report(&[platform("Acme", &[card]), platform("Cut", &[])]);

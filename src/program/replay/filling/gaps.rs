@@ -6,14 +6,14 @@ use crate::opencl::queries::*;
 use crate::opencl::{self, Query};
 use crate::report::{Answers, Platform, Report};
 
-/// Each in the user's words.
+/// Each in the user's words, which for a limit are those that `--on` has for it.
 const DECISIVE: [(&Query, &str); 9] = [
     (CL_DEVICE_TYPE.query(), "device type"),
     (CL_DEVICE_VERSION.query(), "OpenCL version"),
     (CL_DRIVER_VERSION.query(), "driver version"),
     (CL_DEVICE_EXTENSIONS.query(), "extensions"),
-    (CL_DEVICE_GLOBAL_MEM_SIZE.query(), "memory size"),
-    (CL_DEVICE_MAX_MEM_ALLOC_SIZE.query(), "largest buffer"),
+    (CL_DEVICE_GLOBAL_MEM_SIZE.query(), "memory"),
+    (CL_DEVICE_MAX_MEM_ALLOC_SIZE.query(), "largest allocation"),
     (CL_DEVICE_MAX_WORK_GROUP_SIZE.query(), "work-group size"),
     (CL_DEVICE_LOCAL_MEM_SIZE.query(), "local memory"),
     (CL_DEVICE_IMAGE_SUPPORT.query(), "image support"),
