@@ -24,11 +24,6 @@ enum Treatment {
     SwitchedOff(&'static str, Option<&'static str>),
     /// This variable names the cache's folder, and is given the private one.
     Moved(&'static str),
-    /// The program of this name may keep binaries where no variable leads it away from them.
-    OutOfReach {
-        program: &'static str,
-        remedy: &'static str,
-    },
 }
 
 /// What a new cache folder is not enough for. It is enough for darktable, and mostly for hashcat.
@@ -52,15 +47,11 @@ const CACHES: &[Treatment] = {
         SwitchedOff("VIENNACL_CACHE_PATH", None),
         SwitchedOff("SYCL_CACHE_PERSISTENT", None),
         Moved("AF_JIT_KERNEL_CACHE_DIRECTORY"),
-
-        // It takes the home folder from the user database, and stops if a binary is refused.
-        OutOfReach {
-            program: "hashcat",
-            remedy: "hashcat keeps binaries in ~/.hashcat/kernels if ~/.hashcat exists, and in \
-                `kernels` beside itself if it is not installed: rename that folder for this run",
-        },
     ]
 };
+
+/// The program that stops if a binary is refused, where others build anew.
+const NEEDS_ITS_BINARIES: &str = "hashcat";
 
 /// For the others, such as John the Ripper and Boost.Compute.
 const USUAL_REMEDY: &str = "if the program has the source too, empty its kernel cache, or give \
@@ -124,7 +115,7 @@ pub fn hide(private: &Path) -> Result<Vec<Variable>> {
                 variables.push((name, value.map(OsString::from)));
             }
             (Treatment::Moved(name), _) => variables.push((name, Some(own.clone().into()))),
-            _ => {}
+            (Treatment::Kept(_), None) => {}
         }
     }
     Ok(variables)
@@ -170,36 +161,31 @@ fn exposed_with_homes(
 }
 
 /// How to get the source of a binary that this command has loaded all the same.
-pub fn remedy_for_binary(words: &[OsString]) -> &'static str {
-    // The program may be started through another, such as `env` or `timeout`.
-    let starts = |program: &str| {
-        let mut names = words.iter().filter_map(|word| Path::new(word).file_name());
-        names.any(|name| name == program || name == format!("{program}.bin").as_str())
-    };
-    let special = CACHES.iter().find_map(|treatment| match treatment {
-        Treatment::OutOfReach { program, remedy } if starts(program) => Some(*remedy),
-        _ => None,
-    });
-    special.unwrap_or(USUAL_REMEDY)
+pub fn remedy_for_binary(words: &[OsString]) -> String {
+    remedy_among(words, &exposed_to(words))
 }
 
-#[cfg(test)]
+fn remedy_among(words: &[OsString], exposed: &[Exposed]) -> String {
+    if program_in(words, NEEDS_ITS_BINARIES).is_none() {
+        return USUAL_REMEDY.into();
+    }
+    match exposed.iter().find(|it| it.keeper == NEEDS_ITS_BINARIES) {
+        Some(Exposed { keeper, folder }) => format!(
+            "{keeper} keeps kernels in {}: move them aside for this run",
+            folder.display()
+        ),
+        None => format!("move the kernels that {NEEDS_ITS_BINARIES} keeps aside for this run"),
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
     use super::*;
 
-    #[test]
-    fn hashcat_is_not_advised_to_have_its_binaries_refused() {
-        let remedy =
-            |words: &[&str]| remedy_for_binary(&Vec::from_iter(words.iter().map(Into::into)));
-        assert!(remedy(&["timeout", "9", "./hashcat.bin", "-b"]).contains("~/.hashcat"));
-        assert_eq!(remedy(&["john", "hashcat.txt"]), USUAL_REMEDY);
-    }
-
-    #[cfg(target_os = "linux")]
-    #[test]
-    fn a_fixed_place_counts_where_its_program_is_started_and_would_use_it() {
-        use std::os::unix::fs::PermissionsExt;
-
+    /// A folder with an installed hashcat, an unpacked one, and an account that has used either.
+    fn with_hashcats() -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();
         let path = |name: &str| root.path().canonicalize().unwrap().join(name);
         for folder in ["account/.hashcat", "bin", "unpacked/OpenCL"] {
@@ -209,6 +195,28 @@ mod tests {
             std::fs::write(path(program), "").unwrap();
             std::fs::set_permissions(path(program), PermissionsExt::from_mode(0o755)).unwrap();
         }
+        root
+    }
+
+    #[test]
+    fn hashcat_is_not_advised_to_have_its_binaries_refused() {
+        let root = with_hashcats();
+        let path = |name: &str| root.path().join(name);
+        let remedy = |program: &str, account_home: &str| {
+            let words = [path(program).into(), "hashcat.txt".into()];
+            let exposed = exposed_with_homes(&words, None, Some(&path(account_home)));
+            remedy_among(&words, &exposed)
+        };
+        assert!(remedy("bin/hashcat", "account").contains("account/.hashcat: move them"));
+        assert!(remedy("unpacked/hashcat.bin", "other").contains("unpacked/kernels: move them"));
+        assert!(!remedy("bin/hashcat", "other").contains("--refuse-binaries"));
+        assert_eq!(remedy("bin/clinfo", "account"), USUAL_REMEDY);
+    }
+
+    #[test]
+    fn a_fixed_place_counts_where_its_program_is_started_and_would_use_it() {
+        let root = with_hashcats();
+        let path = |name: &str| root.path().canonicalize().unwrap().join(name);
         let exposed = |program: &str, home: &str, account_home: &str| {
             let words = ["timeout".into(), "9".into(), path(program).into()];
             let found = exposed_with_homes(&words, Some(&path(home)), Some(&path(account_home)));

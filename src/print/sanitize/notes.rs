@@ -68,7 +68,7 @@ fn describe(hindrance: &Hindrance, outcome: &Outcome) -> (String, String) {
     }
 }
 
-fn not_captured(obstacle: &Obstacle, outcome: &Outcome) -> (String, &'static str) {
+fn not_captured<'a>(obstacle: &Obstacle, outcome: &'a Outcome) -> (String, &'a str) {
     match obstacle {
         Obstacle::NoSource(opaque) => {
             let (reason, remedy) = without_source(*opaque, outcome);
@@ -115,11 +115,11 @@ fn not_captured(obstacle: &Obstacle, outcome: &Outcome) -> (String, &'static str
     }
 }
 
-fn without_source(opaque: Opaque, outcome: &Outcome) -> (&'static str, &'static str) {
+fn without_source(opaque: Opaque, outcome: &Outcome) -> (&'static str, &str) {
     match opaque {
         Opaque::Binary => (
             "it was loaded as a binary, with no source",
-            (outcome.remedy_for_binary).unwrap_or("run it without --keep-caches"),
+            (outcome.remedy_for_binary.as_deref()).unwrap_or("run it without --keep-caches"),
         ),
         Opaque::IntermediateLanguage => (
             "it was loaded as SPIR-V, with no source",

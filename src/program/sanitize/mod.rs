@@ -66,7 +66,7 @@ pub struct Outcome {
     pub hindered: Vec<Hindered>,
     pub coverage: Coverage,
     /// What to do about a binary that the program has loaded, if its cache was to be hidden.
-    pub remedy_for_binary: Option<&'static str>,
+    pub remedy_for_binary: Option<String>,
     pub ending: Ending,
 }
 
