@@ -45,6 +45,9 @@ pub struct Imitation {
 #[derive(Debug, Default, PartialEq)]
 pub struct RealDevice {
     pub title: String,
+    /// With `device_type`, it tells a layer whose faults to allow for.
+    pub platform_name: String,
+    pub device_type: u64,
     /// Its driver's file, in hexadecimal, since a path may hold anything.
     pub library: String,
     /// Among the platforms of that driver.
@@ -159,6 +162,8 @@ impl Imitation {
     fn take_in(&mut self, word: &str, rest: &str) -> Option<()> {
         match word {
             "real" => self.real.title = rest.into(),
+            "real-platform-name" => self.real.platform_name = rest.into(),
+            "real-type" => self.real.device_type = rest.parse().ok()?,
             "real-answers" => self.real.answers = rest.into(),
             "real-library" => self.real.library = rest.into(),
             "real-platform" => self.real.platform = Identity::parse(rest)?,
@@ -210,6 +215,8 @@ impl Limits {
 impl fmt::Display for Imitation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "real {}", self.real.title)?;
+        writeln!(f, "real-platform-name {}", self.real.platform_name)?;
+        writeln!(f, "real-type {}", self.real.device_type)?;
         writeln!(f, "real-answers {}", self.real.answers)?;
         writeln!(f, "real-library {}", self.real.library)?;
         writeln!(f, "real-platform {}", self.real.platform)?;

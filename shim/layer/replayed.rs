@@ -1,4 +1,4 @@
-//! The interceptor that notes why `replay --on` has refused a call.
+//! What the layer knows of `replay --on`: which device really computes, and why a call was refused.
 //!
 //! A driver gives only a code, and several limits share one. Replay's driver, which is another copy
 //! of this library, also keeps its reason.
@@ -8,8 +8,13 @@ use std::sync::OnceLock;
 
 use super::chain::{Interceptor, Outcome, Pending};
 use super::neighbours::exported_by;
+use super::platform::answer_of_platform;
+use crate::border::Handle;
+use crate::border::kinds::Device;
 use crate::calls::Function;
-use crate::imitation::{Imitation, LastRefusal, file_beside};
+use crate::calls::constants::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, CL_PLATFORM_NAME};
+use crate::downstream::Downstream;
+use crate::imitation::{Imitation, LastRefusal, RealDevice, file_beside};
 use crate::record::{Content, Topic};
 
 /// A longer reason is cut.
@@ -19,7 +24,7 @@ const MAX_REASON_BYTES: usize = 2048;
 static REPLAY: OnceLock<Replay> = OnceLock::new();
 
 struct Replay {
-    real_title: String,
+    real: RealDevice,
     last_refusal: LastRefusal,
 }
 
@@ -31,7 +36,7 @@ pub fn meet_driver(library: &Path) -> Option<()> {
     let imitation = Imitation::parse(&std::fs::read_to_string(file_beside(library)).ok()?)?;
     let function = exported_by(library, c"clscope_last_refusal")?;
     let replay = Replay {
-        real_title: imitation.real.title,
+        real: imitation.real,
         // SAFETY: the library exports the function with this type.
         last_refusal: unsafe { std::mem::transmute::<usize, LastRefusal>(function) },
     };
@@ -40,7 +45,34 @@ pub fn meet_driver(library: &Path) -> Option<()> {
 
 /// The name of the device that computes for the program's, if those are replayed.
 pub fn real_title() -> Option<&'static str> {
-    Some(&REPLAY.get()?.real_title)
+    Some(&REPLAY.get()?.real.title)
+}
+
+/// What does the work of a device. A workaround for a driver goes by this, and not by what the
+/// program is told.
+#[derive(Clone, Copy, Default)]
+pub struct Executor {
+    pub is_pocl: bool,
+    pub is_oclgrind: bool,
+    pub is_cpu: bool,
+}
+
+impl Executor {
+    /// The real device under replay, and else the device itself.
+    pub fn of(driver: &Downstream, device: Handle<Device>) -> Executor {
+        let (platform_name, device_type) = match REPLAY.get() {
+            Some(Replay { real, .. }) => (real.platform_name.clone().into(), real.device_type),
+            None => (
+                answer_of_platform(driver, device, CL_PLATFORM_NAME),
+                driver.device(device, CL_DEVICE_TYPE).number().unwrap_or(0),
+            ),
+        };
+        Executor {
+            is_pocl: platform_name.starts_with(b"Portable Computing Language"),
+            is_oclgrind: platform_name.starts_with(b"Oclgrind"),
+            is_cpu: device_type & CL_DEVICE_TYPE_CPU != 0,
+        }
+    }
 }
 
 /// Adds a fact to the outcome of a call that was refused.

@@ -10,9 +10,9 @@ use crate::calls::{Function, Word};
 use crate::downstream::Downstream;
 use crate::layer::owned::{Owned, call};
 use crate::layer::platform::Version;
-use crate::layer::replayed;
+use crate::layer::replayed::Executor;
 use crate::record::office::{Piece, Position, WINDOW_BYTES};
-use crate::record::{Content, READ_PATIENCE, READ_TIMED_OUT};
+use crate::record::{READ_PATIENCE, READ_TIMED_OUT};
 
 const NULL: u64 = 0;
 const NOT_BLOCKING: u64 = 0;
@@ -54,14 +54,9 @@ impl Site {
 
     /// Whether `clFlush` works off the queue, and so would wait for a user event too.
     pub fn does_flush_wait(&self) -> bool {
-        const SIMULATOR: &str = "Oclgrind";
-        if let Some(title) = replayed::real_title() {
-            return title.starts_with(SIMULATOR);
-        }
         // SAFETY: the driver has named the device, and the context keeps it alive.
         let device = unsafe { Handle::new(self.device as usize) };
-        let name = self.driver.device(device, CL_DEVICE_NAME).into_text();
-        matches!(name, Some(Content::Text(name)) if name.starts_with(SIMULATOR.as_bytes()))
+        Executor::of(self.driver, device).is_oclgrind
     }
 
     pub fn retain(&self, event: Handle<Event>) -> Result<Owned<Event>, i32> {

@@ -89,13 +89,13 @@ impl Timer {
         };
         let manner = self.queues.manner_of(queue);
         // PoCL's event for a command buffer is a marker at its end.
-        let has_times = !(manner.is_pocl && call.signature().takes(Kind::CommandBuffer));
+        let has_times = !(manner.executor.is_pocl && call.signature().takes(Kind::CommandBuffer));
         let command = Command::new(call.function(), has_times, outcome.driver(), self.channel);
         outcome.note(Topic::Command, Some(Content::Numbers(vec![command.number])));
         // On a CPU a faulty kernel kills the program in the middle of a wait, and only a callback
         // can report the commands before it in time. Other drivers get none: NVIDIA's cost as much
         // as a launch, and a driver may call one under a lock that the queries need.
-        if manner.is_pocl && manner.is_cpu && manner.has_callbacks {
+        if manner.executor.is_pocl && manner.executor.is_cpu && manner.has_callbacks {
             command.report_when_ended(&event);
         }
         collector::take(Held {

@@ -9,8 +9,8 @@ use crate::border::kinds::{self, Device};
 use crate::calls::constants::*;
 use crate::downstream::Downstream;
 use crate::layer::chain::{Outcome, Pending};
-use crate::layer::platform::{Version, answer_of_platform};
-use crate::layer::replayed;
+use crate::layer::platform::Version;
+use crate::layer::replayed::{self, Executor};
 use crate::locks::locked;
 use crate::record::{Content, Topic};
 
@@ -30,8 +30,7 @@ struct Queue {
 #[derive(Clone, Copy, Default)]
 pub struct Manner {
     pub is_in_order: bool,
-    pub is_cpu: bool,
-    pub is_pocl: bool,
+    pub executor: Executor,
     pub has_callbacks: bool,
 }
 
@@ -42,13 +41,10 @@ impl Manner {
         device: Option<Handle<Device>>,
     ) -> Manner {
         let bits = driver.queue(queue, CL_QUEUE_PROPERTIES).number();
-        let types = device.and_then(|device| driver.device(device, CL_DEVICE_TYPE).number());
-        let platform = device.map(|device| answer_of_platform(driver, device, CL_PLATFORM_NAME));
         let version = device.map(|device| Version::of_device(driver, device));
         Manner {
             is_in_order: bits.is_some_and(|it| it & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0),
-            is_cpu: types.is_some_and(|types| types & CL_DEVICE_TYPE_CPU != 0),
-            is_pocl: platform.is_some_and(|name| name.starts_with(b"Portable Computing Language")),
+            executor: device.map_or_else(Executor::default, |it| Executor::of(driver, it)),
             has_callbacks: version >= Some(Version::WITH_EVENT_CALLBACKS),
         }
     }

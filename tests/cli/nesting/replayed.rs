@@ -44,6 +44,20 @@ fn profile_names_the_device_whose_times_it_gives() {
 }
 
 #[test]
+fn profile_keeps_the_launches_before_a_crash_on_a_cpu_that_stands_for_a_gpu() {
+    let machine = with_old_card();
+    machine.compile("timed", &read(fixture("timed.c")), &[]);
+    let replay = "replay gpu.json --on pthread";
+    let reported = report(&[platform("Acme", &[gpu("Card", json!({}))])]);
+    machine.write("gpu.json", reported.to_string());
+    nest(&machine, &[PROFILE, replay], "./timed crash_in_kernel").status(139);
+    let kernels = &json_in(&machine, "times")["kernels"];
+    let mut rows = kernels.as_array().unwrap().iter();
+    let before = rows.find(|row| row["name"] == "spin").unwrap();
+    assert_eq!([&before["launches"], &before["missing"]], [7, 0]);
+}
+
+#[test]
 fn sanitize_checks_the_code_that_the_real_compiler_chose() {
     let machine = with_old_card();
     nest(&machine, &["sanitize"], "./limited 1").ok();

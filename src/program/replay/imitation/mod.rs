@@ -22,6 +22,7 @@ use super::filling::add_stand_ins;
 use crate::identity::Identity;
 use crate::imitation::{Imitation, PlatformLimits, RealDevice, Release};
 use crate::kernel::build;
+use crate::opencl::queries::CL_DEVICE_TYPE;
 use crate::opencl::{self, Version};
 use crate::report::{Device, NumberedDevice, Platform, Report};
 use crate::script::to_hex;
@@ -98,6 +99,8 @@ fn describe(machine: &Report, real: NumberedDevice) -> Result<RealDevice> {
     let devices = Vec::from_iter(real.platform.devices());
     Ok(RealDevice {
         title: title(real.title()),
+        platform_name: title(real.platform.title()),
+        device_type: real.answers.number(CL_DEVICE_TYPE).unwrap_or_default(),
         answers: serde_json::to_string(&build::relevant_answers(&real.answers))?,
         library: to_hex(library.as_bytes()),
         platform: identity(real.platform, &platforms, Platform::name),
