@@ -94,6 +94,7 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
         imitation.as_ref(),
         arguments.fault,
         &arguments.program,
+        terminal::say,
     )?;
     Ok(shell_status(status))
 }
@@ -159,7 +160,10 @@ fn tell_of_own_files(program: &[OsString]) {
     }
     match settings::of_darktable_in(program) {
         Some(settings::Darktable::Copied { too_large }) => {
-            terminal::say("darktable gets a copy of its settings and library, for this run only");
+            terminal::say(
+                "darktable gets a copy of its settings and library, for this run only; \
+                 any new folder of settings that the command makes goes with it",
+            );
             for file in too_large {
                 let file = file.display();
                 terminal::say(&format!(

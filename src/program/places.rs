@@ -1,6 +1,8 @@
 //! Where a program that is about to start will look for the user's files.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -32,7 +34,7 @@ pub fn account_home() -> Option<PathBuf> {
     None
 }
 
-/// The executable of this name that a command starts, perhaps through `env`, `timeout` or `sh -c`.
+/// The executable of this name that a command starts, perhaps through `env`, `sh -c` or a script.
 /// `hashcat.bin` is a `hashcat`, and `darktable-cli` a `darktable`.
 pub fn program_in(words: &[OsString], name: &str) -> Option<PathBuf> {
     let has_name = |word: &PathBuf| {
@@ -49,15 +51,40 @@ pub fn value_of(words: &[OsString], flag: &str) -> Option<PathBuf> {
     from_flag.nth(1)
 }
 
-/// Each word, followed by its parts if it may be a shell's script.
+/// Each word, followed by the parts of the script that it is or that it names.
 fn with_scripts_split(words: &[OsString]) -> impl Iterator<Item = PathBuf> {
-    let is_break = |character: char| character.is_whitespace() || ";&|()".contains(character);
-    words.iter().flat_map(move |word| {
-        let script = word.to_str().filter(|text| text.contains(is_break));
-        let parts = script.unwrap_or_default().split(is_break);
-        let parts = parts.filter(|part| !part.is_empty()).map(PathBuf::from);
-        std::iter::once(PathBuf::from(word)).chain(parts)
+    words.iter().flat_map(|word| {
+        let in_word = word.to_str().filter(|text| text.contains(is_break));
+        let script = script_named(word).or(in_word.map(String::from));
+        std::iter::once(PathBuf::from(word)).chain(parts_of(&script.unwrap_or_default()))
     })
+}
+
+fn is_break(character: char) -> bool {
+    character.is_whitespace() || ";&|()[],=`'\"".contains(character)
+}
+
+/// Without the lines that are comments.
+fn parts_of(script: &str) -> Vec<PathBuf> {
+    let lines = script.lines().filter(|line| !line.trim().starts_with('#'));
+    let parts = lines.flat_map(|line| line.split(is_break));
+    let parts = parts.filter(|part| !part.is_empty());
+    parts.map(PathBuf::from).collect()
+}
+
+/// The start of the file, if it is a script by its first line or by its suffix.
+fn script_named(word: &OsStr) -> Option<String> {
+    const MAX_BYTES: u64 = 256 << 10;
+    let path = which::which(word).unwrap_or_else(|_| word.into());
+    // To read a pipe would take its text from the program.
+    if !path.is_file() {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    let file = File::open(&path).ok()?;
+    file.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
+    let has_suffix = path.extension().is_some_and(|it| it == "sh" || it == "py");
+    (has_suffix || bytes.starts_with(b"#!")).then(|| String::from_utf8_lossy(&bytes).into())
 }
 
 pub fn link_if_present(original: &Path, link: &Path) -> Result<()> {

@@ -28,12 +28,14 @@ use encode::c_string;
 pub use files::DriverFiles;
 
 /// Runs a program, given with its arguments, so that it sees the report's platforms and no others.
-/// With an `imitation`, a real device computes.
+/// With an `imitation`, a real device computes. `warn` tells the user of what goes amiss before
+/// the start.
 pub fn run(
     report: &Report,
     imitation: Option<&Imitation>,
     faults: Vec<Fault>,
     program: &[OsString],
+    warn: fn(&str),
 ) -> Result<ExitStatus> {
     let folder = VendorsFolder::naming(&[])?;
     let files = DriverFiles::named_after(&folder.path().join("replay.icd"))?;
@@ -46,7 +48,7 @@ pub fn run(
     variables.push(platform_order::unsorted());
     variables.push((DEFAULT_PLATFORM_VARIABLE, None));
     variables.extend(caches::hide(folder.path())?);
-    variables.extend(settings::protect(folder.path(), program)?);
+    variables.extend(settings::protect(folder.path(), program, warn)?);
     variables.extend(nesting::without_filters());
     run_with_drivers(program, variables, folder)
 }

@@ -1,9 +1,12 @@
 //! Keeps a replayed darktable from its user's settings, in which it would store its verdict on
 //! devices that this machine does not have, and switch OpenCL off.
 //!
-//! The program gets a folder of settings of its own, with a copy of darktable's files and links to
-//! all else. The databases are copied, not linked: darktable locks one by a file beside the name
-//! that it opened, so a second darktable would not see the lock.
+//! A command that is seen to start darktable gets a folder of settings of its own, with a copy of
+//! darktable's files and links to all else. What it adds to that folder is lost at the end, so any
+//! other command keeps the user's folder.
+//!
+//! The databases are copied, not linked: darktable locks one by a file beside the name that it
+//! opened, so a second darktable would not see the lock.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -42,33 +45,40 @@ enum Treatment {
 }
 
 /// Makes the program's folder of settings inside `private`, and gives the variable that leads it
-/// there. A script may start darktable too, so it is enough that the user has its settings.
-pub fn protect(private: &Path, words: &[OsString]) -> Result<Option<Variable>> {
-    let Some(users) = users_settings() else {
+/// there. `warn` is told of each entry that the program must do without.
+pub fn protect(private: &Path, words: &[OsString], warn: fn(&str)) -> Result<Option<Variable>> {
+    let (Some(users), Some(_)) = (users_settings(), program_in(words, DARKTABLE)) else {
         return Ok(None);
     };
-    if !users.join(DARKTABLE).is_dir() && program_in(words, DARKTABLE).is_none() {
-        return Ok(None);
-    }
     let own = std::path::absolute(private)?.join("config");
     let own_darktable = own.join(DARKTABLE);
     std::fs::create_dir_all(&own_darktable).with_context(|| cannot_write(&own))?;
 
-    for name in names_in(&users).filter(|name| name != DARKTABLE) {
-        link_if_present(&users.join(&name), &own.join(&name))?;
-    }
-    for name in names_in(&users.join(DARKTABLE)) {
-        let (original, copy) = (users.join(DARKTABLE).join(&name), own_darktable.join(&name));
-        match treatment_of(&original) {
-            Treatment::Linked => link_if_present(&original, &copy)?,
-            Treatment::Copied => {
-                let copying = || format!("cannot copy {} for the program", original.display());
-                std::fs::copy(&original, &copy).with_context(copying)?;
-            }
-            Treatment::TooLarge | Treatment::Unwanted => {}
-        }
+    let others = names_in(&users).filter(|name| name != DARKTABLE);
+    let linked = others.map(|name| link_if_present(&users.join(&name), &own.join(&name)));
+    let darktables = users.join(DARKTABLE);
+    let handed_over = names_in(&darktables)
+        .map(|name| hand_over(&darktables.join(&name), &own_darktable.join(&name)));
+    for error in linked.chain(handed_over).filter_map(Result::err) {
+        warn(&format!("{error:#}; darktable starts without it"));
     }
     Ok(Some((CONFIG_HOME, Some(own.into()))))
+}
+
+/// Gives the program one entry of darktable's folder, if it is to have it.
+fn hand_over(original: &Path, own: &Path) -> Result<()> {
+    match treatment_of(original) {
+        Treatment::Linked => link_if_present(original, own),
+        Treatment::Copied => {
+            let copied = std::fs::copy(original, own).map(drop);
+            if copied.is_err() {
+                // Half a database is worse than none.
+                let _ = std::fs::remove_file(own);
+            }
+            copied.with_context(|| format!("cannot copy {}", original.display()))
+        }
+        Treatment::TooLarge | Treatment::Unwanted => Ok(()),
+    }
 }
 
 /// `None` unless the command is seen to start darktable.

@@ -55,7 +55,8 @@ fn darktables_files_are_copies_and_other_settings_are_the_users_own() {
         .file("home/.config/darktable/data.db.lock", "1")
         .file("home/.config/darktable/styles/warm", "a style")
         .file("home/.config/editor/state", "old\n");
-    let output = replay_script(&machine, SCRIPT).ok();
+    let darktable = program_named(&machine, "darktable-cli", SCRIPT);
+    let output = replay_script(&machine, &format!("cd . && {darktable}")).ok();
     output.prints("opencl=TRUE\na style").never("data.db.lock");
     let now = |name: &str| read(machine.path(&format!("home/.config/{name}")));
     assert_eq!(now("darktable/darktablerc"), "opencl=TRUE\n");
@@ -65,8 +66,61 @@ fn darktables_files_are_copies_and_other_settings_are_the_users_own() {
 }
 
 #[test]
-fn without_darktable_the_folder_of_settings_stays() {
-    replay_script(&with_report(), r#"test -z "$XDG_CONFIG_HOME""#).ok();
+fn another_program_keeps_its_new_settings_though_the_user_has_darktables() {
+    let machine = with_report().file(
+        SETTINGS,
+        "opencl=TRUE
+",
+    );
+    let script = "# darktable
+echo new > ${XDG_CONFIG_HOME:-$HOME/.config}/editorrc";
+    let editor = program_named(&machine, "editor", script);
+    let output = machine.run(&["replay", "r.json", "--", &editor]).ok();
+    output.never("darktable");
+    assert_eq!(
+        read(machine.path("home/.config/editorrc")),
+        "new
+"
+    );
+}
+
+#[test]
+fn a_darktable_that_a_script_file_starts_gets_copies_too() {
+    let machine = with_report().file(
+        SETTINGS,
+        "opencl=TRUE
+",
+    );
+    let spoil = "echo opencl=FALSE > ${XDG_CONFIG_HOME:-$HOME/.config}/darktable/darktablerc";
+    let darktable = program_named(&machine, "darktable-cli", spoil);
+    let script = format!("exec \"{darktable}\" in.raw");
+    let executable = program_named(&machine, "export", &script);
+    machine.write("export.sh", script);
+    for program in [&[&*executable][..], &["sh", "export.sh"]] {
+        let command = [&["replay", "r.json", "--"], program].concat();
+        machine.run(&command).ok().warns("gets a copy");
+        assert_eq!(
+            read(machine.path(SETTINGS)),
+            "opencl=TRUE
+"
+        );
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_copied_is_left_out_with_a_warning() {
+    let machine = with_report().file(
+        SETTINGS,
+        "opencl=TRUE
+",
+    );
+    // This file opens, and then cannot be read from its start.
+    let unreadable = machine.path("home/.config/darktable/data.db");
+    std::os::unix::fs::symlink("/proc/self/mem", unreadable).unwrap();
+    let script = "cd $XDG_CONFIG_HOME/darktable && test ! -e data.db && cat darktablerc";
+    let darktable = program_named(&machine, "darktable-cli", script);
+    let output = machine.run(&["replay", "r.json", "--", &darktable]).ok();
+    output.prints("opencl=TRUE").warns("cannot copy");
 }
 
 #[test]
