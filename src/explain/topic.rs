@@ -14,8 +14,9 @@ const KERNEL_FAULT_TEXT: &str = "\
     OpenCL does not define this code. NVIDIA's driver returns it, from the next call that waits, \
     after a kernel made an illegal or misaligned memory access; it also follows failed OpenGL \
     sharing. From a build it is no memory fault, but a bug of that driver's compiler. \
-    `clscope check KERNEL.cl` looks for the line without running anything, and \
-    `clscope trace --sync -- PROGRAM` names the kernel and checks it.";
+    `clscope sanitize -- PROGRAM` looks for the line in the program's launches, and \
+    `clscope check KERNEL.cl` without running anything. `clscope trace --sync -- PROGRAM` names \
+    the kernel.";
 const HASHCAT_UNKNOWN_TEXT: &str = "\
     This is no OpenCL code. hashcat prints it for any number missing from its table, so the real \
     value is lost. After clWaitForEvents or clFinish it is usually NVIDIA's -9999: a kernel made \

@@ -135,3 +135,11 @@ fn the_list_of_findings_is_current() {
         &Machine::new().run(&["explain", "--findings"]).out,
     );
 }
+
+#[test]
+fn a_code_that_follows_a_kernels_fault_leads_to_sanitize() {
+    for code in ["-5", "-36", "-9999", "700"] {
+        let output = Machine::new().run(&["explain", code]).ok();
+        output.prints("sanitize");
+    }
+}
