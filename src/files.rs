@@ -78,6 +78,17 @@ pub fn ensure_writable_folder(folder: &Path) -> Result<()> {
 pub const KEEPER_VARIABLE: &str = "CLSCOPE_KEEP_IN";
 /// How the name of each private folder begins.
 pub const PRIVATE_PREFIX: &str = "clscope-";
+/// How many follow it.
+const RANDOM_LETTERS: usize = 6;
+
+/// Whether a folder has the name of a `private_folder`, of this process or any other.
+pub fn is_private_folder(folder: &Path) -> bool {
+    let name = folder.file_name().and_then(|name| name.to_str());
+    let random = name.and_then(|name| name.strip_prefix(PRIVATE_PREFIX));
+    random.is_some_and(|random| {
+        random.len() == RANDOM_LETTERS && random.chars().all(|it| it.is_ascii_alphanumeric())
+    })
+}
 
 fn keepers_folder() -> Option<PathBuf> {
     let folder = PathBuf::from(std::env::var_os(KEEPER_VARIABLE)?);
@@ -92,7 +103,7 @@ pub fn is_kept(folder: &Path) -> bool {
 /// A new temporary folder, which is removed when it is dropped, unless it `is_kept`.
 pub fn private_folder() -> Result<TempDir> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(PRIVATE_PREFIX);
+    builder.prefix(PRIVATE_PREFIX).rand_bytes(RANDOM_LETTERS);
     // The keeper may have ended, or be another user.
     if let Some(Ok(mut kept)) = keepers_folder().map(|keepers| builder.tempdir_in(keepers)) {
         kept.disable_cleanup(true);

@@ -3,10 +3,15 @@
 use super::trials::{Goal, Trials};
 use super::{Case, advice};
 use crate::finding::Fix;
+use crate::host::nesting::is_temporary_icd;
 use crate::text::first_names;
 
-/// Both cures for a driver that is in the way: for one run, and for good.
+/// Both cures for a driver that is in the way: for one run, and for good. There is none for one
+/// that `replay` or `run` has given the program.
 pub fn hide(case: &Case, trials: &mut Trials, source: &str, goal: Goal) -> Vec<Fix> {
+    if is_temporary_icd(source.as_ref()) {
+        return Vec::new();
+    }
     let mut fixes = advice::run_with_working_drivers(case, "For one run, without root:");
     fixes.push(Fix::advice("For good:"));
     fixes.extend(disable(case, trials, source, goal));

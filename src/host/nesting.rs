@@ -9,7 +9,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::Surroundings;
-use crate::files::KEEPER_VARIABLE;
+use crate::files::{KEEPER_VARIABLE, is_private_folder};
 use crate::record::LAYERS_COPY_VARIABLE;
 pub use crate::record::LAYERS_VARIABLE;
 
@@ -17,6 +17,9 @@ pub use crate::record::LAYERS_VARIABLE;
 pub const AUDIT_VARIABLE: &str = "LD_AUDIT";
 /// The auditor's file, without its suffix.
 pub const AUDITOR_NAME: &str = "clscope-auditor";
+
+/// The file that registers `replay`'s driver, in a private vendors folder.
+pub const REPLAY_ICD: &str = "replay.icd";
 
 /// What a copy of the layer is there for, from the driver's end to the program's.
 ///
@@ -67,6 +70,14 @@ impl Role {
 pub fn is_watcher(library: &Path) -> bool {
     Role::of(library).is_some_and(|role| role != Role::Filter)
         || library.file_stem() == Some(OsStr::new(AUDITOR_NAME))
+}
+
+/// Whether `replay` or `run` wrote this `.icd` file, which goes when its program ends. `run` numbers
+/// its files.
+pub fn is_temporary_icd(file: &Path) -> bool {
+    let stem = file.file_stem().and_then(OsStr::to_str);
+    let is_numbered = stem.is_some_and(|stem| stem.parse::<usize>().is_ok());
+    (is_numbered || file.ends_with(REPLAY_ICD)) && file.parent().is_some_and(is_private_folder)
 }
 
 /// The libraries in `OPENCL_LAYERS`. Loaders put the first nearest to the driver.

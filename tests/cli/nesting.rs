@@ -165,6 +165,22 @@ fn doctor_examines_what_an_inner_command_gave_the_program() {
 }
 
 #[test]
+fn no_advice_concerns_the_files_or_variables_of_another_command() {
+    let cards = ["One", "Two"].map(|name| gpu(name, json!({})));
+    let machine = with_report().real(POCL);
+    let machine = machine.fake("good", &report(&[platform("Good", &cards)]), &[]);
+    let crashing = "replay r.json --fault load=crash";
+    for program in [CLSCOPE, &format!("{CLSCOPE} doctor --no-run")] {
+        let output = nest(&machine, &[crashing], program).prints("icd-crashes");
+        output.never("mv --").never("env-hides-devices");
+    }
+    for inner in ["replay r.json", "run --only Good", "run --device Two"] {
+        let output = nest(&machine, &["doctor", inner], "clinfo -l");
+        output.prints("Tested").never("env-hides-devices");
+    }
+}
+
+#[test]
 fn a_choice_among_the_real_devices_hides_no_reported_one() {
     let cards = ["One", "Two"].map(|name| gpu(name, json!({})));
     let machine = with_report().fake("good", &report(&[platform("Good", &cards)]), &[]);

@@ -5,6 +5,7 @@ use crate::doctor::Case;
 use crate::doctor::trials::{Goal, Trials};
 use crate::finding::Fix;
 use crate::host::SYSTEM_VENDORS;
+use crate::host::nesting::is_temporary_icd;
 use crate::report::host::{Access, ContainerEngine};
 use crate::text::escape::shell;
 
@@ -12,6 +13,9 @@ use crate::text::escape::shell;
 pub fn disable_driver(case: &Case, source: &str) -> Fix {
     if !source.to_lowercase().contains(".icd") {
         return Fix::Advice(format!("Remove it from {source}."));
+    }
+    if is_temporary_icd(source.as_ref()) {
+        return Fix::advice("Leave it out of what `clscope replay` or `clscope run` is given.");
     }
     if is_read_only(case) {
         return change_at_build(&format!("Leave out {source}"));
@@ -45,7 +49,7 @@ pub fn replace_icd(case: &Case, old_file: &str, new_file: &str, library: &str) -
 }
 
 /// The folder in which the loader would find a new `.icd` file. There is none where a variable
-/// sends it to one file, or to nothing.
+/// sends it to one file, to nothing, or to a folder that goes when the program ends.
 pub fn loader_folder<'a>(case: &Case<'a>) -> Option<&'a str> {
     let folder = case.host()?.vendors_folder.as_ref()?;
     let is_one_driver = case
@@ -54,7 +58,7 @@ pub fn loader_folder<'a>(case: &Case<'a>) -> Option<&'a str> {
         .any(|driver| driver.source == folder.path || driver.name == folder.path);
     let path = folder.path.trim_end_matches('/');
     let is_usable = path == SYSTEM_VENDORS || (folder.access == Access::Granted && !is_one_driver);
-    is_usable.then_some(path)
+    (is_usable && !case.has_temporary_vendors_folder()).then_some(path)
 }
 
 /// Registers each library with the loader in use, and says what trying that gave.

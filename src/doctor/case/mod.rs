@@ -8,6 +8,7 @@ mod failures;
 mod gpus;
 mod health;
 mod log;
+mod nested;
 mod program;
 mod working;
 

@@ -3,6 +3,7 @@
 
 use super::prelude::*;
 use crate::doctor::program::words;
+use crate::host::nesting::{LAYERS_VARIABLE, Layers, Role};
 
 pub const RULE: Rule = Rule {
     about: About {
@@ -22,7 +23,7 @@ fn check(case: &Case, trials: &mut Trials) -> Vec<Finding> {
         findings.extend(device_filter(case, trials, variable, family));
     }
     let of_program = changed_by_program(case, trials);
-    if of_program.is_empty() {
+    if of_program.is_empty() && !case.has_temporary_vendors_folder() {
         findings.extend(other_vendors_folder(case));
     }
     findings.extend(of_program);
@@ -41,7 +42,7 @@ fn changed_by_program(case: &Case, trials: &mut Trials) -> Vec<Finding> {
             Some(value) => Setting::default().set(name, value),
             None => Setting::default().unset(name),
         };
-        if is_filter || trials.effect(&cure) != Effect::Helps {
+        if is_filter || is_set_by_run(case, name) || trials.effect(&cure) != Effect::Helps {
             continue;
         }
         let severity = if case.has_no_device() { Warning } else { Note };
@@ -51,6 +52,15 @@ fn changed_by_program(case: &Case, trials: &mut Trials) -> Vec<Finding> {
         findings.push(finding);
     }
     findings
+}
+
+/// Whether the variable leads to the temporary files of a `clscope run`.
+fn is_set_by_run(case: &Case, name: &str) -> bool {
+    match name {
+        VENDORS_VARIABLE => case.has_temporary_vendors_folder(),
+        LAYERS_VARIABLE => Layers::listed_in(case.variable(name).map(Into::into)).has(Role::Filter),
+        _ => false,
+    }
 }
 
 fn device_filter(

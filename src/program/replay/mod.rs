@@ -38,7 +38,7 @@ pub fn run(
     warn: fn(&str),
 ) -> Result<ExitStatus> {
     let folder = VendorsFolder::naming(&[])?;
-    let files = DriverFiles::named_after(&folder.path().join("replay.icd"))?;
+    let files = DriverFiles::named_after(&folder.path().join(nesting::REPLAY_ICD))?;
     with_size_limit_lifted(|| {
         install(report, faults, &files)?;
         imitation.map_or(Ok(()), |imitation| files.add(imitation))

@@ -63,7 +63,7 @@ impl<'a> Case<'a> {
         let Some(run) = self.program.filter(|run| run.seen.has_used_opencl()) else {
             return Vec::new();
         };
-        if self.has_program_listed_more() {
+        if self.has_program_listed_more() || self.is_replayed() {
             return Vec::new();
         }
         names_only_in(&run.machines_listing(), &self.programs_listing())
@@ -94,6 +94,10 @@ impl<'a> Case<'a> {
         let (Some(machine), Some(host)) = (machine, self.host()) else {
             return BTreeMap::new();
         };
+        // What the program changed cannot be told from the many that replay sets.
+        if self.is_replayed() {
+            return BTreeMap::new();
+        }
         let names = machine.variables.keys().chain(host.environment.keys());
         let given = names.map(|name| (&**name, machine.variables.get(name).map(String::as_str)));
         let chooses_devices = |name: &str| !name.starts_with("LD_") && name != LOADER_VARIABLE;
