@@ -34,7 +34,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::probe;
-use crate::program::process::NotStarted;
+use crate::program::process::{NotStarted, Note};
 
 // The exit statuses.
 const DONE: u8 = 0;
@@ -115,6 +115,7 @@ pub fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => DONE,
         Err(error) => {
             terminal::say(&format!("{error:#}"));
+            Note::leave_if_missing();
             if error.is::<NotStarted>() {
                 NOT_STARTED
             } else {

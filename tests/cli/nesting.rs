@@ -221,6 +221,21 @@ fn sanitize_refuses_to_run_under_itself() {
 }
 
 #[test]
+fn an_inner_commands_error_is_not_taken_for_a_program_without_calls() {
+    for commands in [
+        ["sanitize", "sanitize"],
+        ["sanitize", "replay missing.json"],
+        ["trace", "replay missing.json"],
+        ["profile", "replay missing.json"],
+    ] {
+        let output = nest(&Machine::new(), &commands, "true").status(2);
+        output.warns("stopped at its error").never("No OpenCL call");
+    }
+    let output = nest(&with_report(), &["sanitize", "replay r.json"], "false");
+    output.status(1).warns("No OpenCL call was seen");
+}
+
+#[test]
 fn a_signal_passes_through_all_and_nothing_is_left() {
     let commands = ["trace", "replay r.json", "profile", "run"];
     for (kill, code) in [

@@ -1,6 +1,6 @@
 //! The sentences that sum a profile up, and say what it lacks. Foreign text is not yet escaped.
 
-use crate::print::trace::{describe_blind_spots, describe_gaps};
+use crate::print::trace::{NEVER_STARTED, describe_blind_spots, describe_gaps};
 use crate::probe::ending_of;
 use crate::program::profile::{Activity, Profile, Untimed};
 use crate::report::Ending;
@@ -26,6 +26,9 @@ pub fn headline(profile: &Profile) -> String {
 }
 
 pub fn remarks(profile: &Profile) -> Vec<String> {
+    if !profile.was_started && profile.calls.is_empty() {
+        return vec![NEVER_STARTED.into()];
+    }
     let mut remarks = Vec::new();
     if profile.calls.is_empty() && profile.gaps.is_empty() {
         remarks.push(

@@ -2,7 +2,7 @@
 
 use crate::finding::Severity;
 use crate::kernel::build::NO_FILE_PREFIX;
-use crate::print::trace::{code_name, describe_gaps};
+use crate::print::trace::{NEVER_STARTED, code_name, describe_gaps};
 use crate::probe::ending_of;
 use crate::program::capture::Ending;
 use crate::program::sanitize::{Coverage, Options, Outcome, Tally};
@@ -92,6 +92,9 @@ pub fn remarks(outcome: &Outcome, options: &Options) -> Vec<String> {
     let Outcome {
         coverage, ending, ..
     } = outcome;
+    if !ending.was_started && !ending.was_layer_loaded {
+        return vec![NEVER_STARTED.into()];
+    }
     let mut remarks = omissions(&coverage.total, options);
     // A released object may have ended the program as it launched, or before.
     let has_misuse = outcome.count_in_objects(Severity::Error) > 0;

@@ -13,6 +13,10 @@ pub use cause::describe as describe_cause;
 pub use gaps::{describe as describe_gaps, describe_blind_spots};
 pub use verdict::{json_verdict, last_timeline_event, text_verdict};
 
+/// Why no call was seen, where the cause is another command and not the program.
+pub const NEVER_STARTED: &str =
+    "The clscope command inside stopped at its error, before any program ran.";
+
 /// The warning for a loader that knows no layers.
 pub fn unfit_loader(UnfitLoader { path, replacement }: &UnfitLoader) -> String {
     let path = escape::terminal(path);

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::call::{call_text, code_name};
 use super::foreign::{block, inline, quoted};
-use super::{cause, gaps};
+use super::{NEVER_STARTED, cause, gaps};
 use crate::calls::constants::CL_SUCCESS;
 use crate::opencl::errors;
 use crate::print::{kernel_faults, objects};
@@ -67,6 +67,9 @@ fn is_complete(verdict: &Verdict) -> bool {
 }
 
 fn paragraphs(verdict: &Verdict, was_synchronous: bool) -> Vec<String> {
+    if !verdict.was_started && verdict.counts.calls == 0 {
+        return vec![NEVER_STARTED.into()];
+    }
     let mut paragraphs = vec![format!(
         "{} The program {}.",
         tally(verdict),

@@ -62,6 +62,8 @@ pub struct Ending {
     pub status: ExitStatus,
     /// It differs from `status` where another clscope command has started the program.
     pub command_status: ExitStatus,
+    /// It is false if that command stopped at an error before it had started the program.
+    pub was_started: bool,
     pub gaps: Gaps,
     /// Whether any process made a call through the layer.
     pub was_layer_loaded: bool,
@@ -108,6 +110,7 @@ pub fn run(layer: Layer, words: &[OsString], watcher: &mut impl Watcher) -> Resu
     Ok(Ending {
         status: statuses.of_program,
         command_status: statuses.of_command,
+        was_started: statuses.was_started,
         gaps: follower.gaps,
         was_layer_loaded,
         has_left_a_process: program.has_left_a_process(),

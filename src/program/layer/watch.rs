@@ -61,6 +61,8 @@ pub struct Statuses {
     pub of_program: ExitStatus,
     /// The one to pass on.
     pub of_command: ExitStatus,
+    /// It is false if that command stopped at an error before it had started the program.
+    pub was_started: bool,
 }
 
 impl Statuses {
@@ -68,6 +70,7 @@ impl Statuses {
         Statuses {
             of_program: program.status.unwrap_or(of_command),
             of_command,
+            was_started: program.was_started,
         }
     }
 }

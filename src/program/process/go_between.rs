@@ -28,6 +28,13 @@ impl Note {
         note
     }
 
+    /// For a command that ends with an error. If it has started no program, it leaves an empty note.
+    pub fn leave_if_missing() {
+        for folder in Layers::inherited().watchers_folders() {
+            let _ = File::create_new(path_of(folder, std::process::id()));
+        }
+    }
+
     pub fn add_process(&mut self, id: u32) {
         self.write(&format!("{id}\n"));
     }
@@ -53,6 +60,8 @@ impl Note {
 #[derive(Clone, Copy)]
 pub struct Innermost {
     pub process: u32,
+    /// It is false where `process` is a clscope that has not got as far as starting its program.
+    pub was_started: bool,
     pub started_at: Option<u64>,
     pub ended_at: Option<u64>,
     pub status: Option<ExitStatus>,
@@ -63,6 +72,7 @@ impl Innermost {
     pub fn behind(child: u32, folder: &Path) -> Innermost {
         let mut innermost = Innermost {
             process: child,
+            was_started: true,
             started_at: None,
             ended_at: None,
             status: None,
@@ -78,11 +88,13 @@ impl Innermost {
     /// `None` if no further process is named.
     fn step_in(&mut self, folder: &Path) -> Option<()> {
         let text = std::fs::read_to_string(path_of(folder, self.process)).ok()?;
+        self.was_started = false;
         // The last line may be half written.
         let lines = text.split_inclusive('\n');
         let mut numbers = lines.map_while(|line| line.strip_suffix('\n')?.parse::<u64>().ok());
         self.started_at = Some(numbers.next()?);
         self.process = numbers.next()?.try_into().ok()?;
+        self.was_started = true;
         #[cfg(unix)]
         if let (Some(time), Some(status)) = (numbers.next(), numbers.next()) {
             let status = std::os::unix::process::ExitStatusExt::from_raw(status as i32);

@@ -147,6 +147,7 @@ impl<'o> Follower<'o> {
         Profile {
             status,
             command_status: status,
+            was_started: true,
             wall: self.divider.finish(end),
             devices: self.devices.0,
             kernels: self.kernels.into_sorted(),

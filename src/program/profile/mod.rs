@@ -41,6 +41,8 @@ pub struct Profile {
     pub status: ExitStatus,
     /// It differs from `status` where another clscope command has started the program.
     pub command_status: ExitStatus,
+    /// It is false if that command stopped at an error before it had started the program.
+    pub was_started: bool,
     pub wall: WallTime,
     /// Those for which a queue was made. Equal ones are listed once.
     pub devices: Vec<Rc<Device>>,
@@ -144,6 +146,7 @@ pub fn follow(
                 let is_wrapper = follower.is_wrapper(program.process);
                 let mut profile = follower.finish(statuses.of_program, program.ended_at);
                 profile.command_status = statuses.of_command;
+                profile.was_started = statuses.was_started;
                 profile.blind_spots.unwatched_processes = is_wrapper;
                 profile.blind_spots.lingering_process =
                     !gaps.is_outlived && program.has_left_a_process();

@@ -77,6 +77,7 @@ pub fn follow_closely(
     let end = End {
         status: statuses.of_program,
         command_status: statuses.of_command,
+        was_started: statuses.was_started,
         process: program.process,
         has_left_a_process: program.has_left_a_process(),
         unfinished,
@@ -88,6 +89,7 @@ pub fn follow_closely(
 struct End {
     status: ExitStatus,
     command_status: ExitStatus,
+    was_started: bool,
     /// The id of its first process.
     process: u32,
     has_left_a_process: bool,

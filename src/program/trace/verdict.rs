@@ -18,6 +18,8 @@ pub struct Verdict {
     pub status: ExitStatus,
     /// It differs from `status` where another clscope command has started the program.
     pub command_status: ExitStatus,
+    /// It is false if that command stopped at an error before it had started the program.
+    pub was_started: bool,
     /// The id of the program's first process.
     pub process: u32,
     pub ending: Ending,
@@ -90,6 +92,7 @@ pub(super) fn judge(mut tracer: Tracer, end: End) -> Verdict {
     let mut verdict = Verdict {
         status: end.status,
         command_status: end.command_status,
+        was_started: end.was_started,
         process: end.process,
         ending: ending_of(end.status),
         origin_ns: tracer.origin.unwrap_or(0),
