@@ -18,6 +18,9 @@ const SUB_GROUPS: &str = "__opencl_c_subgroups";
 /// Denormals, infinities, the three roundings and fused multiply-add.
 const FULL_IEEE_754: u64 = 0x3f;
 
+/// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER`, the least of shared virtual memory.
+const SHARES_WHOLE_BUFFERS: u64 = 1;
+
 /// A floating-point type that a device may lack.
 pub struct Precision {
     feature: &'static str,
@@ -113,7 +116,7 @@ impl Precision {
     }
 }
 
-/// Those by which other queries are promised.
+/// Fills in the abilities by which other queries are promised.
 pub fn fill_basic(device: &mut Draft) {
     device.offer(CL_DEVICE_AVAILABLE, true);
     device.offer(CL_DEVICE_ENDIAN_LITTLE, true);
@@ -132,7 +135,7 @@ pub fn fill_basic(device: &mut Draft) {
     device.offer(CL_DEVICE_IMAGE_SUPPORT, has_images);
 }
 
-/// Those that follow from the extensions and the limits.
+/// Fills in the abilities that follow from the extensions and the limits.
 pub fn fill_dependent(device: &mut Draft, hardware: &Hardware) {
     let least = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
     let single = if hardware.has_fp64 {
@@ -166,8 +169,11 @@ pub fn fill_dependent(device: &mut Draft, hardware: &Hardware) {
     let list = versioned(present.map(|(feature, _)| feature), Version(3, 0));
     device.offer_value(&CL_DEVICE_OPENCL_C_FEATURES, list);
 
-    // Buffers that are shared as a whole, which is the least of shared virtual memory.
-    device.offer(CL_DEVICE_SVM_CAPABILITIES, device.is_of_version_2().into());
+    let sharing = match device.is_of_version_2() {
+        true => SHARES_WHOLE_BUFFERS,
+        false => 0,
+    };
+    device.offer(CL_DEVICE_SVM_CAPABILITIES, sharing);
     fill_languages(device);
 }
 
@@ -181,7 +187,7 @@ fn fill_widths(device: &mut Draft, hardware: &Hardware, bytes: u64, queries: [Ke
     }
 }
 
-/// Gives whether the device has it.
+/// Fills in one row of `OPTIONAL`, and gives whether the device has that feature.
 fn fill_optional(device: &mut Draft, feature: &str, values: &[(&Query, u64)]) -> bool {
     let is_present = first_is_set(device, values.iter().map(|(query, _)| *query))
         .or_else(|| lists_feature(device, feature))
@@ -194,7 +200,7 @@ fn fill_optional(device: &mut Draft, feature: &str, values: &[(&Query, u64)]) ->
     is_present
 }
 
-/// Gives whether the device has them.
+/// Gives whether the device has sub-groups.
 fn fill_sub_groups(device: &mut Draft) -> bool {
     let is_present = first_is_set(device, [CL_DEVICE_MAX_NUM_SUB_GROUPS.query()])
         .or_else(|| lists_feature(device, SUB_GROUPS))
@@ -229,10 +235,10 @@ fn fill_atomics(device: &mut Draft) -> u64 {
 fn fill_languages(device: &mut Draft) {
     let language = versions::language_of(device).unwrap_or(versions::PLAIN);
     device.offer(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, language.packed());
-    let mut all = vec![Version(1, 0), Version(1, 1), Version(1, 2), Version(3, 0)];
-    if language == Version(2, 0) {
-        all.insert(3, language);
-    }
+    // Only a device of OpenCL 3.0 has this list, and it need not have OpenCL C 2.0.
+    let mut all = vec![Version(1, 0), Version(1, 1), Version(1, 2)];
+    all.extend((language == Version(2, 0)).then_some(language));
+    all.push(Version(3, 0));
     let all = all.into_iter().map(|one| name_version("OpenCL C", one));
     let list = Value::NameVersions(all.collect());
     device.offer_value(&CL_DEVICE_OPENCL_C_ALL_VERSIONS, list);

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::Likeness;
 use super::draft::Draft;
 use super::namesakes::{Listing, listing_of};
-use super::vendor_queries::{answers_amds, answers_nvidias};
+use super::vendor_queries::{has_amd_queries, has_nvidia_queries};
 use crate::opencl::queries::*;
 use crate::report::{PciAddress, Platform, Report};
 
@@ -59,7 +59,7 @@ impl Slots {
 }
 
 pub fn fill(device: &mut Draft, likeness: &Likeness, address: PciAddress) {
-    if answers_nvidias(device, likeness) {
+    if has_nvidia_queries(device, likeness) {
         device.supply(CL_DEVICE_PCI_DOMAIN_ID_NV, address.domain);
         device.supply(CL_DEVICE_PCI_BUS_ID_NV, address.bus);
         let slot = (address.device & 0xff) << 3 | address.function & 7;
@@ -67,7 +67,7 @@ pub fn fill(device: &mut Draft, likeness: &Likeness, address: PciAddress) {
     }
     // A part of NVIDIA's three may have been given.
     let address = device.pci_address().unwrap_or(address);
-    if answers_amds(device, likeness) {
+    if has_amd_queries(device, likeness) {
         device.supply(CL_DEVICE_TOPOLOGY_AMD, address.to_string());
     }
     device.offer(CL_DEVICE_PCI_BUS_INFO_KHR, address.to_string());

@@ -23,7 +23,7 @@ const TYPES_BY_NAME: [(u64, &[&str]); 3] = [
 /// Gives what each device was recognised as.
 pub fn fill(platform: &mut Platform) -> Vec<Likeness> {
     let runtime = Runtime::of_platform(platform);
-    let release = versions::Release::of(platform, runtime);
+    let release = versions::DriverRelease::of(platform, runtime);
     let mut likenesses = Vec::new();
     for device in platform.devices.iter_mut().flatten() {
         let device = &mut device.answers;

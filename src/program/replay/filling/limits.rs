@@ -74,11 +74,7 @@ fn fill_global_memory(device: &mut Draft, hardware: &Hardware) {
     let memory = memory.filter(|size| *size > 0).unwrap_or(hardware.memory);
     let allocation = (memory / hardware.buffers_to_fill_memory)
         .max(device.minimum(CL_DEVICE_MAX_MEM_ALLOC_SIZE))
-        .max(
-            device
-                .number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)
-                .unwrap_or(0),
-        );
+        .max(given_constant_memory(device));
     device.offer(CL_DEVICE_MAX_MEM_ALLOC_SIZE, allocation.min(memory));
     device.offer_limit(CL_DEVICE_MEM_BASE_ADDR_ALIGN, hardware.buffer_alignment);
 
@@ -92,19 +88,21 @@ fn fill_global_memory(device: &mut Draft, hardware: &Hardware) {
     device.offer(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, 64);
 }
 
-/// It holds the largest buffer and all that is free. A buffer of less than 1 GiB is at least a
-/// quarter of it.
+/// A constant buffer is an allocation too, so neither limit of global memory is lower.
+fn given_constant_memory(device: &Draft) -> u64 {
+    let given = device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+    given.unwrap_or(0)
+}
+
+/// A size of global memory that holds the largest allocation, and all that is reported free. Where
+/// that allocation is below 1 GiB, OpenCL demands that it be at least a quarter of the memory.
 fn likely_memory(device: &Draft, hardware: &Hardware) -> u64 {
     let usual = match device.number(CL_DEVICE_ADDRESS_BITS) {
         Some(32) => hardware.memory.min(2 * GIB),
         _ => hardware.memory,
     };
     let by_buffer = match device.number(CL_DEVICE_MAX_MEM_ALLOC_SIZE) {
-        None | Some(0) => usual.max(
-            device
-                .number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)
-                .unwrap_or(0),
-        ),
+        None | Some(0) => usual.max(given_constant_memory(device)),
         Some(buffer) if buffer < GIB => buffer * 4,
         Some(buffer) if buffer < 64 * GIB => buffer * hardware.buffers_to_fill_memory,
         Some(buffer) => buffer,

@@ -46,7 +46,8 @@ struct Likeness {
     version: Version,
 }
 
-/// Returns how many values it filled in. The zeros of what a device lacks do not count.
+/// Completes the report, and gives the number of values that it filled in. The zeros of what a
+/// device lacks do not count.
 pub fn fill(report: &mut Report) -> usize {
     let given = value_count(report);
     ending::complete(report);

@@ -333,3 +333,12 @@ fn the_value_in_which_a_paste_ends_gives_way_where_it_looks_cut() {
     assert!(list.starts_with("cl_acme cl_khr_byte_addressable_store cl_khr_global"));
     assert!(!list.contains("fp64"));
 }
+
+#[test]
+fn a_name_that_holds_another_products_gets_its_own_compute_capability() {
+    for (name, minor) in [("Tesla P100-PCIE-16GB", 0), ("Quadro P1000", 1)] {
+        let device = first_device(&filled(named("NVIDIA CUDA", name)));
+        let given = device.number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+        assert_eq!(given, Some(minor), "{name}");
+    }
+}

@@ -20,7 +20,7 @@ const COMPUTE_CAPABILITIES: [(Version, &[&str]); 12] = [
     (Version(8, 6),  &["GeForce RTX 30", "RTX A"]),
     (Version(8, 0),  &["A100"]),
     (Version(7, 0),  &["V100", "TITAN V"]),
-    (Version(6, 0),  &["P100"]),
+    (Version(6, 0),  &["Tesla P100", "GP100"]),
     (Version(6, 1),  &["GTX 10", "GT 10", "Quadro P", "Tesla P"]),
     (Version(5, 2),  &["GTX 9", "GTX TITAN X", "Quadro M", "Tesla M"]),
     (Version(5, 0),  &["GTX 750", "GeForce 9", "Quadro K620", "Quadro K2200"]),
@@ -33,30 +33,31 @@ const USUAL_COMPUTE_CAPABILITY: Version = Version(7, 5);
 /// Vega's.
 const USUAL_GRAPHICS_IP: Version = Version(9, 0);
 
-pub fn answers_nvidias(device: &Draft, likeness: &Likeness) -> bool {
+pub fn has_nvidia_queries(device: &Draft, likeness: &Likeness) -> bool {
     device.promises(&CL_DEVICE_WARP_SIZE_NV) || (likeness.runtime.is_of(&NVIDIA) && device.is_gpu())
 }
 
-pub fn answers_amds(device: &Draft, likeness: &Likeness) -> bool {
+pub fn has_amd_queries(device: &Draft, likeness: &Likeness) -> bool {
     device.promises(&CL_DEVICE_WAVEFRONT_WIDTH_AMD)
         || (likeness.runtime.is_of(&AMD) && device.is_gpu())
 }
 
 pub fn fill(device: &mut Draft, likeness: &Likeness) {
-    if answers_nvidias(device, likeness) {
-        fill_nvidias(device);
+    if has_nvidia_queries(device, likeness) {
+        fill_nvidia_queries(device);
     }
-    if answers_amds(device, likeness) {
-        fill_amds(device, likeness);
+    if has_amd_queries(device, likeness) {
+        fill_amd_queries(device, likeness);
     }
-    fill_intels(device);
+    fill_intel_queries(device);
 }
 
-fn fill_nvidias(device: &mut Draft) {
+fn fill_nvidia_queries(device: &mut Draft) {
     let name = device.text(CL_DEVICE_NAME).unwrap_or_default();
     let is_named = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let row = COMPUTE_CAPABILITIES.iter().find(|row| is_named(row.1));
     let Version(major, minor) = row.map_or(USUAL_COMPUTE_CAPABILITY, |row| row.0);
+    // The row's minor number means nothing beside another major one.
     let minor = match device.number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) {
         Some(given) if given != u64::from(major) => 0,
         _ => minor,
@@ -88,7 +89,7 @@ pub fn lanes_by_chip(device: &Answers) -> Option<u64> {
     Some(if major >= 10 { 32 } else { 64 })
 }
 
-fn fill_amds(device: &mut Draft, likeness: &Likeness) {
+fn fill_amd_queries(device: &mut Draft, likeness: &Likeness) {
     let known = |query| device.number(query).unwrap_or(0);
     let lanes = lanes_of(device).unwrap_or(likeness.hardware.lanes);
     let (simds, simd_width) = if lanes == 32 { (2, 32) } else { (4, 16) };
@@ -114,7 +115,7 @@ fn fill_amds(device: &mut Draft, likeness: &Likeness) {
 }
 
 /// The three counts multiply to the compute units.
-fn fill_intels(device: &mut Draft) {
+fn fill_intel_queries(device: &mut Draft) {
     let units = device.number(CL_DEVICE_MAX_COMPUTE_UNITS).unwrap_or(1);
     let given = |query| device.number(query).filter(|count| *count > 0);
     let slices = given(CL_DEVICE_NUM_SLICES_INTEL).unwrap_or(1);

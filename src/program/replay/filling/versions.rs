@@ -48,7 +48,7 @@ const BEFORE_RELEASE: [&str; 8] = [
 ];
 
 /// What a platform and its devices tell of their driver's release.
-pub struct Release {
+pub struct DriverRelease {
     /// The number as a driver's version has it, and as a platform's has it.
     of_driver: Option<String>,
     of_platform: Option<String>,
@@ -56,8 +56,8 @@ pub struct Release {
     opencl: Option<Version>,
 }
 
-impl Release {
-    pub fn of(platform: &Platform, runtime: &Runtime) -> Release {
+impl DriverRelease {
+    pub fn of(platform: &Platform, runtime: &Runtime) -> DriverRelease {
         let of_devices = |query| {
             let devices = platform.devices().iter();
             devices.filter_map(move |device| device.answers.text(query))
@@ -67,19 +67,19 @@ impl Release {
         let in_version = versions.find_map(release_in);
         let in_driver = of_devices(CL_DRIVER_VERSION).find_map(first_number);
         if runtime.is_of(&NVIDIA) {
-            return Release::of_nvidia(in_version, in_driver, runtime);
+            return DriverRelease::of_nvidia(in_version, in_driver, runtime);
         }
         // One platform may have several drivers, unless its version names the release.
         let is_shared = runtime.platform_version.contains("{}");
         let number = in_version.or(in_driver.filter(|_| is_shared));
-        Release {
+        DriverRelease {
             of_driver: number.map(String::from),
             of_platform: number.map(String::from),
             opencl: None,
         }
     }
 
-    fn of_nvidia(cuda: Option<&str>, driver: Option<&str>, runtime: &Runtime) -> Release {
+    fn of_nvidia(cuda: Option<&str>, driver: Option<&str>, runtime: &Runtime) -> DriverRelease {
         let branch = |driver: &str| Version::parse(driver).map(|version| version.0);
         let mut rows = CUDA_RELEASES.iter();
         let row = match (cuda.and_then(Version::parse), driver) {
@@ -87,7 +87,7 @@ impl Release {
             _ => rows.rfind(|row| branch(row.1) <= branch(driver.unwrap_or(runtime.usual_release))),
         };
         let (rows_cuda, rows_driver, opencl) = row.unwrap_or(&CUDA_RELEASES[0]);
-        Release {
+        DriverRelease {
             of_driver: Some(driver.unwrap_or(rows_driver).into()),
             of_platform: Some(format!("{rows_cuda}.0")),
             opencl: Some(*opencl),
@@ -119,7 +119,7 @@ pub fn fill_for_platform(
     platform: &mut Answers,
     newest_device: Option<Version>,
     runtime: &Runtime,
-    release: &Release,
+    release: &DriverRelease,
 ) {
     let stated = unpacked(platform, CL_PLATFORM_NUMERIC_VERSION);
     let version = stated.or(newest_device).unwrap_or(runtime.version);
@@ -136,7 +136,7 @@ pub fn fill_for_device(
     device: &mut Answers,
     platform: &Answers,
     runtime: &Runtime,
-    release: &Release,
+    release: &DriverRelease,
 ) -> Version {
     let stated = (device.version()).or_else(|| unpacked(device, CL_DEVICE_NUMERIC_VERSION));
     let version = stated.unwrap_or_else(|| likely_version(device, platform, runtime, release));
@@ -170,7 +170,7 @@ fn likely_version(
     device: &Answers,
     platform: &Answers,
     runtime: &Runtime,
-    release: &Release,
+    release: &DriverRelease,
 ) -> Version {
     let of_platform =
         (platform.version()).or_else(|| unpacked(platform, CL_PLATFORM_NUMERIC_VERSION));
