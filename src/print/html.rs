@@ -193,7 +193,9 @@ fn image_formats_table(report: &Report) -> Table {
 /// One device's image formats.
 struct FormatsColumn {
     by_format: BTreeMap<ImageFormat, BTreeSet<ImageUse>>,
+    /// The uses that the driver was asked about. A format that has them all is a plain "Yes".
     asked: BTreeSet<ImageUse>,
+    /// Without any, a format is not missing but unknown.
     has_a_list: bool,
     /// The uses that have no list, and why.
     failures: Option<String>,

@@ -28,12 +28,13 @@ fn pocl() -> Machine {
 fn words<'a>(commands: &[&'a str], program: &'a str) -> Vec<&'a str> {
     let mut words = Vec::new();
     for command in commands {
-        words.push(CLSCOPE);
+        let is_inner = !words.is_empty();
+        words.extend(is_inner.then_some(CLSCOPE));
         words.extend(command.split(' '));
         words.push("--");
     }
     words.extend(program.split(' '));
-    words.split_off(1)
+    words
 }
 
 fn nest(machine: &Machine, commands: &[&str], program: &str) -> Output {
@@ -61,11 +62,8 @@ fn result_of(command: &str, machine: &Machine) -> Value {
         PROFILE => {
             let report = json_in(machine, "times");
             let calls = ["call", "count"].map(|field| column(&report["calls"], field));
-            json!([
-                calls,
-                column(&report["kernels"], "name").len(),
-                report["complete"]
-            ])
+            let kernels = column(&report["kernels"], "name").len();
+            json!({"calls": calls, "kernels": kernels, "complete": report["complete"]})
         }
         SANITIZE => json!(column(&json_in(machine, "faults")["findings"], "message")),
         _ => Value::Null,
@@ -79,8 +77,9 @@ fn each_watcher_gives_what_it_gives_alone_in_any_order() {
         nest(&machine, &[command], OVERRUN);
         (command, result_of(command, &machine))
     });
-    assert_eq!(alone[1].1[2], true);
-    assert!(alone[2].1[0].as_str().unwrap().contains("`in`"));
+    let [_, (_, profiled), (_, faults)] = &alone;
+    assert_eq!(profiled["complete"], true);
+    assert!(faults[0].as_str().unwrap().contains("`in`"));
     for commands in [
         [TRACE, PROFILE, SANITIZE],
         [SANITIZE, PROFILE, TRACE],
@@ -238,6 +237,7 @@ fn an_inner_commands_error_is_not_taken_for_a_program_without_calls() {
 #[test]
 fn a_signal_passes_through_all_and_nothing_is_left() {
     let commands = ["trace", "replay r.json", "profile", "run"];
+    // Ctrl-C reaches the whole group, which `kill` names by a minus before the id.
     for (kill, code) in [
         ("-TERM ", Some(143)),
         ("-INT -", Some(130)),
@@ -269,6 +269,7 @@ fn a_signal_passes_through_all_and_nothing_is_left() {
 
 #[test]
 fn the_layer_calls_nothing_that_an_old_platform_lacks() {
+    // This layer, nearest to the driver, makes PoCL a platform of OpenCL 1.0 or 1.1.
     let script = "OPENCL_LAYERS=./old.so:$OPENCL_LAYERS exec \"$@\"";
     let machine = pocl().file("old.sh", script);
     for minor in ["-DMINOR=0", "-DMINOR=1"] {

@@ -60,6 +60,7 @@ fn profile_keeps_the_launches_before_a_crash_on_a_cpu_that_stands_for_a_gpu() {
 #[test]
 fn sanitize_checks_the_code_that_the_real_compiler_chose() {
     let machine = with_old_card();
+    // The race is there only with the reported version and extensions, and the real vendor's macros.
     nest(&machine, &["sanitize"], "./limited 1").ok();
     let output = nest(&machine, &["sanitize", REPLAY], "./limited 1").status(1);
     output.warns("[data-race]");
