@@ -9,6 +9,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::identity::Identity;
+use crate::version::Version;
 
 /// Added to the library's file name. With such a file, the driver passes work on.
 pub const FILE_SUFFIX: &str = ".imitation";
@@ -29,10 +30,6 @@ pub type LastRefusal =
 /// Stands between a word that a device's compiler lacks and what it takes, as in
 /// `double_needs_cl_khr_fp64`. The real compiler knows no such name, and says so in its log.
 pub const NEEDS: &str = "_needs_";
-
-/// A version of OpenCL or of its language, as `__OPENCL_VERSION__` gives it: 120 is 1.2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Release(pub u32);
 
 /// No text in it has a line break, or anything else that a terminal would act on.
 #[derive(Debug, Default, PartialEq)]
@@ -61,7 +58,7 @@ pub struct RealDevice {
 pub struct PlatformLimits {
     pub title: String,
     /// It has no function of a later one.
-    pub version: Option<Release>,
+    pub version: Option<Version>,
     pub devices: Vec<Limits>,
 }
 
@@ -75,11 +72,11 @@ pub struct Limits {
     pub item_sizes: Vec<u64>,
     pub lacks: Vec<Ability>,
     pub extensions: Option<Vec<String>>,
-    pub version: Option<Release>,
+    pub version: Option<Version>,
     /// The highest that `-cl-std` may name.
-    pub newest_language: Option<Release>,
+    pub newest_language: Option<Version>,
     /// What the real compiler is told where a build names none.
-    pub default_language: Option<Release>,
+    pub default_language: Option<Version>,
     /// The lines that give a source this device's macros.
     pub preamble: Vec<String>,
 }
@@ -130,24 +127,6 @@ abilities! {
     UnevenGroups,
 }
 
-impl fmt::Display for Release {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}.{}", self.0 / 100, self.0 / 10 % 10)
-    }
-}
-
-impl Release {
-    /// Reads the start of `1.2` or `1.2 Acme`.
-    pub fn parse(text: &str) -> Option<Release> {
-        match text.as_bytes() {
-            [major @ b'0'..=b'9', b'.', minor @ b'0'..=b'9', ..] => Some(Release(
-                u32::from(major - b'0') * 100 + u32::from(minor - b'0') * 10,
-            )),
-            _ => None,
-        }
-    }
-}
-
 impl Imitation {
     /// Reads what `Display` wrote.
     pub fn parse(text: &str) -> Option<Imitation> {
@@ -172,7 +151,7 @@ impl Imitation {
                 title: rest.into(),
                 ..PlatformLimits::default()
             }),
-            "platform-version" => self.platforms.last_mut()?.version = Release::parse(rest),
+            "platform-version" => self.platforms.last_mut()?.version = Version::parse(rest),
             "device" => self.platforms.last_mut()?.devices.push(Limits {
                 title: rest.into(),
                 ..Limits::default()
@@ -202,9 +181,9 @@ impl Limits {
                 self.lacks.push(*Ability::ALL.iter().find(is_named)?);
             }
             "extensions" => self.extensions = Some(words.map(String::from).collect()),
-            "version" => self.version = Release::parse(rest),
-            "newest-language" => self.newest_language = Release::parse(rest),
-            "default-language" => self.default_language = Release::parse(rest),
+            "version" => self.version = Version::parse(rest),
+            "newest-language" => self.newest_language = Version::parse(rest),
+            "default-language" => self.default_language = Version::parse(rest),
             "preamble" => self.preamble.push(rest.into()),
             _ => return None,
         }

@@ -34,3 +34,5 @@ mod module;
 mod record;
 #[allow(dead_code, reason = "clscope uses the writing half")]
 mod script;
+#[allow(dead_code, reason = "clscope uses the rest")]
+mod version;

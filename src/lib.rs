@@ -22,6 +22,8 @@ mod record;
 #[path = "../shim/script.rs"]
 #[allow(dead_code, reason = "the shim uses the reading half")]
 mod script;
+#[path = "../shim/version.rs"]
+mod version;
 
 mod anonymous;
 mod bench;

@@ -10,6 +10,7 @@ const ORDER: &[&str] = &[
     "text",
     "files", // What any program needs.
     "audit_entry",
+    "version",
     "identity",
     "imitation",
     "calls",

@@ -1,12 +1,12 @@
 //! Where each function comes from: a version of OpenCL, or an extension.
 
 use super::Function::{self, *};
-use crate::imitation::Release;
+use crate::version::Version;
 
 /// What a platform or a device must have for a function to exist.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
-    Core(Release),
+    Core(Version),
     /// Any one of these.
     Extensions(&'static [&'static str]),
 }
@@ -16,13 +16,13 @@ pub enum Origin {
 const ORIGINS: &[(Function, Function, Origin)] = {
     use Origin::*;
     &[
-        (clGetPlatformIDs, clGetExtensionFunctionAddress, Core(Release(100))),
-        (clSetEventCallback, clEnqueueCopyBufferRect, Core(Release(110))),
-        (clCreateSubDevices, clGetExtensionFunctionAddressForPlatform, Core(Release(120))),
-        (clCreateCommandQueueWithProperties, clSetKernelExecInfo, Core(Release(200))),
-        (clCloneKernel, clSetDefaultDeviceCommandQueue, Core(Release(210))),
-        (clSetProgramReleaseCallback, clSetProgramSpecializationConstant, Core(Release(220))),
-        (clCreateBufferWithProperties, clSetContextDestructorCallback, Core(Release(300))),
+        (clGetPlatformIDs, clGetExtensionFunctionAddress, Core(Version(1, 0))),
+        (clSetEventCallback, clEnqueueCopyBufferRect, Core(Version(1, 1))),
+        (clCreateSubDevices, clGetExtensionFunctionAddressForPlatform, Core(Version(1, 2))),
+        (clCreateCommandQueueWithProperties, clSetKernelExecInfo, Core(Version(2, 0))),
+        (clCloneKernel, clSetDefaultDeviceCommandQueue, Core(Version(2, 1))),
+        (clSetProgramReleaseCallback, clSetProgramSpecializationConstant, Core(Version(2, 2))),
+        (clCreateBufferWithProperties, clSetContextDestructorCallback, Core(Version(3, 0))),
 
         (clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfoKHR, Extensions(&["cl_khr_subgroups", "cl_intel_subgroups"])),
         (clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithPropertiesKHR, Extensions(&["cl_khr_create_command_queue"])),

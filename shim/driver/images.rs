@@ -12,6 +12,7 @@ use crate::border::{Invocation, kinds};
 use crate::calls::constants::*;
 use crate::calls::image_formats::access_in;
 use crate::script::{Entity, Reply};
+use crate::version::Version;
 
 type Format = [u32; 2];
 
@@ -129,13 +130,14 @@ fn assumed_formats(device: &Entity, access: u64, image_type: u32) -> Vec<Format>
 /// The specification's minimum lists. OpenCL 2.x asks for more than 3.0 does.
 fn required_formats(device: &Entity, access: u64, image_type: u32) -> Vec<Format> {
     let says = |query, start: &[u8]| answer(device, query).is_some_and(|it| it.starts_with(start));
-    let is_version = |start| says(CL_DEVICE_VERSION, start);
+    let version = answer(device, CL_DEVICE_VERSION).and_then(Version::of_answer);
+    let is_before = |first| version.is_some_and(|version| version < first);
     let is_2d_or_3d = matches!(image_type, CL_MEM_OBJECT_IMAGE2D | CL_MEM_OBJECT_IMAGE3D);
-    if !is_2d_or_3d && (is_version(b"OpenCL 1.0") || is_version(b"OpenCL 1.1")) {
+    if !is_2d_or_3d && is_before(Version(1, 2)) {
         return Vec::new();
     }
     if access == CL_MEM_KERNEL_READ_AND_WRITE {
-        if is_version(b"OpenCL 1.") || says_zero(device, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) {
+        if is_before(Version(2, 0)) || says_zero(device, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) {
             return Vec::new();
         }
         return each_with(&[CL_R, CL_RGBA], &COMMON_TYPES);
@@ -147,7 +149,7 @@ fn required_formats(device: &Entity, access: u64, image_type: u32) -> Vec<Format
         return formats;
     }
     formats.push([CL_BGRA, CL_UNORM_INT8]);
-    if !is_version(b"OpenCL 2.") {
+    if !matches!(version, Some(Version(2, _))) {
         return formats;
     }
     let signed_fractions = [CL_SNORM_INT8, CL_SNORM_INT16];

@@ -5,12 +5,12 @@
 //! question is about.
 
 use super::chain::{Interceptor, Outcome, Pending};
-use super::platform::Version;
 use crate::border::kinds::{Context, Devices, Kernel, Program, Queue};
 use crate::border::{Arguments, Handle};
 use crate::calls::Function;
 use crate::calls::constants::*;
 use crate::record::{Content, Topic};
+use crate::version::Version;
 
 /// Adds facts to the outcome of a call that failed.
 pub struct FailureFacts;

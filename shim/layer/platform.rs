@@ -7,10 +7,7 @@ use crate::border::Handle;
 use crate::border::kinds::{Device, Kernel, Platform};
 use crate::calls::constants::{CL_DEVICE_PLATFORM, CL_KERNEL_CONTEXT, CL_PLATFORM_VERSION};
 use crate::downstream::Downstream;
-
-/// A platform's version of OpenCL.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub struct Version(u32, u32);
+use crate::version::Version;
 
 impl Version {
     pub const WITH_USER_EVENTS: Version = Version(1, 1);
@@ -18,12 +15,11 @@ impl Version {
     pub const WITH_ARGUMENT_INFO: Version = Version(1, 2);
     pub const WITH_WAITING_MARKERS: Version = Version(1, 2);
     pub const WITH_QUEUE_PROPERTY_LISTS: Version = Version(2, 0);
-    /// For a platform that does not say. Every driver has these functions.
-    const OLDEST: Version = Version(1, 0);
 
+    /// That of its platform, or the oldest if that does not say.
     pub fn of_device(driver: &Downstream, device: Handle<Device>) -> Version {
         let text = answer_of_platform(driver, device, CL_PLATFORM_VERSION);
-        Version::parse(&text).unwrap_or(Version::OLDEST)
+        Version::of_answer(&text).unwrap_or(Version::OLDEST)
     }
 
     pub fn of_kernel(driver: &Downstream, kernel: Handle<Kernel>) -> Version {
@@ -34,17 +30,6 @@ impl Version {
         let context = unsafe { Handle::new(context as usize) };
         let device = driver.devices_of_context(context).pop();
         device.map_or(Version::OLDEST, |device| Version::of_device(driver, device))
-    }
-
-    /// `OpenCL 1.2 anything`
-    fn parse(text: &[u8]) -> Option<Version> {
-        match text.strip_prefix(b"OpenCL ")? {
-            [major, b'.', minor, ..] => {
-                let digit = |byte: &u8| char::from(*byte).to_digit(10);
-                Some(Version(digit(major)?, digit(minor)?))
-            }
-            _ => None,
-        }
     }
 }
 

@@ -134,13 +134,14 @@ impl Term {
     }
 
     fn holds(&self, subject: &impl Capabilities, platform: &impl Capabilities) -> bool {
-        const OLDEST: Version = Version(1, 0);
         match *self {
             Term::Extension(name) => subject.has_extension(name),
             Term::Feature { query, bits } => subject.bits(query).unwrap_or(0) & bits != 0,
-            Term::Since(version) => subject.version().unwrap_or(OLDEST) >= version,
-            Term::Below(version) => subject.version().unwrap_or(OLDEST) < version,
-            Term::PlatformSince(version) => platform.version().unwrap_or(OLDEST) >= version,
+            Term::Since(version) => subject.version().unwrap_or(Version::OLDEST) >= version,
+            Term::Below(version) => subject.version().unwrap_or(Version::OLDEST) < version,
+            Term::PlatformSince(version) => {
+                platform.version().unwrap_or(Version::OLDEST) >= version
+            }
             Term::Never => false,
         }
     }

@@ -10,13 +10,12 @@ pub mod names;
 pub mod object_queries;
 pub mod queries;
 mod query;
-mod version;
 
+pub use crate::version::Version;
 pub use call_kind::CallKind;
 pub use key::{AnsweredBy, AnyQuery, Key};
 pub use queries::{DEVICE_QUERIES, LOADER_QUERIES, PLATFORM_QUERIES};
 pub use query::{KERNEL_MULTIPLE, Kind, Query, Scope, Unit, all_queries, query};
-pub use version::Version;
 
 #[cfg(all(test, target_os = "linux"))]
 mod headers_test;

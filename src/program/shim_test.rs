@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::calls::origins::Origin;
 use crate::calls::{ALL_CALLS, CALLS, Call, Kind, constants, parameters};
-use crate::imitation::Release;
+use crate::version::Version;
 
 /// Has the C compiler compare each value with the macro of that name. The error is what it printed.
 fn compare_with_headers(constants: &[(&str, i64)]) -> Result<(), String> {
@@ -52,7 +52,7 @@ fn each_function_has_the_version_of_the_headers() {
     let mark = r"(?m)^(cl\w+) ?\([^;]*_SUFFIX__VERSION_(\d)_(\d)(_DEPRECATED)?;";
     let mut checked = 0;
     for found in regex::Regex::new(mark).unwrap().captures_iter(&header) {
-        let marked = Release::parse(&format!("{}.{}", &found[2], &found[3])).unwrap();
+        let marked = Version::parse(&format!("{}.{}", &found[2], &found[3])).unwrap();
         let origin = Call::named(&found[1]).unwrap().function.origin();
         let Some(Origin::Core(since)) = origin else {
             panic!("{} has the origin {origin:?}", &found[1]);

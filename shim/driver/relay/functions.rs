@@ -13,6 +13,7 @@ use crate::calls::{ALL_CALLS, Function};
 use crate::downstream::Returned;
 use crate::driver::entry::{ENTRY_POINTS, function_named};
 use crate::imitation::Ability;
+use crate::version::Version;
 
 pub fn ensure_exists(call: Invocation) -> Result<(), Stop> {
     let function = call.function();
@@ -25,7 +26,7 @@ pub fn ensure_exists(call: Invocation) -> Result<(), Stop> {
         return Err(refused(CL_INVALID_OPERATION, reason.into()));
     };
     let ability = ability_needed(function);
-    if matches!(origin, Origin::Core(since) if since.0 <= 100) && ability.is_none() {
+    if origin == Origin::Core(Version::OLDEST) && ability.is_none() {
         return Ok(());
     }
     // A wrong object gets its own code later.

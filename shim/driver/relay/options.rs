@@ -6,7 +6,8 @@ use super::devices::Device;
 use super::language;
 use super::real::{NVIDIAS_EXTENSION, Real};
 use super::refusal::shown;
-use crate::imitation::{Ability, Release};
+use crate::imitation::Ability;
+use crate::version::Version;
 
 const LANGUAGE_OPTION: &[u8] = b"-cl-std=";
 const FOLDER_OPTION: &[u8] = b"-I";
@@ -18,7 +19,7 @@ pub struct Named {
     /// As the program wrote it.
     pub option: String,
     /// The version of OpenCL C that it takes. C++ for OpenCL builds on one.
-    pub needs: Release,
+    pub needs: Version,
 }
 
 /// The last `-cl-std` among a build's options, since that one counts.
@@ -27,17 +28,17 @@ pub fn named(options: &[u8]) -> Option<Named> {
     let word = words.rfind(|word| word.starts_with(LANGUAGE_OPTION))?;
     let value = shown(&word[LANGUAGE_OPTION.len()..]).to_uppercase();
     let needs = match value.as_str() {
-        "CLC++" | "CLC++1.0" => Release(200),
-        "CLC++2021" => Release(300),
+        "CLC++" | "CLC++1.0" => Version(2, 0),
+        "CLC++2021" => Version(3, 0),
         // The real compiler refuses one that is unknown.
-        other => (other.strip_prefix("CL").and_then(Release::parse)).unwrap_or(Release(0)),
+        other => (other.strip_prefix("CL").and_then(Version::parse)).unwrap_or(Version::OLDEST),
     };
     let option = shown(word);
     Some(Named { option, needs })
 }
 
 /// The language in which a source is built for these devices, if the program names none.
-pub fn implied(options: &[u8], devices: &[&Device]) -> Option<Release> {
+pub fn implied(options: &[u8], devices: &[&Device]) -> Option<Version> {
     let defaults = devices.iter().filter_map(|it| it.limits.default_language);
     defaults.min().filter(|_| named(options).is_none())
 }
@@ -53,7 +54,7 @@ pub fn for_real(given: &[u8], devices: &[&Device], context: &[&Device], real: &R
         added.push("-cl-single-precision-constant".into());
     }
     // It tells which arguments are in constant memory.
-    if real.version >= Release(120) {
+    if real.version >= Version(1, 2) {
         added.push("-cl-kernel-arg-info".into());
     }
     let takes_nvidias = devices.iter().all(|it| it.may_have(NVIDIAS_EXTENSION));

@@ -14,15 +14,15 @@ use crate::calls::origins::Origin;
 use crate::calls::{ALL_CALLS, CALLS, Call, Function};
 use crate::downstream::Downstream;
 use crate::identity::Identity;
-use crate::imitation::{RealDevice, Release};
+use crate::imitation::RealDevice;
 use crate::library::Library;
 use crate::script::from_hex;
+use crate::version::Version;
 
 /// What the first slot of a dispatch table holds if the functions must be asked for by name.
 const ICD2_TAG: u64 = u64::from_be_bytes(*b"OPENCL31");
 /// NVIDIA's driver has it, and no other.
 pub const NVIDIAS_EXTENSION: &str = "cl_nv_compiler_options";
-const OLDEST: Release = Release(100);
 
 type ByName = unsafe extern "system" fn(name: *const c_char) -> usize;
 type ByPlatformAndName = unsafe extern "system" fn(platform: usize, name: *const c_char) -> usize;
@@ -35,7 +35,7 @@ static REAL: LazyLock<Result<Real, String>> = LazyLock::new(|| {
 /// The device that computes, with its driver.
 pub struct Real {
     pub title: &'static str,
-    pub version: Release,
+    pub version: Version,
     pub driver: Downstream,
     pub platform: Handle<'static, kinds::Platform>,
     pub device: Handle<'static, kinds::Device>,
@@ -63,7 +63,7 @@ impl Real {
         let by_name = by_name.ok_or("its library is no driver")?;
 
         let platform = find_platform(&library, by_name, &wanted.platform)?;
-        let oldest = core_functions(by_name, platform, OLDEST);
+        let oldest = core_functions(by_name, platform, Version::OLDEST);
         // SAFETY: each entry is 0 or the function of its slot.
         let version = version_of(&unsafe { Downstream::new(oldest) }, platform);
         let mut functions = core_functions(by_name, platform, version);
@@ -118,7 +118,8 @@ fn find_platform(
     let platforms = Vec::from_iter(listed.iter().map(|it| unsafe { Handle::new(it.address()) }));
     let names = platforms.iter().map(|platform| {
         // SAFETY: each entry is 0 or the function of its slot.
-        let driver = unsafe { Downstream::new(core_functions(by_name, *platform, OLDEST)) };
+        let driver =
+            unsafe { Downstream::new(core_functions(by_name, *platform, Version::OLDEST)) };
         driver.platform(*platform, CL_PLATFORM_NAME).into_bytes()
     });
     let place = Identity::of_each(names).iter().position(|it| it == wanted);
@@ -139,11 +140,9 @@ fn find_device(
     Ok(unsafe { Handle::new(device.address()) })
 }
 
-fn version_of(driver: &Downstream, platform: Handle<kinds::Platform>) -> Release {
+fn version_of(driver: &Downstream, platform: Handle<kinds::Platform>) -> Version {
     let text = driver.platform(platform, CL_PLATFORM_VERSION).into_bytes();
-    let text = String::from_utf8_lossy(&text);
-    let number = text.strip_prefix("OpenCL ");
-    number.and_then(Release::parse).unwrap_or(OLDEST)
+    Version::of_answer(&text).unwrap_or(Version::OLDEST)
 }
 
 /// An entry for every row, which is 0 unless this version has the function. A driver's dispatch
@@ -151,7 +150,7 @@ fn version_of(driver: &Downstream, platform: Handle<kinds::Platform>) -> Release
 fn core_functions(
     by_name: ByName,
     platform: Handle<kinds::Platform>,
-    version: Release,
+    version: Version,
 ) -> Vec<usize> {
     let in_table = |slot: usize| {
         // SAFETY: a driver's handle begins with the address of its table, which has a slot for each

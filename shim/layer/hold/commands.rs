@@ -9,10 +9,10 @@ use crate::calls::constants::*;
 use crate::calls::{Function, Word};
 use crate::downstream::Downstream;
 use crate::layer::owned::{Owned, call};
-use crate::layer::platform::Version;
 use crate::layer::replayed::Executor;
 use crate::record::office::{Piece, Position, WINDOW_BYTES};
 use crate::record::{READ_PATIENCE, READ_TIMED_OUT};
+use crate::version::Version;
 
 const NULL: u64 = 0;
 const NOT_BLOCKING: u64 = 0;

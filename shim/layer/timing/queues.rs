@@ -9,10 +9,10 @@ use crate::border::kinds::{self, Device};
 use crate::calls::constants::*;
 use crate::downstream::Downstream;
 use crate::layer::chain::{Outcome, Pending};
-use crate::layer::platform::Version;
 use crate::layer::replayed::{self, Executor};
 use crate::locks::locked;
 use crate::record::{Content, Topic};
+use crate::version::Version;
 
 /// By handle. An event may outlive its queue, so an entry stays until the handle is used again.
 #[derive(Default)]

@@ -5,7 +5,6 @@
 //! a source uses them, through whatever macros and headers.
 
 use super::abilities::{self, lacks, lacks_name, name_versions};
-use super::release;
 use crate::imitation::{Ability, NEEDS};
 use crate::kernel::build;
 use crate::opencl::Version;
@@ -83,7 +82,7 @@ pub fn newest(device: &Answers, platform: &Answers) -> Option<Version> {
         let listed = listed.iter().map(|item| Version::unpack(item.version));
         return (listed.filter_map(|text| Version::parse(&text)).max()).or(version);
     }
-    stated(device).into_iter().chain(version).min()
+    stated(device).or(version)
 }
 
 fn stated(device: &Answers) -> Option<Version> {
@@ -106,21 +105,21 @@ pub fn default(device: &Answers, platform: &Answers, real: &Answers) -> Option<V
 pub fn preamble(device: &Answers, real: &Answers) -> Vec<String> {
     let undefine = |name: &str| format!("#undef {name}");
     let mut lines = Vec::from_iter(absent_macros(device, real).into_iter().map(undefine));
-    let mut define = |name: &str, value: u32| {
+    let mut define = |name: &str, value: &str| {
         lines.extend([undefine(name), format!("#define {name} {value}")]);
     };
-    if let Some(version) = device.version() {
-        define("__OPENCL_VERSION__", release(version).0);
+    if let Some(Version(major, minor)) = device.version() {
+        define("__OPENCL_VERSION__", &format!("{major}{minor}0"));
     }
     if device.is_embedded() {
-        define("__EMBEDDED_PROFILE__", 1);
+        define("__EMBEDDED_PROFILE__", "1");
     }
     // No other extension's macro is added, since the code behind it would not compile.
     if let Some(doubles) = device.fp64_extension()
         && !lacks(real, Ability::Doubles)
         && !real.has_extension(doubles)
     {
-        define(doubles, 1);
+        define(doubles, "1");
     }
     if lacks(device, Ability::Halves) && real.has_extension("cl_khr_fp16") {
         lines.push("#pragma OPENCL EXTENSION cl_khr_fp16 : disable".into());

@@ -1,6 +1,6 @@
 //! The limits that a report gives for one device, in the form in which the driver enforces them.
 
-use super::{abilities, language, release, title};
+use super::{abilities, language, title};
 use crate::imitation::{Ability, Limit, Limits};
 use crate::opencl::queries::*;
 use crate::opencl::{KERNEL_MULTIPLE, Key, Kind};
@@ -49,9 +49,9 @@ pub fn of(device: &Device, platform: &Answers, real: &Answers) -> Limits {
         item_sizes: item_sizes(answers).into(),
         lacks,
         extensions: answers.extensions().map(names),
-        version: answers.version().map(release),
-        newest_language: language::newest(answers, platform).map(release),
-        default_language: language::default(answers, platform, real).map(release),
+        version: answers.version(),
+        newest_language: language::newest(answers, platform),
+        default_language: language::default(answers, platform, real),
         preamble: language::preamble(answers, real),
     }
 }

@@ -20,10 +20,10 @@ use anyhow::{Context, Result};
 
 use super::filling::add_stand_ins;
 use crate::identity::Identity;
-use crate::imitation::{Imitation, PlatformLimits, RealDevice, Release};
+use crate::imitation::{Imitation, PlatformLimits, RealDevice};
 use crate::kernel::build;
+use crate::opencl;
 use crate::opencl::queries::CL_DEVICE_TYPE;
-use crate::opencl::{self, Version};
 use crate::report::{Device, NumberedDevice, Platform, Report};
 use crate::script::to_hex;
 use crate::text::{escape, prefix};
@@ -81,7 +81,7 @@ pub fn prepare(report: &mut Report, machine: &Report, real: NumberedDevice) -> R
         }
         prepared.imitation.platforms.push(PlatformLimits {
             title: title(platform.title()),
-            version: platform.answers.version().map(release),
+            version: platform.answers.version(),
             devices: all_limits,
         });
     }
@@ -117,9 +117,4 @@ fn identity<T>(one: &T, all: &[&T], name: fn(&T) -> Option<&str>) -> Identity {
 
 fn title(name: &str) -> String {
     escape::terminal(prefix(name, MAX_TITLE_BYTES)).into_owned()
-}
-
-/// A number of more than one digit counts as the highest that there is.
-fn release(Version(major, minor): Version) -> Release {
-    Release(major.min(9) * 100 + minor.min(9) * 10)
 }

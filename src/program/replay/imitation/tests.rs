@@ -3,6 +3,7 @@ use serde_json::{Value as Json, json};
 
 use super::*;
 use crate::imitation::{Ability, Limit, Limits};
+use crate::opencl::Version;
 use crate::opencl::queries::*;
 use crate::report::Answers;
 
@@ -62,7 +63,7 @@ fn what_a_report_lacks_is_shown_as_the_real_devices_and_is_not_enforced() {
     let expected = Limits {
         title: "Bare".into(),
         // No device has a newer language than its platform.
-        newest_language: Some(Release(300)),
+        newest_language: Some(Version(3, 0)),
         ..Limits::default()
     };
     assert_eq!(limits, expected);
@@ -134,9 +135,17 @@ fn the_newest_language_is_read_as_each_version_of_opencl_gives_it() {
             device["CL_DEVICE_OPENCL_C_ALL_VERSIONS"] = json!([{"name": "C", "version": version}]);
         }
         let (limits, _) = imitate(device);
-        let default = limits.default_language.map(|it| it.0);
-        (limits.newest_language.unwrap().0, default)
+        let number = |Version(major, minor)| major * 100 + minor * 10;
+        (
+            number(limits.newest_language.unwrap()),
+            limits.default_language.map(number),
+        )
     };
+    // ROCm has offered a newer language than its devices' own version.
+    assert_eq!(
+        newest("OpenCL 1.2", Some("OpenCL C 2.0"), None),
+        (200, None)
+    );
     assert_eq!(newest("OpenCL 1.0 A", None, None), (100, Some(110)));
     assert_eq!(newest("OpenCL 1.1 A", None, None), (110, Some(110)));
     assert_eq!(

@@ -13,6 +13,9 @@ const TWELVE_BITS: u64 = 0xfff;
 pub struct Version(pub u32, pub u32);
 
 impl Version {
+    /// Every driver has its functions.
+    pub const OLDEST: Version = Version(1, 0);
+
     /// Reads the start of `3.0`, `OpenCL 3.0 …` or `OpenCL C 3.0 …`.
     pub fn parse(text: &str) -> Option<Version> {
         let text = text
@@ -22,6 +25,11 @@ impl Version {
         let (major, rest) = text.split_once('.')?;
         let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
         Some(Version(major.parse().ok()?, minor.parse().ok()?))
+    }
+
+    /// The same as `parse`, for a driver's answer.
+    pub fn of_answer(text: &[u8]) -> Option<Version> {
+        Version::parse(&String::from_utf8_lossy(text))
     }
 
     /// As a `cl_version`, with 0 for the patch number.
