@@ -43,6 +43,12 @@ impl Returned {
         Returned { result, code }
     }
 
+    /// For a function that returns its code.
+    pub fn with_code(code: i32) -> Returned {
+        let result = code.to_word();
+        Returned { result, code }
+    }
+
     pub fn has_succeeded(&self) -> bool {
         self.code == CL_SUCCESS
     }

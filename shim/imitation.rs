@@ -11,13 +11,10 @@ use std::path::{Path, PathBuf};
 use crate::identity::Identity;
 use crate::version::Version;
 
-/// Added to the library's file name. With such a file, the driver passes work on.
-pub const FILE_SUFFIX: &str = ".imitation";
-
-/// That file's path, for a driver's library.
+/// With this file beside its library, the driver passes work on.
 pub fn file_beside(library: &Path) -> PathBuf {
     let mut path = library.as_os_str().to_owned();
-    path.push(FILE_SUFFIX);
+    path.push(".imitation");
     path.into()
 }
 
@@ -128,6 +125,11 @@ abilities! {
 }
 
 impl Imitation {
+    /// That of a driver's library, if it has one.
+    pub fn beside(library: &Path) -> Option<Imitation> {
+        Imitation::parse(&std::fs::read_to_string(file_beside(library)).ok()?)
+    }
+
     /// Reads what `Display` wrote.
     pub fn parse(text: &str) -> Option<Imitation> {
         let mut imitation = Imitation::default();

@@ -130,6 +130,11 @@ impl<K> Clone for Handle<'_, K> {
 impl<K> Copy for Handle<'_, K> {}
 
 impl<K> Handle<'_, K> {
+    pub const NULL: Self = Handle {
+        address: 0,
+        object: PhantomData,
+    };
+
     /// # Safety
     /// The address is null, or a program or a driver gave it as a handle of this kind. Its object
     /// is not freed before the handle's last use.

@@ -41,12 +41,7 @@ pub fn create(call: Invocation, context: Arc<Object>) -> Result<Arc<Object>, i32
     let format = format.ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
     let shape = call.image_shape().ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
     let flags = call.first::<kinds::MemFlags>().unwrap_or(0);
-    let takes_format = |device: &&Entity| {
-        let accesses = possible_accesses(flags, shape.image_type).into_iter();
-        let mut lists = accesses.map(|access| device.image_formats(access, shape.image_type));
-        lists.any(|list| list.is_none_or(|list| list.contains(&format)))
-    };
-    if !devices.iter().any(takes_format) {
+    if !(devices.iter()).any(|device| takes_format(device, flags, shape.image_type, format)) {
         return Err(CL_IMAGE_FORMAT_NOT_SUPPORTED);
     }
     memory::image(context, shape)
@@ -80,6 +75,13 @@ pub fn list_formats(call: Invocation, flags: u64, image_type: u32) -> Outcome {
         count.set(formats.len() as u32);
     }
     Ok(Given::Nothing)
+}
+
+/// False only where the script lists the device's formats for such an image.
+pub fn takes_format(device: &Entity, flags: u64, image_type: u32, format: Format) -> bool {
+    let accesses = possible_accesses(flags, image_type).into_iter();
+    let mut lists = accesses.map(|access| device.image_formats(access, image_type));
+    lists.any(|list| list.is_none_or(|list| list.contains(&format)))
 }
 
 /// An image of a buffer that names no access has the buffer's, which is not kept.

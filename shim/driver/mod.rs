@@ -33,6 +33,7 @@ mod serve;
 #[forbid(unsafe_code)]
 mod source;
 
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use crate::border::Invocation;
@@ -41,17 +42,17 @@ use crate::script::{FILE_SUFFIX, Script};
 use objects::Object;
 
 /// Empty where the library is used as a layer.
-static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
-    let script = text_beside_library(FILE_SUFFIX).and_then(|text| Script::parse(&text));
-    script.unwrap_or_default()
-});
+static SCRIPT: LazyLock<Script> = LazyLock::new(|| read_script().unwrap_or_default());
 
-/// The file that has the library's own name, and this after it.
-fn text_beside_library(suffix: &str) -> Option<String> {
-    let own_address = text_beside_library as *const () as usize;
-    let mut path = crate::module::file_holding(own_address)?.into_os_string();
-    path.push(suffix);
-    std::fs::read_to_string(path).ok()
+fn read_script() -> Option<Script> {
+    let mut path = own_file()?.into_os_string();
+    path.push(FILE_SUFFIX);
+    Script::parse(&std::fs::read_to_string(path).ok()?)
+}
+
+/// This library's.
+fn own_file() -> Option<PathBuf> {
+    crate::module::file_holding(own_file as *const () as usize)
 }
 
 /// Serves a call as if no fault were planted.

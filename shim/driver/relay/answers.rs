@@ -9,7 +9,7 @@ use super::refusal::Stop;
 use super::twins::{self, State, Twin};
 use super::{Relayed, kernels, logs};
 use crate::border::output::InfoRequest;
-use crate::border::{Invocation, kinds};
+use crate::border::{Handle, Invocation, kinds};
 use crate::calls::Function::*;
 use crate::calls::constants::*;
 use crate::downstream::Returned;
@@ -18,8 +18,7 @@ use crate::driver::info::{int, sizes, text, uint};
 pub fn serve(call: Invocation, request: InfoRequest) -> Relayed {
     let twin = twins::receiver(call)?;
     if (call.function(), request.query) == (clGetProgramInfo, CL_PROGRAM_BINARIES) {
-        let is_built = |device: &&Device| kernels::is_built_for(&twin, device);
-        RealCall::of(call)?.give_binaries(&Vec::from_iter(twin.devices.iter().map(is_built)))?;
+        real()?.give_binaries(call, &programs_with_code(&twin))?;
     } else if let Some(answer) = own_answer(call, request.query, &twin)? {
         request.answer(&answer)?;
     } else {
@@ -51,11 +50,11 @@ fn own_answer(call: Invocation, query: u32, twin: &Twin) -> Result<Option<Vec<u8
         | (clGetKernelInfo, CL_KERNEL_CONTEXT | CL_KERNEL_PROGRAM)
         | (clGetEventInfo, CL_EVENT_COMMAND_QUEUE | CL_EVENT_CONTEXT)
         | (clGetCommandBufferInfoKHR, CL_COMMAND_BUFFER_QUEUES_KHR | COMMAND_BUFFER_CONTEXT) => {
-            let reals = RealCall::of(call)?.handles()?.into_iter();
+            let reals = RealCall::of(call)?.ask_for_handles()?.into_iter();
             Some(sizes(reals.map(|real| handle_for(real, twin))))
         }
         (clGetMemAllocInfoINTEL, CL_MEM_ALLOC_DEVICE_INTEL) => {
-            let reals = RealCall::of(call)?.handles()?.into_iter();
+            let reals = RealCall::of(call)?.ask_for_handles()?.into_iter();
             let reported = |(real, handle)| if real == 0 { 0 } else { handle };
             Some(sizes(reals.zip(handles_of_devices).map(reported)))
         }
@@ -63,7 +62,7 @@ fn own_answer(call: Invocation, query: u32, twin: &Twin) -> Result<Option<Vec<u8
         (clGetProgramInfo, CL_PROGRAM_SOURCE) => {
             Program::of(twin).and_then(|program| program.source.as_deref().map(text))
         }
-        (clGetProgramInfo, CL_PROGRAM_BINARY_SIZES) => binary_sizes(twin)?,
+        (clGetProgramInfo, CL_PROGRAM_BINARY_SIZES) => Some(binary_sizes(twin)?),
         (clGetProgramBuildInfo, _) => of_build(call, query, twin)?,
         (clGetKernelWorkGroupInfo, _) => of_groups(call, query, twin)?,
         _ => None,
@@ -75,7 +74,7 @@ const COMMAND_BUFFER_CONTEXT: u32 = 0x1299;
 
 /// An answer mostly names what `asked` was made from, which the program may have released.
 fn handle_for(real: usize, asked: &Twin) -> usize {
-    let ancestor = asked.lineage().find(|twin| twin.real == real);
+    let ancestor = asked.lineage().find(|twin| twin.stands_for(real));
     match ancestor {
         _ if real == 0 => 0,
         Some(ancestor) => ancestor.handle(),
@@ -83,14 +82,22 @@ fn handle_for(real: usize, asked: &Twin) -> usize {
     }
 }
 
-fn binary_sizes(twin: &Twin) -> Result<Option<Vec<u8>>, Stop> {
-    let answer = (real()?.driver).program(twin.real_handle(), CL_PROGRAM_BINARY_SIZES);
-    let size_on = |size, device| match kernels::is_built_for(twin, device) {
-        true => size,
-        false => 0,
+/// One for each device, which is null if that has no code.
+fn programs_with_code(twin: &Twin) -> Vec<Handle<'_, kinds::Program>> {
+    let of_device = |device: &&Device| match twin.has_code_for(device) {
+        true => twin.real_handle(Some(device)),
+        false => Handle::NULL,
     };
-    let size = answer.sizes().and_then(|sizes| sizes.first().copied());
-    Ok(size.map(|size| sizes(twin.devices.iter().map(|device| size_on(size, device)))))
+    twin.devices.iter().map(of_device).collect()
+}
+
+fn binary_sizes(twin: &Twin) -> Result<Vec<u8>, Stop> {
+    let driver = &real()?.driver;
+    let size_of = |program: Handle<kinds::Program>| {
+        let answer = (!program.is_null()).then(|| driver.program(program, CL_PROGRAM_BINARY_SIZES));
+        answer.and_then(|answer| answer.sizes()?.pop()).unwrap_or(0)
+    };
+    Ok(sizes(programs_with_code(twin).into_iter().map(size_of)))
 }
 
 fn of_build(call: Invocation, query: u32, twin: &Twin) -> Result<Option<Vec<u8>>, Stop> {
@@ -101,7 +108,11 @@ fn of_build(call: Invocation, query: u32, twin: &Twin) -> Result<Option<Vec<u8>>
     Ok(build.and_then(|build| match query {
         CL_PROGRAM_BUILD_STATUS => Some(int(build.status)),
         CL_PROGRAM_BUILD_OPTIONS => Some(text(&build.options)),
-        CL_PROGRAM_BUILD_LOG => Some(text(&build.own_log.unwrap_or_else(|| logs::of(twin, real)))),
+        CL_PROGRAM_BUILD_LOG => Some(text(
+            &build
+                .own_log
+                .unwrap_or_else(|| logs::of(twin, device, real)),
+        )),
         _ => None,
     }))
 }
@@ -111,7 +122,7 @@ fn of_groups(call: Invocation, query: u32, twin: &Twin) -> Result<Option<Vec<u8>
     let size = match query {
         CL_KERNEL_WORK_GROUP_SIZE => {
             let limit = device.limit(CL_DEVICE_MAX_WORK_GROUP_SIZE);
-            let on_real = kernels::facts(twin, real()?)?.largest_group;
+            let on_real = kernels::facts(twin, device, real()?)?.largest_group;
             (limit.zip(on_real)).map(|(limit, on_real)| limit.stated.min(on_real))
         }
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => device.limit(query).map(|it| it.stated),

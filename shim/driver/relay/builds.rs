@@ -1,75 +1,146 @@
-//! Builds, compilations and links. Each has ended when its call returns, and its callback is then
-//! called from here.
+//! Builds, compilations and links, each device's in turn. They have ended when their call returns,
+//! and their callback is then called from here.
 
 use super::devices::{self, Device};
-use super::functions::Need;
+use super::needs::COMPILER;
 use super::programs::{Build, Program};
 use super::real::real;
 use super::real_call::RealCall;
-use super::refusal::{self, Stop, refused};
+use super::refusal::{Stop, refused};
 use super::twins::{self, State, Twin};
 use super::{Relayed, logs, options};
 use crate::border::{Invocation, kinds};
-use crate::calls::Function;
 use crate::calls::constants::*;
+use crate::calls::{Function, Kind};
+use crate::downstream::Returned;
 use crate::driver::builds::keeps_build_from_beginning;
-use crate::imitation::Ability;
 use crate::script::Reply;
-
-const COMPILER: Need = Need {
-    ability: Ability::Compiler,
-    code: CL_COMPILER_NOT_AVAILABLE,
-    lack: "has no compiler",
-};
 
 /// Serves `clBuildProgram` and `clCompileProgram`.
 pub fn build(call: Invocation) -> Relayed {
-    let program = twins::receiver(call)?;
-    let devices = devices::concerned(call)?;
-    let has_source = Program::of(&program).is_some_and(|program| program.source.is_some());
-    let mut real_call = RealCall::of(call)?;
-    if has_source {
-        for device in &devices {
-            COMPILER.ensure_on(device)?;
-            ensure_language(call, &program, device)?;
+    let twin = twins::receiver(call)?;
+    let program = Program::of(&twin).ok_or(CL_INVALID_PROGRAM)?;
+    let mut first_failure = CL_SUCCESS;
+    for device in devices::concerned(call)? {
+        let mut own_log = None;
+        let code = match ensure_language(call, program, device) {
+            Ok(()) => build_for(call, &twin, device),
+            Err(reason) => {
+                own_log = Some(format!("error: {reason}\n").into_bytes());
+                Err(refused(failure_of(call), reason))
+            }
+        };
+        let code = code.unwrap_or_else(|stop| stop.explained(call.function()));
+        if keeps_build_from_beginning(code) {
+            return Err(code.into());
         }
-        let given = options_of(call);
-        let options = options::for_real(given, &devices, &program.devices, real()?);
-        real_call = real_call.with_options(&options);
+        program.note(device, record(call, code, own_log));
+        if first_failure == CL_SUCCESS {
+            first_failure = code;
+        }
     }
-    let returned = real_call.make();
-    if has_source && returned.code == failure_of(call) {
-        let reason = cause_of_failure(call, &program, &devices)?;
-        refusal::explain(call.function(), returned.code, &reason);
+    notify(call, twin.handle());
+    Ok(Returned::with_code(first_failure))
+}
+
+/// The error is why the device's compiler would not read the source at all.
+fn ensure_language(call: Invocation, program: &Program, device: &Device) -> Result<(), String> {
+    let named = options::named(options_of(call)).filter(|_| program.source.is_some());
+    match named.zip(device.limits.newest_language) {
+        Some((named, newest)) if named.needs > newest => Err(format!(
+            "the build asks for {}; {} has OpenCL C {newest}",
+            named.option,
+            device.title()
+        )),
+        _ => Ok(()),
     }
-    conclude(call, &program, returned.code, None);
-    Ok(returned)
+}
+
+/// Gives the real driver's code.
+fn build_for(call: Invocation, twin: &Twin, device: &'static Device) -> Result<i32, Stop> {
+    let real_call = RealCall::on(call, device)?;
+    if Program::of(twin).is_none_or(|program| program.source.is_none()) {
+        return Ok(real_call.make().code);
+    }
+    COMPILER.ensure_on(device)?;
+    let options = options::for_real(options_of(call), device, real()?);
+    match real_call.with_options(&options).make().code {
+        code if code == failure_of(call) => Err(refused(code, cause(call, twin, device)?)),
+        code => Ok(code),
+    }
+}
+
+/// Why the real compiler has refused a source.
+fn cause(call: Invocation, program: &Twin, device: &Device) -> Result<String, Stop> {
+    let (log, title) = (logs::of(program, device, real()?), device.title());
+    if let Some(logs::MissingFeature { word, needs }) = logs::missing_feature(&log, device) {
+        return Ok(format!(
+            "the source uses {word}, which needs {needs}; {title} lacks that"
+        ));
+    }
+    let implied = options::implied(options_of(call), device);
+    let language = implied.map(|language| format!(", as OpenCL C {language}"));
+    Ok(format!(
+        "the real device's compiler refuses the source, with the macros of {title}{}: {}",
+        language.unwrap_or_default(),
+        logs::first_error(&log).unwrap_or("its log names no error".into())
+    ))
 }
 
 pub fn link(call: Invocation) -> Relayed {
-    let returned = RealCall::of(call)?.make_with(State::Program(Program::default()));
-    match twins::find(returned.result as usize) {
-        Some(program) => conclude(call, &program, returned.code, None),
-        // Some drivers give no program where a link fails, and the callback may be waited for.
-        None if returned.code == CL_LINK_PROGRAM_FAILURE => notify(call, 0),
-        None => {}
+    let context = twins::receiver(call)?;
+    let inputs = call.first::<kinds::Programs>().into_iter();
+    let inputs = inputs.flat_map(|list| list.iter().map(|input| input.address()));
+    let inputs = inputs.map(|input| twins::find_of_kind(Kind::Program, input));
+    let inputs: Vec<_> = inputs.collect::<Result<_, _>>()?;
+    // The standard passes over a device for which no input has code.
+    let mut devices = devices::concerned(call)?;
+    devices.retain(|device| inputs.is_empty() || inputs.iter().any(|it| it.has_code_for(device)));
+    if devices.is_empty() {
+        return Err(CL_INVALID_OPERATION.into());
     }
-    Ok(returned)
+
+    let (program, mut parts, mut first_failure) = (Program::default(), Vec::new(), None);
+    for device in &devices {
+        let (part, code) = RealCall::on(call, device)?.make_part();
+        if keeps_build_from_beginning(code) {
+            return Err(code.into());
+        }
+        first_failure = first_failure.or((code != CL_SUCCESS).then_some(code));
+        program.note(device, record(call, code, part.is_none().then(Vec::new)));
+        parts.push(part);
+    }
+    // Some drivers give no program where a link fails. The callback may still be waited for.
+    let has_any = parts.iter().any(Option::is_some);
+    let state = State::Program(program);
+    let linked =
+        has_any.then(|| Twin::of_parts(Kind::Program, parts, devices, Some(context), state));
+    let handle = linked.map_or(0, |twin| twin.handle());
+    notify(call, handle);
+    Ok(Returned {
+        result: handle as u64,
+        code: first_failure.unwrap_or(CL_SUCCESS),
+    })
 }
 
-/// Takes in a planted fault, if it has struck a build. The log is the report's.
-pub fn fail_as_planted(call: Invocation, code: i32) {
-    if call.first::<kinds::BuildCallback>().is_some()
-        && let Ok(program) = twins::receiver(call)
-        && Program::of(&program).is_some()
-    {
-        let scripted = |device: &&Device| device.entity.reply(CL_PROGRAM_BUILD_LOG);
-        let log = match program.devices.iter().find_map(scripted) {
+/// Takes in a call that a planted fault has ended with this code, if it is a build. Its log is the
+/// report's.
+pub fn conclude_planted(call: Invocation, code: i32) {
+    if !call.signature().takes(Kind::BuildCallback) || keeps_build_from_beginning(code) {
+        return;
+    }
+    let twin = twins::receiver(call).ok();
+    let Some((twin, program)) = twin.as_ref().and_then(|it| Some((it, Program::of(it)?))) else {
+        return notify(call, 0);
+    };
+    for device in devices::concerned(call).unwrap_or_default() {
+        let log = match device.entity.reply(CL_PROGRAM_BUILD_LOG) {
             Some(Reply::Bytes(text)) => text.strip_suffix(b"\0").unwrap_or(text),
             _ => &[],
         };
-        conclude(call, &program, code, Some(log.into()));
+        program.note(device, record(call, code, Some(log.into())));
     }
+    notify(call, twin.handle());
 }
 
 fn options_of(call: Invocation<'_>) -> &[u8] {
@@ -84,61 +155,15 @@ fn failure_of(call: Invocation) -> i32 {
     }
 }
 
-/// A build in a language that the device lacks begins, and fails with a log.
-fn ensure_language(call: Invocation, program: &Twin, device: &Device) -> Result<(), Stop> {
-    let (Some(named), Some(newest)) = (
-        options::named(options_of(call)),
-        device.limits.newest_language,
-    ) else {
-        return Ok(());
-    };
-    if named.needs <= newest {
-        return Ok(());
-    }
-    let (option, title) = (named.option, device.title());
-    let reason = format!("the build asks for {option}; {title} has OpenCL C {newest}");
-    let log = format!("error: {reason}\n").into_bytes();
-    conclude(call, program, failure_of(call), Some(log));
-    Err(refused(failure_of(call), reason))
-}
-
-fn cause_of_failure(call: Invocation, program: &Twin, devices: &[&Device]) -> Result<String, Stop> {
-    let log = logs::of(program, real()?);
-    for device in devices {
-        if let Some(logs::Want { word, needs }) = logs::want_in(&log, device) {
-            let title = device.title();
-            return Ok(format!(
-                "the source uses {word}, which needs {needs}; {title} lacks that"
-            ));
-        }
-    }
-    let implied = options::implied(options_of(call), devices);
-    let language = implied.map(|language| format!(", as OpenCL C {language}"));
-    Ok(format!(
-        "the real device's compiler refuses the source, with the macros of {}{}: {}",
-        devices.first().map_or("", |device| device.title()),
-        language.unwrap_or_default(),
-        logs::first_error(&log).unwrap_or("its log names no error".into())
-    ))
-}
-
-/// Notes how a build went for its devices, and calls its callback.
-fn conclude(call: Invocation, twin: &Twin, code: i32, own_log: Option<Vec<u8>>) {
-    if keeps_build_from_beginning(code) {
-        return;
-    }
-    let build = Build {
+fn record(call: Invocation, code: i32, own_log: Option<Vec<u8>>) -> Build {
+    Build {
         status: match code {
             CL_SUCCESS => CL_BUILD_SUCCESS,
             _ => CL_BUILD_ERROR,
         },
         options: options_of(call).into(),
         own_log,
-    };
-    if let Some(program) = Program::of(twin) {
-        program.note(&devices::concerned(call).unwrap_or_default(), &build);
     }
-    notify(call, twin.handle());
 }
 
 fn notify(call: Invocation, program: usize) {

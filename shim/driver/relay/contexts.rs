@@ -2,40 +2,13 @@
 
 use super::Relayed;
 use super::devices::{self, Device, Devices};
-use super::functions::Need;
+use super::needs::{self, AVAILABILITY};
 use super::real_call::RealCall;
 use super::twins::State;
 use crate::border::{Invocation, kinds};
 use crate::calls::constants::*;
 use crate::driver::handles::address_of;
 use crate::driver::objects::devices_for_context_from_type;
-use crate::imitation::Ability;
-
-const AVAILABILITY: Need = Need {
-    ability: Ability::Availability,
-    code: CL_DEVICE_NOT_AVAILABLE,
-    lack: "is not available",
-};
-
-/// What each property of a queue needs.
-const QUEUE_NEEDS: [(u64, Need); 2] = [
-    (
-        CL_QUEUE_ON_DEVICE,
-        Need {
-            ability: Ability::QueuesOnDevice,
-            code: CL_INVALID_QUEUE_PROPERTIES,
-            lack: "has no queues on the device",
-        },
-    ),
-    (
-        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-        Need {
-            ability: Ability::OutOfOrderQueues,
-            code: CL_INVALID_QUEUE_PROPERTIES,
-            lack: "has no queues that run out of order",
-        },
-    ),
-];
 
 pub fn create(call: Invocation) -> Relayed {
     let devices = devices_of_new_context(call)?;
@@ -78,8 +51,7 @@ pub fn create_queue(call: Invocation) -> Relayed {
         .find(|[key, _]| *key == CL_QUEUE_PROPERTIES.into());
     let flags = call.first::<kinds::QueueFlags>();
     let flags = flags.or(listed.map(|[_, flags]| flags)).unwrap_or(0);
-    // A queue on the device is always out of order, whatever those on the host can be.
-    if let Some((_, need)) = QUEUE_NEEDS.iter().find(|(flag, _)| flags & flag != 0) {
+    if let Some(need) = needs::of_queue(flags) {
         for device in devices::concerned(call)? {
             need.ensure_on(device)?;
         }

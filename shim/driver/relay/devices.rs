@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use super::budget::Budget;
 use super::refusal::{Stop, refused};
-use super::room::Room;
 use super::{IMITATION, twins};
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::constants::CL_INVALID_DEVICE;
@@ -20,7 +20,7 @@ pub struct Device {
     pub entity: &'static Entity,
     pub limits: &'static Limits,
     pub platform: &'static PlatformLimits,
-    pub room: Room,
+    pub budget: Budget,
 }
 
 /// The devices that an object is for.
@@ -37,7 +37,7 @@ static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
                 entity,
                 limits,
                 platform,
-                room: Room::default(),
+                budget: Budget::default(),
             }));
         }
     }

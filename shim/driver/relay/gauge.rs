@@ -3,16 +3,14 @@
 //! Drivers overstate it: NVIDIA's keeps a byte for itself, and Mesa 22's counts each variable twice.
 //! Neither may count against a program.
 
-use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use super::real::Real;
 use crate::border::{Handle, kinds};
-use crate::calls::Function::*;
 use crate::calls::constants::CL_KERNEL_LOCAL_MEM_SIZE;
 
 const GAUGE_BYTES: u64 = 1024;
-const GAUGE_SOURCE: &CStr = c"kernel void gauge(global int *out) {
+const GAUGE_SOURCE: &str = "kernel void gauge(global int *out) {
     local int all[256];
     all[out[0]] = 1;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -29,7 +27,7 @@ pub struct OwnBytes {
 }
 
 /// The first use builds a kernel, so this is for a launch that seems to take too much.
-pub fn corrected(figure: u64, real: &Real, context: Handle<kinds::Context>) -> OwnBytes {
+pub fn corrected(figure: u64, real: &'static Real, context: Handle<kinds::Context>) -> OwnBytes {
     static READING: OnceLock<Option<u64>> = OnceLock::new();
     // Without a reading, a driver is taken to pad.
     let reading = READING.get_or_init(|| read(real, context));
@@ -42,22 +40,13 @@ pub fn corrected(figure: u64, real: &Real, context: Handle<kinds::Context>) -> O
     }
 }
 
-fn read(real: &Real, context: Handle<kinds::Context>) -> Option<u64> {
-    const NULL: u64 = 0;
-    let driver = &real.driver;
-    let made = |handle: Option<u64>| handle.filter(|handle| *handle != NULL);
-    let (sources, name) = ([GAUGE_SOURCE.as_ptr()], c"gauge".as_ptr());
-    // SAFETY: each call gets null, a C string, a list of one of those, or an object that the driver
-    // has just made. Each object is released once, after its last use.
-    unsafe {
-        let source = [context.word(), 1, sources.as_ptr() as u64, NULL, NULL];
-        let program = made(driver.call(clCreateProgramWithSource, &source))?;
-        driver.call(clBuildProgram, &[program, 0, NULL, NULL, NULL, NULL]);
-        let kernel = made(driver.call(clCreateKernel, &[program, name as u64, NULL]));
-        driver.call(clReleaseProgram, &[program]);
-        let kernel = Handle::new(kernel? as usize);
-        let figure = driver.kernel_on_device(kernel, real.device, CL_KERNEL_LOCAL_MEM_SIZE);
-        driver.call(clReleaseKernel, &[kernel.word()]);
-        figure.number()
-    }
+fn read(real: &'static Real, context: Handle<kinds::Context>) -> Option<u64> {
+    let program = real
+        .program_of_source(context, GAUGE_SOURCE.as_bytes())
+        .ok()?;
+    real.build_plainly(program.handle()).ok()?;
+    let kernel = real.kernel_named(program.handle(), c"gauge").ok()?;
+    (real.driver)
+        .kernel_on_device(kernel.handle(), real.device, CL_KERNEL_LOCAL_MEM_SIZE)
+        .number()
 }

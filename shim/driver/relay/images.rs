@@ -3,6 +3,7 @@
 use super::Relayed;
 use super::devices::{Device, any_allows};
 use super::memory::{self, Memory};
+use super::real::real;
 use super::real_call::RealCall;
 use super::refusal::{Stop, refused};
 use super::twins::{self, State};
@@ -11,6 +12,7 @@ use crate::border::{Arguments, Invocation, kinds};
 use crate::calls::constants::*;
 use crate::calls::image_formats;
 use crate::downstream::Returned;
+use crate::driver::images::takes_format;
 use crate::imitation::Ability;
 
 pub fn create(call: Invocation) -> Relayed {
@@ -22,12 +24,9 @@ pub fn create(call: Invocation) -> Relayed {
     let flags = call.first::<kinds::MemFlags>().unwrap_or(0);
     let parent = (call.image_description()).and_then(|it| twins::find(it.parent()));
     any_allows(&context.devices, |device| ensure_fits(device, shape))?;
-    // An image that names no access has that of its parent, which is not kept.
-    if parent.is_none() || flags != 0 {
-        any_allows(&context.devices, |device| {
-            ensure_listed(device, flags, shape.image_type, format)
-        })?;
-    }
+    any_allows(&context.devices, |device| {
+        ensure_listed(device, flags, shape.image_type, format)
+    })?;
 
     let sides = shape.sides().unwrap_or_default();
     let pixel = image_formats::bytes_per_pixel(format).unwrap_or(1);
@@ -64,7 +63,7 @@ fn ensure_listed(
     image_type: u32,
     format: [u32; 2],
 ) -> Result<(), Stop> {
-    if formats_of(device, flags, image_type).is_none_or(|listed| listed.contains(&format)) {
+    if takes_format(device.entity, flags, image_type, format) {
         return Ok(());
     }
     let reason = format!(
@@ -96,7 +95,7 @@ pub fn list_formats(call: Invocation) -> Relayed {
     let context = twins::receiver(call)?;
     let reported = |device: &&Device| formats_of(device, flags, image_type);
     let reported: Option<Vec<_>> = context.devices.iter().map(reported).collect();
-    let mut formats = RealCall::of(call)?.image_formats()?;
+    let mut formats = real()?.image_formats(context.real_handle(None), flags, image_type)?;
     if let Some(reported) = reported {
         formats.retain(|format| reported.iter().any(|listed| listed.contains(format)));
     }

@@ -1,7 +1,8 @@
 //! Holds a launch to the limits of its queue's device.
 
+use super::demands::Demands;
 use super::devices::Device;
-use super::kernels::{self, Demands};
+use super::kernels::{self, Kernel};
 use super::real::{Real, real};
 use super::real_call::RealCall;
 use super::refusal::{Stop, bytes, refused};
@@ -11,6 +12,7 @@ use crate::border::{Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::{GLOBAL_WORK_SIZE, LOCAL_WORK_SIZE, ParameterName};
+use crate::locks::locked;
 
 pub fn make(call: Invocation) -> Relayed {
     let real_call = RealCall::of(call)?;
@@ -27,19 +29,16 @@ pub fn make(call: Invocation) -> Relayed {
 }
 
 /// Gives the size of the groups, where that must be chosen for the real driver.
-fn judge(call: Invocation, kernel: &Twin, real: &Real) -> Result<Option<[usize; 3]>, Stop> {
+fn judge(call: Invocation, kernel: &Twin, real: &'static Real) -> Result<Option<[usize; 3]>, Stop> {
     let queue = twins::receiver(call)?;
     let device = *queue.devices.first().ok_or(CL_INVALID_COMMAND_QUEUE)?;
-    if !kernels::is_built_for(kernel, device) {
-        return Err(CL_INVALID_PROGRAM_EXECUTABLE.into());
-    }
-    let facts = kernels::facts(kernel, real)?;
+    let facts = kernels::facts(kernel, device, real)?;
     let global = sizes(call, GLOBAL_WORK_SIZE).unwrap_or_default();
     let group = sizes(call, LOCAL_WORK_SIZE).or(facts.required_group.clone());
     if let Some(group) = &group {
         groups::ensure_allowed(device, &global, group)?;
     }
-    let demands = kernels::demands(kernel, real)?;
+    let demands = Demands::of(&locked(&Kernel::of(kernel)?.arguments), facts);
     ensure_local_memory(device, kernel, demands.local_bytes, real)?;
     ensure_resources(device, &demands)?;
     let is_left_open = group.is_none() && !global.is_empty();
@@ -57,16 +56,16 @@ fn ensure_local_memory(
     device: &Device,
     kernel: &Twin,
     in_arguments: u64,
-    real: &Real,
+    real: &'static Real,
 ) -> Result<(), Stop> {
     let exceeded_with =
         |own: u64| device.exceeded(CL_DEVICE_LOCAL_MEM_SIZE, own.saturating_add(in_arguments));
-    let figure = kernels::facts(kernel, real)?.own_local_bytes;
+    let figure = kernels::facts(kernel, device, real)?.own_local_bytes;
     if exceeded_with(figure).is_none() {
         return Ok(());
     }
     let context = kernel.lineage().last().unwrap_or(kernel);
-    let own = gauge::corrected(figure, real, context.real_handle());
+    let own = gauge::corrected(figure, real, context.real_handle(None));
     let Some(limit) = exceeded_with(own.least) else {
         return Ok(());
     };

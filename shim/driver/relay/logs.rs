@@ -1,9 +1,9 @@
-//! The real compiler's log of a source to which `language` has added lines.
+//! The real compiler's log of a source to which `sources` has added lines.
 
 use super::devices::Device;
-use super::language::{self, ABSENT_HALVES, HALVES, SOURCE_NAME};
 use super::real::Real;
 use super::refusal::shown;
+use super::sources::{self, ABSENT_HALVES, HALVES, SOURCE_NAME};
 use super::twins::Twin;
 use crate::calls::constants::CL_PROGRAM_BUILD_LOG;
 use crate::imitation::NEEDS;
@@ -13,10 +13,14 @@ use crate::imitation::NEEDS;
 const NAMES_OF_WHOLE_TEXT: [&[u8]; 2] = [b"<kernel>:", b"input.cl:"];
 
 /// Without its closing NUL, and with the numbers of the program's own lines.
-pub fn of(program: &Twin, real: &Real) -> Vec<u8> {
-    let log = (real.driver).build(program.real_handle(), real.device, CL_PROGRAM_BUILD_LOG);
+pub fn of(program: &Twin, device: &Device, real: &Real) -> Vec<u8> {
+    let log = (real.driver).build(
+        program.real_handle(Some(device)),
+        real.device,
+        CL_PROGRAM_BUILD_LOG,
+    );
     let log = log.into_bytes();
-    let added = language::head(&program.devices).lines().count();
+    let added = sources::preamble(device).lines().count();
     let lines = log.strip_suffix(b"\0").unwrap_or(&log);
     let lines = lines.split_inclusive(|byte| *byte == b'\n');
     let renumbered = lines.map(|line| renumbered(line, added).unwrap_or_else(|| line.into()));
@@ -45,13 +49,13 @@ pub fn first_error(log: &[u8]) -> Option<String> {
 }
 
 /// What a failed build has used, and what that needs.
-pub struct Want {
+pub struct MissingFeature {
     pub word: String,
     pub needs: String,
 }
 
 /// The first word in a build's log that `device`'s preamble has made unknown.
-pub fn want_in(log: &[u8], device: &Device) -> Option<Want> {
+pub fn missing_feature(log: &[u8], device: &Device) -> Option<MissingFeature> {
     let log = String::from_utf8_lossy(log);
     let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
     let is_made_unknown = |needs: &str| {
@@ -61,11 +65,11 @@ pub fn want_in(log: &[u8], device: &Device) -> Option<Want> {
     // A warning may show the name too, as where a source defines the word for itself.
     let errors = log.lines().filter(|line| line.contains("error"));
     let names = errors.flat_map(|line| line.split(|letter| !is_in_name(letter)));
-    let mut wants = names.filter_map(|name| name.split_once(NEEDS));
+    let mut renamed = names.filter_map(|name| name.split_once(NEEDS));
     let for_halves =
         (log.contains(ABSENT_HALVES) && log.contains("'half")).then_some(("half", HALVES));
-    let (word, needs) = (wants.find(|(_, needs)| is_made_unknown(needs))).or(for_halves)?;
-    Some(Want {
+    let (word, needs) = (renamed.find(|(_, needs)| is_made_unknown(needs))).or(for_halves)?;
+    Some(MissingFeature {
         word: word.into(),
         needs: needs.into(),
     })

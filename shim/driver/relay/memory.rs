@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use super::Relayed;
+use super::budget::{self, Share};
 use super::devices::{self, Device, any_allows};
 use super::real_call::RealCall;
 use super::refusal::{Stop, bytes, refused};
-use super::room::{self, Share};
 use super::twins::{self, State, Twin};
 use crate::border::{Invocation, kinds};
 use crate::calls::Function;
@@ -53,7 +53,7 @@ impl Memory {
     }
 }
 
-/// Holds a new object to the largest allocation, under `code`, and takes room for it. One in the
+/// Holds a new object to the largest allocation, under `code`, and takes a share of the total for it. One in the
 /// host's memory takes none, since a device may or may not keep a copy.
 pub fn reserve(
     call: Invocation,
@@ -77,7 +77,7 @@ pub fn reserve(
     let flags = call.first::<kinds::MemFlags>().unwrap_or(0);
     let is_on_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR) != 0
         || call.function() == Function::clHostMemAllocINTEL;
-    let share = (!is_on_host).then(|| room::take(&devices, size, noun));
+    let share = (!is_on_host).then(|| budget::take(&devices, size, noun));
     share.transpose()
 }
 
@@ -101,8 +101,7 @@ pub fn create(call: Invocation) -> Relayed {
     Ok(RealCall::of(call)?.make_with(State::Memory(memory)))
 }
 
-/// Serves `clCreateSubBuffer`.
-pub fn create_part(call: Invocation) -> Relayed {
+pub fn create_sub_buffer(call: Invocation) -> Relayed {
     let buffer = twins::receiver(call)?;
     let region = call.first::<kinds::Region>();
     let region = Vec::from_iter(region.into_iter().flat_map(|region| region.iter()));

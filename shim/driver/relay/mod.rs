@@ -5,13 +5,13 @@
 //! driver has made, which this library opens itself. So no loader ever lists the real device, and
 //! none needs to know layers.
 //!
-//! A call is first held to the version, the extensions and the abilities of its devices. Then the
-//! module for its kind of object holds it to their limits, and makes a `RealCall` of it.
+//! The `gate` first holds a call to the version, the extensions and the abilities of its devices. Then
+//! the module for its kind of object holds it to their limits, and makes a `RealCall` of it.
 
 #[allow(unsafe_code)]
 mod callbacks;
 #[allow(unsafe_code)]
-mod gauge;
+mod own_calls;
 #[allow(unsafe_code)]
 mod real;
 #[allow(unsafe_code)]
@@ -20,15 +20,23 @@ mod real_call;
 mod twins;
 
 #[forbid(unsafe_code)]
+mod addresses;
+#[forbid(unsafe_code)]
 mod answers;
+#[forbid(unsafe_code)]
+mod budget;
 #[forbid(unsafe_code)]
 mod builds;
 #[forbid(unsafe_code)]
 mod contexts;
 #[forbid(unsafe_code)]
+mod demands;
+#[forbid(unsafe_code)]
 mod devices;
 #[forbid(unsafe_code)]
-mod functions;
+mod gate;
+#[forbid(unsafe_code)]
+mod gauge;
 #[forbid(unsafe_code)]
 mod groups;
 #[forbid(unsafe_code)]
@@ -36,13 +44,13 @@ mod images;
 #[forbid(unsafe_code)]
 mod kernels;
 #[forbid(unsafe_code)]
-mod language;
-#[forbid(unsafe_code)]
 mod launches;
 #[forbid(unsafe_code)]
 mod logs;
 #[forbid(unsafe_code)]
 mod memory;
+#[forbid(unsafe_code)]
+mod needs;
 #[forbid(unsafe_code)]
 mod options;
 #[forbid(unsafe_code)]
@@ -50,24 +58,26 @@ mod programs;
 #[forbid(unsafe_code)]
 mod refusal;
 #[forbid(unsafe_code)]
-mod room;
+mod sources;
 
 use std::sync::LazyLock;
 
 use super::{Given, Outcome, serve};
 use crate::border::Invocation;
+use crate::calls::constants::CL_SUCCESS;
 use crate::calls::{Function, Kind};
 use crate::downstream::Returned;
-use crate::imitation::{FILE_SUFFIX, Imitation};
+use crate::imitation::Imitation;
 use crate::script::Entity;
-pub use functions::address_of_function;
+pub use addresses::address_of_function;
 use real_call::RealCall;
 use refusal::{Stop, refused};
 pub use refusal::{forget_earlier, last_reason};
+use twins::Twin;
 
 /// `None` unless there is a real device to compute.
 static IMITATION: LazyLock<Option<Imitation>> =
-    LazyLock::new(|| Imitation::parse(&super::text_beside_library(FILE_SUFFIX)?));
+    LazyLock::new(|| Imitation::beside(&super::own_file()?));
 
 /// What the real driver gave, with twins in place of its objects, or why it was not asked.
 type Relayed = Result<Returned, Stop>;
@@ -78,7 +88,7 @@ pub fn is_on() -> bool {
 
 /// Serves a call as if no fault were planted.
 pub fn call(call: Invocation) -> Outcome {
-    let served = functions::ensure_exists(call).and_then(|()| match concerns_only_report(call) {
+    let served = gate::ensure_exists(call).and_then(|()| match concerns_only_report(call) {
         true => Ok(serve::call(call)?),
         false => pass_on(call).map(Given::Relayed),
     });
@@ -87,9 +97,8 @@ pub fn call(call: Invocation) -> Outcome {
 
 /// Takes in a call that a planted fault has decided.
 pub fn conclude_planted(call: Invocation, outcome: &Outcome) {
-    if let Err(code) = outcome {
-        builds::fail_as_planted(call, *code);
-    }
+    let code = outcome.as_ref().err().copied();
+    builds::conclude_planted(call, code.unwrap_or(CL_SUCCESS));
 }
 
 /// Under `--on`, tells that a call fails as it did for the tool that made the report. Gives the code.
@@ -109,13 +118,8 @@ pub fn entity_concerned(call: Invocation) -> Option<&'static Entity> {
         receiver.kind,
         Kind::Context | Kind::Queue | Kind::Program | Kind::Kernel
     );
-    Some(
-        receiver
-            .devices
-            .first()
-            .filter(|_| names_its_device)?
-            .entity,
-    )
+    let device = receiver.devices.first().filter(|_| names_its_device)?;
+    Some(device.entity)
 }
 
 fn concerns_only_report(call: Invocation) -> bool {
@@ -138,13 +142,13 @@ fn pass_on(call: Invocation) -> Relayed {
     let signature = call.signature();
     match call.function().in_core() {
         clGetExtensionFunctionAddress | clGetExtensionFunctionAddressForPlatform => {
-            Ok(functions::fetch(call))
+            Ok(addresses::fetch(call))
         }
         clCreateContext | clCreateContextFromType => contexts::create(call),
         clCreateCommandQueue | clCreateCommandQueueWithProperties => contexts::create_queue(call),
 
         clCreateBuffer | clCreateBufferWithProperties | clCreateBufferNV => memory::create(call),
-        clCreateSubBuffer => memory::create_part(call),
+        clCreateSubBuffer => memory::create_sub_buffer(call),
         clSVMAlloc | clDeviceMemAllocINTEL | clSharedMemAllocINTEL | clHostMemAllocINTEL => {
             memory::allocate(call)
         }
@@ -157,17 +161,22 @@ fn pass_on(call: Invocation) -> Relayed {
         clGetSupportedImageFormats => images::list_formats(call),
 
         clCreateProgramWithSource => programs::create_with_source(call),
-        clCreateProgramWithBinary | clCreateProgramWithIL | clCreateProgramWithBuiltInKernels => {
-            programs::create_without_source(call)
+        clCreateProgramWithBinary => programs::create_with_binaries(call),
+        clCreateProgramWithIL | clCreateProgramWithBuiltInKernels => {
+            programs::create_as_asked(call)
         }
         clBuildProgram | clCompileProgram => builds::build(call),
         clLinkProgram => builds::link(call),
 
-        clCreateKernel | clCloneKernel => kernels::create(call),
+        clCreateKernel => kernels::create(call),
+        clCloneKernel => kernels::copy(call),
         clCreateKernelsInProgram => kernels::create_all(call),
         clSetKernelArg | clSetKernelArgSVMPointer => kernels::set_argument(call),
         clEnqueueNDRangeKernel | clEnqueueTask | clCommandNDRangeKernelKHR => launches::make(call),
 
+        clSetKernelExecInfo | clSetProgramSpecializationConstant => {
+            pass_on_for_each_device(call, &*twins::receiver(call)?)
+        }
         _ if signature.is_retain() || signature.is_release() => count_reference(call),
         _ => match call.info_request() {
             Some(request) => answers::serve(call, request),
@@ -178,7 +187,7 @@ fn pass_on(call: Invocation) -> Relayed {
 
 fn count_reference(call: Invocation) -> Relayed {
     let twin = twins::receiver(call)?;
-    let returned = RealCall::of(call)?.make();
+    let returned = pass_on_for_each_device(call, &twin)?;
     if returned.has_succeeded() {
         match call.signature().is_retain() {
             true => twins::retain(twin),
@@ -186,4 +195,15 @@ fn count_reference(call: Invocation) -> Relayed {
         }
     }
     Ok(returned)
+}
+
+/// For a call that changes its object, of which a program or a kernel has several real ones.
+fn pass_on_for_each_device(call: Invocation, twin: &Twin) -> Relayed {
+    if !twin.has_parts() {
+        return Ok(RealCall::of(call)?.make());
+    }
+    for device in twin.devices.iter().filter(|it| twin.real_on(Some(it)) != 0) {
+        RealCall::on(call, device)?.make().into_result()?;
+    }
+    Ok(Returned::success(0))
 }

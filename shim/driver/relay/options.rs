@@ -3,7 +3,6 @@
 use std::ffi::CString;
 
 use super::devices::Device;
-use super::language;
 use super::real::{NVIDIAS_EXTENSION, Real};
 use super::refusal::shown;
 use crate::imitation::Ability;
@@ -37,27 +36,23 @@ pub fn named(options: &[u8]) -> Option<Named> {
     Some(Named { option, needs })
 }
 
-/// The language in which a source is built for these devices, if the program names none.
-pub fn implied(options: &[u8], devices: &[&Device]) -> Option<Version> {
-    let defaults = devices.iter().filter_map(|it| it.limits.default_language);
-    defaults.min().filter(|_| named(options).is_none())
+/// The language in which a source is built for the device, if the program names none.
+pub fn implied(options: &[u8], device: &Device) -> Option<Version> {
+    (device.limits.default_language).filter(|_| named(options).is_none())
 }
 
-/// The options with which the real compiler builds a source for `devices`.
-pub fn for_real(given: &[u8], devices: &[&Device], context: &[&Device], real: &Real) -> CString {
-    let mut added = Vec::from_iter(devices.iter().map(|it| language::switch_on(it, context)));
-    added.sort();
-    added.dedup();
-    added.extend(implied(given, devices).map(|language| format!("-cl-std=CL{language}")));
+/// The options with which the real compiler builds a source for the device.
+pub fn for_real(given: &[u8], device: &Device, real: &Real) -> CString {
+    let mut added = Vec::from_iter(implied(given, device).map(|it| format!("-cl-std=CL{it}")));
     // A compiler without doubles reads 0.5 as a float.
-    if devices.iter().any(|device| device.lacks(Ability::Doubles)) {
+    if device.lacks(Ability::Doubles) {
         added.push("-cl-single-precision-constant".into());
     }
     // It tells which arguments are in constant memory.
     if real.version >= Version(1, 2) {
         added.push("-cl-kernel-arg-info".into());
     }
-    let takes_nvidias = devices.iter().all(|it| it.may_have(NVIDIAS_EXTENSION));
+    let takes_nvidias = device.may_have(NVIDIAS_EXTENSION);
     let is_dropped =
         |word: &[u8]| word.starts_with(NVIDIAS_OPTIONS) && takes_nvidias && !real.is_nvidias;
 

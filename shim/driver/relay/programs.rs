@@ -1,15 +1,20 @@
-//! Programs. One real program stands for all of a reported one's devices, and its twin remembers
-//! for which of them it was built.
+//! Programs. Each of a program's devices has a real program of its own, since their macros and
+//! options may differ.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use super::devices::Device;
+use super::devices::{self, Device};
+use super::own_calls::Part;
+use super::real::real;
 use super::real_call::RealCall;
+use super::refusal::Stop;
 use super::twins::{self, State, Twin};
-use super::{Relayed, language};
+use super::{Relayed, sources};
 use crate::border::{Invocation, kinds};
+use crate::calls::Kind;
 use crate::calls::constants::*;
+use crate::downstream::Returned;
 use crate::locks::locked;
 
 #[derive(Default)]
@@ -38,50 +43,74 @@ impl Program {
         }
     }
 
-    pub fn note(&self, devices: &[&Device], build: &Build) {
-        let builds = devices.iter().map(|device| (device.handle, build.clone()));
-        locked(&self.builds).extend(builds);
+    pub fn note(&self, device: &Device, build: Build) {
+        locked(&self.builds).insert(device.handle, build);
     }
 
-    /// `None` before any build, when the real program speaks for all devices.
     pub fn build_for(&self, device: &Device) -> Option<Build> {
-        let builds = locked(&self.builds);
-        let unbuilt = Build {
-            status: CL_BUILD_NONE,
-            options: Vec::new(),
-            own_log: Some(Vec::new()),
-        };
-        let build = builds.get(&device.handle).cloned();
-        build.or((!builds.is_empty()).then_some(unbuilt))
+        locked(&self.builds).get(&device.handle).cloned()
     }
 
-    /// False where the real program may have code that this device's would not.
-    pub fn may_serve(&self, device: &Device) -> bool {
-        let builds = locked(&self.builds);
-        let is_built = |build: &Build| build.status == CL_BUILD_SUCCESS;
-        builds.is_empty() || builds.get(&device.handle).is_some_and(is_built)
+    /// A binary may have code before any build. After a build that was refused, the real program
+    /// may still have the code of an earlier one, which does not count.
+    pub fn has_code_for(&self, device: &Device) -> bool {
+        match locked(&self.builds).get(&device.handle) {
+            Some(build) => build.status == CL_BUILD_SUCCESS,
+            None => self.source.is_none(),
+        }
     }
 }
 
 pub fn create_with_source(call: Invocation) -> Relayed {
-    let context = twins::receiver(call)?;
-    let strings = call.first::<kinds::Sources>();
-    let strings = strings.filter(|strings| strings.is_whole());
+    let (real, context) = (real()?, twins::receiver(call)?);
+    let strings = (call.first::<kinds::Sources>()).filter(|strings| strings.is_whole());
     let source = strings.ok_or(CL_INVALID_VALUE)?.joined();
-    let real_call = RealCall::of(call)?.with_source(language::dressed(&source, &context.devices));
-    Ok(real_call.make_with(State::Program(Program {
-        source: Some(source),
+    let program = Program {
+        source: Some(source.clone()),
         ..Program::default()
-    })))
+    };
+    create(call, program, |_, device| {
+        let source = sources::with_preamble(&source, device);
+        Ok(real.program_of_source(context.real_handle(None), &source)?)
+    })
 }
 
-/// Of several binaries the real driver gets the first, since it made them all alike.
-pub fn create_without_source(call: Invocation) -> Relayed {
-    let returned = RealCall::of(call)?.make_with(State::Program(Program::default()));
-    if let Some(statuses) = call.binary_statuses()
-        && matches!(returned.code, CL_SUCCESS | CL_INVALID_BINARY)
-    {
-        statuses.fill(&vec![returned.code; statuses.capacity()]);
+pub fn create_with_binaries(call: Invocation) -> Relayed {
+    let (real, context) = (real()?, twins::receiver(call)?);
+    let binaries = call.binaries_taken();
+    let mut statuses = Vec::new();
+    let created = create(call, Program::default(), |index, _| {
+        let (_, binary) = binaries.get(index).ok_or(CL_INVALID_VALUE)?;
+        let binary = Vec::from_iter(binary.iter());
+        let part = real.program_of_binary(context.real_handle(None), &binary);
+        statuses.push(part.as_ref().err().copied().unwrap_or(CL_SUCCESS));
+        Ok(part?)
+    });
+    if let Some(places) = call.binary_statuses() {
+        places.fill(&statuses);
     }
-    Ok(returned)
+    created
+}
+
+/// For an intermediate language, or built-in kernels.
+pub fn create_as_asked(call: Invocation) -> Relayed {
+    create(call, Program::default(), |_, device| {
+        let (part, code) = RealCall::on(call, device)?.make_part();
+        Ok(part.ok_or(code)?)
+    })
+}
+
+/// `make` is asked for each device, with its place among them, even after one has failed.
+fn create(
+    call: Invocation,
+    program: Program,
+    mut make: impl FnMut(usize, &'static Device) -> Result<Part, Stop>,
+) -> Relayed {
+    let (context, devices) = (twins::receiver(call)?, devices::concerned(call)?);
+    let numbered = devices.iter().enumerate();
+    let parts = Vec::from_iter(numbered.map(|(index, device)| make(index, device).map(Some)));
+    let parts = parts.into_iter().collect::<Result<_, _>>()?;
+    let state = State::Program(program);
+    let twin = Twin::of_parts(Kind::Program, parts, devices, Some(context), state);
+    Ok(Returned::success(twin.handle() as u64))
 }

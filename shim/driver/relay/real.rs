@@ -171,9 +171,11 @@ fn core_functions(
     let mut functions = vec![0; ALL_CALLS.len()];
     for call in CALLS {
         if matches!(call.function.origin(), Some(Origin::Core(since)) if since <= version) {
-            functions[call.slot] = match lookup.flatten() {
+            functions[call.slot] = match lookup {
                 // SAFETY: the function takes a platform and a name.
-                Some(lookup) => unsafe { lookup(platform.address(), name_of(call).as_ptr()) },
+                Some(Some(lookup)) => unsafe { lookup(platform.address(), name_of(call).as_ptr()) },
+                // Such a table may hold anything.
+                Some(None) => 0,
                 None => in_table(call.slot),
             };
         }

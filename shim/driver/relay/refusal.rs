@@ -67,7 +67,7 @@ impl Stop {
         match self {
             Stop::Invalid(code) => code,
             Stop::Refused { code, reason } => {
-                explain(function, code, &reason);
+                tell(function, code, &reason);
                 with_last(|last| {
                     last.replace(Refusal {
                         function,
@@ -81,7 +81,8 @@ impl Stop {
     }
 }
 
-pub fn explain(function: Function, code: i32, reason: &str) {
+/// Says why a call fails, and keeps nothing for a layer.
+pub fn tell(function: Function, code: i32, reason: &str) {
     let name = function.name();
     say(&match (function.gives_code(), error_name(code)) {
         (true, Some(error)) => format!("{name} fails with {error} ({code}): {reason}"),

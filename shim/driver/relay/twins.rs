@@ -1,14 +1,15 @@
 //! The objects that a program gets in place of the real driver's.
 //!
-//! A handle is only ever looked up, so a wrong one gives an error and no crash. A twin outlives its
-//! last release for a while: a program that uses it then meets what the real driver would do.
+//! A twin outlives its last release, until about a thousand others have been released. A program
+//! that uses it meanwhile meets what the real driver would do, and after that uses freed memory.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
-use super::devices::Devices;
+use super::devices::{Device, Devices};
 use super::kernels::Kernel;
 use super::memory::Memory;
+use super::own_calls::Part;
 use super::programs::Program;
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::Kind;
@@ -48,8 +49,8 @@ pub struct Twin {
     /// First, as every loader requires.
     dispatch: usize,
     pub kind: Kind,
-    /// The real driver's handle.
-    pub real: usize,
+    /// The real driver's handle. A program or a kernel has one for each of its devices, or else 0.
+    reals: Vec<usize>,
     pub devices: Devices,
     /// What it was made from, such as an event's queue or a sub-buffer's buffer.
     pub owner: Option<Arc<Twin>>,
@@ -70,7 +71,7 @@ impl Twin {
     /// Makes a twin, to which the program has one reference.
     pub fn new(
         kind: Kind,
-        real: usize,
+        reals: Vec<usize>,
         devices: Devices,
         owner: Option<Arc<Twin>>,
         state: State,
@@ -78,7 +79,7 @@ impl Twin {
         let twin = Arc::new(Twin {
             dispatch: TWINS_DISPATCH.as_ptr() as usize,
             kind,
-            real,
+            reals,
             devices,
             owner,
             state,
@@ -92,16 +93,69 @@ impl Twin {
         twin
     }
 
+    /// The same for a program or a kernel, with a part for each device that has one.
+    pub fn of_parts(
+        kind: Kind,
+        parts: Vec<Option<Part>>,
+        devices: Devices,
+        owner: Option<Arc<Twin>>,
+        state: State,
+    ) -> Arc<Twin> {
+        let reals = parts
+            .into_iter()
+            .map(|part| part.map_or(0, Part::into_handle));
+        Twin::new(kind, reals.collect(), devices, owner, state)
+    }
+
     /// As the program knows it.
     pub fn handle(&self) -> usize {
         std::ptr::from_ref(self) as usize
     }
 
-    /// For a question to the real driver. Null unless the twin is of the kind `K`.
-    pub fn real_handle<K: kinds::Typed>(&self) -> Handle<'_, K> {
+    pub fn place_of(&self, device: &Device) -> Option<usize> {
+        self.devices
+            .iter()
+            .position(|it| it.handle == device.handle)
+    }
+
+    pub fn has_parts(&self) -> bool {
+        matches!(self.kind, Kind::Program | Kind::Kernel)
+    }
+
+    /// Whether a program or a kernel could run on the device.
+    pub fn has_code_for(&self, device: &Device) -> bool {
+        self.real_on(Some(device)) != 0
+            && Program::of(self).is_none_or(|it| it.has_code_for(device))
+    }
+
+    /// The real handle, or 0. For a program or a kernel it is that of the device or, where none is
+    /// named, of the first that has code.
+    pub fn real_on(&self, device: Option<&Device>) -> usize {
+        let with_code = || self.devices.iter().position(|it| self.has_code_for(it));
+        let place = match device {
+            _ if !self.has_parts() => Some(0),
+            Some(device) => self.place_of(device),
+            None => with_code().or(self.reals.iter().position(|real| *real != 0)),
+        };
+        place
+            .and_then(|place| self.reals.get(place))
+            .map_or(0, |real| *real)
+    }
+
+    /// The same, for a question to the real driver. Null unless the twin is of the kind `K`.
+    pub fn real_handle<K: kinds::Typed>(&self, device: Option<&Device>) -> Handle<'_, K> {
+        let real = if self.kind == K::KIND {
+            self.real_on(device)
+        } else {
+            0
+        };
         // SAFETY: the driver gave it as a handle of this kind. It is asked about only in a call
-        // that hands it to the driver anyway.
-        unsafe { Handle::new(if self.kind == K::KIND { self.real } else { 0 }) }
+        // in which the program names it, or something that was made from it.
+        unsafe { Handle::new(real) }
+    }
+
+    pub fn stands_for(&self, real: usize) -> bool {
+        self.reals.contains(&real)
     }
 
     /// Itself, its owner, that one's owner, and so on.
@@ -141,7 +195,7 @@ pub fn find_of_kind(kind: Kind, handle: usize) -> Result<Arc<Twin>, i32> {
 pub fn handle_for(real: usize) -> Option<usize> {
     let register = locked(&REGISTER);
     let mut held = register.entries.values().flat_map(|entry| &entry.held);
-    Some(held.find(|twin| twin.real == real)?.handle())
+    Some(held.find(|twin| twin.stands_for(real))?.handle())
 }
 
 /// The twin that is a call's first argument of this kind.

@@ -80,9 +80,8 @@ impl DriverFiles {
 
     /// Has the driver pass work on to a real device.
     pub(super) fn add(&self, imitation: &Imitation) -> Result<()> {
-        let mut path = self.library.clone().into_os_string();
-        path.push(imitation::FILE_SUFFIX);
-        write_atomically(Path::new(&path), imitation.to_string().as_bytes())
+        let path = imitation::file_beside(&self.library);
+        write_atomically(&path, imitation.to_string().as_bytes())
     }
 }
 

@@ -9,17 +9,17 @@ use crate::calls::constants::{CL_DEVICE_GLOBAL_MEM_SIZE, CL_MEM_OBJECT_ALLOCATIO
 
 /// The bytes in use on one device.
 #[derive(Default)]
-pub struct Room(AtomicU64);
+pub struct Budget(AtomicU64);
 
 /// A part of a device's memory, which is free again when this is dropped.
 pub struct Share {
-    room: &'static Room,
+    budget: &'static Budget,
     size: u64,
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        self.room.0.fetch_sub(self.size, SeqCst);
+        self.budget.0.fetch_sub(self.size, SeqCst);
     }
 }
 
@@ -30,10 +30,10 @@ pub fn take(devices: &[&'static Device], size: u64, noun: &str) -> Result<Arc<Sh
         // Without a limit nothing is counted, so no sum can overflow.
         let size = limit.map_or(0, |_| size);
         let fits = |sum: &u64| limit.is_none_or(|limit| limit.admits(*sum));
-        let room = &device.room;
+        let budget = &device.budget;
         let add = |used: u64| used.checked_add(size).filter(fits);
-        match room.0.fetch_update(SeqCst, SeqCst, add) {
-            Ok(_) => Ok(Arc::new(Share { room, size })),
+        match budget.0.fetch_update(SeqCst, SeqCst, add) {
+            Ok(_) => Ok(Arc::new(Share { budget, size })),
             Err(used) => Err(refused(
                 CL_MEM_OBJECT_ALLOCATION_FAILURE,
                 format!(
