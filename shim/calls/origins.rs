@@ -39,6 +39,21 @@ const ORIGINS: &[(Function, Function, Origin)] = {
     ]
 };
 
+/// How the names begin of the extensions with functions that have no origin above.
+#[rustfmt::skip]
+const WITHHELD: [&str; 19] = [
+    "cl_khr_gl_", "cl_khr_egl_", "cl_khr_d3d", "cl_khr_dx9_", "cl_nv_d3d", "cl_intel_va_api_", "cl_intel_dx9_",
+    "cl_khr_external_", "cl_khr_semaphore", "cl_arm_import_memory", "cl_img_use_gralloc_ptr",
+    "cl_ext_device_fission", "cl_khr_suggested_local_work_size", "cl_ext_buffer_device_address",
+    "cl_khr_command_buffer_m", "cl_intel_accelerator", "cl_intel_advanced_motion_estimation",
+    "cl_img_generate_mipmap", "cl_intel_sharing_format_query",
+];
+
+/// Whether `replay --on` keeps some of an extension's functions from a program.
+pub fn is_withheld(extension: &str) -> bool {
+    WITHHELD.iter().any(|start| extension.starts_with(start))
+}
+
 impl Function {
     /// `None` for a function that `replay --on` does not pass on, such as one that shares objects
     /// with another interface.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::single_spaced;
-use crate::opencl::{self, Query, Scope};
+use crate::opencl::Query;
 use crate::report::{Answers, Report, Value};
 
 /// Where a report's text stops.
@@ -16,12 +16,8 @@ pub struct Ending<'a> {
 
 impl<'a> Ending<'a> {
     pub fn of(report: &'a Report) -> Option<Ending<'a>> {
-        let query = opencl::query(report.source.ends_in.as_deref()?)?;
-        let answers = match query.scope {
-            Scope::Platform => &report.platforms.last()?.answers,
-            Scope::Device => &report.devices().last()?.device.answers,
-            Scope::Loader => return None,
-        };
+        let cut = report.cut()?;
+        let (answers, query) = (cut.answers(report)?, cut.query);
         Some(Ending { answers, query })
     }
 

@@ -47,6 +47,12 @@ fn differences(device: &Comparison) -> Vec<String> {
             "{title} offers more than the real device has: {offers}"
         ));
     }
+    if !device.withheld.is_empty() {
+        let names = listed(&device.withheld);
+        lines.push(format!(
+            "{title} has extensions that replay does not pass on: {names}"
+        ));
+    }
     if let Some(bits) = device.address_bits {
         lines.push(format!(
             "{title} has {bits}-bit pointers, and its kernels get the real device's"

@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use crate::calls::origins::Origin;
+use crate::calls::origins::{Origin, is_withheld};
 use crate::calls::{ALL_CALLS, CALLS, Call, Kind, constants, parameters};
 use crate::version::Version;
 
@@ -67,6 +67,32 @@ fn each_function_has_the_version_of_the_headers() {
         checked += 1;
     }
     assert!(checked > 100, "{checked}");
+}
+
+/// A row that is added within a run of `ORIGINS` would silently take its neighbours' extension.
+#[test]
+fn each_function_has_the_extension_under_which_the_headers_declare_it() {
+    let header = std::fs::read_to_string("/usr/include/CL/cl_ext.h").unwrap();
+    let heading = regex::Regex::new(r"(?m)^(?: ?\* ?|#define )(cl_[a-z]+_\w+)").unwrap();
+    let mut checked = 0;
+    for call in ALL_CALLS {
+        let Some(place) = header.find(&format!("\n{}(", call.name)) else {
+            continue;
+        };
+        let extension = &heading.captures_iter(&header[..place]).last().unwrap()[1];
+        match call.function.origin() {
+            Some(Origin::Extensions(names)) => {
+                assert!(names.contains(&extension), "{} {extension}", call.name)
+            }
+            origin => assert!(
+                origin.is_none() && is_withheld(extension),
+                "{} {extension}",
+                call.name
+            ),
+        }
+        checked += 1;
+    }
+    assert!(checked > 50, "{checked}");
 }
 
 #[test]

@@ -22,6 +22,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::opencl::queries::*;
+use crate::opencl::{self, Query, Scope};
 
 pub use answers::{Answer, Answers, Step};
 pub use callee::Callee;
@@ -196,6 +197,35 @@ pub struct NumberedDevice<'a> {
     pub device: &'a Device,
 }
 
+/// The value within which a paste may be cut off.
+#[derive(Clone, Copy)]
+pub struct Cut {
+    pub query: &'static Query,
+    /// An index, as is the next.
+    pub platform: usize,
+    /// `None` if the value is the platform's own.
+    pub device: Option<usize>,
+}
+
+impl Cut {
+    /// The answers among which it lies.
+    pub fn answers(self, report: &Report) -> Option<&Answers> {
+        let platform = report.platforms.get(self.platform)?;
+        match self.device {
+            Some(index) => Some(&platform.devices().get(index)?.answers),
+            None => Some(&platform.answers),
+        }
+    }
+
+    pub fn answers_mut(self, report: &mut Report) -> Option<&mut Answers> {
+        let platform = report.platforms.get_mut(self.platform)?;
+        match self.device {
+            Some(index) => Some(&mut platform.devices.as_mut()?.get_mut(index)?.answers),
+            None => Some(&mut platform.answers),
+        }
+    }
+}
+
 impl Default for Report {
     fn default() -> Report {
         Report {
@@ -240,6 +270,25 @@ impl Report {
     /// Whether a listing has lost a part that its tool printed.
     pub fn is_cut_off(&self) -> bool {
         self.source.cut && self.source.extent.is_none() && !self.is_log()
+    }
+
+    /// Where the text stops, if that may be within a value.
+    pub fn cut(&self) -> Option<Cut> {
+        let query = opencl::query(self.source.ends_in.as_deref()?)?;
+        let platforms = &self.platforms;
+        let (platform, device) = match query.scope {
+            Scope::Platform => (platforms.len().checked_sub(1)?, None),
+            Scope::Device => {
+                let index = platforms.iter().rposition(|it| !it.devices().is_empty())?;
+                (index, Some(platforms[index].devices().len() - 1))
+            }
+            Scope::Loader => return None,
+        };
+        Some(Cut {
+            query,
+            platform,
+            device,
+        })
     }
 
     /// Why its list of devices is not OpenCL's whole list, in words for the user.

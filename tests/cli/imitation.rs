@@ -177,6 +177,27 @@ fn constant_memory() {
 }
 
 #[test]
+fn the_number_of_each_kind_of_argument() {
+    let kinds = [
+        ("CONSTANT_ARGS", "c", "constant buffers"),
+        ("READ_IMAGE_ARGS", "r", "images to read"),
+        ("WRITE_IMAGE_ARGS", "w", "images to write"),
+        ("SAMPLERS", "s", "samplers"),
+    ];
+    let limits = kinds.map(|(query, ..)| (format!("CL_DEVICE_MAX_{query}"), json!(1)));
+    let bench = Bench::new(Value::Object(limits.into_iter().collect()));
+    bench.allows("arguments crws", "ok 1 0 0 0");
+    for (_, letter, noun) in kinds {
+        let reason = format!("the launch asks for 2 {noun}; Small allows 1");
+        bench.refuses(
+            &format!("arguments {letter}{letter}"),
+            "clEnqueueNDRangeKernel -5",
+            &reason,
+        );
+    }
+}
+
+#[test]
 fn allocations() {
     let bench = Bench::new(json!({
         "CL_DEVICE_MAX_MEM_ALLOC_SIZE": 0x10000,
@@ -383,7 +404,7 @@ fn a_limit_that_the_report_lacks_is_the_real_devices() {
         .replayed(&["memory", "0x10000000000"])
         .prints("clCreateBuffer -61"))
     .warns("where the report gives none: work-groups, local memory,")
-    .warns("that is the answer of the real device");
+    .warns("refuses it; no limit in the report does");
 }
 
 #[test]
@@ -407,46 +428,57 @@ fn a_program_gets_back_the_handles_that_it_holds() {
 }
 
 #[test]
-fn each_device_of_a_context_has_its_own_limits_and_macros() {
+fn each_device_of_a_context_has_its_own_limits_macros_and_build() {
     let small = json!({"CL_DEVICE_EXTENSIONS": "cl_khr_icd", "CL_DEVICE_MAX_MEM_ALLOC_SIZE": 64});
     let devices = [gpu("Small", small), gpu("Large", json!({}))];
     let bench = Bench::of(&report(&[platform("Acme", &devices)]));
-    let source = r#"
-        #include <CL/cl.h>
-        #include <stdio.h>
-        int main(void) {
-            cl_platform_id platform; cl_device_id devices[2]; cl_int code; cl_build_status status;
-            const char *source = "kernel void k(global double *out) { *out = 1; }";
-            clGetPlatformIDs(1, &platform, 0);
-            clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices, 0);
-            cl_context context = clCreateContext(0, 2, devices, 0, 0, 0);
-            cl_mem buffer = clCreateBuffer(context, 0, 4096, 0, &code);
-            cl_program program = clCreateProgramWithSource(context, 1, &source, 0, 0);
-            printf("%d %d ", code, clBuildProgram(program, 0, 0, 0, 0, 0));
-            printf("%d ", clBuildProgram(program, 1, devices + 1, 0, 0, 0));
-            cl_kernel kernel = clCreateKernel(program, "k", 0);
-            clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
-            for (int i = 0; i < 2; i++) {
-                cl_command_queue queue = clCreateCommandQueue(context, devices[i], 0, 0);
-                clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BUILD_STATUS, 4, &status, 0);
-                printf("%d:%d ", status, clEnqueueTask(queue, kernel, 0, 0, 0));
-                clFinish(queue);
-            }
-        }"#;
-    let program = bench.machine.compile("two", source, &[]);
-    let output = bench.replay(&[], &[&program]).warns("Small lacks that");
-    assert_eq!(output.out, "0 -11 0 -2:-45 0:0 ");
+    let program = (bench.machine).compile("two", &read(fixture("two-devices.c")), &[]);
+    let stored = |body: &str, builds: &[&str]| {
+        let source = kernel(body);
+        let command = [&[program.as_str(), &source], builds].concat();
+        bench.replay(&[], &command).ok().out
+    };
+    // For each device: the build's status, the launch's code, and what it stored.
+    assert_eq!(stored("*out = N;", &["0-DN=1", "1-DN=2"]), "0 0 1\n0 0 2\n");
+    assert_eq!(stored("*out = N;", &["1-DN=2"]), "-1 -45 0\n0 0 2\n");
+    assert_eq!(stored("*out = sizeof 0.5;", &["*"]), "0 0 4\n0 0 8\n");
+    assert_eq!(
+        stored("*out = sizeof(double);", &["*"]),
+        "-2 -45 0\n0 0 8\n"
+    );
 }
 
 #[test]
 fn planted_faults_strike_and_all_else_computes() {
     let bench = Bench::new(json!({}));
     let run = |fault| bench.replay(&["--fault", fault], &[&bench.program, "largest_group"]);
-    let at_read = run("clEnqueueReadBuffer=-5").status(1);
-    assert_eq!(at_read.out, "clEnqueueReadBuffer -5\n");
+    let at_argument = run("clSetKernelArg=-5").status(1);
+    assert_eq!(at_argument.out, "clSetKernelArg -5\n");
     run("clBuildProgram=-11").status(1).warns("status -2");
     run("clEnqueueNDRangeKernel=crash").status(139);
     run("clCreateBuffer=slow:1").ok().prints("ok 1024 1024 1 1");
+
+    // The program waits for the callback of its link before it looks at the code.
+    let waits = r#"
+        #include <CL/cl.h>
+        #include <stdio.h>
+        static void told(cl_program program, void *data) { printf("told "); }
+        int main(void) {
+            cl_int code;
+            cl_context context = clCreateContextFromType(0, CL_DEVICE_TYPE_ALL, 0, 0, 0);
+            cl_program unit = clCreateProgramWithSource(context, 1, &(const char *){"int f();"}, 0, 0);
+            printf("%d ", clCompileProgram(unit, 0, 0, 0, 0, 0, 0, told, 0));
+            clLinkProgram(context, 0, 0, 0, 1, &unit, told, 0, &code);
+            printf("%d", code);
+        }"#;
+    let waits = bench.machine.compile("waits", waits, &[]);
+    let faults = [
+        "--fault",
+        "clCompileProgram=0",
+        "--fault",
+        "clLinkProgram=-17",
+    ];
+    assert_eq!(bench.replay(&faults, &[&waits]).out, "told 0 told -17");
 }
 
 #[test]

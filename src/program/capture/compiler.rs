@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use crate::imitation::{Imitation, file_beside};
+use crate::imitation::Imitation;
 use crate::opencl::queries::*;
 use crate::opencl::{Query, Version};
 use crate::report::Answers;
@@ -23,8 +23,7 @@ const VENDORS_MARKS: [&str; 2] = ["cl_nv_compiler_options", "cl_amd_device_attri
 
 /// The answers of the device that computes, if this library is the driver of `replay --on`.
 pub fn real_device_of(driver: &Path) -> Option<Answers> {
-    let text = std::fs::read_to_string(file_beside(driver)).ok()?;
-    serde_json::from_str(&Imitation::parse(&text)?.real.answers).ok()
+    serde_json::from_str(&Imitation::beside(driver)?.real.answers).ok()
 }
 
 /// Makes a replayed device's answers those of a device with the compiler that it gets.

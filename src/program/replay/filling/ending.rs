@@ -2,48 +2,30 @@
 //! missing, so it gives way only as far as it looks cut short.
 
 use crate::opencl::queries::*;
-use crate::opencl::{self, Kind, Query, Scope, Version};
-use crate::report::{Answers, Report, Value};
+use crate::opencl::{Kind, Query, Version};
+use crate::report::{Cut, Report, Value};
 
 /// A number that has lost a digit is a tenth of itself, and the usual one may be a little lower.
 const SHRINKAGE_BY_A_DIGIT: u64 = 8;
 
+/// The report then ends in no value.
 pub fn complete(report: &mut Report) -> Option<()> {
-    let query = opencl::query(report.source.ends_in.as_deref()?)?;
-    let (platform, device) = place_of_end(report, query)?;
-    let shown = answers_at(report, platform, device)?.get(query)?.clone();
+    let cut = report.cut()?;
+    report.source.ends_in = None;
+    let shown = cut.answers(report)?.get(cut.query)?.clone();
 
     let mut without = Report {
-        platforms: vec![report.platforms[platform].clone()],
+        platforms: vec![report.platforms[cut.platform].clone()],
         ..Report::default()
     };
-    answers_at(&mut without, 0, device)?.forget(query);
+    let cut_there = Cut { platform: 0, ..cut };
+    cut_there.answers_mut(&mut without)?.forget(cut.query);
     super::fill_all(&mut without);
-    let usual = answers_at(&mut without, 0, device)?.get(query)?.clone();
+    let usual = cut_there.answers(&without)?.get(cut.query)?.clone();
 
-    answers_at(report, platform, device)?.set_value(query, completed(query, shown, usual));
+    let whole = completed(cut.query, shown, usual);
+    cut.answers_mut(report)?.set_value(cut.query, whole);
     Some(())
-}
-
-/// The index of the last platform, or of the last device and its platform.
-fn place_of_end(report: &Report, query: &Query) -> Option<(usize, Option<usize>)> {
-    let platforms = &report.platforms;
-    match query.scope {
-        Scope::Platform => Some((platforms.len().checked_sub(1)?, None)),
-        Scope::Device => {
-            let index = platforms.iter().rposition(|it| !it.devices().is_empty())?;
-            Some((index, Some(platforms[index].devices().len() - 1)))
-        }
-        Scope::Loader => None,
-    }
-}
-
-fn answers_at(report: &mut Report, platform: usize, device: Option<usize>) -> Option<&mut Answers> {
-    let platform = report.platforms.get_mut(platform)?;
-    match device {
-        Some(index) => Some(&mut platform.devices.as_mut()?.get_mut(index)?.answers),
-        None => Some(&mut platform.answers),
-    }
 }
 
 fn completed(query: &Query, shown: Value, usual: Value) -> Value {

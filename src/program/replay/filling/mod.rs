@@ -29,6 +29,7 @@ use crate::opencl::queries::CL_DEVICE_NAME;
 use crate::opencl::{DEVICE_QUERIES, PLATFORM_QUERIES, Version};
 use crate::report::{Answers, Device, Platform, Report};
 use draft::Draft;
+pub use ending::complete as complete_cut_value;
 pub use gaps::Gaps;
 use hardware::Hardware;
 use runtimes::Runtime;

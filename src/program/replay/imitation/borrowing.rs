@@ -3,19 +3,30 @@
 
 use super::abilities::{lacks, lacks_name, name_versions};
 use super::{language, limits};
+use crate::calls::origins::is_withheld;
 use crate::imitation::Ability;
 use crate::opencl::queries::*;
 use crate::opencl::{Key, Query, Version};
 use crate::report::{Answers, NameVersion, Value};
 use crate::text::joined;
 
-/// Parts of the names of the queries that are never borrowed. They say who or where a device is,
-/// follow from other answers, or offer what is not passed on.
+/// These say who or where a device is, follow from other answers, or offer what is not passed on.
 #[rustfmt::skip]
-const NEVER_BORROWED: [&str; 17] = [
-    "NAME", "VENDOR", "CL_DEVICE_TYPE", "CL_DRIVER_", "CLOCK_FREQUENCY", "CONFORMANCE", "UNIFIED_MEMORY",
-    "UUID", "LUID", "NODE_MASK", "PCI", "TOPOLOGY", "FREE_MEMORY",
-    "CL_DEVICE_VERSION", "NUMERIC_VERSION", "CL_DEVICE_EXTENSIONS", "PARTITION",
+const NEVER_BORROWED: &[&Query] = &[
+    CL_DEVICE_NAME.query(), CL_DEVICE_BOARD_NAME_AMD.query(), CL_DEVICE_TYPE.query(),
+    CL_DEVICE_VENDOR.query(), CL_DEVICE_VENDOR_ID.query(), CL_DEVICE_PCIE_ID_AMD.query(),
+    CL_DRIVER_VERSION.query(), CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED.query(),
+    CL_DEVICE_MAX_CLOCK_FREQUENCY.query(), CL_DEVICE_HOST_UNIFIED_MEMORY.query(),
+    CL_DEVICE_UUID_KHR.query(), CL_DRIVER_UUID_KHR.query(), CL_DEVICE_LUID_KHR.query(),
+    CL_DEVICE_LUID_VALID_KHR.query(), CL_DEVICE_NODE_MASK_KHR.query(),
+    CL_DEVICE_PCI_BUS_INFO_KHR.query(), CL_DEVICE_TOPOLOGY_AMD.query(), CL_DEVICE_PCI_DOMAIN_ID_NV.query(),
+    CL_DEVICE_PCI_BUS_ID_NV.query(), CL_DEVICE_PCI_SLOT_ID_NV.query(),
+
+    CL_DEVICE_VERSION.query(), CL_DEVICE_NUMERIC_VERSION.query(), CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR.query(),
+    CL_DEVICE_EXTENSIONS.query(), CL_DEVICE_EXTENSIONS_WITH_VERSION.query(), CL_DEVICE_GLOBAL_FREE_MEMORY_AMD.query(),
+
+    CL_DEVICE_PARTITION_MAX_SUB_DEVICES.query(), CL_DEVICE_PARTITION_PROPERTIES.query(),
+    CL_DEVICE_PARTITION_AFFINITY_DOMAIN.query(),
 ];
 
 /// The numbers that are zero on a device without a type.
@@ -39,7 +50,7 @@ pub fn complete(device: &mut Answers, given: &Answers, platform: &Answers, real:
     borrow_versions(device, platform, real);
     if !device.mentions(CL_DEVICE_EXTENSIONS) {
         let names = real.extensions().into_iter().flatten();
-        let names = names.filter(|name| !lacks_name(given, name));
+        let names = names.filter(|name| !lacks_name(given, name) && !is_withheld(name));
         device.set(CL_DEVICE_EXTENSIONS, joined(names, " "));
     }
     // Twice, since a borrowed value may open an earlier gate.
@@ -61,8 +72,7 @@ fn is_borrowed(query: &Query, real: &Answers) -> bool {
     let is_of_lacking_type = |(ability, queries): &(Ability, [Key<u64>; 3])| {
         queries.iter().any(|key| query == *key) && lacks(real, *ability)
     };
-    !NEVER_BORROWED.iter().any(|part| query.name.contains(part))
-        && !OF_TYPES.iter().any(is_of_lacking_type)
+    !NEVER_BORROWED.contains(&query) && !OF_TYPES.iter().any(is_of_lacking_type)
 }
 
 /// Only the numbers, since programs tell drivers apart by the words after them.

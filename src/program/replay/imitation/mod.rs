@@ -14,15 +14,15 @@ pub mod shortfalls;
 #[cfg(test)]
 mod tests;
 
+use std::iter::zip;
 use std::ptr;
 
 use anyhow::{Context, Result};
 
-use super::filling::add_stand_ins;
+use super::filling;
 use crate::identity::Identity;
 use crate::imitation::{Imitation, PlatformLimits, RealDevice};
 use crate::kernel::build;
-use crate::opencl;
 use crate::opencl::queries::CL_DEVICE_TYPE;
 use crate::report::{Device, NumberedDevice, Platform, Report};
 use crate::script::to_hex;
@@ -44,6 +44,8 @@ pub struct Prepared {
 pub struct Comparison {
     pub title: String,
     pub shortfalls: Vec<Shortfall>,
+    /// The extensions that both have, and whose functions replay does not pass on.
+    pub withheld: Vec<String>,
     /// In a pointer, where the real device has another number.
     pub address_bits: Option<u64>,
     /// The kinds of limit that the report does not give.
@@ -59,33 +61,40 @@ pub fn prepare(report: &mut Report, machine: &Report, real: NumberedDevice) -> R
         },
         devices: Vec::new(),
     };
-    add_stand_ins(report);
-    let cut_query = report.source.ends_in.as_deref().and_then(opencl::query);
-    let count = report.devices().count();
-    for platform in &mut report.platforms {
+    let known = known_for_certain(report);
+    filling::complete_cut_value(report);
+    filling::add_stand_ins(report);
+    for (platform, known) in zip(&mut report.platforms, &known.platforms) {
         let mut all_limits = Vec::new();
-        for device in platform.devices.iter_mut().flatten() {
-            let mut known = device.clone();
-            // The value in which a paste ends may have gone on, so it is no limit.
-            if let Some(query) = cut_query.filter(|_| prepared.devices.len() + 1 == count) {
-                known.answers.forget(query);
-            }
-            prepared.devices.push(shortfalls::compare(&known, &real));
-            all_limits.push(limits::of(&known, &platform.answers, &real.answers));
+        for (device, given) in zip(platform.devices.iter_mut().flatten(), known.devices()) {
+            prepared.devices.push(shortfalls::compare(given, &real));
+            all_limits.push(limits::of(given, &known.answers, &real.answers));
             borrowing::complete(
                 &mut device.answers,
+                &given.answers,
                 &known.answers,
-                &platform.answers,
                 &real.answers,
             );
         }
         prepared.imitation.platforms.push(PlatformLimits {
-            title: title(platform.title()),
-            version: platform.answers.version(),
+            title: title(known.title()),
+            version: known.answers.version(),
             devices: all_limits,
         });
     }
     Ok(prepared)
+}
+
+/// The report without the value in which it ends, since that may have gone on.
+fn known_for_certain(report: &Report) -> Report {
+    let mut known = report.clone();
+    if let Some(cut) = report.cut()
+        && let Some(answers) = cut.answers_mut(&mut known)
+    {
+        answers.forget(cut.query);
+    }
+    filling::add_stand_ins(&mut known);
+    known
 }
 
 /// How the driver finds the real device again, in the program's process.
@@ -110,7 +119,7 @@ fn describe(machine: &Report, real: NumberedDevice) -> Result<RealDevice> {
 
 fn identity<T>(one: &T, all: &[&T], name: fn(&T) -> Option<&str>) -> Identity {
     let identities = Identity::of_each(all.iter().map(|it| name(it).unwrap_or_default()));
-    let mut pairs = std::iter::zip(all, identities);
+    let mut pairs = zip(all, identities);
     let found = pairs.find(|(other, _)| ptr::eq(**other, one));
     found.map(|(_, identity)| identity).unwrap_or_default()
 }

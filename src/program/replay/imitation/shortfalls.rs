@@ -1,8 +1,9 @@
 //! Where a reported device offers more than the real one has. A program that takes such an offer
-//! fails here for the real device's sake, so the user is told beforehand.
+//! fails here though it would not there, so the user is told beforehand.
 
 use super::limits::{MAXIMA, item_sizes, stated};
 use super::{Comparison, abilities, language};
+use crate::calls::origins::is_withheld;
 use crate::imitation::Ability;
 use crate::opencl::queries::*;
 use crate::opencl::{Key, Unit, Version};
@@ -57,9 +58,16 @@ pub fn compare(device: &Device, real: &Device) -> Comparison {
     Comparison {
         title: device.title().into(),
         shortfalls,
+        withheld: withheld(&device.answers, &real.answers),
         address_bits: bits(device).filter(|own| bits(real).is_some_and(|real| real != *own)),
         unknown: unknown_limits(device),
     }
+}
+
+fn withheld(device: &Answers, real: &Answers) -> Vec<String> {
+    let names = device.extensions().into_iter().flatten();
+    let names = names.filter(|name| is_withheld(name) && real.has_extension(name));
+    names.map(String::from).collect()
 }
 
 fn of_sizes(device: &Answers, real: &Answers) -> Vec<Shortfall> {

@@ -23,7 +23,7 @@ fn machine() -> Report {
         "CL_DEVICE_OPENCL_C_VERSION": "OpenCL C 1.2 Real",
         "CL_DEVICE_OPENCL_C_ALL_VERSIONS": [named("OpenCL C", 0x40_2000), named("OpenCL C", 0xc0_0000)],
         "CL_DEVICE_OPENCL_C_FEATURES": [named("__opencl_c_fp64", 0), named("__opencl_c_int64", 0)],
-        "CL_DEVICE_EXTENSIONS": "cl_khr_fp64 cl_khr_spir",
+        "CL_DEVICE_EXTENSIONS": "cl_khr_fp64 cl_khr_spir cl_khr_semaphore",
         "CL_DEVICE_DOUBLE_FP_CONFIG": 63,
         "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE": 4,
         "CL_DEVICE_MAX_WORK_GROUP_SIZE": 1024,
@@ -113,6 +113,8 @@ fn a_number_is_enforced_only_as_far_as_the_report_knows_it() {
     });
     let mut report = report_of("OpenCL 3.0 P", device);
     report.source.ends_in = Some(CL_DEVICE_LOCAL_MEM_SIZE.name.into());
+    // A later platform, whose devices the paste does not reach, gets a stand-in.
+    report.platforms.push(Platform::default());
     let answers = report.answers_mut().nth(1).unwrap();
     (answers.rounded).insert(CL_DEVICE_MAX_MEM_ALLOC_SIZE.name.into(), 1024);
     let imitation = prepare_on_real(&mut report).imitation;
@@ -122,6 +124,8 @@ fn a_number_is_enforced_only_as_far_as_the_report_knows_it() {
         (CL_DEVICE_MEM_BASE_ADDR_ALIGN.value, limit(1024, 0)),
     ];
     assert_eq!(imitation.platforms[0].devices[0].numbers, expected.into());
+    let shown = &report.platforms[0].devices()[0].answers;
+    assert!(shown.number(CL_DEVICE_LOCAL_MEM_SIZE) >= Some(16 << 10));
 }
 
 #[test]
@@ -168,7 +172,7 @@ fn the_opening_names_each_offer_that_the_real_device_cannot_keep() {
     let told = opening(json!({
         "CL_DEVICE_NAME": "Big",
         "CL_DEVICE_VERSION": "OpenCL 2.0 Big",
-        "CL_DEVICE_EXTENSIONS": "cl_khr_fp64 cl_khr_icd cl_amd_media_ops",
+        "CL_DEVICE_EXTENSIONS": "cl_khr_fp64 cl_khr_icd cl_amd_media_ops cl_khr_semaphore",
         "CL_DEVICE_MAX_WORK_GROUP_SIZE": 2048,
         "CL_DEVICE_MAX_WORK_ITEM_SIZES": [256, 256, 256],
         "CL_DEVICE_GLOBAL_MEM_SIZE": 16384,
@@ -179,6 +183,7 @@ fn the_opening_names_each_offer_that_the_real_device_cannot_keep() {
     }));
     insta::assert_snapshot!(told, @r"
     Big offers more than the real device has: work-group size 2048 (here 1024); memory 16 KiB (here 7.81 KiB); work-item sizes 256x256x256 (here 1024x1024x64); sub-buffers at multiples of 128 bytes (here 512); images; cl_amd_media_ops
+    Big has extensions that replay does not pass on: cl_khr_semaphore
     Big has 32-bit pointers, and its kernels get the real device's
     the real device's limits hold where the report gives none: local memory, constant memory, images
     ");
