@@ -22,8 +22,8 @@ use crate::text::{escape, joined};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Without --on, the program can list and prepare, and its first launch fails. With it, launches run,
-and what the reported device would refuse is refused and explained.
+Without --on, the program can list and prepare, and its first launch fails. With
+it, launches run, and what the reported device would refuse is refused.
 
 Examples:
   clscope replay paste.txt -- hashcat -I

@@ -40,6 +40,7 @@ fn tip(first: &str, stray: &str) -> Option<String> {
     if is_flag && has_no_command {
         let tip = match stray {
             "--json" => "JSON comes from `clscope snapshot` and `clscope doctor --json`",
+            "--image-formats" => "that flag goes after `clscope info` or `clscope snapshot`",
             _ => "clinfo's flags go after `clscope info`",
         };
         return Some(tip.into());
