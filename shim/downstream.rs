@@ -317,17 +317,20 @@ questions! {
     event(event: Event) = clGetEventInfo;
 }
 
+/// Reads a number of 32 or of 64 bits.
+pub fn number_in(bytes: &[u8]) -> Option<u64> {
+    match bytes.try_into() {
+        Ok(narrow) => Some(u32::from_ne_bytes(narrow).into()),
+        Err(_) => Some(u64::from_ne_bytes(bytes.try_into().ok()?)),
+    }
+}
+
 /// The bytes with which a driver answered, unless it refused.
 pub struct Answer(Option<Vec<u8>>);
 
 impl Answer {
-    /// A number of 32 or of 64 bits.
     pub fn number(self) -> Option<u64> {
-        let bytes = self.0?;
-        match bytes[..].try_into() {
-            Ok(narrow) => Some(u32::from_ne_bytes(narrow).into()),
-            Err(_) => Some(u64::from_ne_bytes(bytes.try_into().ok()?)),
-        }
+        number_in(&self.0?)
     }
 
     pub fn into_number(self) -> Option<Content> {

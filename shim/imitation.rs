@@ -114,6 +114,8 @@ abilities! {
     Halves,
     Images,
     SharedMemory,
+    FineGrainedMemory,
+    SharedAtomics,
     Pipes,
     OutOfOrderQueues,
     QueuesOnDevice,

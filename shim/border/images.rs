@@ -5,6 +5,7 @@ use super::output::ListOut;
 use super::{Arguments, Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
+use crate::calls::image_formats::ImageFormat;
 
 /// A `cl_image_desc` has a type, six sizes, two `cl_uint`s and a memory object.
 const DESCRIPTION_WORDS: usize = 8 + size_of::<[u32; 2]>() / size_of::<usize>();
@@ -97,13 +98,13 @@ impl<'a> Invocation<'a> {
     }
 
     /// That image's channel order and channel type.
-    pub fn image_format(self) -> Option<[u32; 2]> {
+    pub fn image_format(self) -> Option<ImageFormat> {
         let mut numbers = self.first::<kinds::Format>()?.iter();
         Some([numbers.next()?, numbers.next()?])
     }
 
     /// Where `clGetSupportedImageFormats` is to write its list.
-    pub fn format_places(self) -> Option<ListOut<'a, [u32; 2]>> {
+    pub fn format_places(self) -> Option<ListOut<'a, ImageFormat>> {
         match self.arguments() {
             Arguments::clGetSupportedImageFormats {
                 num_entries,

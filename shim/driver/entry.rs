@@ -4,7 +4,7 @@
 use std::ffi::CStr;
 use std::sync::LazyLock;
 
-use super::{Given, answer, builds, faults, handles, lifetime, relay};
+use super::{Given, answer, builds, faults, handles, lifetime, refusal, relay};
 use crate::border::output::ListOut;
 use crate::border::{Invocation, input, kinds};
 use crate::calls::constants::CL_SUCCESS;
@@ -41,7 +41,7 @@ unsafe fn enter(function: Function, words: &[u64]) -> u64 {
     // SAFETY: the caller's promise.
     let call = unsafe { Invocation::new(function, words) };
     if relay::is_on() {
-        relay::forget_earlier(function);
+        refusal::forget_earlier(function);
     }
     let planted = faults::strike(call);
     let is_planted = planted.is_some();
@@ -104,7 +104,7 @@ unsafe extern "system" fn clscope_last_refusal(
     room: usize,
     capacity: usize,
 ) -> usize {
-    let reason = relay::last_reason(function, code).unwrap_or_default();
+    let reason = refusal::last_reason(function, code).unwrap_or_default();
     // SAFETY: the caller passes room for so many bytes.
     unsafe { ListOut::new(room, capacity) }.fill(reason.as_bytes());
     reason.len().min(capacity)

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::Duration;
 
+use super::refusal::refused;
 use super::system::segmentation_fault;
 use super::{Given, Outcome, SCRIPT, answer, objects, relay};
 use crate::border::{Invocation, kinds};
@@ -22,10 +23,19 @@ pub fn strike(call: Invocation) -> Option<Outcome> {
         let mut applying = of_call.filter(|fault| fault.query.is_none() || fault.query == query);
         applying.find_map(|fault| act(&fault.action, call))
     };
-    first_to_decide(&SCRIPT.faults).or_else(|| {
-        let outcome = first_to_decide(own_faults)?;
-        Some(outcome.map_err(|code| relay::explain_reported(call.function(), code)))
-    })
+    let planted = first_to_decide(&SCRIPT.faults).map(|it| (it, "--fault has planted that"));
+    let reported = || {
+        Some((
+            first_to_decide(own_faults)?,
+            "so it did for the tool that made the report",
+        ))
+    };
+    let (outcome, reason) = planted.or_else(reported)?;
+    // Without `--on`, the driver is to pass for a faulty one, which would say nothing.
+    Some(outcome.map_err(|code| match relay::is_on() {
+        true => refused(code, reason.into()).explained(call.function()),
+        false => code,
+    }))
 }
 
 /// Carries out the faults of a moment outside any call.

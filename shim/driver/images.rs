@@ -10,11 +10,9 @@ use super::objects::{self, Details, Object};
 use super::{Given, Outcome, memory};
 use crate::border::{Invocation, kinds};
 use crate::calls::constants::*;
-use crate::calls::image_formats::access_in;
+use crate::calls::image_formats::{ImageFormat, access_in};
 use crate::script::{Entity, Reply};
 use crate::version::Version;
-
-type Format = [u32; 2];
 
 const IMAGE_TYPES: std::ops::RangeInclusive<u32> =
     CL_MEM_OBJECT_IMAGE2D..=CL_MEM_OBJECT_IMAGE1D_BUFFER;
@@ -78,7 +76,7 @@ pub fn list_formats(call: Invocation, flags: u64, image_type: u32) -> Outcome {
 }
 
 /// False only where the script lists the device's formats for such an image.
-pub fn takes_format(device: &Entity, flags: u64, image_type: u32, format: Format) -> bool {
+pub fn takes_format(device: &Entity, flags: u64, image_type: u32, format: ImageFormat) -> bool {
     let accesses = possible_accesses(flags, image_type).into_iter();
     let mut lists = accesses.map(|access| device.image_formats(access, image_type));
     lists.any(|list| list.is_none_or(|list| list.contains(&format)))
@@ -114,7 +112,7 @@ fn answer(device: &Entity, query: u32) -> Option<&[u8]> {
     }
 }
 
-fn assumed_formats(device: &Entity, access: u64, image_type: u32) -> Vec<Format> {
+fn assumed_formats(device: &Entity, access: u64, image_type: u32) -> Vec<ImageFormat> {
     static TOLD: Once = Once::new();
     let formats = required_formats(device, access, image_type);
     if !formats.is_empty() {
@@ -130,7 +128,7 @@ fn assumed_formats(device: &Entity, access: u64, image_type: u32) -> Vec<Format>
 }
 
 /// The specification's minimum lists. OpenCL 2.x asks for more than 3.0 does.
-fn required_formats(device: &Entity, access: u64, image_type: u32) -> Vec<Format> {
+fn required_formats(device: &Entity, access: u64, image_type: u32) -> Vec<ImageFormat> {
     let says = |query, start: &[u8]| answer(device, query).is_some_and(|it| it.starts_with(start));
     let version = answer(device, CL_DEVICE_VERSION).and_then(Version::of_answer);
     let is_before = |first| version.is_some_and(|version| version < first);
@@ -167,7 +165,7 @@ fn required_formats(device: &Entity, access: u64, image_type: u32) -> Vec<Format
     formats
 }
 
-fn each_with(channel_orders: &[u32], channel_types: &[u32]) -> Vec<Format> {
+fn each_with(channel_orders: &[u32], channel_types: &[u32]) -> Vec<ImageFormat> {
     let of_order = |&order| channel_types.iter().map(move |&one| [order, one]);
     channel_orders.iter().flat_map(of_order).collect()
 }

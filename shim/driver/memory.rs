@@ -31,6 +31,28 @@ pub fn buffer(context: Arc<Object>, size: usize) -> Result<Arc<Object>, i32> {
     Ok(Object::owned_by(Some(context), Details::Memory { size }))
 }
 
+pub fn sub_buffer(buffer: &Object, offset: usize, size: usize) -> Result<Arc<Object>, i32> {
+    let Details::Memory { size: whole } = buffer.details else {
+        return Err(CL_INVALID_MEM_OBJECT);
+    };
+    let is_aligned = |device: &Arc<Object>| {
+        let bits = device.scripted_number(CL_DEVICE_MEM_BASE_ADDR_ALIGN);
+        (offset as u64).is_multiple_of(bits.map_or(1, |bits| (bits / 8).max(1)))
+    };
+    if size == 0 {
+        Err(CL_INVALID_BUFFER_SIZE)
+    } else if offset.checked_add(size).is_none_or(|end| end > whole) {
+        Err(CL_INVALID_VALUE)
+    } else if !buffer.devices.iter().any(is_aligned) {
+        Err(CL_MISALIGNED_SUB_BUFFER_OFFSET)
+    } else {
+        Ok(Object::owned_by(
+            buffer.owner.clone(),
+            Details::Memory { size },
+        ))
+    }
+}
+
 pub fn image(context: Arc<Object>, shape: ImageShape) -> Result<Arc<Object>, i32> {
     let sides = shape.sides().ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
     let sides = &Vec::from_iter(sides.iter().map(|side| (side.limit, side.length)));

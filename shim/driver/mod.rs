@@ -29,6 +29,8 @@ mod memory;
 #[forbid(unsafe_code)]
 mod objects;
 #[forbid(unsafe_code)]
+mod refusal;
+#[forbid(unsafe_code)]
 mod serve;
 #[forbid(unsafe_code)]
 mod source;

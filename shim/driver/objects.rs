@@ -12,6 +12,7 @@ use super::system::ZeroedMemory;
 use crate::border::{Arguments, Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
+use crate::downstream::number_in;
 use crate::locks::locked;
 use crate::script::{Entity, Reply};
 
@@ -96,10 +97,10 @@ impl Object {
         }
     }
 
-    /// A device's scripted answer, if it is a number of 64 bits.
+    /// A device's scripted answer, if it is a number of 32 or 64 bits.
     pub fn scripted_number(&self, query: u32) -> Option<u64> {
         match self.entity()?.reply(query)? {
-            Reply::Bytes(bytes) => Some(u64::from_ne_bytes(bytes[..].try_into().ok()?)),
+            Reply::Bytes(bytes) => number_in(bytes),
             _ => None,
         }
     }

@@ -9,13 +9,14 @@ use super::entry::function_named;
 use super::events::{self, Event};
 use super::handles::{address_of, resolve};
 use super::objects::{self, Details, Object, PLATFORMS};
+use super::refusal::{self, refused};
 use super::{Given, Outcome, images, info, lifetime, memory};
 use crate::border::Arguments::*;
 use crate::border::output::{ListOut, Out};
 use crate::border::{Invocation, kinds};
-use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::{BUFFER, OFFSET, SIZE};
+use crate::calls::{Function, Kind};
 use crate::script::REFUSED_LAUNCH;
 
 /// Serves a call as if no fault were planted.
@@ -101,7 +102,8 @@ fn create(call: Invocation) -> Result<Arc<Object>, i32> {
                 .ok_or(CL_INVALID_KERNEL);
         }
         _ if call.signature().result == Kind::Mem => {
-            return create_memory(call, owner.ok_or(CL_INVALID_CONTEXT)?);
+            let created = create_memory(call, owner.ok_or(CL_INVALID_CONTEXT)?);
+            return created.inspect_err(|code| explain_limit(call, *code));
         }
         clCreateProgramWithSource { strings, .. } => {
             Details::Program(Program::new(strings.joined()))
@@ -126,11 +128,18 @@ fn context(devices: Vec<Arc<Object>>) -> Result<Arc<Object>, i32> {
     Ok(Object::new(Details::Context, devices, None))
 }
 
+/// For a sub-buffer, its buffer stands in the place of the context.
 fn create_memory(call: Invocation, context: Arc<Object>) -> Result<Arc<Object>, i32> {
     match call.arguments() {
         clCreateBuffer { size, .. } | clCreateBufferWithProperties { size, .. } => {
             memory::buffer(context, size)
         }
+        clCreateSubBuffer {
+            buffer_create_info, ..
+        } => match Vec::from_iter(buffer_create_info.iter())[..] {
+            [offset, size] => memory::sub_buffer(&context, offset, size),
+            _ => Err(CL_INVALID_VALUE),
+        },
         clCreateImage { .. }
         | clCreateImageWithProperties { .. }
         | clCreateImage2D { .. }
@@ -144,6 +153,27 @@ fn create_memory(call: Invocation, context: Arc<Object>) -> Result<Arc<Object>, 
     }
 }
 
+fn explain_limit(call: Invocation, code: i32) {
+    let limit = match code {
+        CL_INVALID_BUFFER_SIZE if call.number(SIZE) == Some(0) => return,
+        CL_INVALID_BUFFER_SIZE | CL_MEM_OBJECT_ALLOCATION_FAILURE => "largest allocation",
+        CL_INVALID_IMAGE_SIZE => "sizes of images",
+        CL_IMAGE_FORMAT_NOT_SUPPORTED => "image formats",
+        CL_MISALIGNED_SUB_BUFFER_OFFSET => "alignment of sub-buffers",
+        _ => return,
+    };
+    if call.function() != Function::clCreateSubBuffer || code == CL_MISALIGNED_SUB_BUFFER_OFFSET {
+        let reason = format!("it does not keep to the replayed device's {limit}");
+        refusal::tell(call.function(), code, &reason);
+    }
+}
+
+/// For a call that a real device would take.
+fn needs_real_device(call: Invocation) -> i32 {
+    let reason = "a replayed device does that only with --on";
+    refused(CL_INVALID_OPERATION, reason.into()).explained(call.function())
+}
+
 /// The `clEnqueue…` functions.
 fn enqueue(call: Invocation) -> Outcome {
     if reaches_outside_buffer(call) {
@@ -154,7 +184,7 @@ fn enqueue(call: Invocation) -> Outcome {
             explain_refused_launch();
             return Err(CL_INVALID_OPERATION);
         }
-        clEnqueueMapImage { .. } => return Err(CL_INVALID_OPERATION),
+        clEnqueueMapImage { .. } => return Err(needs_real_device(call)),
         clEnqueueReadBuffer { ptr, .. } => {
             ptr.fill_with_zeros();
             Given::Nothing
@@ -262,9 +292,10 @@ fn other(call: Invocation) -> Outcome {
             let context = resolve(context).ok_or(CL_INVALID_VALUE)?;
             context.take_back(svm_pointer);
         }
-        clCreateSubDevices { .. }
-        | clCreateSubDevicesEXT { .. }
-        | clCreateKernelsInProgram { .. } => return Err(CL_INVALID_OPERATION),
+        clCreateSubDevices { .. } | clCreateSubDevicesEXT { .. } => {
+            return Err(CL_INVALID_OPERATION);
+        }
+        clCreateKernelsInProgram { .. } => return Err(needs_real_device(call)),
         _ => {}
     }
     Ok(Given::Nothing)

@@ -14,7 +14,7 @@ use crate::border::kinds::Device;
 use crate::calls::Function;
 use crate::calls::constants::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, CL_PLATFORM_NAME};
 use crate::downstream::Downstream;
-use crate::imitation::{Imitation, LastRefusal, RealDevice, file_beside};
+use crate::imitation::{Imitation, LastRefusal, RealDevice};
 use crate::record::{Content, Topic};
 
 /// A longer reason is cut.
@@ -33,7 +33,7 @@ pub fn meet_driver(library: &Path) -> Option<()> {
     if REPLAY.get().is_some() {
         return None;
     }
-    let imitation = Imitation::parse(&std::fs::read_to_string(file_beside(library)).ok()?)?;
+    let imitation = Imitation::beside(library)?;
     let function = exported_by(library, c"clscope_last_refusal")?;
     let replay = Replay {
         real: imitation.real,

@@ -15,6 +15,9 @@ const NOT_IMITATED: &str = "not imitated: speed, sub-group width, rounding, and 
 
 /// `report` is how a message calls the report's file.
 pub fn opening(report: &str, real: &NumberedDevice, devices: &[Comparison]) -> Vec<String> {
+    if devices.is_empty() {
+        return vec![format!("{report} has no device, so nothing is computed")];
+    }
     let count = counted(devices.len(), "device");
     let mut lines = vec![
         format!("{} computes for the {count} of {report}", real.label()),
@@ -52,6 +55,9 @@ fn differences(device: &Comparison) -> Vec<String> {
         lines.push(format!(
             "{title} has extensions that replay does not pass on: {names}"
         ));
+    }
+    if device.is_at_odds_on_doubles {
+        lines.push(format!("{title}'s extensions and CL_DEVICE_DOUBLE_FP_CONFIG disagree on fp64; the extensions count"));
     }
     if let Some(bits) = device.address_bits {
         lines.push(format!(
@@ -129,6 +135,8 @@ fn noun(ability: Ability) -> &'static str {
         Ability::Halves => "fp16",
         Ability::Images => "images",
         Ability::SharedMemory => "shared virtual memory",
+        Ability::FineGrainedMemory => "fine-grained shared memory",
+        Ability::SharedAtomics => "atomics in shared memory",
         Ability::Pipes => "pipes",
         Ability::OutOfOrderQueues => "out-of-order queues",
         Ability::QueuesOnDevice => "queues on the device",

@@ -173,6 +173,11 @@ fn constant_memory() {
     let bench = Bench::new(json!({"CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE": 65536}));
     let reason = "asks for 128 KiB of constant memory in argument 1; Small allows 64 KiB";
     bench.refuses("constant 131072 4", "clEnqueueNDRangeKernel -5", reason);
+    bench.refuses(
+        "constant 131072 4 linked",
+        "clEnqueueNDRangeKernel -5",
+        reason,
+    );
     bench.allows("constant 65536 131072", "ok 1 0 0 0");
 }
 
@@ -195,6 +200,38 @@ fn the_number_of_each_kind_of_argument() {
             &reason,
         );
     }
+}
+
+#[test]
+fn values_reach_a_kernel_as_they_are_and_count_by_their_size() {
+    let bench = Bench::new(json!({"CL_DEVICE_MAX_PARAMETER_SIZE": 256}));
+    bench.allows("values 240", "ok 1 0 0 0");
+    let reason = "the launch asks for 268 bytes of arguments; Small allows 256";
+    bench.refuses("values 256", "clEnqueueNDRangeKernel -5", reason);
+}
+
+#[test]
+fn without_a_real_device_sub_buffers_are_made_and_limits_explained() {
+    let limits =
+        json!({"CL_DEVICE_MAX_MEM_ALLOC_SIZE": 8192, "CL_DEVICE_MEM_BASE_ADDR_ALIGN": 8 * 4096});
+    let Bench { machine, program } = Bench::new(limits);
+    let run = |steps: [&str; 2]| {
+        machine.run(
+            &[
+                &["replay", "report.json", "--", &program, "memory"],
+                &steps[..],
+            ]
+            .concat(),
+        )
+    };
+    run(["8192", "p4096"]).ok().never(" fails");
+    run(["8192", "p8192"]).prints("clCreateSubBuffer -30");
+    run(["8192", "p128"])
+        .prints("clCreateSubBuffer -13")
+        .warns("alignment of sub-buffers");
+    run(["8192", "8193"])
+        .prints("clCreateBuffer -61")
+        .warns("largest allocation");
 }
 
 #[test]
@@ -223,11 +260,20 @@ fn allocations() {
 
 #[test]
 fn shared_memory_counts_like_buffers() {
-    let limits = json!({"CL_DEVICE_MAX_MEM_ALLOC_SIZE": 4096, "CL_DEVICE_GLOBAL_MEM_SIZE": 8192});
+    let limits = json!({
+        "CL_DEVICE_MAX_MEM_ALLOC_SIZE": 4096,
+        "CL_DEVICE_GLOBAL_MEM_SIZE": 8192,
+        "CL_DEVICE_SVM_CAPABILITIES": 1,
+    });
     let bench = Bench::of_version("2.0", limits);
     let reason = "clSVMAlloc fails: the allocation asks for 4097 bytes";
     bench.refuses("memory s4097", "clSVMAlloc 1", reason);
     bench.refuses("memory s4096 4096 s4", "clSVMAlloc 1", "8 KiB in all");
+    bench.refuses(
+        "memory f64",
+        "clSVMAlloc 1",
+        "has no fine-grained shared memory",
+    );
     bench.allows("memory s4096 4096 r s4096", "ok");
 }
 
@@ -326,11 +372,11 @@ fn doubles() {
         bench.results(guarded, "-Werror"),
         ["ok 8 8 0 0", "ok 0 4 0 0"]
     );
-    let replaced = bench.results(
-        "#ifndef cl_khr_fp64\n#define double float\n#endif\n*out = sizeof(double);",
-        "",
-    );
-    assert_eq!(replaced, ["ok 8 0 0 0", "ok 4 0 0 0"]);
+    for absent in ["cl_khr_fp64", "double"] {
+        let fallback =
+            format!("#ifndef {absent}\n#define double float\n#endif\n*out = sizeof(double);");
+        assert_eq!(bench.results(&fallback, "-Werror")[1], "ok 4 0 0 0");
+    }
 }
 
 #[test]
@@ -453,7 +499,10 @@ fn planted_faults_strike_and_all_else_computes() {
     let bench = Bench::new(json!({}));
     let run = |fault| bench.replay(&["--fault", fault], &[&bench.program, "largest_group"]);
     let at_argument = run("clSetKernelArg=-5").status(1);
-    assert_eq!(at_argument.out, "clSetKernelArg -5\n");
+    assert_eq!(
+        at_argument.warns("(-5): --fault has planted that").out,
+        "clSetKernelArg -5\n"
+    );
     run("clBuildProgram=-11").status(1).warns("status -2");
     run("clEnqueueNDRangeKernel=crash").status(139);
     run("clCreateBuffer=slow:1").ok().prints("ok 1024 1024 1 1");

@@ -5,12 +5,12 @@ use std::ffi::CStr;
 use super::devices::{self, Device, any_allows};
 use super::gate::ensure_origin;
 use super::real::real;
-use super::refusal::{Stop, say, shown};
 use crate::border::{Invocation, kinds};
 use crate::calls::ALL_CALLS;
 use crate::calls::origins::Origin;
 use crate::downstream::Returned;
 use crate::driver::entry::{ENTRY_POINTS, function_named};
+use crate::driver::refusal::{Stop, say, shown};
 
 /// Serves the two functions that give an extension's function by its name.
 pub fn fetch(call: Invocation) -> Returned {

@@ -5,7 +5,6 @@ use super::devices::{self, Device};
 use super::programs::Program;
 use super::real::real;
 use super::real_call::RealCall;
-use super::refusal::Stop;
 use super::twins::{self, State, Twin};
 use super::{Relayed, kernels, logs};
 use crate::border::output::InfoRequest;
@@ -14,6 +13,7 @@ use crate::calls::Function::*;
 use crate::calls::constants::*;
 use crate::downstream::Returned;
 use crate::driver::info::{int, sizes, text, uint};
+use crate::driver::refusal::Stop;
 
 pub fn serve(call: Invocation, request: InfoRequest) -> Relayed {
     let twin = twins::receiver(call)?;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 use super::devices::{Device, any_allows};
-use super::refusal::{Stop, bytes, refused};
 use crate::calls::constants::{CL_DEVICE_GLOBAL_MEM_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE};
+use crate::driver::refusal::{Stop, bytes, refused};
 
 /// The bytes in use on one device.
 #[derive(Default)]
@@ -39,11 +39,20 @@ pub fn take(devices: &[&'static Device], size: u64, noun: &str) -> Result<Arc<Sh
                 format!(
                     "the {noun} asks for {}, and {} are in use; {} has {} in all",
                     bytes(size),
-                    bytes(used),
+                    about(used),
                     device.title(),
                     bytes(limit.map_or(0, |limit| limit.stated))
                 ),
             )),
         }
     })
+}
+
+/// A sum is seldom round.
+fn about(count: u64) -> String {
+    const MIB: u64 = 1 << 20;
+    match count > MIB && !count.is_multiple_of(MIB) {
+        true => format!("{:.1} MiB", count as f64 / MIB as f64),
+        false => bytes(count),
+    }
 }

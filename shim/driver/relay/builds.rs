@@ -3,10 +3,10 @@
 
 use super::devices::{self, Device};
 use super::needs::COMPILER;
+use super::own_calls::Part;
 use super::programs::{Build, Program};
 use super::real::real;
 use super::real_call::RealCall;
-use super::refusal::{Stop, refused};
 use super::twins::{self, State, Twin};
 use super::{Relayed, logs, options};
 use crate::border::{Invocation, kinds};
@@ -14,6 +14,7 @@ use crate::calls::constants::*;
 use crate::calls::{Function, Kind};
 use crate::downstream::Returned;
 use crate::driver::builds::keeps_build_from_beginning;
+use crate::driver::refusal::{Stop, refused};
 use crate::script::Reply;
 
 /// Serves `clBuildProgram` and `clCompileProgram`.
@@ -102,7 +103,7 @@ pub fn link(call: Invocation) -> Relayed {
 
     let (program, mut parts, mut first_failure) = (Program::default(), Vec::new(), None);
     for device in &devices {
-        let (part, code) = RealCall::on(call, device)?.make_part();
+        let (part, code) = link_for(call, device)?;
         if keeps_build_from_beginning(code) {
             return Err(code.into());
         }
@@ -121,6 +122,22 @@ pub fn link(call: Invocation) -> Relayed {
         result: handle as u64,
         code: first_failure.unwrap_or(CL_SUCCESS),
     })
+}
+
+/// PoCL forgets what arguments are unless a link is told to keep that, and others refuse the option.
+fn link_for(call: Invocation, device: &'static Device) -> Result<(Option<Part>, i32), Stop> {
+    let options = options::keeping_argument_info(options_of(call));
+    Ok(
+        match RealCall::on(call, device)?
+            .with_options(&options)
+            .make_part()
+        {
+            (_, CL_INVALID_LINKER_OPTIONS | CL_INVALID_BUILD_OPTIONS) => {
+                RealCall::on(call, device)?.make_part()
+            }
+            linked => linked,
+        },
+    )
 }
 
 /// Takes in a call that a planted fault has ended with this code, if it is a build. Its log is the

@@ -4,35 +4,47 @@ use std::collections::BTreeMap;
 
 use super::memory::Memory;
 use super::real::Real;
-use super::twins;
+use super::twins::Twin;
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::ARG_SIZE;
 
-/// An argument that is no plain value.
+/// What an object or an address takes among the arguments, on the device that needs least for it.
+const LEAST_POINTER_BYTES: u64 = 4;
+
 #[derive(Clone, Copy)]
 pub enum Argument {
     Buffer {
         size: u64,
     },
     Image,
+    /// A number, a structure or an address.
+    Value {
+        size: u64,
+    },
     Sampler,
     /// So much local memory, or else a null buffer.
     SizeOnly(u64),
 }
 
 impl Argument {
-    /// The one that a call sets.
-    pub fn of(call: Invocation) -> Option<Argument> {
-        if call.first::<kinds::Argument>()?.is_null() {
-            return Some(Argument::SizeOnly(call.number(ARG_SIZE)? as u64));
+    /// The one that a call sets, which may be `object`.
+    pub fn of(call: Invocation, object: Option<&Twin>) -> Argument {
+        let size = call
+            .number(ARG_SIZE)
+            .map_or(LEAST_POINTER_BYTES, |size| size as u64);
+        if call
+            .first::<kinds::Argument>()
+            .is_some_and(|bytes| bytes.is_null())
+        {
+            return Argument::SizeOnly(size);
         }
-        let twin = twins::find(call.object_argument()?)?;
-        match Memory::of(&twin) {
-            Some(Memory { is_image: true, .. }) => Some(Argument::Image),
-            Some(Memory { size, .. }) => Some(Argument::Buffer { size: *size }),
-            None => (twin.kind == Kind::Sampler).then_some(Argument::Sampler),
+        match object.map(|twin| (twin.kind, Memory::of(twin))) {
+            Some((_, Some(Memory { is_image: true, .. }))) => Argument::Image,
+            Some((_, Some(Memory { size, .. }))) => Argument::Buffer { size: *size },
+            Some((Kind::Sampler, _)) => Argument::Sampler,
+            _ => Argument::Value { size },
         }
     }
 }
@@ -77,11 +89,18 @@ impl Facts {
             parameters: (0..count.unwrap_or(0) as u32).map(parameter).collect(),
         }
     }
+
+    /// Whether the parameter is known to be no pointer.
+    pub fn takes_value(&self, index: u32) -> bool {
+        let parameter = self.parameters.get(index as usize);
+        parameter.is_some_and(|it| it.address_space == Some(CL_KERNEL_ARG_ADDRESS_PRIVATE))
+    }
 }
 
 /// What a launch's arguments take.
 #[derive(Default)]
 pub struct Demands {
+    pub argument_bytes: u64,
     pub local_bytes: u64,
     /// The index and the size of each buffer in constant memory.
     pub constant_buffers: Vec<(u32, u64)>,
@@ -102,6 +121,10 @@ impl Demands {
 
     fn add(&mut self, index: u32, argument: Argument, parameter: Parameter) {
         const HANDLE_BYTES: u64 = size_of::<usize>() as u64;
+        self.argument_bytes += match argument {
+            Argument::Value { size } => size,
+            _ => LEAST_POINTER_BYTES,
+        };
         match (argument, parameter.address_space, parameter.access) {
             (Argument::Buffer { size }, Some(CL_KERNEL_ARG_ADDRESS_CONSTANT), _) => {
                 self.constant_buffers.push((index, size));

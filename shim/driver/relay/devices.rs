@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use super::budget::Budget;
-use super::refusal::{Stop, refused};
 use super::{IMITATION, twins};
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::constants::CL_INVALID_DEVICE;
 use crate::driver::handles::address_of;
 use crate::driver::objects::PLATFORMS;
+use crate::driver::refusal::{Stop, refused};
 use crate::imitation::{Ability, Limit, Limits, PlatformLimits};
 use crate::script::Entity;
 

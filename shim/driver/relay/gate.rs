@@ -3,11 +3,11 @@
 
 use super::devices::{self, Device, any_allows};
 use super::needs;
-use super::refusal::{Stop, refused};
 use crate::border::Invocation;
 use crate::calls::Function;
 use crate::calls::constants::CL_INVALID_OPERATION;
 use crate::calls::origins::Origin;
+use crate::driver::refusal::{Stop, refused};
 use crate::version::Version;
 
 pub fn ensure_exists(call: Invocation) -> Result<(), Stop> {

@@ -2,8 +2,8 @@
 //! within them where the program leaves that to the driver.
 
 use super::devices::Device;
-use super::refusal::{Stop, refused};
 use crate::calls::constants::*;
+use crate::driver::refusal::{Stop, refused};
 use crate::imitation::Ability;
 
 pub fn ensure_allowed(device: &Device, global: &[usize], group: &[usize]) -> Result<(), Stop> {

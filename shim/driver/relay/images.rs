@@ -5,14 +5,14 @@ use super::devices::{Device, any_allows};
 use super::memory::{self, Memory};
 use super::real::real;
 use super::real_call::RealCall;
-use super::refusal::{Stop, refused};
 use super::twins::{self, State};
 use crate::border::input::ImageShape;
 use crate::border::{Arguments, Invocation, kinds};
 use crate::calls::constants::*;
-use crate::calls::image_formats;
+use crate::calls::image_formats::{self, ImageFormat};
 use crate::downstream::Returned;
 use crate::driver::images::takes_format;
+use crate::driver::refusal::{Stop, refused};
 use crate::imitation::Ability;
 
 pub fn create(call: Invocation) -> Relayed {
@@ -50,7 +50,7 @@ fn ensure_fits(device: &Device, shape: ImageShape) -> Result<(), Stop> {
 }
 
 /// The formats that the report gives for this use. `None` if it does not say.
-fn formats_of(device: &Device, flags: u64, image_type: u32) -> Option<Vec<[u32; 2]>> {
+fn formats_of(device: &Device, flags: u64, image_type: u32) -> Option<Vec<ImageFormat>> {
     match device.lacks(Ability::Images) {
         true => Some(Vec::new()),
         false => device.entity.image_formats(flags, image_type),
@@ -61,7 +61,7 @@ fn ensure_listed(
     device: &Device,
     flags: u64,
     image_type: u32,
-    format: [u32; 2],
+    format: ImageFormat,
 ) -> Result<(), Stop> {
     if takes_format(device.entity, flags, image_type, format) {
         return Ok(());

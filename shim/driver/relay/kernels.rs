@@ -4,22 +4,23 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::Relayed;
 use super::demands::{Argument, Facts};
 use super::devices::Device;
+use super::memory::Memory;
 use super::real::{Real, real};
 use super::real_call::RealCall;
-use super::refusal::{Stop, shown};
 use super::twins::{self, State, Twin};
-use super::{Relayed, pass_on_for_each_device};
 use crate::border::{Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::ARG_INDEX;
 use crate::downstream::Returned;
+use crate::driver::refusal::{Stop, shown};
 use crate::locks::locked;
 
 pub struct Kernel {
-    /// By index. Plain values are left out.
+    /// By index.
     pub arguments: Mutex<BTreeMap<u32, Argument>>,
     /// One for each of the twin's devices.
     facts: Vec<OnceLock<Facts>>,
@@ -120,20 +121,20 @@ pub fn copy(call: Invocation) -> Relayed {
 }
 
 pub fn set_argument(call: Invocation) -> Relayed {
-    let (twin, argument) = (twins::receiver(call)?, Argument::of(call));
-    if let Some(Argument::SizeOnly(_)) = argument {
-        // From now on, a driver's figure of local memory may have this argument in it.
-        for device in twin.devices.iter().filter(|it| twin.has_code_for(it)) {
-            facts(&twin, device, real()?)?;
-        }
+    let (twin, real) = (twins::receiver(call)?, real()?);
+    let index = call.number(ARG_INDEX).unwrap_or(0) as u32;
+    let mut object = call.object_argument().and_then(twins::find);
+    for device in twin.devices.iter().filter(|it| twin.has_code_for(it)) {
+        // They come first, since a driver's figure of local memory may have the arguments in it.
+        let facts = facts(&twin, device, real)?;
+        // A plain number may equal a buffer's handle.
+        object.take_if(|it| {
+            Memory::of(it).is_some_and(|it| !it.is_image) && facts.takes_value(index)
+        });
+        let real_call = RealCall::on(call, device)?.with_object(object.as_deref());
+        real_call.make().into_result()?;
     }
-    let returned = pass_on_for_each_device(call, &twin)?;
-    if let Some(index) = call.number(ARG_INDEX).filter(|_| returned.has_succeeded()) {
-        let mut arguments = locked(&Kernel::of(&twin)?.arguments);
-        match argument {
-            Some(argument) => arguments.insert(index as u32, argument),
-            None => arguments.remove(&(index as u32)),
-        };
-    }
-    Ok(returned)
+    let argument = Argument::of(call, object.as_deref());
+    locked(&Kernel::of(&twin)?.arguments).insert(index, argument);
+    Ok(Returned::success(0))
 }

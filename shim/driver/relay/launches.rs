@@ -5,13 +5,13 @@ use super::devices::Device;
 use super::kernels::{self, Kernel};
 use super::real::{Real, real};
 use super::real_call::RealCall;
-use super::refusal::{Stop, bytes, refused};
 use super::twins::{self, Twin};
 use super::{Relayed, gauge, groups};
 use crate::border::{Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::{GLOBAL_WORK_SIZE, LOCAL_WORK_SIZE, ParameterName};
+use crate::driver::refusal::{Stop, bytes, refused};
 use crate::locks::locked;
 
 pub fn make(call: Invocation) -> Relayed {
@@ -87,6 +87,7 @@ fn ensure_resources(device: &Device, demands: &Demands) -> Result<(), Stop> {
     }
     #[rustfmt::skip]
     let counts = [
+        (CL_DEVICE_MAX_PARAMETER_SIZE, demands.argument_bytes, "bytes of arguments"),
         (CL_DEVICE_MAX_CONSTANT_ARGS, demands.constant_buffers.len() as u64, "constant buffers"),
         (CL_DEVICE_MAX_READ_IMAGE_ARGS, demands.images_read, "images to read"),
         (CL_DEVICE_MAX_WRITE_IMAGE_ARGS, demands.images_written, "images to write"),

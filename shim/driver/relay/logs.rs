@@ -2,10 +2,10 @@
 
 use super::devices::Device;
 use super::real::Real;
-use super::refusal::shown;
 use super::sources::{self, ABSENT_HALVES, HALVES, SOURCE_NAME};
 use super::twins::Twin;
 use crate::calls::constants::CL_PROGRAM_BUILD_LOG;
+use crate::driver::refusal::shown;
 use crate::imitation::NEEDS;
 
 /// NVIDIA's and Oclgrind's logs pay no heed to `#line`. They count from the very first line, under

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use super::Relayed;
 use super::budget::{self, Share};
 use super::devices::{self, Device, any_allows};
 use super::real_call::RealCall;
-use super::refusal::{Stop, bytes, refused};
 use super::twins::{self, State, Twin};
+use super::{Relayed, needs};
 use crate::border::{Invocation, kinds};
 use crate::calls::Function;
 use crate::calls::constants::*;
 use crate::calls::parameters::{PTR, SIZE, SVM_POINTER};
+use crate::driver::refusal::{Stop, bytes, refused};
 use crate::locks::locked;
 
 /// The shares of what was allocated by address.
@@ -123,6 +123,12 @@ pub fn create_sub_buffer(call: Invocation) -> Relayed {
 
 /// Serves the functions that give memory by its address.
 pub fn allocate(call: Invocation) -> Relayed {
+    for need in needs::of_shared_memory(call.first::<kinds::MemFlags>().unwrap_or(0)) {
+        let devices = devices::concerned(call)?;
+        devices
+            .iter()
+            .try_for_each(|device| need.ensure_on(device))?;
+    }
     let share = reserve(call, size_asked(call), "allocation", CL_INVALID_BUFFER_SIZE)?;
     let returned = RealCall::of(call)?.make();
     if let Some(share) = share.filter(|_| returned.result != 0) {

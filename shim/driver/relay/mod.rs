@@ -56,12 +56,11 @@ mod options;
 #[forbid(unsafe_code)]
 mod programs;
 #[forbid(unsafe_code)]
-mod refusal;
-#[forbid(unsafe_code)]
 mod sources;
 
 use std::sync::LazyLock;
 
+use super::refusal::Stop;
 use super::{Given, Outcome, serve};
 use crate::border::Invocation;
 use crate::calls::constants::CL_SUCCESS;
@@ -71,8 +70,6 @@ use crate::imitation::Imitation;
 use crate::script::Entity;
 pub use addresses::address_of_function;
 use real_call::RealCall;
-use refusal::{Stop, refused};
-pub use refusal::{forget_earlier, last_reason};
 use twins::Twin;
 
 /// `None` unless there is a real device to compute.
@@ -99,16 +96,6 @@ pub fn call(call: Invocation) -> Outcome {
 pub fn conclude_planted(call: Invocation, outcome: &Outcome) {
     let code = outcome.as_ref().err().copied();
     builds::conclude_planted(call, code.unwrap_or(CL_SUCCESS));
-}
-
-/// Under `--on`, tells that a call fails as it did for the tool that made the report. Gives the code.
-pub fn explain_reported(function: Function, code: i32) -> i32 {
-    match is_on() {
-        true => {
-            refused(code, "so it did for the tool that made the report".into()).explained(function)
-        }
-        false => code,
-    }
 }
 
 /// The script's part for the first device of the object that a call is made on.

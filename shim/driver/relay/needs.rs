@@ -1,9 +1,9 @@
 //! The calls that fail on a device without an ability, each with its code.
 
 use super::devices::Device;
-use super::refusal::{Stop, refused};
 use crate::calls::Function;
 use crate::calls::constants::*;
+use crate::driver::refusal::{Stop, refused};
 use crate::imitation::Ability::{self, *};
 
 /// An ability without which a call fails.
@@ -50,6 +50,17 @@ pub fn of_queue(properties: u64) -> Option<Need> {
         return None;
     };
     Some(need(ability, CL_INVALID_QUEUE_PROPERTIES, lack))
+}
+
+/// Shared memory must suit every device of its context.
+#[rustfmt::skip]
+pub fn of_shared_memory(flags: u64) -> impl Iterator<Item = Need> {
+    let kinds = [
+        (CL_MEM_SVM_FINE_GRAIN_BUFFER, FineGrainedMemory, "has no fine-grained shared memory"),
+        (CL_MEM_SVM_ATOMICS, SharedAtomics, "has no atomics in shared memory"),
+    ];
+    let asked = kinds.into_iter().filter(move |(flag, ..)| flags & flag != 0);
+    asked.map(|(_, ability, lack)| need(ability, CL_INVALID_VALUE, lack))
 }
 
 #[rustfmt::skip]

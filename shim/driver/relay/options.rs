@@ -4,11 +4,13 @@ use std::ffi::CString;
 
 use super::devices::Device;
 use super::real::{NVIDIAS_EXTENSION, Real};
-use super::refusal::shown;
+use crate::driver::refusal::shown;
 use crate::imitation::Ability;
 use crate::version::Version;
 
 const LANGUAGE_OPTION: &[u8] = b"-cl-std=";
+/// With it, a driver tells which arguments are in constant memory.
+const ARGUMENT_INFO_OPTION: &str = "-cl-kernel-arg-info";
 const FOLDER_OPTION: &[u8] = b"-I";
 /// These options only tune a build, so a real compiler that would refuse them does without.
 const NVIDIAS_OPTIONS: &[u8] = b"-cl-nv-";
@@ -48,9 +50,8 @@ pub fn for_real(given: &[u8], device: &Device, real: &Real) -> CString {
     if device.lacks(Ability::Doubles) {
         added.push("-cl-single-precision-constant".into());
     }
-    // It tells which arguments are in constant memory.
     if real.version >= Version(1, 2) {
-        added.push("-cl-kernel-arg-info".into());
+        added.push(ARGUMENT_INFO_OPTION.into());
     }
     let takes_nvidias = device.may_have(NVIDIAS_EXTENSION);
     let is_dropped =
@@ -68,6 +69,10 @@ pub fn for_real(given: &[u8], device: &Device, real: &Real) -> CString {
         previous = word;
     }
     CString::new(all).unwrap_or_default()
+}
+
+pub fn keeping_argument_info(given: &[u8]) -> CString {
+    CString::new([ARGUMENT_INFO_OPTION.as_bytes(), b" ", given].concat()).unwrap_or_default()
 }
 
 /// PoCL takes the quotes of `-I"folder"` for a part of the name, and GPUs' drivers do not. `None`

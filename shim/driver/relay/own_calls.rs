@@ -8,6 +8,7 @@ use crate::border::kinds::{Context, Program, Typed};
 use crate::border::{Handle, Invocation};
 use crate::calls::Function::{self, *};
 use crate::calls::constants::*;
+use crate::calls::image_formats::ImageFormat;
 use crate::calls::{Kind, Word};
 
 const NULL: u64 = 0;
@@ -145,7 +146,7 @@ impl Real {
         context: Handle<Context>,
         flags: u64,
         image_type: u32,
-    ) -> Result<Vec<[u32; 2]>, i32> {
+    ) -> Result<Vec<ImageFormat>, i32> {
         const MAX_FORMATS: u32 = 1 << 16;
         let list = |capacity: usize, room: u64, count: u64| {
             let words = [

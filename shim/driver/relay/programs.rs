@@ -8,13 +8,13 @@ use super::devices::{self, Device};
 use super::own_calls::Part;
 use super::real::real;
 use super::real_call::RealCall;
-use super::refusal::Stop;
 use super::twins::{self, State, Twin};
 use super::{Relayed, sources};
 use crate::border::{Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::downstream::Returned;
+use crate::driver::refusal::Stop;
 use crate::locks::locked;
 
 #[derive(Default)]

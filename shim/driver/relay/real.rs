@@ -7,12 +7,12 @@ use std::ffi::{CStr, CString, c_char};
 use std::sync::LazyLock;
 
 use super::IMITATION;
-use super::refusal::{Stop, refused, shown};
 use crate::border::{Handle, kinds};
 use crate::calls::constants::*;
 use crate::calls::origins::Origin;
 use crate::calls::{ALL_CALLS, CALLS, Call, Function};
 use crate::downstream::Downstream;
+use crate::driver::refusal::{Stop, refused, shown};
 use crate::identity::Identity;
 use crate::imitation::RealDevice;
 use crate::library::Library;

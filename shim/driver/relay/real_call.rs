@@ -2,7 +2,7 @@
 //! its one device in place of the reported ones. What the call makes gets a twin in turn.
 //!
 //! The kinds in the table of signatures say which arguments are objects. The few that hide behind
-//! a plain pointer are named here.
+//! a plain pointer are named here, but for a kernel's argument, of which only its kernel can tell.
 
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -11,7 +11,6 @@ use super::callbacks::Detour;
 use super::devices::{self, Device, Devices};
 use super::own_calls::Part;
 use super::real::{Real, real};
-use super::refusal::{self, Stop, refused};
 use super::twins::{self, State, Twin};
 use crate::border::input::List;
 use crate::border::{Invocation, kinds};
@@ -19,6 +18,7 @@ use crate::calls::constants::*;
 use crate::calls::parameters::*;
 use crate::calls::{Function, Kind};
 use crate::downstream::Returned;
+use crate::driver::refusal::{self, Stop, refused};
 
 /// The codes with which a device says that a new object or a launch is beyond it.
 const CODES_OF_LIMITS: [i32; 9] = [
@@ -132,10 +132,6 @@ impl<'a> RealCall<'a> {
             let reals = self.reals_of(Kind::Program, handles)?;
             self.point_to(signature.position(INPUT_HEADERS), reals);
         }
-        if let Some(twin) = self.call.object_argument().and_then(twins::find) {
-            let position = signature.position_of(Kind::Argument);
-            self.point_to(position, vec![twin.real_on(None)]);
-        }
         if let Some(mut description) = self.call.image_description()
             && let Some(twin) = twins::find(description.parent())
         {
@@ -199,6 +195,15 @@ impl<'a> RealCall<'a> {
     pub fn with_options(mut self, options: &CStr) -> RealCall<'a> {
         self.options = options.to_bytes_with_nul().into();
         self.set(OPTIONS, self.options.as_ptr() as u64);
+        self
+    }
+
+    /// Gives a kernel's argument the real object, if it is one.
+    pub fn with_object(mut self, object: Option<&Twin>) -> RealCall<'a> {
+        let position = self.call.signature().position_of(Kind::Argument);
+        if let Some(twin) = object.filter(|_| self.call.object_argument().is_some()) {
+            self.point_to(position, vec![twin.real_on(None)]);
+        }
         self
     }
 

@@ -1,6 +1,9 @@
 //! What a device's answers say of each thing that it either has or lacks.
 
-use crate::calls::constants::{CL_EXEC_NATIVE_KERNEL, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
+use crate::calls::constants::{
+    CL_DEVICE_SVM_ATOMICS, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, CL_EXEC_NATIVE_KERNEL,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+};
 use crate::imitation::Ability::{self, *};
 use crate::opencl::queries::*;
 use crate::opencl::{Key, Version};
@@ -36,6 +39,8 @@ pub fn has(device: &Answers, ability: Ability) -> Option<bool> {
             Some(false) => Some(device.has_extension("cl_amd_svm")),
             by_version => is_not_zero(CL_DEVICE_SVM_CAPABILITIES).or(by_version),
         },
+        FineGrainedMemory => has_bits(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_FINE_GRAIN_BUFFER),
+        SharedAtomics => has_bits(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_ATOMICS),
         Pipes => from_version(Version(2, 0)).or(device.flag(CL_DEVICE_PIPE_SUPPORT)),
         OutOfOrderQueues => [
             CL_DEVICE_QUEUE_ON_HOST_PROPERTIES,

@@ -37,7 +37,7 @@ const VOCABULARIES: [Vocabulary; 3] = [
     },
     Vocabulary {
         ability: Ability::Images,
-        needs: "image_support",
+        needs: "CL_DEVICE_IMAGE_SUPPORT",
         types: || {
             let shapes = ["1d", "1d_array", "1d_buffer", "2d", "2d_array", "3d"];
             combined(&[&["image"], &shapes, &["_t"]])
@@ -135,7 +135,8 @@ pub fn preamble(device: &Answers, real: &Answers) -> Vec<String> {
 impl Vocabulary {
     fn made_unknown(&self) -> Vec<String> {
         let rename = |word: &str| format!("#define {word} {word}{NEEDS}{}", self.needs);
-        let mut lines = Vec::new();
+        // A source may define a word anew, as in `#define double float`, even under `-Werror`.
+        let mut lines = vec!["#pragma clang diagnostic ignored \"-Wmacro-redefined\"".into()];
         for word in (self.types)() {
             lines.extend([format!("#ifndef {word}"), rename(&word), "#endif".into()]);
         }

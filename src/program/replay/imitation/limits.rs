@@ -3,12 +3,12 @@
 use super::{abilities, language, title};
 use crate::imitation::{Ability, Limit, Limits};
 use crate::opencl::queries::*;
-use crate::opencl::{KERNEL_MULTIPLE, Key, Kind};
-use crate::report::{Answers, Device};
+use crate::opencl::{KERNEL_MULTIPLE, Key, Kind, Version};
+use crate::report::{Answers, Device, Platform};
 
 /// The numbers that nothing may exceed, each under the words that the user reads.
 #[rustfmt::skip]
-pub const MAXIMA: [(Key<u64>, &str); 16] = [
+pub const MAXIMA: [(Key<u64>, &str); 17] = [
     (CL_DEVICE_MAX_WORK_GROUP_SIZE, "work-group size"),
     (CL_DEVICE_LOCAL_MEM_SIZE, "local memory"),
     (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, "constant memory"),
@@ -25,6 +25,7 @@ pub const MAXIMA: [(Key<u64>, &str); 16] = [
     (CL_DEVICE_MAX_READ_IMAGE_ARGS, "images read by a kernel"),
     (CL_DEVICE_MAX_WRITE_IMAGE_ARGS, "images written by a kernel"),
     (CL_DEVICE_MAX_SAMPLERS, "samplers a kernel"),
+    (CL_DEVICE_MAX_PARAMETER_SIZE, "size of arguments"),
 ];
 
 /// The other numbers that the driver needs.
@@ -54,6 +55,12 @@ pub fn of(device: &Device, platform: &Answers, real: &Answers) -> Limits {
         default_language: language::default(answers, platform, real),
         preamble: language::preamble(answers, real),
     }
+}
+
+/// The version after which a platform has no functions. Clover calls itself OpenCL 1.1 for what its
+/// devices lack, and has later functions all the same.
+pub fn newest_functions(platform: &Platform) -> Option<Version> {
+    (platform.answers.version()).filter(|_| platform.name() != Some("Clover"))
 }
 
 /// The number as a program reads it. Zero is no limit, but what a tool prints for want of one.

@@ -46,6 +46,8 @@ pub struct Comparison {
     pub shortfalls: Vec<Shortfall>,
     /// The extensions that both have, and whose functions replay does not pass on.
     pub withheld: Vec<String>,
+    /// Its extensions and its configuration disagree on whether it has doubles.
+    pub is_at_odds_on_doubles: bool,
     /// In a pointer, where the real device has another number.
     pub address_bits: Option<u64>,
     /// The kinds of limit that the report does not give.
@@ -78,7 +80,7 @@ pub fn prepare(report: &mut Report, machine: &Report, real: NumberedDevice) -> R
         }
         prepared.imitation.platforms.push(PlatformLimits {
             title: title(known.title()),
-            version: known.answers.version(),
+            version: limits::newest_functions(known),
             devices: all_limits,
         });
     }

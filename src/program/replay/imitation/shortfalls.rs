@@ -59,8 +59,18 @@ pub fn compare(device: &Device, real: &Device) -> Comparison {
         title: device.title().into(),
         shortfalls,
         withheld: withheld(&device.answers, &real.answers),
+        is_at_odds_on_doubles: is_at_odds_on_doubles(&device.answers),
         address_bits: bits(device).filter(|own| bits(real).is_some_and(|real| real != *own)),
         unknown: unknown_limits(device),
+    }
+}
+
+/// AMD's own extension comes with or without a configuration.
+fn is_at_odds_on_doubles(device: &Answers) -> bool {
+    match device.number(CL_DEVICE_DOUBLE_FP_CONFIG) {
+        Some(0) => device.has_extension("cl_khr_fp64"),
+        Some(_) => abilities::lacks(device, Ability::Doubles),
+        None => false,
     }
 }
 

@@ -190,6 +190,29 @@ fn the_opening_names_each_offer_that_the_real_device_cannot_keep() {
 }
 
 #[test]
+fn a_report_that_contradicts_itself_on_doubles_is_told_of() {
+    let is_told = |extensions: &str, configuration: u64| {
+        let device = json!({"CL_DEVICE_EXTENSIONS": extensions, "CL_DEVICE_DOUBLE_FP_CONFIG": configuration});
+        opening(device).contains("disagree on fp64")
+    };
+    assert!(is_told("cl_khr_fp64", 0) && is_told("", 63));
+    assert!(!is_told("cl_khr_fp64", 63) && !is_told("", 0) && !is_told("cl_amd_fp64", 0));
+}
+
+#[test]
+fn clover_keeps_the_functions_that_are_newer_than_its_version() {
+    let newest = |name: &str| {
+        let mut report = report_of("OpenCL 1.1 Mesa", json!({}));
+        report.platforms[0].answers.set(CL_PLATFORM_NAME, name);
+        prepare_on_real(&mut report).imitation.platforms[0].version
+    };
+    assert_eq!(
+        [newest("Clover"), newest("Acme")],
+        [None, Some(Version(1, 1))]
+    );
+}
+
+#[test]
 fn a_platform_whose_devices_are_unlisted_has_limits_for_its_stand_in() {
     let mut report = report_of("OpenCL 1.2 P", json!({}));
     report.platforms[0].devices = None;
