@@ -19,7 +19,9 @@ pub struct Draft<'a> {
 
 /// Whether a program that asked would get neither a reported value nor a reported error.
 pub fn lacks(answers: &Answers, query: impl AnyQuery) -> bool {
-    answers.get(query).is_none() && answers.error(query).is_none()
+    // No driver could give such a value, as a `null` in a snapshot that was edited.
+    let is_unusable = |value| matches!(value, &Value::Other(_));
+    answers.get(query).is_none_or(is_unusable) && answers.error(query).is_none()
 }
 
 /// Stores the value if the query lacks one, whether or not its gate is open.

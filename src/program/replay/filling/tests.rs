@@ -342,3 +342,9 @@ fn a_name_that_holds_another_products_gets_its_own_compute_capability() {
         assert_eq!(given, Some(minor), "{name}");
     }
 }
+
+#[test]
+fn a_null_is_filled_like_a_missing_value() {
+    let device = filled_device(json!({}), json!({"CL_DEVICE_MAX_WORK_GROUP_SIZE": null}));
+    assert_eq!(device.number(CL_DEVICE_MAX_WORK_GROUP_SIZE), Some(256));
+}
