@@ -557,7 +557,7 @@ fn what_nvidias_driver_adds_is_not_held_against_a_program() {
     let figure = format!("clGetKernelWorkGroupInfo:0x11b2=bytes:{figure}");
     let padding = [&figure, "clEnqueueNDRangeKernel=0"];
     run(&padding, 31 << 10).ok();
-    run(&padding, 32 << 10).warns("the launch asks for 33 KiB of local memory");
+    run(&padding, (31 << 10) + 4).warns("the launch asks for 32772 bytes of local memory");
 
     // This device's preamble is empty, and four lines stand around it.
     let log = "clGetProgramBuildInfo:0x1183=text:<kernel>:11:3: error: no";

@@ -18,7 +18,7 @@ const GAUGE_SOURCE: &str = "kernel void gauge(global int *out) {
 }";
 
 /// A driver that adds bytes aligns a kernel's variables after them, at most as for a `long16`.
-const MOST_PADDING: u64 = 128;
+const LARGEST_ALIGNMENT: u64 = 128;
 
 /// What a kernel's variables take, by the real driver's figure for it.
 pub struct OwnBytes {
@@ -33,7 +33,9 @@ pub fn corrected(figure: u64, real: &'static Real, context: Handle<kinds::Contex
     let reading = READING.get_or_init(|| read(real, context));
     let reading = reading.unwrap_or(GAUGE_BYTES + 1).max(GAUGE_BYTES);
     let (times, padding) = (reading / GAUGE_BYTES, reading % GAUGE_BYTES);
-    let doubt = if padding == 0 { 0 } else { MOST_PADDING };
+    // The variables' size is a multiple of their alignment, and so then is the figure.
+    let alignment = 1 << figure.trailing_zeros().min(LARGEST_ALIGNMENT.ilog2());
+    let doubt = if padding == 0 { 0 } else { alignment };
     OwnBytes {
         likely: figure.saturating_sub(padding) / times,
         least: figure.saturating_sub(doubt.max(padding)) / times,
