@@ -345,6 +345,21 @@ fn extensions() {
 }
 
 #[test]
+fn writing_to_a_3d_image_takes_its_extension() {
+    let bench = Bench::new(json!({}));
+    let source = |access| {
+        format!(
+            "kernel void j({access} image3d_t volume) {{}}\n{}",
+            kernel("")
+        )
+    };
+    let reason = "the kernel j writes to a 3D image, which needs cl_khr_3d_image_writes";
+    let refused = bench.refuses_source(&source("write_only"), "", reason);
+    refused.warns(&format!("status -2, log: error: {reason}"));
+    bench.replayed(&["source", &source("read_only"), ""]).ok();
+}
+
+#[test]
 fn doubles() {
     let bench = Bench::new(json!({"CL_DEVICE_EXTENSIONS": "cl_khr_icd"}));
     let shown = bench.shown();

@@ -8,7 +8,7 @@ use super::programs::{Build, Program};
 use super::real::real;
 use super::real_call::RealCall;
 use super::twins::{self, State, Twin};
-use super::{Relayed, logs, options};
+use super::{Relayed, image_writes, logs, options};
 use crate::border::{Invocation, kinds};
 use crate::calls::constants::*;
 use crate::calls::{Function, Kind};
@@ -23,15 +23,15 @@ pub fn build(call: Invocation) -> Relayed {
     let program = Program::of(&twin).ok_or(CL_INVALID_PROGRAM)?;
     let mut first_failure = CL_SUCCESS;
     for device in devices::concerned(call)? {
-        let mut own_log = None;
-        let code = match ensure_language(call, program, device) {
-            Ok(()) => build_for(call, &twin, device),
-            Err(reason) => {
-                own_log = Some(format!("error: {reason}\n").into_bytes());
-                Err(refused(failure_of(call), reason))
+        let (code, own_log) = match build_for(call, &twin, device) {
+            Ok(()) => (CL_SUCCESS, None),
+            Err(Failure::Stopped(stop)) => (stop.explained(call.function()), None),
+            Err(Failure::OnlyThere(reason)) => {
+                let log = format!("error: {reason}\n").into_bytes();
+                let refusal = refused(failure_of(call), reason);
+                (refusal.explained(call.function()), Some(log))
             }
         };
-        let code = code.unwrap_or_else(|stop| stop.explained(call.function()));
         if keeps_build_from_beginning(code) {
             return Err(code.into());
         }
@@ -44,30 +44,50 @@ pub fn build(call: Invocation) -> Relayed {
     Ok(Returned::with_code(first_failure))
 }
 
+/// Why one device's build has failed.
+enum Failure {
+    /// The real driver has the log, if the build began.
+    Stopped(Stop),
+    /// The real compiler has no objection, so this reason must be the log.
+    OnlyThere(String),
+}
+
+impl<T: Into<Stop>> From<T> for Failure {
+    fn from(stop: T) -> Failure {
+        Failure::Stopped(stop.into())
+    }
+}
+
+fn build_for(call: Invocation, twin: &Twin, device: &'static Device) -> Result<(), Failure> {
+    let (real_call, real) = (RealCall::on(call, device)?, real()?);
+    let Some(source) = Program::of(twin).and_then(|program| program.source.as_ref()) else {
+        real_call.make().into_result()?;
+        return Ok(());
+    };
+    COMPILER.ensure_on(device)?;
+    ensure_language(call, device).map_err(Failure::OnlyThere)?;
+    let options = options::for_real(options_of(call), device, real);
+    let returned = real_call.with_options(&options).make();
+    if returned.code == failure_of(call) {
+        return Err(refused(returned.code, cause(call, twin, device)?).into());
+    }
+    returned.into_result()?;
+    // What is only compiled has no kernels yet.
+    if call.function() == Function::clBuildProgram {
+        image_writes::ensure_allowed(twin, source, device, real).map_err(Failure::OnlyThere)?;
+    }
+    Ok(())
+}
+
 /// The error is why the device's compiler would not read the source at all.
-fn ensure_language(call: Invocation, program: &Program, device: &Device) -> Result<(), String> {
-    let named = options::named(options_of(call)).filter(|_| program.source.is_some());
-    match named.zip(device.limits.newest_language) {
+fn ensure_language(call: Invocation, device: &Device) -> Result<(), String> {
+    match options::named(options_of(call)).zip(device.limits.newest_language) {
         Some((named, newest)) if named.needs > newest => Err(format!(
             "the build asks for {}; {} has OpenCL C {newest}",
             named.option,
             device.title()
         )),
         _ => Ok(()),
-    }
-}
-
-/// Gives the real driver's code.
-fn build_for(call: Invocation, twin: &Twin, device: &'static Device) -> Result<i32, Stop> {
-    let real_call = RealCall::on(call, device)?;
-    if Program::of(twin).is_none_or(|program| program.source.is_none()) {
-        return Ok(real_call.make().code);
-    }
-    COMPILER.ensure_on(device)?;
-    let options = options::for_real(options_of(call), device, real()?);
-    match real_call.with_options(&options).make().code {
-        code if code == failure_of(call) => Err(refused(code, cause(call, twin, device)?)),
-        code => Ok(code),
     }
 }
 

@@ -11,7 +11,7 @@ use super::memory::Memory;
 use super::real::{Real, real};
 use super::real_call::RealCall;
 use super::twins::{self, State, Twin};
-use crate::border::{Invocation, kinds};
+use crate::border::{Handle, Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::ARG_INDEX;
@@ -47,6 +47,14 @@ pub fn name(twin: &Twin, real: &Real) -> String {
     shown(&name.into_bytes())
 }
 
+/// Those of a real program's kernels.
+pub fn names_in(program: Handle<kinds::Program>, real: &Real) -> Vec<CString> {
+    let listed = (real.driver.program(program, CL_PROGRAM_KERNEL_NAMES)).into_bytes();
+    let names = listed.split(|byte| matches!(byte, b';' | 0));
+    let names = names.filter(|name| !name.is_empty());
+    names.flat_map(CString::new).collect()
+}
+
 pub fn create(call: Invocation) -> Relayed {
     let program = twins::receiver(call)?;
     let name = call.first::<kinds::Text>().flatten();
@@ -79,11 +87,7 @@ pub fn create_all(call: Invocation) -> Relayed {
     if !(program.devices.iter()).any(|device| program.has_code_for(device)) {
         return Err(CL_INVALID_PROGRAM_EXECUTABLE.into());
     }
-    let names = (real()?.driver).program(program.real_handle(None), CL_PROGRAM_KERNEL_NAMES);
-    let names = names.into_bytes();
-    let names = names.split(|byte| matches!(byte, b';' | 0));
-    let names = Vec::from_iter(names.filter(|name| !name.is_empty()).flat_map(CString::new));
-
+    let names = names_in(program.real_handle(None), real()?);
     if let Some(places) = (call.first::<kinds::HandlesOut>()).filter(|it| it.is_wanted()) {
         if places.capacity() < names.len() {
             return Err(CL_INVALID_VALUE.into());

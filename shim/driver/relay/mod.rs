@@ -40,6 +40,8 @@ mod gauge;
 #[forbid(unsafe_code)]
 mod groups;
 #[forbid(unsafe_code)]
+mod image_writes;
+#[forbid(unsafe_code)]
 mod images;
 #[forbid(unsafe_code)]
 mod kernels;

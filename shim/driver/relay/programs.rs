@@ -31,7 +31,7 @@ pub struct Build {
     pub status: i32,
     /// As the program gave them.
     pub options: Vec<u8>,
-    /// Set if the real compiler never saw this build.
+    /// Set where the real compiler's log would not tell how it went.
     pub own_log: Option<Vec<u8>>,
 }
 
