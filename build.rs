@@ -1,12 +1,17 @@
-//! Compiles the shim and the auditor for the binary to embed: an executable cannot be loaded as a
+//! Compiles the shim in its two roles, and the auditor, for the binary to embed: an executable cannot be loaded as a
 //! library, and `cargo install` installs no libraries.
 
 use std::env::{var, var_os};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Each library's name, and the file at its root.
-const LIBRARIES: [(&str, &str); 2] = [("shim", "shim/lib.rs"), ("auditor", "shim/audit/lib.rs")];
+/// Each library's name, and what the compiler is given for it. A library has only its own role,
+/// since it is unpacked for each run, perhaps to a nearly full disk.
+const LIBRARIES: [(&str, &[&str]); 3] = [
+    ("driver", &["shim/lib.rs", "--cfg=without_layer"]),
+    ("layer", &["shim/lib.rs", "--cfg=without_driver"]),
+    ("auditor", &["shim/audit/lib.rs"]),
+];
 
 const FLAGS: [&str; 7] = [
     "--crate-type=cdylib",
@@ -21,12 +26,14 @@ const FLAGS: [&str; 7] = [
 
 fn main() {
     println!("cargo::rerun-if-changed=shim");
-    for (name, source) in LIBRARIES {
-        build(name, source);
-    }
+    std::thread::scope(|scope| {
+        for (name, source) in LIBRARIES {
+            scope.spawn(move || build(name, source));
+        }
+    });
 }
 
-fn build(name: &str, source: &str) {
+fn build(name: &str, source: &[&str]) {
     let folder = PathBuf::from(var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     let library = folder.join(format!("{name}.bin"));
     let target = var("TARGET").expect("Cargo sets TARGET");
@@ -44,9 +51,9 @@ fn build(name: &str, source: &str) {
 }
 
 /// The error is what the compiler printed.
-fn compile(name: &str, source: &str, target: &str, library: &Path) -> Result<(), String> {
+fn compile(name: &str, source: &[&str], target: &str, library: &Path) -> Result<(), String> {
     let mut rustc = Command::new(var_os("RUSTC").expect("Cargo sets RUSTC"));
-    rustc.arg(source).args(FLAGS);
+    rustc.args(source).args(FLAGS);
     rustc.arg(format!("--crate-name=clscope_{name}"));
     rustc.args(["--target", target]).arg("-o").arg(library);
     if let Ok(linker) = var("RUSTC_LINKER") {

@@ -1,5 +1,5 @@
-//! The library that clscope puts inside another program. It is both a `driver`, which serves a
-//! report, and a `layer`, which records calls.
+//! The library that clscope puts inside another program. It is either a `driver`, which serves a
+//! report, or a `layer`, which records calls. `build.rs` compiles it once for each role.
 //!
 //! It uses only `std`, since `build.rs` compiles it without Cargo. It must not panic, and it keeps
 //! no descriptor open. It waits only for room in its channel, and where `--sync`, `sanitize` or a
@@ -13,9 +13,11 @@
 mod border;
 #[allow(unsafe_code)]
 mod downstream;
+#[cfg(not(without_driver))]
 mod driver;
 #[allow(unsafe_code)]
 mod errno;
+#[cfg(not(without_layer))]
 mod layer;
 #[allow(unsafe_code)]
 mod library;

@@ -125,7 +125,6 @@ unsafe extern "C" {
 }
 
 extern "C" fn on_load() {
-    // This looks for a script, which a layer lacks.
     crate::errno::kept(|| faults::strike_at(Moment::Load));
     if faults::is_planted_at(Moment::Exit) {
         atexit(on_exit);

@@ -43,7 +43,7 @@ use crate::downstream::Returned;
 use crate::script::{FILE_SUFFIX, Script};
 use objects::Object;
 
-/// Empty where the library is used as a layer.
+/// Empty if its file cannot be read.
 static SCRIPT: LazyLock<Script> = LazyLock::new(|| read_script().unwrap_or_default());
 
 fn read_script() -> Option<Script> {

@@ -1,7 +1,6 @@
 //! What the layer knows of `replay --on`: which device really computes, and why a call was refused.
 //!
-//! A driver gives only a code, and several limits share one. Replay's driver, which is another copy
-//! of this library, also keeps its reason.
+//! A driver gives only a code, and several limits share one. Replay's driver also keeps its reason.
 
 use std::path::Path;
 use std::sync::OnceLock;

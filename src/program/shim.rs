@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use super::size_limit::size_limit;
 use crate::files::write_atomically;
 
-static SHIM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/shim.bin"));
+pub static DRIVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/driver.bin"));
+pub static LAYER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/layer.bin"));
 pub static AUDITOR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/auditor.bin"));
 
 /// The absolute path that the library gets as `name` in the folder, if a loader can use it there.
@@ -29,12 +30,8 @@ pub fn path_in(folder: &Path, name: &str) -> Result<PathBuf> {
     Ok(file)
 }
 
-/// Writes the shim to a path from `path_in`.
-pub fn unpack(file: &Path) -> Result<()> {
-    unpack_library(SHIM, file)
-}
-
-pub fn unpack_library(library: &[u8], file: &Path) -> Result<()> {
+/// Writes one of the libraries to a path from `path_in`.
+pub fn unpack(library: &[u8], file: &Path) -> Result<()> {
     if let Some(limit) = size_limit() {
         ensure!(
             limit >= library.len() as u64,

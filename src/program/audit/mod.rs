@@ -55,7 +55,7 @@ impl Auditor {
         /// The log holds variables, which are no business of a process that has another user.
         const OTHERS_WRITE_ONLY: u32 = 0o622;
         let library = shim::path_in(folder, AUDITOR_NAME)?;
-        with_size_limit_lifted(|| shim::unpack_library(AUDITOR, &library))?;
+        with_size_limit_lifted(|| shim::unpack(AUDITOR, &library))?;
         set_mode(&library, READ_ONLY);
         let path = folder.join(LOG_FILE);
         let log = File::create_new(&path).with_context(|| cannot_write(folder))?;

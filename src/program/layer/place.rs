@@ -44,7 +44,7 @@ impl Place {
         set_mode(&folder, ENTER_ONLY);
 
         let library = shim::path_in(&folder, role.library_name())?;
-        shim::unpack(&library)?;
+        shim::unpack(shim::LAYER, &library)?;
         set_mode(&library, READ_ONLY);
         let channel = make_channel(&folder).with_context(|| cannot_write(private))?;
         if let Some(name) = switch_of(role) {

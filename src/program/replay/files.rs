@@ -72,7 +72,7 @@ impl DriverFiles {
 
     /// The `.icd` file comes last, so that no loader finds half a driver.
     pub(super) fn write(&self, script: &Script) -> Result<()> {
-        shim::unpack(&self.library)?;
+        shim::unpack(shim::DRIVER, &self.library)?;
         write_atomically(&self.script, script.to_string().as_bytes())?;
         let line = format!("{}\n", self.library.display());
         write_atomically(&self.icd, line.as_bytes())

@@ -62,7 +62,7 @@ impl Filter {
         let file = folder.join(SELECTION_FILE);
         std::fs::write(&file, selection.to_string()).with_context(|| cannot_write(&file))?;
         let library = shim::path_in(folder, Role::Filter.library_name())?;
-        shim::unpack(&library)?;
+        shim::unpack(shim::LAYER, &library)?;
         environment.add_filter(library);
 
         ensure_only_shown(&kept, &list(&environment)?)?;

@@ -49,7 +49,7 @@ impl Bench {
     }
 
     fn run(&self, command: &str) -> Run {
-        shim::unpack(&self.path("layer.so")).unwrap();
+        shim::unpack(shim::LAYER, &self.path("layer.so")).unwrap();
         let file = std::fs::File::create_new(self.path(CHANNEL_FILE)).unwrap();
         file.set_len(Channel::bytes_for(1 << 15) as u64).unwrap();
         let channel = Channel::new(mapping::map(&file).unwrap()).unwrap();
