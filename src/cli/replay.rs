@@ -12,12 +12,12 @@ use crate::print;
 use crate::probe::Plan;
 use crate::program::caches;
 use crate::program::process::{ensure_supported, shell_status};
+use crate::program::replay::filling::Gaps;
 use crate::program::replay::imitation::prepare;
 use crate::program::replay::{self, DriverFiles, fault, filling, settings};
 use crate::program::run::device_pattern::{DevicePattern, matching};
 use crate::report::Report;
 use crate::script::Fault;
-use crate::text::units::counted;
 use crate::text::{escape, joined};
 
 #[derive(clap::Args)]
@@ -65,7 +65,7 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
     }
     ensure_supported("replay")?;
     let name = input::name_of(&arguments.report);
-    tell_of_missing_parts(&report, &name);
+    say_each(print::replay::missing_parts(&name, &Gaps::of(&report)));
     let mut imitation = None;
     if let Some(pattern) = &arguments.on {
         let machine = survey(&report, arguments.timeout.or(outer))?;
@@ -77,18 +77,26 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
             }
         };
         let prepared = prepare(&mut report, &machine, real)?;
-        for line in print::replay::opening(&name, &real, &prepared.devices) {
-            terminal::say(&line);
-        }
+        say_each(print::replay::opening(&name, &real, &prepared.devices));
         imitation = Some(prepared.imitation);
     }
-    fill_and_tell(&mut report, &name);
+    // What was borrowed from a real device is no longer a gap.
+    let gaps = Gaps::of(&report);
+    let filled = filling::fill(&mut report);
+    say_each(print::replay::filled(&name, filled, &gaps));
     if std::env::var_os(DEFAULT_PLATFORM_VARIABLE).is_some() {
         terminal::say(&format!(
             "unsetting {DEFAULT_PLATFORM_VARIABLE}; the report's first platform is the default"
         ));
     }
-    tell_of_own_files(&arguments.program);
+    say_each(
+        caches::exposed_to(&arguments.program)
+            .iter()
+            .map(print::replay::exposed_cache),
+    );
+    if let Some(darktable) = settings::of_darktable_in(&arguments.program) {
+        say_each(print::replay::settings(&darktable));
+    }
     let status = replay::run(
         &report,
         imitation.as_ref(),
@@ -99,40 +107,8 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
     Ok(shell_status(status))
 }
 
-/// Fills in what the report of this name lacks, and says which of the guesses may matter.
-fn fill_and_tell(report: &mut Report, name: &str) {
-    let gaps = filling::Gaps::of(report);
-    let filled = filling::fill(report);
-    if filled > 0 {
-        let values = counted(filled, "value");
-        let mut line = format!("filled in {values} that {name} lacks, as usual for such a device");
-        if !gaps.decisive.is_empty() {
-            line += "; guesses that a program may decide by: ";
-            line += &gaps.decisive.join(", ");
-        }
-        terminal::say(&line);
-    }
-}
-
-fn tell_of_missing_parts(report: &Report, name: &str) {
-    let gaps = filling::Gaps::of(report);
-    if gaps.lacks_platforms {
-        terminal::say(&format!(
-            "{name} does not get as far as a platform, so the program finds none"
-        ));
-    }
-    if !gaps.without_devices.is_empty() {
-        terminal::say(&format!(
-            "{name} does not list the devices of {}; each \"{}\" is made up",
-            gaps.without_devices.join(", "),
-            filling::STAND_IN
-        ));
-    }
-    if let Some(query) = gaps.unfinished {
-        terminal::say(&format!(
-            "{name} ends within {query}; what looks cut off there is guessed"
-        ));
-    }
+fn say_each(lines: impl IntoIterator<Item = String>) {
+    lines.into_iter().for_each(|line| terminal::say(&line));
 }
 
 /// Lists this machine's devices. Image formats take a context, so they are asked for only if the
@@ -145,39 +121,6 @@ fn survey(report: &Report, timeout: Timeout) -> Result<Report> {
     let machine = timeout.probing(Surroundings::unwatched(), |prober| prober.survey(&plan))?;
     warnings::warn_of_drivers(&machine);
     Ok(machine)
-}
-
-/// Says which of the user's caches and settings cannot be kept from the program, and which it gets
-/// only as a copy.
-fn tell_of_own_files(program: &[OsString]) {
-    for cache in caches::exposed_to(program) {
-        terminal::say(&format!(
-            "{} keeps kernels in {}, which replay cannot hide: it may load your own, and store \
-             ones that your device cannot run; move them aside for this run",
-            cache.keeper,
-            cache.folder.display()
-        ));
-    }
-    match settings::of_darktable_in(program) {
-        Some(settings::Darktable::Copied { too_large }) => {
-            terminal::say(
-                "darktable gets a copy of its settings and library, for this run only; \
-                 any new folder of settings that the command makes goes with it",
-            );
-            for file in too_large {
-                let file = file.display();
-                terminal::say(&format!(
-                    "{file} is too large to copy, so it starts without"
-                ));
-            }
-        }
-        Some(settings::Darktable::Exposed(folder)) => terminal::say(&format!(
-            "darktable will store what it thinks of the replayed devices in {}, and may switch \
-             OpenCL off there; give --configdir a copy, if those are your own settings",
-            folder.display()
-        )),
-        None => {}
-    }
 }
 
 fn ensure_nothing_is_lost(files: &DriverFiles) -> Result<()> {

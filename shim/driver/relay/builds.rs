@@ -147,17 +147,13 @@ pub fn link(call: Invocation) -> Relayed {
 /// PoCL forgets what arguments are unless a link is told to keep that, and others refuse the option.
 fn link_for(call: Invocation, device: &'static Device) -> Result<(Option<Part>, i32), Stop> {
     let options = options::keeping_argument_info(options_of(call));
-    Ok(
-        match RealCall::on(call, device)?
-            .with_options(&options)
-            .make_part()
-        {
-            (_, CL_INVALID_LINKER_OPTIONS | CL_INVALID_BUILD_OPTIONS) => {
-                RealCall::on(call, device)?.make_part()
-            }
-            linked => linked,
-        },
-    )
+    let (part, code) = RealCall::on(call, device)?
+        .with_options(&options)
+        .make_part();
+    if matches!(code, CL_INVALID_LINKER_OPTIONS | CL_INVALID_BUILD_OPTIONS) {
+        return Ok(RealCall::on(call, device)?.make_part());
+    }
+    Ok((part, code))
 }
 
 /// Takes in a call that a planted fault has ended with this code, if it is a build. Its log is the

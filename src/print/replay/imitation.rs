@@ -1,4 +1,4 @@
-//! What `replay --on` says before its program starts. Each line is escaped where it is shown.
+//! What `replay --on` says of the real device beside the reported ones.
 
 use crate::imitation::Ability;
 use crate::program::replay::imitation::Comparison;
@@ -13,7 +13,6 @@ const MAX_KINDS: usize = 8;
 const NOT_IMITATED: &str = "not imitated: speed, sub-group width, rounding, and the vendor's \
     built-ins, assembly and compiler bugs";
 
-/// `report` is how a message calls the report's file.
 pub fn opening(report: &str, real: &NumberedDevice, devices: &[Comparison]) -> Vec<String> {
     if devices.is_empty() {
         return vec![format!("{report} has no device, so nothing is computed")];
