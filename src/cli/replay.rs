@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::input::Timeout;
 use super::{BAD_INPUT, DONE, input, terminal, warnings};
@@ -76,7 +76,7 @@ pub fn run(arguments: Arguments, outer: Timeout) -> Result<u8> {
                 return Ok(BAD_INPUT);
             }
         };
-        let prepared = prepare(&mut report, &machine, real)?;
+        let prepared = prepare(&mut report, &machine, real).context(name.clone())?;
         say_each(print::replay::opening(&name, &real, &prepared.devices));
         imitation = Some(prepared.imitation);
     }

@@ -39,6 +39,8 @@ pub const STAND_IN: &str = "Unlisted device";
 
 /// A platform gets no more stand-ins, whatever number it claims.
 const MOST_STAND_INS: u64 = 16;
+/// After so many in all, each further platform gets only one.
+const MOST_STAND_INS_IN_ALL: u64 = 256;
 
 /// What a device has been recognised as.
 struct Likeness {
@@ -101,9 +103,12 @@ fn fill_all(report: &mut Report) {
 pub fn add_stand_ins(report: &mut Report) {
     let mut stand_in = Device::default();
     stand_in.answers.set(CL_DEVICE_NAME, STAND_IN);
+    let mut left = MOST_STAND_INS_IN_ALL;
     for platform in &mut report.platforms {
         if has_unknown_devices(platform) {
-            let count = platform.device_count.unwrap_or(1).min(MOST_STAND_INS);
+            let most = left.clamp(1, MOST_STAND_INS);
+            let count = platform.device_count.unwrap_or(1).min(most);
+            left = left.saturating_sub(count);
             platform.devices = Some(vec![stand_in.clone(); count as usize]);
         }
     }

@@ -17,7 +17,7 @@ mod tests;
 use std::iter::zip;
 use std::ptr;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::filling;
 use crate::identity::Identity;
@@ -28,6 +28,9 @@ use crate::report::{Device, NumberedDevice, Platform, Report};
 use crate::script::to_hex;
 use crate::text::{escape, prefix};
 use shortfalls::Shortfall;
+
+/// Each device takes a preamble, and the real one's answers. No machine has nearly so many.
+const MAX_DEVICES: usize = 512;
 
 /// A longer name is cut in the driver's messages.
 const MAX_TITLE_BYTES: usize = 120;
@@ -64,6 +67,11 @@ pub fn prepare(report: &mut Report, machine: &Report, real: NumberedDevice) -> R
         devices: Vec::new(),
     };
     let known = known_for_certain(report);
+    let count = known.devices().count();
+    ensure!(
+        count <= MAX_DEVICES,
+        "it has {count} devices, and --on takes at most {MAX_DEVICES}"
+    );
     filling::complete_cut_value(report);
     filling::add_stand_ins(report);
     for (platform, known) in zip(&mut report.platforms, &known.platforms) {

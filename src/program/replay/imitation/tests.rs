@@ -222,6 +222,25 @@ fn a_platform_whose_devices_are_unlisted_has_limits_for_its_stand_in() {
 }
 
 #[test]
+fn stand_ins_are_bounded_and_too_many_devices_are_refused() {
+    let unlisted = Platform {
+        device_count: Some(16),
+        ..Platform::default()
+    };
+    let mut report = Report {
+        platforms: vec![unlisted; 300],
+        ..Report::default()
+    };
+    let machine = machine();
+    let error = prepare(&mut report, &machine, machine.devices().next().unwrap()).err();
+    // 16 platforms get 16 stand-ins each, and the others one.
+    assert_eq!(
+        error.unwrap().to_string(),
+        "it has 540 devices, and --on takes at most 512"
+    );
+}
+
+#[test]
 fn the_second_of_two_like_cards_is_told_from_the_first() {
     let mut machine = machine();
     let card = machine.platforms[0].devices()[0].clone();
