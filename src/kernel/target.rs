@@ -5,7 +5,7 @@ use crate::opencl::queries::{
     CL_DEVICE_ADDRESS_BITS, CL_DEVICE_ENDIAN_LITTLE, CL_DEVICE_IMAGE_SUPPORT,
     CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, CL_DEVICE_OPENCL_C_FEATURES,
 };
-use crate::report::{Answers, Report, Value};
+use crate::report::{Answers, Report};
 
 /// A target with more classes is refused, since each costs a compilation.
 pub const MAX_CLASSES: usize = 16;
@@ -116,11 +116,8 @@ pub fn options_for(device: &Answers, has_fp64: bool) -> DeviceOptions {
 
 /// The device's optional features, if they are known.
 fn features(device: &Answers) -> Option<Vec<&str>> {
-    match device.get(CL_DEVICE_OPENCL_C_FEATURES)? {
-        Value::NameVersions(features) => Some(features.iter().map(|it| it.name.as_str()).collect()),
-        empty if *empty == Value::EMPTY_LIST => Some(Vec::new()),
-        _ => None,
-    }
+    let features = device.name_versions(CL_DEVICE_OPENCL_C_FEATURES)?;
+    Some(features.iter().map(|it| it.name.as_str()).collect())
 }
 
 /// The optional features that clang assumes and the device does not have, if that is known.

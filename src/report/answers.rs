@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{PciAddress, Unanswered, Value};
+use super::{NameVersion, PciAddress, Unanswered, Value};
 use crate::calls::Function;
 use crate::opencl::gate::Capabilities;
 use crate::opencl::queries::*;
@@ -203,6 +203,14 @@ impl Answers {
         match self.get(query)? {
             Value::Numbers(numbers) => Some(numbers),
             _ => None,
+        }
+    }
+
+    /// The answer to a query that gives names with their versions.
+    pub fn name_versions(&self, query: impl AnyQuery) -> Option<&[NameVersion]> {
+        match self.get(query)? {
+            Value::NameVersions(items) => Some(items),
+            other => (*other == Value::EMPTY_LIST).then_some(&[]),
         }
     }
 

@@ -133,7 +133,7 @@ pub fn fill_versioned_lists(device: &mut Draft) {
 
 /// As in `SPIR-V_1.0 SPIR-V_1.1`.
 fn likely_ils(device: &Draft) -> String {
-    let Some(given) = items_in(device, CL_DEVICE_ILS_WITH_VERSION) else {
+    let Some(given) = device.name_versions(CL_DEVICE_ILS_WITH_VERSION) else {
         let takes_spirv = device.is_of_version_2() || device.has_extension("cl_khr_il_program");
         return if takes_spirv { "SPIR-V_1.0" } else { "" }.into();
     };
@@ -162,15 +162,8 @@ pub fn versioned<'a>(names: impl IntoIterator<Item = &'a str>, version: Version)
     Value::list(items.collect(), Value::NameVersions)
 }
 
-fn items_in(answers: &Answers, list: impl AnyQuery) -> Option<&[NameVersion]> {
-    match answers.get(list)? {
-        Value::NameVersions(items) => Some(items),
-        value => (*value == Value::EMPTY_LIST).then_some(&[]),
-    }
-}
-
 /// The names in a list with versions, if the report gives it.
 pub fn names_in(answers: &Answers, list: impl AnyQuery) -> Option<Vec<&str>> {
-    let items = items_in(answers, list)?.iter();
+    let items = answers.name_versions(list)?.iter();
     Some(items.map(|item| item.name.as_str()).collect())
 }

@@ -7,7 +7,7 @@ use crate::calls::constants::{
 use crate::imitation::Ability::{self, *};
 use crate::opencl::queries::*;
 use crate::opencl::{Key, Version};
-use crate::report::{Answers, NameVersion, Value};
+use crate::report::Answers;
 
 /// `None` where the answers do not tell.
 pub fn has(device: &Answers, ability: Ability) -> Option<bool> {
@@ -95,18 +95,7 @@ pub fn lacks_name(device: &Answers, name: &str) -> bool {
     if !name.starts_with("__opencl_c_") {
         return is_unlisted(name);
     }
-    let features = name_versions(device, CL_DEVICE_OPENCL_C_FEATURES);
+    let features = device.name_versions(CL_DEVICE_OPENCL_C_FEATURES);
     features.is_some_and(|features| features.iter().all(|feature| feature.name != name))
         || (name == "__opencl_c_3d_image_writes" && is_unlisted("cl_khr_3d_image_writes"))
-}
-
-/// The answer to a query that gives names with their versions.
-pub fn name_versions(
-    device: &Answers,
-    query: impl crate::opencl::AnyQuery,
-) -> Option<&[NameVersion]> {
-    match device.get(query)? {
-        Value::NameVersions(items) => Some(items),
-        other => (*other == Value::EMPTY_LIST).then_some(&[]),
-    }
 }

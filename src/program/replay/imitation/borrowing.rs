@@ -1,7 +1,7 @@
 //! Gives a reported device the real one's limits and abilities where the report lacks them, so that
 //! a program is told the truth about what computes. Names and the like are left to `filling`.
 
-use super::abilities::{lacks, lacks_name, name_versions};
+use super::abilities::{lacks, lacks_name};
 use super::{language, limits};
 use crate::calls::origins::is_withheld;
 use crate::imitation::Ability;
@@ -125,10 +125,9 @@ fn remove_what_it_lacks(device: &mut Answers, given: &Answers, platform: &Answer
         }
     }
     let mut keep = |query: &Query, is_kept: &dyn Fn(&NameVersion) -> bool| {
-        if let Some(items) = name_versions(device, query) {
+        if let Some(items) = device.name_versions(query) {
             let kept = Vec::from_iter(items.iter().filter(|item| is_kept(item)).cloned());
-            let list = (!kept.is_empty()).then_some(Value::NameVersions(kept));
-            device.set_value(query, list.unwrap_or(Value::EMPTY_LIST));
+            device.set_value(query, Value::list(kept, Value::NameVersions));
         }
     };
     let is_present = |item: &NameVersion| !lacks_name(given, &item.name);

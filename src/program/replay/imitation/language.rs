@@ -4,7 +4,7 @@
 //! and renames its words to ones that no compiler knows. The real preprocessor then decides whether
 //! a source uses them, through whatever macros and headers.
 
-use super::abilities::{self, lacks, lacks_name, name_versions};
+use super::abilities::{lacks, lacks_name};
 use crate::imitation::{Ability, NEEDS};
 use crate::kernel::build;
 use crate::opencl::Version;
@@ -78,7 +78,9 @@ pub fn newest(device: &Answers, platform: &Answers) -> Option<Version> {
     let version = device.version().or(platform.version());
     // From 3.0 on, the text names only the newest version that has all of the older ones.
     if version.is_none_or(|version| version >= Version(3, 0)) {
-        let listed = name_versions(device, CL_DEVICE_OPENCL_C_ALL_VERSIONS).unwrap_or_default();
+        let listed = device
+            .name_versions(CL_DEVICE_OPENCL_C_ALL_VERSIONS)
+            .unwrap_or_default();
         let listed = listed.iter().map(|item| Version::unpack(item.version));
         return (listed.filter_map(|text| Version::parse(&text)).max()).or(version);
     }
@@ -149,7 +151,7 @@ impl Vocabulary {
 
 /// Those that the real compiler may define, and the device's does not.
 fn absent_macros<'a>(device: &Answers, real: &'a Answers) -> Vec<&'a str> {
-    let features = abilities::name_versions(real, CL_DEVICE_OPENCL_C_FEATURES);
+    let features = real.name_versions(CL_DEVICE_OPENCL_C_FEATURES);
     let features = features
         .unwrap_or_default()
         .iter()

@@ -95,7 +95,7 @@ fn no_answer_offers_the_doubles_that_are_refused() {
             shown.number(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE),
             Some(0)
         );
-        let features = abilities::name_versions(&shown, CL_DEVICE_OPENCL_C_FEATURES).unwrap();
+        let features = shown.name_versions(CL_DEVICE_OPENCL_C_FEATURES).unwrap();
         assert_eq!(
             Vec::from_iter(features.iter().map(|it| &it.name)),
             ["__opencl_c_int64"]
