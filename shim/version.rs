@@ -39,6 +39,12 @@ impl Version {
         (major << MAJOR_SHIFT) | (minor << MINOR_SHIFT)
     }
 
+    /// From a `cl_version`, without its patch number.
+    pub fn of_packed(packed: u64) -> Option<Version> {
+        let major = u32::try_from(packed >> MAJOR_SHIFT).ok()?;
+        Some(Version(major, ((packed >> MINOR_SHIFT) & TEN_BITS) as u32))
+    }
+
     /// A `cl_version` as `major.minor.patch`.
     pub fn unpack(packed: u64) -> String {
         let major = packed >> MAJOR_SHIFT;
@@ -64,5 +70,6 @@ mod tests {
         let version = Version::parse("OpenCL C 1.2 PoCL").unwrap();
         assert_eq!(version.packed(), 0x40_2000);
         assert_eq!(Version::unpack(0x40_2009), "1.2.9");
+        assert_eq!(Version::of_packed(0x40_2009), Some(version));
     }
 }

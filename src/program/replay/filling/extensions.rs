@@ -138,7 +138,7 @@ fn likely_ils(device: &Draft) -> String {
         return if takes_spirv { "SPIR-V_1.0" } else { "" }.into();
     };
     let worded = given.iter().filter_map(|il| {
-        let version = Version::parse(&Version::unpack(il.version))?;
+        let version = Version::of_packed(il.version)?;
         Some(format!("{}_{version}", il.name))
     });
     Vec::from_iter(worded).join(" ")

@@ -201,6 +201,6 @@ pub fn language_of(device: &Answers) -> Option<Version> {
 }
 
 fn unpacked(answers: &Answers, query: Key<u64>) -> Option<Version> {
-    let version = Version::parse(&Version::unpack(answers.number(query)?))?;
+    let version = Version::of_packed(answers.number(query)?)?;
     (version >= Version(1, 0)).then_some(version)
 }

@@ -81,9 +81,7 @@ fn borrow_versions(device: &mut Answers, platform: &Answers, real: &Answers) {
     if let Some(version) = version.filter(|_| !device.mentions(CL_DEVICE_VERSION)) {
         device.set(CL_DEVICE_VERSION, format!("OpenCL {version} "));
     }
-    let language = real
-        .text(CL_DEVICE_OPENCL_C_VERSION)
-        .and_then(Version::parse);
+    let language = language::stated(real);
     let language =
         language.map(|language| device.version().map_or(language, |it| it.min(language)));
     if let Some(language) = language.filter(|_| !device.mentions(CL_DEVICE_OPENCL_C_VERSION)) {
@@ -137,7 +135,7 @@ fn remove_what_it_lacks(device: &mut Answers, given: &Answers, platform: &Answer
     });
     let newest = language::newest(given, platform);
     keep(CL_DEVICE_OPENCL_C_ALL_VERSIONS.query(), &|item| {
-        let version = Version::parse(&Version::unpack(item.version));
+        let version = Version::of_packed(item.version);
         newest.is_none() || version <= newest
     });
 }

@@ -81,13 +81,15 @@ pub fn newest(device: &Answers, platform: &Answers) -> Option<Version> {
         let listed = device
             .name_versions(CL_DEVICE_OPENCL_C_ALL_VERSIONS)
             .unwrap_or_default();
-        let listed = listed.iter().map(|item| Version::unpack(item.version));
-        return (listed.filter_map(|text| Version::parse(&text)).max()).or(version);
+        let listed = listed
+            .iter()
+            .filter_map(|item| Version::of_packed(item.version));
+        return listed.max().or(version);
     }
     stated(device).or(version)
 }
 
-fn stated(device: &Answers) -> Option<Version> {
+pub fn stated(device: &Answers) -> Option<Version> {
     Version::parse(device.text(CL_DEVICE_OPENCL_C_VERSION)?)
 }
 
