@@ -50,9 +50,13 @@ pub fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) 
 
 /// `A, B, C and 5 more`
 pub fn first_names(names: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 3;
-    let shown = joined(names.iter().take(SHOWN).map(AsRef::as_ref), ", ");
-    match names.len().saturating_sub(SHOWN) {
+    at_most(3, names)
+}
+
+/// The same with room for `most` names.
+pub fn at_most(most: usize, names: &[impl AsRef<str>]) -> String {
+    let shown = joined(names.iter().take(most).map(AsRef::as_ref), ", ");
+    match names.len().saturating_sub(most) {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }

@@ -4,11 +4,14 @@ use crate::imitation::Ability;
 use crate::program::replay::imitation::Comparison;
 use crate::program::replay::imitation::shortfalls::Shortfall;
 use crate::report::NumberedDevice;
-use crate::text::joined;
 use crate::text::units::{bytes_beside, counted};
+use crate::text::{at_most, joined};
 
 /// Devices of further kinds are only counted.
 const MAX_KINDS: usize = 8;
+
+/// A real device has a few dozen extensions at most, and the user looks for one among them.
+const MAX_EXTENSIONS: usize = 64;
 
 const NOT_IMITATED: &str = "not imitated: speed, sub-group width, rounding, and the vendor's \
     built-ins, assembly and compiler bugs";
@@ -50,7 +53,7 @@ fn differences(device: &Comparison) -> Vec<String> {
         ));
     }
     if !device.withheld.is_empty() {
-        let names = listed(&device.withheld);
+        let names = at_most(MAX_EXTENSIONS, &device.withheld);
         lines.push(format!(
             "{title} has extensions that replay does not pass on: {names}"
         ));
@@ -111,17 +114,7 @@ fn shortfall(shortfall: &Shortfall) -> String {
         Shortfall::Language { reported, real } => format!("OpenCL C {reported} (here {real})"),
         Shortfall::Ability(ability) => noun(*ability).into(),
         Shortfall::ImageFormats(count) => counted(*count, "image format"),
-        Shortfall::Extensions(names) => listed(names),
-    }
-}
-
-/// A real device has a few dozen extensions at most, and the user looks for one among them.
-fn listed(extensions: &[String]) -> String {
-    const MAX_NAMED: usize = 64;
-    let named = joined(extensions.iter().take(MAX_NAMED), ", ");
-    match extensions.len().saturating_sub(MAX_NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
+        Shortfall::Extensions(names) => at_most(MAX_EXTENSIONS, names),
     }
 }
 
