@@ -69,7 +69,6 @@ pub struct Limits {
     pub item_sizes: Vec<u64>,
     pub lacks: Vec<Ability>,
     pub extensions: Option<Vec<String>>,
-    pub version: Option<Version>,
     /// The highest that `-cl-std` may name.
     pub newest_language: Option<Version>,
     /// What the real compiler is told where a build names none.
@@ -185,7 +184,6 @@ impl Limits {
                 self.lacks.push(*Ability::ALL.iter().find(is_named)?);
             }
             "extensions" => self.extensions = Some(words.map(String::from).collect()),
-            "version" => self.version = Version::parse(rest),
             "newest-language" => self.newest_language = Version::parse(rest),
             "default-language" => self.default_language = Version::parse(rest),
             "preamble" => self.preamble.push(rest.into()),
@@ -226,7 +224,6 @@ impl fmt::Display for Limits {
         write_each(f, "lacks", lacks)?;
         let extensions = self.extensions.as_ref().map(|names| names.join(" "));
         write_each(f, "extensions", extensions)?;
-        write_each(f, "version", self.version)?;
         write_each(f, "newest-language", self.newest_language)?;
         write_each(f, "default-language", self.default_language)?;
         write_each(f, "preamble", &self.preamble)

@@ -50,7 +50,6 @@ pub fn of(device: &Device, platform: &Answers, real: &Answers) -> Limits {
         item_sizes: item_sizes(answers).into(),
         lacks,
         extensions: answers.extensions().map(names),
-        version: answers.version(),
         newest_language: language::newest(answers, platform),
         default_language: language::default(answers, platform, real),
         preamble: language::preamble(answers, real),
