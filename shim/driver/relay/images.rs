@@ -6,7 +6,7 @@ use super::memory::{self, Memory};
 use super::real::real;
 use super::real_call::RealCall;
 use super::twins::{self, State};
-use crate::border::input::ImageShape;
+use crate::border::images::Side;
 use crate::border::{Arguments, Invocation, kinds};
 use crate::calls::constants::*;
 use crate::calls::image_formats::{self, ImageFormat};
@@ -23,12 +23,12 @@ pub fn create(call: Invocation) -> Relayed {
     };
     let flags = call.first::<kinds::MemFlags>().unwrap_or(0);
     let parent = (call.image_description()).and_then(|it| twins::find(it.parent()));
-    any_allows(&context.devices, |device| ensure_fits(device, shape))?;
+    let sides = shape.sides().unwrap_or_default();
+    any_allows(&context.devices, |device| ensure_fits(device, &sides))?;
     any_allows(&context.devices, |device| {
         ensure_listed(device, flags, shape.image_type, format)
     })?;
 
-    let sides = shape.sides().unwrap_or_default();
     let pixel = image_formats::bytes_per_pixel(format).unwrap_or(1);
     let size = (sides.iter()).fold(pixel, |size, side| size.saturating_mul(side.length)) as u64;
     let share = match &parent {
@@ -39,8 +39,8 @@ pub fn create(call: Invocation) -> Relayed {
     Ok(RealCall::of(call)?.make_with(State::Memory(memory)))
 }
 
-fn ensure_fits(device: &Device, shape: ImageShape) -> Result<(), Stop> {
-    for side in shape.sides().unwrap_or_default() {
+fn ensure_fits(device: &Device, sides: &[Side]) -> Result<(), Stop> {
+    for side in sides {
         if let Some(limit) = device.exceeded(side.limit, side.length as u64) {
             let wish = format!("the image's {} is {}", side.name, side.length);
             return Err(device.refuses(CL_INVALID_IMAGE_SIZE, &wish, limit));

@@ -102,6 +102,8 @@ pub fn conclude_planted(call: Invocation, outcome: &Outcome) {
 
 /// The script's part for the first device of the object that a call is made on.
 pub fn entity_concerned(call: Invocation) -> Option<&'static Entity> {
+    // This is asked at every call, and only the relay has twins to look up.
+    IMITATION.as_ref()?;
     let receiver = twins::receiver(call).ok()?;
     let names_its_device = matches!(
         receiver.kind,
