@@ -12,6 +12,7 @@ use crate::border::kinds::{
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::constants::*;
 use crate::calls::{Function, Kind, Word, types, with_all_calls};
+use crate::owned;
 use crate::record::Content;
 
 /// A longer answer is taken for a driver's mistake.
@@ -206,11 +207,7 @@ impl Downstream {
         let ask = |capacity: u32, room: *mut usize, count: *mut u32| {
             let request = [capacity.into(), room as u64, count as u64];
             // SAFETY: both uses below pass null, or room of the stated size.
-            let code = unsafe { self.call(function, &[subjects, &request].concat()) };
-            match code.map_or(CL_INVALID_OPERATION, i32::from_word) {
-                CL_SUCCESS => Ok(()),
-                code => Err(code),
-            }
+            unsafe { owned::call(self, function, &[subjects, &request].concat()) }
         };
         let mut count = 0;
         ask(0, std::ptr::null_mut(), &mut count)?;

@@ -22,6 +22,8 @@ mod layer;
 #[allow(unsafe_code)]
 mod library;
 mod locks;
+#[allow(unsafe_code)]
+mod owned;
 
 // These are compiled into clscope as well.
 #[allow(dead_code, reason = "clscope uses the rest")]

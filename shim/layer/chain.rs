@@ -355,6 +355,6 @@ fn count_kernels(driver: &Downstream, program: Handle<kinds::Program>) -> Option
     let (mut count, no_room) = (0_u32, 0);
     let words = [program.word(), no_room, no_room, &raw mut count as u64];
     // SAFETY: with no room for kernels, the call only writes the count.
-    unsafe { super::owned::call(driver, Function::clCreateKernelsInProgram, &words) }.ok()?;
+    unsafe { crate::owned::call(driver, Function::clCreateKernelsInProgram, &words) }.ok()?;
     Some(count)
 }

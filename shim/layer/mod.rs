@@ -20,8 +20,6 @@ mod neighbours;
 #[allow(unsafe_code)]
 mod origin;
 #[allow(unsafe_code)]
-mod owned;
-#[allow(unsafe_code)]
 mod platform;
 #[allow(unsafe_code)]
 mod replayed;

@@ -3,7 +3,6 @@
 
 use super::devices::{self, Device};
 use super::needs::COMPILER;
-use super::own_calls::Part;
 use super::programs::{Build, Program};
 use super::real::real;
 use super::real_call::RealCall;
@@ -15,6 +14,7 @@ use crate::calls::{Function, Kind};
 use crate::downstream::Returned;
 use crate::driver::builds::keeps_build_from_beginning;
 use crate::driver::refusal::{Stop, refused};
+use crate::owned::Owned;
 use crate::script::Reply;
 
 /// Serves `clBuildProgram` and `clCompileProgram`.
@@ -134,8 +134,7 @@ pub fn link(call: Invocation) -> Relayed {
     // Some drivers give no program where a link fails. The callback may still be waited for.
     let has_any = parts.iter().any(Option::is_some);
     let state = State::Program(program);
-    let linked =
-        has_any.then(|| Twin::of_parts(Kind::Program, parts, devices, Some(context), state));
+    let linked = has_any.then(|| Twin::of_parts(parts, devices, Some(context), state));
     let handle = linked.map_or(0, |twin| twin.handle());
     notify(call, handle);
     Ok(Returned {
@@ -145,7 +144,10 @@ pub fn link(call: Invocation) -> Relayed {
 }
 
 /// PoCL forgets what arguments are unless a link is told to keep that, and others refuse the option.
-fn link_for(call: Invocation, device: &'static Device) -> Result<(Option<Part>, i32), Stop> {
+fn link_for(
+    call: Invocation,
+    device: &'static Device,
+) -> Result<(Option<Owned<kinds::Program>>, i32), Stop> {
     let options = options::keeping_argument_info(options_of(call));
     let (part, code) = RealCall::on(call, device)?
         .with_options(&options)

@@ -12,7 +12,6 @@ use super::real::{Real, real};
 use super::real_call::RealCall;
 use super::twins::{self, State, Twin};
 use crate::border::{Handle, Invocation, kinds};
-use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::calls::parameters::ARG_INDEX;
 use crate::downstream::Returned;
@@ -78,7 +77,7 @@ fn named(program: &Arc<Twin>, name: &CStr) -> Result<Arc<Twin>, Stop> {
         facts: vec![OnceLock::new(); parts.len()],
     });
     let (devices, owner) = (program.devices.clone(), Some(program.clone()));
-    Ok(Twin::of_parts(Kind::Kernel, parts, devices, owner, state))
+    Ok(Twin::of_parts(parts, devices, owner, state))
 }
 
 /// Serves `clCreateKernelsInProgram`.
@@ -108,7 +107,7 @@ pub fn copy(call: Invocation) -> Relayed {
     for device in &original.devices {
         parts.push(match original.has_code_for(device) {
             true => {
-                let (part, code) = RealCall::on(call, device)?.make_part();
+                let (part, code) = RealCall::on(call, device)?.make_part::<kinds::Kernel>();
                 Some(part.ok_or(code)?)
             }
             false => None,
@@ -120,7 +119,7 @@ pub fn copy(call: Invocation) -> Relayed {
         facts: facts.clone(),
     });
     let (devices, program) = (original.devices.clone(), original.owner.clone());
-    let copy = Twin::of_parts(Kind::Kernel, parts, devices, program, state);
+    let copy = Twin::of_parts(parts, devices, program, state);
     Ok(Returned::success(copy.handle() as u64))
 }
 

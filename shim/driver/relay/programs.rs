@@ -5,17 +5,16 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use super::devices::{self, Device};
-use super::own_calls::Part;
 use super::real::real;
 use super::real_call::RealCall;
 use super::twins::{self, State, Twin};
 use super::{Relayed, sources};
 use crate::border::{Invocation, kinds};
-use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::downstream::Returned;
 use crate::driver::refusal::Stop;
 use crate::locks::locked;
+use crate::owned::Owned;
 
 #[derive(Default)]
 pub struct Program {
@@ -104,13 +103,13 @@ pub fn create_as_asked(call: Invocation) -> Relayed {
 fn create(
     call: Invocation,
     program: Program,
-    mut make: impl FnMut(usize, &'static Device) -> Result<Part, Stop>,
+    mut make: impl FnMut(usize, &'static Device) -> Result<Owned<kinds::Program>, Stop>,
 ) -> Relayed {
     let (context, devices) = (twins::receiver(call)?, devices::concerned(call)?);
     let numbered = devices.iter().enumerate();
     let parts = Vec::from_iter(numbered.map(|(index, device)| make(index, device).map(Some)));
     let parts = parts.into_iter().collect::<Result<_, _>>()?;
     let state = State::Program(program);
-    let twin = Twin::of_parts(Kind::Program, parts, devices, Some(context), state);
+    let twin = Twin::of_parts(parts, devices, Some(context), state);
     Ok(Returned::success(twin.handle() as u64))
 }

@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use super::callbacks::Detour;
 use super::devices::{self, Device, Devices};
-use super::own_calls::Part;
 use super::real::{Real, real};
 use super::twins::{self, State, Twin};
 use crate::border::input::List;
@@ -19,6 +18,7 @@ use crate::calls::parameters::*;
 use crate::calls::{Function, Kind};
 use crate::downstream::Returned;
 use crate::driver::refusal::{self, Stop, refused};
+use crate::owned::Owned;
 
 /// The codes with which a device says that a new object or a launch is beyond it.
 const CODES_OF_LIMITS: [i32; 9] = [
@@ -244,14 +244,14 @@ impl<'a> RealCall<'a> {
 
     /// Makes a call for one device's program or kernel, and gives that with the call's code. A link
     /// that fails may give both.
-    pub fn make_part(mut self) -> (Option<Part>, i32) {
-        let kind = self.call.signature().result;
-        if !matches!(kind, Kind::Program | Kind::Kernel) {
+    pub fn make_part<K: kinds::Typed>(mut self) -> (Option<Owned<K>>, i32) {
+        if self.call.signature().result != K::KIND {
             return (None, CL_INVALID_OPERATION);
         }
         let Returned { result, code } = self.forward();
-        // SAFETY: the driver has just made it.
-        (unsafe { Part::new(self.real, kind, result) }, code)
+        // SAFETY: the driver has just made it, and it is of this kind.
+        let part = (result != 0).then(|| unsafe { Owned::new(&self.real.driver, result) });
+        (part, code)
     }
 
     /// Makes a `clGet…Info` call whose answer is a list of handles, and gives the real ones.

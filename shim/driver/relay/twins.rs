@@ -9,13 +9,13 @@ use std::sync::{Arc, LazyLock, Mutex, Weak};
 use super::devices::{Device, Devices};
 use super::kernels::Kernel;
 use super::memory::Memory;
-use super::own_calls::Part;
 use super::programs::Program;
 use crate::border::{Handle, Invocation, kinds};
 use crate::calls::Kind;
 use crate::calls::constants::*;
 use crate::driver::entry::DISPATCH;
 use crate::locks::locked;
+use crate::owned::Owned;
 
 /// So many released twins are kept.
 const MAX_RELEASED: usize = 1024;
@@ -94,17 +94,16 @@ impl Twin {
     }
 
     /// The same for a program or a kernel, with a part for each device that has one.
-    pub fn of_parts(
-        kind: Kind,
-        parts: Vec<Option<Part>>,
+    pub fn of_parts<K: kinds::Typed>(
+        parts: Vec<Option<Owned<K>>>,
         devices: Devices,
         owner: Option<Arc<Twin>>,
         state: State,
     ) -> Arc<Twin> {
         let reals = parts
             .into_iter()
-            .map(|part| part.map_or(0, Part::into_handle));
-        Twin::new(kind, reals.collect(), devices, owner, state)
+            .map(|part| part.map_or(0, |part| part.into_word() as usize));
+        Twin::new(K::KIND, reals.collect(), devices, owner, state)
     }
 
     /// As the program knows it.

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use crate::border::Handle;
 use crate::border::kinds::Mem;
 use crate::downstream::Downstream;
-use crate::layer::owned::Owned;
+use crate::owned::Owned;
 use crate::record::sieve::Sieve;
 
 /// The objects of one launch, and those of them that the program has released since.

@@ -8,8 +8,8 @@ use crate::border::kinds::{Context, Event, Mem, Queue, Typed};
 use crate::calls::constants::*;
 use crate::calls::{Function, Word};
 use crate::downstream::Downstream;
-use crate::layer::owned::{Owned, call};
 use crate::layer::replayed::Executor;
+use crate::owned::{Owned, call};
 use crate::record::office::{Piece, Position, WINDOW_BYTES};
 use crate::record::{READ_PATIENCE, READ_TIMED_OUT};
 use crate::version::Version;
@@ -134,14 +134,9 @@ impl Site {
     /// # Safety
     /// The function makes a `K`, and `words` are its arguments between the context and the code.
     unsafe fn create<K: Typed>(&self, function: Function, words: &[u64]) -> Result<Owned<K>, i32> {
-        let mut code = CL_INVALID_OPERATION;
-        let words = [&[self.context.word()], words, &[&raw mut code as u64]].concat();
-        // SAFETY: the caller's promise, and there is room for the code.
-        match unsafe { self.driver.call(function, &words) } {
-            // SAFETY: a new object has one reference.
-            Some(made @ 1..) => Ok(unsafe { Owned::new(self.driver, made) }),
-            _ => Err(code),
-        }
+        let words = [&[self.context.word()], words].concat();
+        // SAFETY: the caller's promise.
+        unsafe { Owned::create(self.driver, function, &words) }
     }
 
     /// # Safety

@@ -6,7 +6,7 @@ use super::commands::Site;
 use crate::border::Handle;
 use crate::border::kinds::{Event, Queue};
 use crate::calls::constants::CL_COMPLETE;
-use crate::layer::owned::Owned;
+use crate::owned::Owned;
 
 /// For so long a wait only yields, since a sleep takes longer than a small command.
 const BUSY_TIME: Duration = Duration::from_micros(200);

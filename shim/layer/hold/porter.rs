@@ -13,8 +13,8 @@ use super::inputs::{Inputs, LONGEST_NAP, Progress, poll};
 use super::line::Line;
 use crate::border::kinds::Event;
 use crate::calls::Function;
-use crate::layer::owned::Owned;
 use crate::layer::threads::call_at_exit;
+use crate::owned::Owned;
 use crate::record::{HOLD_PATIENCE, HOLD_TIMED_OUT};
 
 /// A launch that the driver has, and cannot run until the gate is set.

@@ -17,9 +17,9 @@ use std::time::{Duration, Instant};
 use super::command::Command;
 use crate::border::kinds::Event;
 use crate::calls::constants::CL_COMPLETE;
-use crate::layer::owned::Owned;
 use crate::layer::threads::{self, this_process};
 use crate::locks::locked;
+use crate::owned::Owned;
 
 /// Between two rounds of the layer's thread.
 const PAUSE: Duration = Duration::from_millis(20);

@@ -9,8 +9,8 @@ use crate::calls::constants::*;
 use crate::calls::{Function, Word};
 use crate::downstream::Downstream;
 use crate::layer::now;
-use crate::layer::owned::{Owned, call};
 use crate::layer::threads::this_thread;
+use crate::owned::{Owned, call};
 use crate::record::channel::Channel;
 use crate::record::{Caller, Execution, Record, Stage, Thread};
 

@@ -13,7 +13,7 @@ use crate::calls::parameters::PROPERTIES;
 use crate::downstream::Downstream;
 use crate::layer::chain::{Outcome, Pending};
 use crate::layer::hold::Site;
-use crate::layer::owned::Owned;
+use crate::owned::Owned;
 
 /// No function has more.
 const MAX_PARAMETERS: usize = 24;

@@ -18,11 +18,11 @@ mod kernels;
 mod queues;
 
 use super::chain::{Interceptor, Outcome, Pending};
-use super::owned::Owned;
 use super::particulars::digest;
 use crate::border::kinds;
 use crate::calls::constants::*;
 use crate::calls::{Function, Kind};
+use crate::owned::Owned;
 use crate::record::channel::Channel;
 use crate::record::{Content, Topic};
 use collector::Held;

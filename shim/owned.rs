@@ -1,4 +1,4 @@
-//! The references that the layer holds for itself. No interceptor sees them.
+//! The references that the shim holds for itself. No interceptor sees them.
 
 use std::marker::PhantomData;
 
@@ -21,7 +21,7 @@ pub unsafe fn call(driver: &Downstream, function: Function, words: &[u64]) -> Re
     }
 }
 
-/// An object to which the layer holds one reference.
+/// An object to which the shim holds one reference.
 pub struct Owned<K: Typed> {
     driver: &'static Downstream,
     word: u64,
@@ -34,6 +34,28 @@ impl<K: Typed> Owned<K> {
     pub unsafe fn new(driver: &'static Downstream, word: u64) -> Owned<K> {
         let kind = PhantomData;
         Owned { driver, word, kind }
+    }
+
+    /// # Safety
+    /// The function makes a `K`, and `words` are its arguments before the place for its code.
+    pub unsafe fn create(
+        driver: &'static Downstream,
+        function: Function,
+        words: &[u64],
+    ) -> Result<Owned<K>, i32> {
+        let mut code = CL_INVALID_OPERATION;
+        let words = [words, &[&raw mut code as u64]].concat();
+        // SAFETY: the caller's promise, and there is room for the code.
+        match unsafe { driver.call(function, &words) } {
+            // SAFETY: a new object has one reference.
+            Some(made @ 1..) => Ok(unsafe { Owned::new(driver, made) }),
+            _ => Err(code),
+        }
+    }
+
+    /// The handle, whose reference is then the caller's.
+    pub fn into_word(self) -> u64 {
+        std::mem::ManuallyDrop::new(self).word
     }
 
     pub fn word(&self) -> u64 {
@@ -53,9 +75,11 @@ impl<K: Typed> Drop for Owned<K> {
             Kind::Queue => Function::clReleaseCommandQueue,
             Kind::Mem => Function::clReleaseMemObject,
             Kind::Event => Function::clReleaseEvent,
+            Kind::Program => Function::clReleaseProgram,
+            Kind::Kernel => Function::clReleaseKernel,
             _ => return,
         };
-        // SAFETY: the function suits the kind, and the reference is the layer's own.
+        // SAFETY: the function suits the kind, and the reference is the shim's own.
         let _ = unsafe { call(self.driver, function, &[self.word]) };
     }
 }
